@@ -1,0 +1,49 @@
+import { z } from 'zod';
+import { FINDING_CODES, SCORE_NAMES } from './vocabulary.js';
+
+const scoresSchema = z.object({
+  reported: z.number().nullable().describe("The agent's own number."),
+  evidence: z.number().describe('From convergence and relevance. Needs no labels.'),
+  probability: z
+    .number()
+    .nullable()
+    .describe('The calibrated chance that the run is correct if it answers now.'),
+});
+
+const callSchema = z.object({ id: z.string(), score: z.number(), reason: z.string() });
+
+const findingSchema = z.object({
+  code: z.enum(FINDING_CODES),
+  message: z
+    .string()
+    .describe('What is wrong and what to do, fit for the next prompt. The wording may change.'),
+  data: z.record(z.string(), z.unknown()),
+});
+
+const stepSchema = z.object({
+  scores: scoresSchema,
+  next: z.enum(['continue', 'stop', 'escalate']).describe('Is another step worth taking?'),
+  answer: z.enum(['accept', 'recover', 'escalate']).describe('May the agent answer now?'),
+});
+
+const decisionSchema = stepSchema.extend({
+  decidedBy: z.enum([...SCORE_NAMES, ...FINDING_CODES]).describe('The finding or score behind `answer`.'),
+  failure: z.string().nullable().describe('The key of the failed check that the run ends on.'),
+  findings: z.array(findingSchema),
+});
+
+export const assessmentSchema = z.object({
+  agent: z.string(),
+  run: z.string(),
+  policy: z.number(),
+  ...decisionSchema.shape,
+  calls: z.array(callSchema),
+  steps: z.array(stepSchema).optional().describe('After each event, with `?steps=true`.'),
+});
+
+export type Scores = z.output<typeof scoresSchema>;
+export type Call = z.output<typeof callSchema>;
+export type Finding = z.output<typeof findingSchema>;
+export type Step = z.output<typeof stepSchema>;
+export type Decision = z.output<typeof decisionSchema>;
+export type Assessment = z.output<typeof assessmentSchema>;

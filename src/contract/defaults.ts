@@ -1,0 +1,16 @@
+import type { Settings } from './settings.js';
+
+export const DEFAULT_SETTINGS: Readonly<Settings> = {
+  maxNeedlessRecovery: 0.1,
+  maxAcceptedError: null,
+  maxFalseStop: 0.05,
+  guaranteeLevel: 0.95,
+  defaultRecovery: 0.5,
+  defaultStop: 0,
+  defaultMaxAttempts: 3,
+  minRetryYield: 0.05,
+  controlShare: 0.05,
+  pinnedPolicy: null,
+  toolKinds: {},
+  mutedFindings: [],
+};

@@ -1,0 +1,46 @@
+import { z } from 'zod';
+import { expected, flag, json, name, oneOf, share, text, textList, time, wholeNumber } from './fields.js';
+import { EVENT_KINDS, EVENT_STATUSES } from './vocabulary.js';
+
+/** One tool call, as it stands inside a run. */
+export const eventSchema = z
+  .object(
+    {
+      seq: wholeNumber(0).describe('Order in the run.'),
+      id: name.describe('Identity in the run. Default: `seq`.'),
+      tool: text.describe("The agent's own name for the tool."),
+      kind: oneOf(EVENT_KINDS).describe("Default: from the agent's settings, else from the tool's name."),
+      status: oneOf(EVENT_STATUSES).describe('Default: `ok`, or `empty` when `matches` is 0.'),
+      args: json.describe('What was asked, as text or JSON.'),
+      output: json.describe('An excerpt of what came back, as text or JSON.'),
+      failureKey: text.describe('Says which failures are the same one, where their wording varies.'),
+      target: text.describe('The file, page or entity acted on.'),
+      hits: textList.describe('The files, pages or entities returned.'),
+      matches: wholeNumber(0).describe('How many it found.'),
+      confidence: share.describe("The agent's confidence in this call."),
+      relevance: share.describe("The call's relevance to the goal. Overrides the inference."),
+      runConfidence: share.describe("The agent's confidence in the whole run after this call."),
+      recovery: flag.describe('The call was made because a gate asked for recovery.'),
+      baseline: flag.describe('A check run before the agent changed anything.'),
+      covers: textList.describe('Scope items that this call delivers.'),
+      stage: text.describe('The part of the run that it belongs to.'),
+      cost: z.number(expected('a number from 0 to 1e15')).min(0).max(1e15).describe('Default: 1.'),
+      at: time,
+      metadata: json,
+    },
+    expected('an event object, such as {"tool": "grep"}'),
+  )
+  .partial()
+  .refine((event) => event.tool !== undefined || event.confidence !== undefined, {
+    path: ['tool'],
+    error: 'an event needs "tool" or "confidence"',
+  });
+
+/** An event posted on its own. */
+export const loneEventSchema = eventSchema.safeExtend({ agent: name, run: name });
+
+export type EventInput = z.input<typeof eventSchema>;
+export type PostedEvent = z.output<typeof eventSchema>;
+
+/** An event that has its identity. */
+export type RunEvent = PostedEvent & { id: string };

@@ -1,0 +1,15 @@
+export type ProblemStatus = 400 | 401 | 403 | 404 | 405 | 408 | 409 | 413 | 415 | 422 | 429 | 503;
+
+/**
+ * A mistake or a refusal that the user can act on. The message says how to mend it: over HTTP it
+ * becomes a problem document with this status, and in a terminal one line.
+ */
+export class Problem extends Error {
+  override readonly name = 'Problem';
+  readonly status: ProblemStatus;
+
+  constructor(status: ProblemStatus, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.status = status;
+  }
+}

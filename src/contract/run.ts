@@ -1,0 +1,74 @@
+import { z } from 'zod';
+import { eventSchema, type RunEvent } from './event.js';
+import {
+  expected,
+  flag,
+  json,
+  name,
+  oneOf,
+  share,
+  text,
+  textList,
+  time,
+  verdict,
+  wholeNumber,
+} from './fields.js';
+import { type Label, labelSchema } from './label.js';
+import { LIMITS } from './limits.js';
+import { EVENT_KINDS, OUTCOMES } from './vocabulary.js';
+
+export const TOO_MANY_EVENTS = `a run holds at most ${LIMITS.runEvents.toLocaleString('en')} events: start another run`;
+
+/** What describes a run, apart from its identity, events and labels. */
+export const runFieldsSchema = z
+  .object(
+    {
+      task: name.describe("Shared by attempts at one task. Default: the run's id."),
+      attempt: wholeNumber(1),
+      goal: text.describe('The request in words.'),
+      intent: text.describe(
+        '`locate`, `explain`, `change` or any other word. Default: inferred from `goal`.',
+      ),
+      scope: textList.describe('Items that the run must deliver.'),
+      requires: z
+        .array(oneOf(EVENT_KINDS), expected('a list of event kinds, such as ["test"]'))
+        .describe('Event kinds that must pass after the last edit.'),
+      confidence: share.describe("The agent's own final confidence."),
+      previousFailure: text.describe('The `failure` that the previous attempt ended on. Default: looked up.'),
+      outcome: oneOf(OUTCOMES).describe("The agent's own word. Never a label."),
+      policy: wholeNumber(0).describe('The policy whose gates the run obeyed.'),
+      control: flag.describe('The run ignored every score gate and `maxAttempts`.'),
+      version: name.describe("The agent's release or model."),
+      environment: name.describe('Default: `production`.'),
+      at: time.describe('When it began. Default: when it was received.'),
+      metadata: json,
+    },
+    expected('a run object, such as {"agent": "finder"}'),
+  )
+  .partial();
+
+export const runSchema = runFieldsSchema.extend({
+  agent: name,
+  id: name.optional().describe('Default: one that the service makes and returns.'),
+  events: z
+    .array(eventSchema, expected('a list of events'))
+    .max(LIMITS.runEvents, TOO_MANY_EVENTS)
+    .optional()
+    .describe('In order. `seq` defaults to the position, from 1.'),
+  labels: z.array(labelSchema, expected('a list of labels')).optional(),
+  correct: verdict.optional().describe('Shorthand for one label with the default source.'),
+  labelsOnly: flag.optional().describe('In an export: these labels are still waiting for their run.'),
+});
+
+export type RunInput = z.input<typeof runSchema>;
+export type PostedRun = z.output<typeof runSchema>;
+export type RunFields = z.output<typeof runFieldsSchema>;
+
+/** A whole run, with its events in order. */
+export type Run = RunFields & { agent: string; id: string; events: RunEvent[] };
+
+/** A run with its history of labels, in order of arrival. */
+export type StoredRun = Run & { at: string; labels: Label[] };
+
+/** A run with an independent verdict: what a fit learns from. */
+export type LabelledRun = Run & { at: string; correct: boolean };

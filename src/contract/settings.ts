@@ -1,0 +1,32 @@
+import { z } from 'zod';
+import { expected, oneOf, share, wholeNumber } from './fields.js';
+import { EVENT_KINDS, FINDING_CODES } from './vocabulary.js';
+
+const rate = z.number(expected('a number above 0 and below 1, such as 0.05')).gt(0).lt(1);
+
+export const settingsSchema = z.object({
+  maxNeedlessRecovery: rate.describe('Largest share of correct runs that the recovery gate may fire on.'),
+  maxAcceptedError: rate
+    .nullable()
+    .describe(
+      'When set, the recovery gate instead keeps the share of wrong answers among accepted ones below this.',
+    ),
+  maxFalseStop: rate.describe('Largest share of would-be correct runs that are ever stopped.'),
+  guaranteeLevel: z
+    .number(expected('a number from 0.5 to below 1, such as 0.95'))
+    .min(0.5)
+    .lt(1)
+    .describe('Confidence of the guarantee, per gate and per policy.'),
+  defaultRecovery: share,
+  defaultStop: share,
+  defaultMaxAttempts: wholeNumber(1),
+  minRetryYield: share.describe('A further attempt is advised while this share of such attempts succeed.'),
+  controlShare: share.describe('Share of tasks that should be control runs.'),
+  pinnedPolicy: wholeNumber(0).nullable().describe('Serve this policy, whatever is fitted later.'),
+  toolKinds: z.record(z.string(), oneOf(EVENT_KINDS), expected('an object from tool name to kind')),
+  mutedFindings: z
+    .array(oneOf(FINDING_CODES), expected('a list of finding codes'))
+    .describe('Findings that no longer affect decisions.'),
+});
+
+export type Settings = z.output<typeof settingsSchema>;

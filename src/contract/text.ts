@@ -1,0 +1,28 @@
+/** Replaces what Postgres refuses to store: NUL, and half of a surrogate pair. */
+export function storable(text: string): string {
+  return text.toWellFormed().replaceAll('\0', '\uFFFD');
+}
+
+/** The same for every string and key inside a JSON value. */
+export function storableJson(value: unknown): unknown {
+  if (typeof value === 'string') return storable(value);
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map(storableJson);
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [storable(key), storableJson(item)]));
+}
+
+/** The first `characters` code points, so that an emoji is never cut in half. */
+export function cut(text: string, characters: number): string {
+  if (text.length <= characters) return text;
+  let end = 0;
+  for (let kept = 0; kept < characters && end < text.length; kept++) {
+    end += (text.codePointAt(end) ?? 0) > 0xffff ? 2 : 1;
+  }
+  return text.slice(0, end);
+}
+
+/** A user's value, short enough to quote in a message. */
+export function quoted(value: unknown): string {
+  const text = typeof value === 'number' ? String(value) : (JSON.stringify(value) ?? 'nothing');
+  return text.length > 60 ? `${cut(text, 60)}…` : text;
+}

@@ -1,0 +1,52 @@
+// The fixed words of the interface. They stand apart from the schemas so that the client can
+// use them without loading zod.
+
+export const EVENT_KINDS = [
+  'search',
+  'read',
+  'references',
+  'discovery',
+  'edit',
+  'test',
+  'build',
+  'review',
+  'shell',
+  'other',
+] as const;
+export type EventKind = (typeof EVENT_KINDS)[number];
+
+export const EVENT_STATUSES = ['ok', 'empty', 'failed', 'error', 'rejected'] as const;
+export type EventStatus = (typeof EVENT_STATUSES)[number];
+
+export const OUTCOMES = ['success', 'failure', 'stopped', 'crashed'] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+
+/** Most trusted first. */
+export const LABEL_SOURCES = ['human', 'test', 'external', 'judge', 'self'] as const;
+export type LabelSource = (typeof LABEL_SOURCES)[number];
+
+export const SCORE_NAMES = ['reported', 'evidence', 'probability'] as const;
+export type ScoreName = (typeof SCORE_NAMES)[number];
+
+/** What an assessment can find in one run. The report's own findings have other codes. */
+export const FINDING_CODES = [
+  'shallow_evidence',
+  'no_evidence',
+  'unverified',
+  'check_failed',
+  'scope_uncovered',
+  'repeated_calls',
+  'edit_churn',
+  'stuck',
+  'preexisting_failure',
+  'check_out_of_scope',
+  'no_progress',
+  'conflicting_checks',
+  'attempts_exhausted',
+] as const;
+export type FindingCode = (typeof FINDING_CODES)[number];
+
+export const DEFAULT_ENVIRONMENT = 'production';
+
+/** Left out of fits, and of reports unless asked for. */
+export const TEST_ENVIRONMENT = 'test';
