@@ -24,14 +24,12 @@ export function differenceInterval(a: Proportion, b: Proportion): Interval {
   };
 }
 
-/** A 95% interval for an AUROC, from Hanley and McNeil's standard error. */
+/**
+ * An approximate 95% interval for an AUROC: Wilson's, for the number of cases that gives a
+ * proportion the variance of the Mann–Whitney statistic. The usual normal interval would take a
+ * perfect ranking of few cases for certain.
+ */
 export function aurocInterval(auroc: number, correct: number, wrong: number): Interval {
-  // Half a pair each way keeps a perfect ranking of few cases from looking certain.
-  const area = (auroc * correct * wrong + 0.5) / (correct * wrong + 1);
-  const variance =
-    area * (1 - area) +
-    (correct - 1) * (area / (2 - area) - area ** 2) +
-    (wrong - 1) * ((2 * area ** 2) / (1 + area) - area ** 2);
-  const reach = Z_95 * Math.sqrt(variance / (correct * wrong));
-  return { low: Math.max(0, auroc - reach), high: Math.min(1, auroc + reach) };
+  const n = (3 * correct * wrong) / (correct + wrong + 1);
+  return wilsonInterval({ count: auroc * n, n });
 }
