@@ -1,0 +1,58 @@
+// Many agents post only a tool and its arguments. What the call acts on is then read from those.
+
+const PLACE_KEY = /(?:path|file|file_?name|url|uri|table|table_?name|page|title|symbol|entity)$/i;
+const RECORD_KEY = /(?:^|_)(?:id|number|key|email)$|[a-z](?:Id|ID|Number)$/;
+const QUERY_KEY = /^(?:q|query|pattern|name|term|keyword)$/i;
+const LONGEST_NAME = 300;
+
+function asName(value: unknown): string | undefined {
+  if (typeof value === 'number') return String(value);
+  return typeof value === 'string' && value !== '' && value.length <= LONGEST_NAME ? value : undefined;
+}
+
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function valueUnder(args: object, pattern: RegExp): string | undefined {
+  // The least key wins, because a database may hand the keys back in another order.
+  let best: { key: string; name: string } | undefined;
+  for (const [key, value] of Object.entries(args)) {
+    const name = asName(value);
+    if (name && pattern.test(key) && (!best || key < best.key)) best = { key, name };
+  }
+  return best?.name;
+}
+
+/** The one file, page, symbol or record that a call's arguments name, if they do. */
+export function nameInArguments(args: unknown, isQuery: boolean): string | undefined {
+  const value = typeof args === 'string' && args[0] === '{' && args.at(-1) === '}' ? parsed(args) : args;
+  if (typeof value !== 'object' || value === null) {
+    const name = asName(value);
+    return name && !/\s/.test(name) ? name : undefined;
+  }
+  if (Array.isArray(value)) return value.length === 1 ? asName(value[0]) : undefined;
+  const query = isQuery ? valueUnder(value, QUERY_KEY) : undefined;
+  return query ?? valueUnder(value, PLACE_KEY) ?? valueUnder(value, RECORD_KEY);
+}
+
+/** Arguments or output as text. JSON keys are sorted, so that equal values read the same. */
+export function textOf(value: unknown): string {
+  if (value === undefined || value === null) return '';
+  if (typeof value === 'string') return value;
+  return JSON.stringify(value, (_, item: unknown) =>
+    typeof item === 'object' && item !== null && !Array.isArray(item)
+      ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : item,
+  );
+}
+
+/** Whether the call was asked anything at all: `""`, `{}` and `[]` ask nothing. */
+export function hasArguments(args: unknown): boolean {
+  if (typeof args === 'object' && args !== null) return Object.keys(args).length > 0;
+  return args !== undefined && args !== null && args !== '';
+}

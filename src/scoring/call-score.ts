@@ -1,0 +1,74 @@
+import type { EventKind } from '../contract/vocabulary.js';
+import type { Observation } from './call.js';
+import { isCheck } from './kinds.js';
+import type { Tie } from './relevance.js';
+
+export interface Rating {
+  score: number;
+  reason: string;
+}
+
+const SUCCESS: Record<EventKind, Rating> = {
+  search: { score: 0.6, reason: 'the search found something' },
+  read: { score: 0.55, reason: 'read something' },
+  references: { score: 0.8, reason: 'found references' },
+  discovery: { score: 0.5, reason: 'looked around' },
+  edit: { score: 0.6, reason: 'made a change' },
+  test: { score: 0.95, reason: 'the test passed' },
+  build: { score: 0.95, reason: 'the build passed' },
+  review: { score: 0.95, reason: 'the review passed' },
+  shell: { score: 0.55, reason: 'the command succeeded' },
+  other: { score: 0.55, reason: 'the call succeeded' },
+};
+
+const LOCATED_READ_FLOOR = 0.8;
+const UNTIED_READ_CEILING = 0.45;
+
+function rateSearch(matches: number): Rating {
+  const found = `found ${matches} ${matches === 1 ? 'match' : 'matches'}`;
+  if (matches <= 3) return { score: 0.6, reason: found };
+  if (matches <= 10) return { score: 0.8, reason: found };
+  if (matches <= 50) return { score: 0.6, reason: `${found}, which is broad` };
+  return { score: 0.4, reason: `${found}, too many to point anywhere` };
+}
+
+function rateOutcome({ kind, status, matches }: Observation): Rating {
+  switch (status) {
+    case 'empty':
+      return { score: kind === 'references' ? 0.3 : 0.1, reason: 'found nothing' };
+    case 'failed':
+      return { score: 0.25, reason: `the ${isCheck(kind) ? kind : 'call'} failed` };
+    case 'error':
+      return { score: 0.1, reason: 'ended in an error, with no result' };
+    case 'rejected':
+      return { score: 0.1, reason: 'was not allowed to run, which says nothing either way' };
+    case 'ok': {
+      const counted = matches !== undefined && (kind === 'search' || (kind === 'references' && matches > 50));
+      return counted ? rateSearch(matches) : SUCCESS[kind];
+    }
+  }
+}
+
+/** Slides from the ceiling of an untied read to the floor of a located one, rising with both inputs. */
+function weighRead(start: number, relevance: number): number {
+  const untied = Math.min(start, UNTIED_READ_CEILING);
+  const located = Math.max(start, LOCATED_READ_FLOOR);
+  const share = Math.min(1, Math.max(0, (relevance - 0.2) / 0.6));
+  return share * located + (1 - share) * untied;
+}
+
+/** A call starts from its confidence, else from its kind, status and matches. Relevance then moves it. */
+export function rateCall(call: Observation, tie: Tie | undefined): Rating {
+  const { confidence, relevance } = call.event;
+  const outcome = rateOutcome(call);
+  const start = confidence ?? outcome.score;
+  if (tie) return { score: weighRead(start, tie.relevance), reason: tie.reason };
+  if (relevance !== undefined && relevance < 0.5) {
+    return {
+      score: start * (0.5 + relevance),
+      reason: `${outcome.reason}, but was posted as ${relevance} relevant`,
+    };
+  }
+  if (confidence === undefined) return outcome;
+  return { score: start, reason: `${outcome.reason}, with a posted confidence of ${confidence}` };
+}

@@ -1,0 +1,58 @@
+import { LIMITS } from '../contract/limits.js';
+import { cut, storable } from '../contract/text.js';
+import type { EventKind } from '../contract/vocabulary.js';
+import { textOf } from './arguments.js';
+import type { Observation } from './call.js';
+import { fingerprint } from './fingerprint.js';
+import { withoutNoise } from './noise.js';
+
+export interface Failure {
+  /** Equal for the same failure, within a run and across attempts. */
+  key: string;
+  kind: EventKind;
+  /** The call, short enough for a message. */
+  call: string;
+  /** The start of what it said, with its whitespace. */
+  quote: string;
+  /** What it said, whichever call said it; 0 when it said nothing. */
+  symptom: number;
+}
+
+const CALL_CHARACTERS = 80;
+const KEY_CHARACTERS = 300;
+const QUOTE_CHARACTERS = 1_000;
+
+export function excerpt(text: string, characters: number): string {
+  return text.length > characters ? `${cut(text, characters)}…` : text;
+}
+
+/** Cut and cleaned as the service stores it, so that the client arrives at the same key. */
+function keptText(value: unknown): string {
+  return storable(cut(textOf(value), LIMITS.textCharacters));
+}
+
+/** The call in words. A review's arguments are the work under review, which differs each time. */
+export function describeCall({ event, tool, kind, target }: Observation): string {
+  const args = kind === 'review' ? '' : keptText(event.args);
+  const name = event.target ?? target?.text ?? '';
+  return [tool || kind, args, args.includes(name) ? '' : name].filter(Boolean).join(' ');
+}
+
+export function describeFailure(call: Observation): Failure {
+  const { failureKey } = call.event;
+  const asked = describeCall(call);
+  const output = keptText(call.event.output);
+  const said = failureKey || withoutNoise(output);
+  return {
+    key: failureKey || shortKey(`${withoutNoise(asked)}: ${said}`),
+    kind: call.kind,
+    call: excerpt(asked, CALL_CHARACTERS),
+    quote: excerpt(output || said, QUOTE_CHARACTERS),
+    symptom: said ? fingerprint(said) : 0,
+  };
+}
+
+function shortKey(text: string): string {
+  if (text.length <= KEY_CHARACTERS) return text;
+  return `${excerpt(text, KEY_CHARACTERS)} #${fingerprint(text).toString(36)}`;
+}

@@ -1,0 +1,17 @@
+import type { Finding } from '../../contract/assessment.js';
+import type { Fold } from '../fold.js';
+
+/** What the findings need to know beyond the run's events. */
+export interface FindingContext {
+  confidence?: number;
+  attempt?: number;
+  previousFailure?: string;
+  control?: boolean;
+  maxAttempts: number;
+}
+
+/** A finding with the decisions that it asks for. With neither, it only informs. */
+export type RaisedFinding = Finding & { answer?: 'recover' | 'escalate'; next?: 'escalate' };
+
+/** Runs after every event, so it reads the fold's running state and never its list of calls. */
+export type FindingRule = (fold: Fold, context: FindingContext) => RaisedFinding | undefined;

@@ -1,0 +1,42 @@
+import { LIMITS } from '../contract/limits.js';
+import type { Target } from './targets.js';
+import { caseless, isAscii, runTogether } from './words.js';
+
+/** The request, in the two forms that names are looked up in. */
+export interface Goal {
+  text: string;
+  /** Made when first needed. */
+  joined: string | undefined;
+}
+
+/** A shorter stem turns up by chance inside other words, so it must stand as a word of its own. */
+const DISTINCTIVE_LENGTH = 7;
+
+export function startGoal(goal = ''): Goal {
+  return { text: caseless(goal.slice(0, LIMITS.textCharacters)), joined: undefined };
+}
+
+function hasWord(text: string, word: string): boolean {
+  for (let at = text.indexOf(word); at >= 0; at = text.indexOf(word, at + 1)) {
+    const after = text.slice(at + word.length, at + word.length + 4);
+    if (!/[a-z\d]/.test(text[at - 1] ?? '') && /^(?:e?s|ed|ing)?(?![a-z\d])/.test(after)) return true;
+  }
+  return false;
+}
+
+/** Whether the goal holds this stem, in the singular or the plural and however its words are parted. */
+export function goalMentions(goal: Goal, stem: string): boolean {
+  if (stem.length < 2) return false;
+  const singular = stem.length > 3 && stem.endsWith('s') ? stem.slice(0, -1) : stem;
+  const distinctive = stem.length >= DISTINCTIVE_LENGTH || !isAscii(stem) || /[a-z]\d|\d[a-z]/.test(stem);
+  if (!distinctive) return hasWord(goal.text, singular);
+  goal.joined ??= runTogether(goal.text);
+  return goal.joined.includes(
+    singular.length >= DISTINCTIVE_LENGTH ? singular.replace(/(?:y|ie)$/, '') : singular,
+  );
+}
+
+export function goalNames(goal: Goal, { subject, name }: Target): boolean {
+  subject.inGoal ??= goalMentions(goal, name.stem);
+  return subject.inGoal;
+}

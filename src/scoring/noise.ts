@@ -1,0 +1,48 @@
+// What changes between two showings of one failure. Counts, line numbers, values and indentation stay,
+// because a change in those is progress. Every pattern is bounded or cannot fail once begun, so a scan is linear.
+
+const CLOCK = String.raw`\d{1,2}:\d\d:\d\d(?:[.,]\d{1,9})?(?: ?[AP]M\b)?(?:Z|[+-]\d\d:?\d\d)?`;
+const MONTH = '(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)';
+const UNIT = '(?:[nuµμm]?s|(?:milli|micro|nano)?sec(?:ond)?s?|m|min(?:ute)?s?|h|hours?)';
+const AMOUNT = String.raw`\d{1,12}(?:[.,]\d{1,9})?`;
+
+const TIMES = [
+  String.raw`\d{4}[-/]\d\d[-/]\d\d(?:[T _](?:${CLOCK}|\d\d:\d\d|\d\d_\d\d_\d\d(?:_\d{3})?Z?))?`,
+  String.raw`\d\d?[/.]\d\d?[/.]\d{4},? ${CLOCK}`,
+  String.raw`(?:[A-Z][a-z]{2},? )?(?:${MONTH} {1,2}\d\d?|\d\d? ${MONTH})(?:,? \d{4})?,? ${CLOCK}`,
+  String.raw`(?<![:\d])${CLOCK}`,
+  String.raw`1[5-9]\d{8}(?:\d{3}|\.\d{1,9})?\b`,
+  String.raw`(?:${AMOUNT} ?${UNIT} ?){0,2}${AMOUNT} ?${UNIT}\b`,
+  String.raw`(?:[Tt]ime|[Dd]uration|[Ee]lapsed)(?:_?ms)?"?[:= ] ?\d[\d.:]{0,20}(?: ?${UNIT}\b)?`,
+];
+
+const ADDRESSES = [
+  String.raw`0x[\da-fA-F]{5,16}\b`,
+  String.raw`(?<=@)[\da-f]{6,16}\b`,
+  String.raw`[\da-fA-F]{8}(?:-[\da-fA-F]{4}){3}-[\da-fA-F]{12}\b`,
+  String.raw`(?=\d{0,63}[a-f])[\da-f]{12,64}\b`,
+  String.raw`\d{1,3}(?:\.\d{1,3}){3}(?::\d{2,5})?\b`,
+  String.raw`(?<=localhost:|\]:|port )\d{4,5}\b`,
+  String.raw`(?:pid|PID|[Pp]rocess|[Tt]hread|goroutine)[ =:#-]{1,2}\d{1,10}\b`,
+  String.raw`(?:[Rr]equest|[Tt]race|[Cc]orrelation)[ _-]?(?:id|Id|ID)"?[ =:]{1,2}"?[\w-]{1,64}`,
+];
+
+const TIME_OR_ADDRESS = new RegExp(String.raw`\b(?:(${ADDRESSES.join('|')})|${TIMES.join('|')})`, 'g');
+const TEMPORARY_PATH = /(?:[\\/](?:tmp|te?mp|Temp|TEMP)|\/var\/folders)[\\/][^\s'"`:,;()<>[\]]*/g;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes begin with the escape character
+const COLOUR_OR_RETURN = /\x1b\[[\d;]{0,20}[A-Za-z]|\r/g;
+
+/** A file inside a temporary folder keeps its name, unless that looks made up too. */
+function maskTemporary(path: string): string {
+  const file = path.split(/[\\/]/).at(-1) ?? '';
+  return /^(?!te?mp)[A-Za-z][a-z_-]{0,60}\.[a-z]{1,5}$/.test(file) && path.split(/[\\/]/).length > 3
+    ? `<tmp>/${file}`
+    : '<tmp>';
+}
+
+/** The text with its times, durations, addresses, temporary paths and colours masked. */
+export function withoutNoise(text: string): string {
+  const plain = text.replace(COLOUR_OR_RETURN, '').replace(TEMPORARY_PATH, maskTemporary).trimEnd();
+  if (!/\d/.test(plain)) return plain;
+  return plain.replace(TIME_OR_ADDRESS, (_, address) => (address ? '<address>' : '<time>'));
+}

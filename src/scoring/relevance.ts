@@ -1,0 +1,64 @@
+import { textOf } from './arguments.js';
+import type { Observation } from './call.js';
+import { type Goal, goalMentions, goalNames } from './goal.js';
+import { isFinder } from './kinds.js';
+import { wordsOf } from './words.js';
+
+/** What ties a read to the task. */
+export interface Tie {
+  relevance: number;
+  reason: string;
+}
+
+/** The output of a recent search that listed no `hits`. */
+export interface Lead {
+  tool: string;
+  output: string;
+}
+
+export const RELEVANT = 0.5;
+const MOST_LEADS = 3;
+const NAMED_BY_GOAL: Tie = { relevance: 0.7, reason: 'read something that the goal names' };
+const UNTIED: Tie = { relevance: 0, reason: 'read something tied to neither a search nor the goal' };
+const PLAIN_TOOL_WORDS = new Set(
+  'get read fetch open view show load file page details info the and for'.split(' '),
+);
+
+/** Remembers what a successful search or references call returned. */
+export function noteFinds(leads: Lead[], { event, tool, kind, target, hits }: Observation): void {
+  if (!isFinder(kind)) return;
+  const finder = tool || kind;
+  for (const hit of hits) hit.subject.locatedBy ??= finder;
+  if (hits.length > 0) return;
+  if (target) target.subject.locatedBy ??= finder;
+  if (event.output === undefined) return;
+  leads.push({ tool: finder, output: textOf(event.output) });
+  if (leads.length > MOST_LEADS) leads.shift();
+}
+
+function listsName(output: string, name: string): boolean {
+  const at = output.indexOf(name);
+  return (
+    at >= 0 && name.length > 2 && !/[\w-]/.test((output[at - 1] ?? '') + (output[at + name.length] ?? ''))
+  );
+}
+
+/** A look-up such as `get_order_details` says in its name what it reads. */
+function goalNamesTool(goal: Goal, tool: string): boolean {
+  return wordsOf(tool).some(
+    (word) => word.length > 2 && !PLAIN_TOOL_WORDS.has(word) && goalMentions(goal, word),
+  );
+}
+
+export function tieOf({ event, tool, target }: Observation, goal: Goal, leads: Lead[]): Tie {
+  if (event.relevance !== undefined) {
+    return { relevance: event.relevance, reason: `read something posted as ${event.relevance} relevant` };
+  }
+  if (target) {
+    const finder =
+      target.subject.locatedBy ?? leads.find((lead) => listsName(lead.output, target.text))?.tool;
+    if (finder) return { relevance: 1, reason: `read something that ${finder} located` };
+    if (goalNames(goal, target)) return NAMED_BY_GOAL;
+  }
+  return !target?.name.extension && goalNamesTool(goal, tool) ? NAMED_BY_GOAL : UNTIED;
+}
