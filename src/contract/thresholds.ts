@@ -1,0 +1,42 @@
+import { z } from 'zod';
+import { SCORE_NAMES } from './vocabulary.js';
+
+/** Where a threshold comes from, and what it promises. */
+export const guaranteeSchema = z.object({
+  status: z.enum(['default', 'certified', 'inherited', 'withdrawn']),
+  bounds: z
+    .enum(['maxNeedlessRecovery', 'maxAcceptedError', 'maxFalseStop'])
+    .optional()
+    .describe('The setting that says which rate `maxRate` bounds.'),
+  maxRate: z.number().optional(),
+  guaranteeLevel: z.number().optional().describe('The chance that the bound holds.'),
+  runs: z.number().optional().describe('How many runs certified it.'),
+  caught: z.number().nullable().optional().describe('The share of wrong runs that it fires on.'),
+  needed: z.number().optional().describe('How many more eligible correct runs it takes.'),
+  reason: z.string().optional().describe('Why it is not certified.'),
+  fromVersion: z.string().nullable().optional().describe('The release that it was certified on.'),
+});
+
+export const attemptsAdviceSchema = z.object({
+  status: z.enum(['default', 'estimated']),
+  runs: z.number().optional().describe('How many retries the estimate rests on.'),
+  reason: z.string(),
+});
+
+export const thresholdsSchema = z.object({
+  agent: z.string(),
+  policy: z.number(),
+  score: z.enum(SCORE_NAMES).describe('The score that `recovery` and `stop` apply to.'),
+  recovery: z.number().describe('Gather more before answering when the score is strictly below this.'),
+  stop: z.number().describe('Give up when the score is strictly below this after any step.'),
+  maxAttempts: z.number().describe('Counts the first attempt.'),
+  controlShare: z.number().describe('Share of tasks that should be control runs.'),
+  gates: z.object({
+    recovery: guaranteeSchema,
+    stop: guaranteeSchema,
+    attempts: attemptsAdviceSchema,
+  }),
+});
+
+export type Guarantee = z.output<typeof guaranteeSchema>;
+export type Thresholds = z.output<typeof thresholdsSchema>;

@@ -1,0 +1,63 @@
+import type { Gate, Gates } from '../contract/policy.js';
+import type { Settings } from '../contract/settings.js';
+import { SCORE_NAMES, type ScoreName } from '../contract/vocabulary.js';
+import { fewestTrials } from '../statistics/binomial.js';
+
+/** Names one of a policy's gates. `next` is the stop rule, whose score is its own. */
+export type GateName = { action: 'recovery' | 'stop'; score: ScoreName } | { action: 'stop'; score: 'next' };
+
+/** What a gate must promise: the setting that bounds its rate, the bound, and how surely it holds. */
+export type Target = Required<Pick<Gate, 'bounds' | 'maxRate' | 'guaranteeLevel'>>;
+
+export const GATE_NAMES: readonly GateName[] = [
+  ...SCORE_NAMES.map((score) => ({ action: 'recovery' as const, score })),
+  ...SCORE_NAMES.map((score) => ({ action: 'stop' as const, score })),
+  { action: 'stop', score: 'next' },
+];
+
+export function gateAt(gates: Gates, { action, score }: GateName): Gate {
+  return score === 'next' ? gates.next : gates[action][score];
+}
+
+/** Every gate that has a threshold, each made by `make`. */
+export function buildGates(make: (name: GateName) => Gate): Omit<Gates, 'attempts'> {
+  const byScore = (action: GateName['action']): Gates['stop'] => ({
+    reported: make({ action, score: 'reported' }),
+    evidence: make({ action, score: 'evidence' }),
+    probability: make({ action, score: 'probability' }),
+  });
+  return {
+    recovery: byScore('recovery'),
+    stop: byScore('stop'),
+    next: make({ action: 'stop', score: 'next' }),
+  };
+}
+
+export function targetOf(settings: Settings, action: GateName['action']): Target {
+  const { guaranteeLevel, maxFalseStop, maxAcceptedError, maxNeedlessRecovery } = settings;
+  if (action === 'stop') return { bounds: 'maxFalseStop', maxRate: maxFalseStop, guaranteeLevel };
+  return maxAcceptedError === null
+    ? { bounds: 'maxNeedlessRecovery', maxRate: maxNeedlessRecovery, guaranteeLevel }
+    : { bounds: 'maxAcceptedError', maxRate: maxAcceptedError, guaranteeLevel };
+}
+
+/** The fewest runs that can certify a gate. */
+export function fewestRuns({ maxRate, guaranteeLevel }: Target): number {
+  return fewestTrials(maxRate, 1 - guaranteeLevel);
+}
+
+/** Whether the gate serves a number that was certified, on this release or an earlier one. */
+export function inForce(gate: Gate): boolean {
+  return gate.status === 'certified' || gate.status === 'inherited';
+}
+
+/** The number that a gate serves, given the agent's default. */
+export function thresholdOf(gate: Gate, fallback: number): number {
+  const threshold = gate.threshold ?? fallback;
+  return gate.status === 'withdrawn' ? Math.min(threshold, fallback) : threshold;
+}
+
+/** A gate of release `fromVersion`, as another release is served it. */
+export function inherited(gate: Gate, fromVersion: string | null): Gate {
+  return gate.status === 'certified' ? { ...gate, status: 'inherited', fromVersion } : gate;
+}

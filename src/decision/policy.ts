@@ -1,0 +1,58 @@
+import { DEFAULT_SETTINGS } from '../contract/defaults.js';
+import type { Gates, Policy } from '../contract/policy.js';
+import type { Settings } from '../contract/settings.js';
+import { SCORER_REVISION } from '../scoring/revision.js';
+import { buildGates, fewestRuns, GATE_NAMES, gateAt, inherited, targetOf } from './gates.js';
+
+/** The share of control runs served while a gate waits for them. */
+const CATCH_UP_CONTROL_SHARE = 0.25;
+
+/** Policy 0: what an agent is served before any fit. */
+export function defaultPolicy(agent: string, settings: Settings = DEFAULT_SETTINGS): Policy {
+  const gates = buildGates(({ action }) => ({
+    status: 'default',
+    needed: fewestRuns(targetOf(settings, action)),
+    reason: 'no labelled runs have been fitted yet',
+  }));
+  return {
+    agent,
+    policy: 0,
+    version: null,
+    fittedAt: null,
+    labelled: 0,
+    scorer: SCORER_REVISION,
+    settings,
+    controlShare: settings.controlShare,
+    model: null,
+    gates: { ...gates, attempts: { status: 'default', reason: 'no retries seen' } },
+    lineage: { gatedFrom: null, driftedAt: null, watchedFrom: null },
+  };
+}
+
+/**
+ * A stored policy as release `version` gets it today. Settings that no guarantee rests on take
+ * effect at once; the others wait for the next fit.
+ */
+export function servedPolicy(stored: Policy, settings: Settings, version: string | null): Policy {
+  const { defaultRecovery, defaultStop, defaultMaxAttempts, mutedFindings, controlShare } = settings;
+  const today = { defaultRecovery, defaultStop, defaultMaxAttempts, mutedFindings, controlShare };
+  const gates =
+    version === stored.version
+      ? stored.gates
+      : { ...stored.gates, ...buildGates((name) => inherited(gateAt(stored.gates, name), stored.version)) };
+  return {
+    ...stored,
+    settings: { ...stored.settings, ...today },
+    controlShare: controlShareOf(gates, controlShare),
+    gates,
+  };
+}
+
+/**
+ * An inherited or withdrawn gate can be certified again on control runs only, so more are asked
+ * for until it is. An agent that wants none gets none.
+ */
+export function controlShareOf(gates: Gates, setting: number): number {
+  const waiting = GATE_NAMES.some((name) => ['inherited', 'withdrawn'].includes(gateAt(gates, name).status));
+  return waiting && setting > 0 ? Math.max(setting, CATCH_UP_CONTROL_SHARE) : setting;
+}
