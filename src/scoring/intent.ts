@@ -8,14 +8,14 @@ const IDENTIFIER = /[_/\\(@]|[a-z][A-Z]|\w\.\w|::/;
 
 /** Whole words, in any alphabet that has spaces. A star stands for any ending. */
 function words(list: string): string {
-  const choices = list.trim().split(/\s*,\s*/);
+  const choices = list.trim().split(/,\s+/);
   return `(?<![\\p{L}-])(?:${choices.join('|').replaceAll('*', '\\p{L}{0,8}')})(?![\\p{L}-])`;
 }
 
 /** Where several cues match, the earliest in the goal wins, and then the first here. */
 const CUES: [intent: string, cue: RegExp][] = Object.entries({
   other: `${words(`how (?:many|much|long|old|often|far|big|large|tall|high|to),
-    how (?:do|can|could|should|would|might) (?:i|we|you|one)(?! explain| describe), how (?:i|we) *,
+    how (?:do|can|could|should|would|might) (?:i|we|you|one)(?! explain| describe), how (?:i|we),
     combien, cu[aá]nt[oa]s?, wie viele?, quant[oaie]s?, сколько`)}|多少|いくつ`,
   explain: `${words(`expla[in]*, describ*, walk (?:me |us )?thr*, understand*, overview, summar[iy][sz]*, why,
     how(?= .{0,120}(?:work|design|built|implement|structur|organi[sz]|architect|handl|interact|operat|fit)),
