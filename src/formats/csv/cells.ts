@@ -1,0 +1,88 @@
+import type { Column } from './columns.js';
+import { type DateOrder, readDate } from './dates.js';
+import { type DecimalMark, markOf, outOf, readNumber, smallestReading } from './numbers.js';
+
+/** What a single cell cannot tell, and the whole file or the user's options do. */
+export type Conventions = {
+  decimal: DecimalMark;
+  dates: DateOrder;
+  /** The top of the scale, for columns where it is not 1. */
+  scales: Map<Column, number>;
+};
+
+/** A cell that holds something else than its column should. */
+export class Misfit {
+  constructor(readonly expected: string) {}
+}
+
+const NO_VALUE = /^(|-+|–|—|n\/?a|#n\/a|<na>|nan|nat|null|none|\\n)$/i;
+
+// Spreadsheets save their booleans in the language that they run in.
+const TRUE = /^(true|t|yes|y|1([.,]0+)?|pass(ed)?|correct|right|wahr|vrai|verdadero|verdadeiro|vero|waar)$/i;
+const FALSE = /^(false|f|no|n|0([.,]0+)?|fail(ed)?|incorrect|wrong|falsch|faux|falso|onwaar)$/i;
+
+const LIST_SEPARATORS = ['\n', '|', ';', ','];
+const PYTHON_LIST = /^\[\s*'[^'\\]*'(\s*,\s*'[^'\\]*')*\s*\]$/;
+
+/** A cell's value as JSON would hold it: undefined when it has none, or else a Misfit. */
+export function readCell(cell: string, column: Column, conventions: Conventions): unknown {
+  const content = cell.trim();
+  if (content === '') return undefined;
+  if (column.type === 'text') return cell;
+  if (column.type === 'name') return content;
+  if (NO_VALUE.test(content)) return undefined;
+  switch (column.type) {
+    case 'word':
+      return content.toLowerCase();
+    case 'flag':
+      return readFlag(content) ?? new Misfit('true or false, yes or no, 1 or 0');
+    case 'share':
+      return readShare(content, conventions.scales.get(column) ?? 1);
+    case 'number':
+      return readAmount(content, conventions.decimal);
+    case 'time':
+      return (
+        readDate(content)[conventions.dates] ?? new Misfit('a date from 1970 to 2099, such as 2026-01-31')
+      );
+    case 'list':
+      return readList(content);
+    case 'words':
+      return readList(content.toLowerCase());
+    case 'json':
+      return readJson(content) ?? cell;
+  }
+}
+
+export function readFlag(content: string): boolean | undefined {
+  if (TRUE.test(content)) return true;
+  return FALSE.test(content) ? false : undefined;
+}
+
+function readShare(content: string, top: number): number | Misfit {
+  const number = readNumber(content);
+  if (!number) return new Misfit('a number, such as 0.85 or 85%');
+  return outOf(smallestReading(number), number.percent ? 100 : top);
+}
+
+function readAmount(content: string, decimal: DecimalMark): number | Misfit {
+  const number = readNumber(content);
+  const amount = number && !number.percent ? number[markOf(number) ?? decimal] : undefined;
+  return amount ?? new Misfit('a number without a unit');
+}
+
+function readList(content: string): unknown {
+  if (PYTHON_LIST.test(content)) return content.split("'").filter((_, index) => index % 2 === 1);
+  const list = content.startsWith('[') ? readJson(content) : undefined;
+  if (list) return list;
+  const separator = LIST_SEPARATORS.find((mark) => content.includes(mark));
+  const items = separator ? content.split(separator) : [content];
+  return items.map((item) => item.trim()).filter((item) => item !== '');
+}
+
+function readJson(content: string): unknown {
+  try {
+    return JSON.parse(content);
+  } catch {
+    return undefined;
+  }
+}

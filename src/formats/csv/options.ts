@@ -1,0 +1,34 @@
+import { z } from 'zod';
+import { oneOf } from '../../contract/fields.js';
+
+/** What settles a file that cannot be read in one way only. Each is a query parameter and a flag. */
+export const csvOptionsSchema = z
+  .object({
+    columns: z.string().describe('CSV: which column holds which field, as confidence=Score,correct=Passed.'),
+    delimiter: z
+      .string()
+      .regex(/^(tab|[^"\r\n])$/, 'give one character, or "tab"')
+      .describe('CSV: the character between cells, or "tab". Default: detected.'),
+    decimal: oneOf(['point', 'comma']).describe(
+      'CSV: the decimal mark, "point" or "comma". Default: detected.',
+    ),
+    scale: z
+      .string()
+      .regex(/^[1-9]\d{0,5}$/, 'give the top of the scale, such as 100')
+      .describe('CSV: the top of the scale of confidences that have no % sign, such as 100.'),
+    dates: oneOf(['day-first', 'month-first']).describe(
+      'CSV: how to read 03/04/2026, "day-first" or "month-first". Default: detected.',
+    ),
+    verdicts: oneOf(['run', 'event']).describe(
+      'CSV: what `correct` judges where rows are events, "run" (default) or "event".',
+    ),
+    encoding: z.string().describe("The file's encoding, such as shift_jis. Default: detected."),
+  })
+  .partial();
+
+export type CsvOptions = z.output<typeof csvOptionsSchema>;
+
+/** How to give an option, for a message that may be read in a terminal or in an HTTP answer. */
+export function flag(option: keyof CsvOptions, value: string): string {
+  return `--${option} ${value} (over HTTP, ?${option}=${value})`;
+}

@@ -1,0 +1,129 @@
+// A first pass over a file, to learn how it writes numbers and dates. An ambiguous file is
+// refused here, before any of its rows is stored.
+import { Problem } from '../../contract/problem.js';
+import { quoted } from '../../contract/text.js';
+import { type Conventions, readFlag } from './cells.js';
+import type { Column, Table } from './columns.js';
+import { type DateOrder, orderOf, readDate } from './dates.js';
+import { type DecimalMark, isAmbiguous, markOf, readNumber, smallestReading } from './numbers.js';
+import { type CsvOptions, flag } from './options.js';
+import type { Row } from './rows.js';
+
+type Sighting = { line: number; cell: string; column: Column };
+
+/** The first cell that can be read in two ways, and the ways that other cells allow. */
+type Clues<Way> = { doubtful?: Sighting; ways: Set<Way> };
+
+/** How the confidences without a % sign lie in one column. */
+type Spread = { fractions: number; aboveOne: number; first?: Sighting; largest: number };
+
+export type Survey = {
+  decimal: Clues<DecimalMark>;
+  dates: Clues<DateOrder>;
+  spreads: Map<Column, Spread>;
+  lastVerdict?: { run: string; correct: boolean };
+  /** Where two rows of one run first disagree about `correct`. */
+  splitVerdict?: number;
+};
+
+export function startSurvey(): Survey {
+  return { decimal: { ways: new Set() }, dates: { ways: new Set() }, spreads: new Map() };
+}
+
+export function surveyRow(survey: Survey, { cells, line }: Row, table: Table): void {
+  for (const column of table.columns) {
+    const sighting = { line, column, cell: cells[column.index]?.trim() ?? '' };
+    if (column.type === 'share' || column.type === 'number') surveyNumber(survey, sighting);
+    else if (column.type === 'time') surveyDate(survey.dates, sighting);
+    else if (column.field === 'correct' && table.rowsAreEvents) surveyVerdict(survey, sighting, cells, table);
+  }
+}
+
+function surveyNumber(survey: Survey, sighting: Sighting): void {
+  const number = readNumber(sighting.cell);
+  if (!number) return;
+  const mark = markOf(number);
+  if (mark) survey.decimal.ways.add(mark);
+  if (sighting.column.type === 'number') {
+    if (isAmbiguous(number)) survey.decimal.doubtful ??= sighting;
+  } else if (!number.percent) {
+    const spread = survey.spreads.get(sighting.column) ?? { fractions: 0, aboveOne: 0, largest: 0 };
+    survey.spreads.set(sighting.column, spread);
+    const value = smallestReading(number);
+    spread.largest = Math.max(spread.largest, value);
+    if (value > 0 && value < 1) spread.fractions++;
+    if (value > 1) {
+      spread.aboveOne++;
+      spread.first ??= sighting;
+    }
+  }
+}
+
+function surveyDate(clues: Clues<DateOrder>, sighting: Sighting): void {
+  const time = readDate(sighting.cell);
+  const order = orderOf(time);
+  if (order) clues.ways.add(order);
+  else if (time['day-first'] !== time['month-first']) clues.doubtful ??= sighting;
+  if (clues.ways.size > 1) clues.doubtful ??= sighting;
+}
+
+/** Compares neighbours only, so that memory does not grow with the number of runs. */
+function surveyVerdict(survey: Survey, { cell, line }: Sighting, cells: string[], table: Table): void {
+  const correct = readFlag(cell);
+  if (correct === undefined) return;
+  const run = table.columns
+    .filter(({ owner, field }) => owner !== 'event' && ['agent', 'id', 'event', 'source'].includes(field))
+    .map(({ index }) => cells[index]?.trim())
+    .join('\n');
+  if (survey.lastVerdict?.run === run && survey.lastVerdict.correct !== correct) survey.splitVerdict ??= line;
+  survey.lastVerdict = { run, correct };
+}
+
+/** What the survey and the user's options settle. Throws where they leave two readings. */
+export function conventionsOf(survey: Survey, delimiter: string, options: CsvOptions): Conventions {
+  if (survey.splitVerdict && !options.verdicts) {
+    const remedy = `if it judges each call, pass ${flag('verdicts', 'event')}; to let the last row count, "run"`;
+    throw new Problem(422, `line ${survey.splitVerdict}: "correct" changes within one run; ${remedy}`);
+  }
+  return {
+    decimal: options.decimal ?? decimalMarkOf(survey.decimal, delimiter),
+    dates: options.dates ?? dateOrderOf(survey.dates),
+    scales: scalesOf(survey.spreads, options.scale),
+  };
+}
+
+function decimalMarkOf({ doubtful, ways }: Clues<DecimalMark>, delimiter: string): DecimalMark {
+  const [mark = 'point'] = ways;
+  const plainlyPoint = ways.size === 0 && delimiter === ',' && doubtful?.cell.includes('.');
+  if (!doubtful || ways.size === 1 || plainlyPoint) return mark;
+  throw ambiguous(
+    doubtful,
+    `may have a decimal or a thousands mark; pass ${flag('decimal', 'point')}, or "comma"`,
+  );
+}
+
+function dateOrderOf({ doubtful, ways }: Clues<DateOrder>): DateOrder {
+  const [order = 'day-first'] = ways;
+  if (!doubtful || ways.size === 1) return order;
+  const cause = ways.size > 1 ? 'is among dates of both orders' : 'may have the day or the month first';
+  throw ambiguous(doubtful, `${cause}; pass ${flag('dates', 'day-first')}, or "month-first"`);
+}
+
+function scalesOf(spreads: Map<Column, Spread>, given: string | undefined): Map<Column, number> {
+  // A few large values among fractions are slips, which are rejected row by row.
+  const scaled = [...spreads].filter(([, { aboveOne, fractions }]) => aboveOne > fractions);
+  if (given) return new Map((scaled.length > 0 ? scaled : [...spreads]).map(([column]) => [column, +given]));
+  for (const [column, { first, largest }] of scaled) {
+    if (!first || column.heading.includes('%')) continue;
+    const top = largest > 10 ? 100 : 10;
+    throw ambiguous(
+      first,
+      `is not between 0 and 1; if the scale runs to ${top}, pass ${flag('scale', `${top}`)}`,
+    );
+  }
+  return new Map(scaled.map(([column]) => [column, 100]));
+}
+
+function ambiguous({ line, cell, column }: Sighting, cause: string): Problem {
+  return new Problem(422, `line ${line}: ${quoted(cell)} in the column ${quoted(column.heading)} ${cause}`);
+}

@@ -1,0 +1,33 @@
+import type { Open } from '../../../src/formats/csv/decode.js';
+import type { CsvOptions } from '../../../src/formats/csv/options.js';
+import { readCsv } from '../../../src/formats/csv/read.js';
+import type { RawItem } from '../../../src/formats/raw-item.js';
+
+export function opener(file: string | Uint8Array, chunkBytes = 65_536): Open {
+  const bytes = Buffer.from(file);
+  return async function* () {
+    for (let start = 0; start < bytes.length; start += chunkBytes)
+      yield bytes.subarray(start, start + chunkBytes);
+  };
+}
+
+export type Reading = { items: RawItem[]; runs: Record<string, unknown>[]; warnings: string[] };
+
+export async function read(
+  file: string | Uint8Array,
+  options: CsvOptions = {},
+  chunkBytes?: number,
+): Promise<Reading> {
+  const items: RawItem[] = [];
+  const warnings: string[] = [];
+  for await (const item of readCsv(opener(file, chunkBytes), options, (message) => warnings.push(message))) {
+    items.push(item);
+  }
+  const runs = items.flatMap((item) => ('value' in item ? [item.value as Record<string, unknown>] : []));
+  return { items, runs, warnings };
+}
+
+/** One field of every run in a file. */
+export async function column(field: string, file: string, options?: CsvOptions): Promise<unknown[]> {
+  return (await read(file, options)).runs.map((run) => run[field]);
+}
