@@ -6,6 +6,9 @@ import { fewestTrials } from '../statistics/binomial.js';
 /** Names one of a policy's gates. `next` is the stop rule, whose score is its own. */
 export type GateName = { action: 'recovery' | 'stop'; score: ScoreName } | { action: 'stop'; score: 'next' };
 
+/** The gates that compare a score with a threshold. */
+export type ScoreGates = Omit<Gates, 'attempts'>;
+
 /** What a gate must promise: the setting that bounds its rate, the bound, and how surely it holds. */
 export type Target = Required<Pick<Gate, 'bounds' | 'maxRate' | 'guaranteeLevel'>>;
 
@@ -15,12 +18,16 @@ export const GATE_NAMES: readonly GateName[] = [
   { action: 'stop', score: 'next' },
 ];
 
-export function gateAt(gates: Gates, { action, score }: GateName): Gate {
+export function gateAt(gates: ScoreGates, { action, score }: GateName): Gate {
   return score === 'next' ? gates.next : gates[action][score];
 }
 
+export function someGateIs(gates: ScoreGates, ...statuses: Gate['status'][]): boolean {
+  return GATE_NAMES.some((name) => statuses.includes(gateAt(gates, name).status));
+}
+
 /** Every gate that has a threshold, each made by `make`. */
-export function buildGates(make: (name: GateName) => Gate): Omit<Gates, 'attempts'> {
+export function buildGates(make: (name: GateName) => Gate): ScoreGates {
   const byScore = (action: GateName['action']): Gates['stop'] => ({
     reported: make({ action, score: 'reported' }),
     evidence: make({ action, score: 'evidence' }),

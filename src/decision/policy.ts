@@ -2,7 +2,7 @@ import { DEFAULT_SETTINGS } from '../contract/defaults.js';
 import type { Gates, Policy } from '../contract/policy.js';
 import type { Settings } from '../contract/settings.js';
 import { SCORER_REVISION } from '../scoring/revision.js';
-import { buildGates, fewestRuns, GATE_NAMES, gateAt, inherited, targetOf } from './gates.js';
+import { buildGates, fewestRuns, gateAt, inherited, someGateIs, targetOf } from './gates.js';
 
 /** The share of control runs served while a gate waits for them. */
 const CATCH_UP_CONTROL_SHARE = 0.25;
@@ -49,10 +49,11 @@ export function servedPolicy(stored: Policy, settings: Settings, version: string
 }
 
 /**
- * An inherited or withdrawn gate can be certified again on control runs only, so more are asked
- * for until it is. An agent that wants none gets none.
+ * Once gates are obeyed, only control runs can certify one, so more of them are asked for while a
+ * gate waits. An agent that wants none gets none.
  */
 export function controlShareOf(gates: Gates, setting: number): number {
-  const waiting = GATE_NAMES.some((name) => ['inherited', 'withdrawn'].includes(gateAt(gates, name).status));
+  const ruleWaits = someGateIs(gates, 'certified') && Boolean(gates.next.runs && gates.next.needed);
+  const waiting = ruleWaits || someGateIs(gates, 'inherited', 'withdrawn');
   return waiting && setting > 0 ? Math.max(setting, CATCH_UP_CONTROL_SHARE) : setting;
 }

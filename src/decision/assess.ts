@@ -1,0 +1,30 @@
+import type { Assessment, Step } from '../contract/assessment.js';
+import type { Policy } from '../contract/policy.js';
+import type { Run } from '../contract/run.js';
+import { foldEvent, startFold } from '../scoring/fold.js';
+import { decide } from './decide.js';
+
+/** Scores a whole run in one pass. With `steps`, also decides after each event. */
+export function assess(policy: Policy, run: Run, options: { steps?: boolean } = {}): Assessment {
+  const fold = startFold(run, policy.settings.toolKinds);
+  const midRun = { ...run, confidence: undefined };
+  const steps: Step[] = [];
+  for (const event of run.events) {
+    foldEvent(fold, event);
+    if (!options.steps) continue;
+    const { scores, next, answer } = decide(
+      policy,
+      fold,
+      fold.calls.length < run.events.length ? midRun : run,
+    );
+    steps.push({ scores, next, answer });
+  }
+  return {
+    agent: run.agent,
+    run: run.id,
+    policy: policy.policy,
+    ...decide(policy, fold, run),
+    calls: fold.calls.map(({ id, score, reason }) => ({ id, score, reason })),
+    ...(options.steps && { steps }),
+  };
+}

@@ -1,0 +1,68 @@
+import type { Decision, Scores } from '../contract/assessment.js';
+import type { Policy } from '../contract/policy.js';
+import type { RunFields } from '../contract/run.js';
+import type { ScoreName } from '../contract/vocabulary.js';
+import { featuresOf } from '../scoring/features.js';
+import { findingsOf } from '../scoring/findings/index.js';
+import { evidenceOf, type Fold, failureOf, reportedOf } from '../scoring/fold.js';
+import { inForce, thresholdOf } from './gates.js';
+import { modelOf, scoreOf } from './model.js';
+import { maxAttemptsOf } from './thresholds.js';
+
+/** The scores in the order that `next` prefers their stop gates. */
+const STOP_ORDER: readonly ScoreName[] = ['probability', 'evidence', 'reported'];
+
+/**
+ * What to do with a run as it stands. `run.confidence` is the agent's last word, so leave it out
+ * until the last step.
+ */
+export function decide(policy: Policy, fold: Fold, run: RunFields): Decision {
+  const model = modelOf(policy);
+  const features = model ? featuresOf(fold, run.confidence) : [];
+  const scores: Scores = {
+    reported: reportedOf(fold, run.confidence),
+    evidence: evidenceOf(fold),
+    probability: model?.probability ? scoreOf(model.probability, features) : null,
+  };
+  const prospect = model?.prospect && inForce(policy.gates.next) ? scoreOf(model.prospect, features) : null;
+
+  const { confidence, attempt, previousFailure, control } = run;
+  const maxAttempts = maxAttemptsOf(policy);
+  const raised = findingsOf(fold, { confidence, attempt, previousFailure, control, maxAttempts });
+  const deciding = raised.filter(
+    ({ code, answer }) => answer && !policy.settings.mutedFindings.includes(code),
+  );
+
+  const hasEvents = fold.calls.length > 0;
+  const score = decidingScore(policy, scores, hasEvents);
+  const recovery = thresholdOf(policy.gates.recovery[score], policy.settings.defaultRecovery);
+  const recovers = !control && isBelow(scores[score], recovery);
+  const stops = !control && shouldStop(policy, scores, prospect, hasEvents);
+  return {
+    scores,
+    next: deciding.some(({ next }) => next) ? 'escalate' : stops ? 'stop' : 'continue',
+    answer: deciding[0]?.answer ?? (recovers ? 'recover' : 'accept'),
+    decidedBy: deciding[0]?.code ?? score,
+    failure: failureOf(fold),
+    findings: raised.map(({ code, message, data }) => ({ code, message, data })),
+  };
+}
+
+function decidingScore({ gates }: Policy, scores: Scores, hasEvents: boolean): ScoreName {
+  if (scores.probability !== null && inForce(gates.recovery.probability)) return 'probability';
+  return hasEvents ? 'evidence' : 'reported';
+}
+
+/** Follows one gate only: each has its own allowance of false stops, and two would add up. */
+function shouldStop(policy: Policy, scores: Scores, prospect: number | null, hasEvents: boolean): boolean {
+  const { gates, settings } = policy;
+  if (!hasEvents) return isBelow(scores.reported, settings.defaultStop);
+  if (prospect !== null) return isBelow(prospect, thresholdOf(gates.next, 0));
+  const score = STOP_ORDER.find((name) => scores[name] !== null && inForce(gates.stop[name])) ?? 'evidence';
+  return isBelow(scores[score], thresholdOf(gates.stop[score], settings.defaultStop));
+}
+
+/** Whether a gate fires. */
+export function isBelow(score: number | null, threshold: number): boolean {
+  return score !== null && score < threshold;
+}

@@ -1,0 +1,36 @@
+import type { Policy } from '../contract/policy.js';
+import type { Features } from '../scoring/features.js';
+import { SCORER_REVISION } from '../scoring/revision.js';
+import { logOddsOf, type Predictor, sigmoid } from '../statistics/predictor.js';
+import type { GateName } from './gates.js';
+
+export const MODEL_FORMAT = 1;
+
+/** What stands in a policy's `model`. Both predictors read the same features. */
+export type Model = {
+  format: typeof MODEL_FORMAT;
+  /** The chance that the run is correct if it answers now. */
+  probability: Predictor | null;
+  /** The stop rule: the odds of success, over the cost that a failing run has still to spend. */
+  prospect: Predictor | null;
+};
+
+/** The policy's model, unless it is in another format or rests on another scorer's features. */
+export function modelOf({ model, scorer }: Policy): Model | null {
+  return model?.format === MODEL_FORMAT && scorer === SCORER_REVISION ? (model as Model) : null;
+}
+
+/** The predictor behind a gate's score, if it takes one. */
+export function predictorFor(model: Model | null, { score }: GateName): Predictor | null {
+  return (score === 'next' ? model?.prospect : model?.probability) ?? null;
+}
+
+/** A predictor's score, from 0 to 1. */
+export function scoreOf(predictor: Predictor, features: Features): number {
+  return sigmoid(logOddsOf(predictor, features));
+}
+
+export function probabilityOf(policy: Policy, features: Features): number | null {
+  const predictor = modelOf(policy)?.probability;
+  return predictor ? scoreOf(predictor, features) : null;
+}

@@ -1,0 +1,106 @@
+import type { LabelledRun } from '../contract/run.js';
+import type { Settings } from '../contract/settings.js';
+import { type Features, featuresOf } from '../scoring/features.js';
+import { evidenceOf, type Fold, foldEvent, reportedOf, startFold } from '../scoring/fold.js';
+
+/** The scores that need no model. Null where the run has none. */
+type PlainScores = { reported: number | null; evidence: number | null };
+
+/** What a fit keeps of a labelled run: a few numbers a step, and no events. */
+export type Example = {
+  id: string;
+  task: string;
+  at: string;
+  attempt: number;
+  correct: boolean;
+  /** No gate could have cut it short, so runs like it are a fair sample of the agent's runs. */
+  ungated: boolean;
+  recovered: boolean;
+  /** The state that was labelled. */
+  final: Features;
+  /** The state in which it would have answered: before its first recovery call. */
+  answer: PlainScores & { features: Features };
+  /** Over all its steps. */
+  lowest: PlainScores;
+  /** The features after each step, end to end. Kept for ungated runs only. */
+  steps: Int16Array;
+  /** For each of those steps, the cost of the calls after it. */
+  costToCome: Float32Array;
+};
+
+export function exampleOf(run: LabelledRun, toolKinds: Settings['toolKinds'], ungated: boolean): Example {
+  const fold = startFold(run, toolKinds);
+  const lowest: PlainScores = { reported: null, evidence: null };
+  const steps: Features[] = [];
+  let beforeRecovery: Example['answer'] | undefined;
+  for (const event of run.events) {
+    if (event.recovery) beforeRecovery ??= answerOf(fold, undefined);
+    foldEvent(fold, event);
+    if (!ungated) continue;
+    steps.push(featuresOf(fold));
+    lowest.reported = lower(lowest.reported, reportedOf(fold));
+    lowest.evidence = lower(lowest.evidence, evidenceOf(fold));
+  }
+  const final = answerOf(fold, run.confidence);
+  // The last step is judged again once the agent gives its confidence, so a stop gate must allow
+  // for that too. Alone, a final score says nothing about steps.
+  if (run.confidence !== undefined && steps.length > 0) steps.push(final.features);
+  if (lowest.reported !== null) lowest.reported = lower(lowest.reported, final.reported);
+  return {
+    id: run.id,
+    task: run.task ?? run.id,
+    at: run.at,
+    attempt: run.attempt ?? 1,
+    correct: run.correct,
+    ungated,
+    recovered: beforeRecovery !== undefined,
+    final: final.features,
+    answer: beforeRecovery
+      ? { ...beforeRecovery, reported: beforeRecovery.reported ?? final.reported }
+      : final,
+    lowest,
+    steps: packed(steps, final.features.length),
+    costToCome: costsToCome(fold, steps.length),
+  };
+}
+
+/** The features after one step. */
+export function stepOf({ steps, final }: Example, step: number): Features {
+  return final.map((_, i) => steps[step * final.length + i] ?? 0);
+}
+
+export function hasSteps(example: Example): boolean {
+  return example.steps.length > 0;
+}
+
+/** Each task's first example. Runs of one task are alike, and a guarantee needs independent ones. */
+export function onePerTask(examples: readonly Example[]): Example[] {
+  const first = new Map<string, Example>();
+  for (const example of examples) if (!first.has(example.task)) first.set(example.task, example);
+  return [...first.values()];
+}
+
+function answerOf(fold: Fold, confidence: number | undefined): Example['answer'] {
+  return {
+    reported: reportedOf(fold, confidence),
+    evidence: fold.calls.length > 0 ? evidenceOf(fold) : null,
+    features: featuresOf(fold, confidence),
+  };
+}
+
+function lower(a: number | null, b: number | null): number | null {
+  return a === null || b === null ? (a ?? b) : Math.min(a, b);
+}
+
+function packed(steps: readonly Features[], width: number): Int16Array {
+  const all = new Int16Array(steps.length * width);
+  for (const [step, features] of steps.entries()) all.set(features, step * width);
+  return all;
+}
+
+function costsToCome({ calls }: Fold, steps: number): Float32Array {
+  const costs = new Float32Array(steps);
+  for (let step = steps - 2; step >= 0; step--)
+    costs[step] = (costs[step + 1] ?? 0) + (calls[step + 1]?.cost ?? 0);
+  return costs;
+}

@@ -1,0 +1,35 @@
+import type { Target } from '../decision/gates.js';
+import { unitHash } from '../statistics/hash.js';
+import { counts, fewestToCertify } from './certify.js';
+import { type Example, onePerTask } from './example.js';
+
+/** Tasks that a model must not see, so that they can certify its gates. */
+export type Holdout = {
+  tasks: ReadonlySet<string>;
+  /** The weight that makes up, in training, for the like tasks that were held out. */
+  weightOf: (example: Example) => number;
+};
+
+/** The tasks that could certify a gate with this target. */
+export function tasksThatCount(eligible: readonly Example[], target: Target): string[] {
+  return onePerTask(eligible.filter((example) => counts(example, target))).map(({ task }) => task);
+}
+
+/** How many such tasks an agent needs before enough can be spared, when at most `share` of them may be. */
+export function fewestToSpare(target: Target, share: number): number {
+  return Math.ceil(fewestToCertify(target) / share);
+}
+
+/**
+ * Holds out `count` of the tasks, chosen by name and never by score. Tasks that only went wrong are
+ * of no use in bounding a rate on correct runs, so they are not among `tasks` and all stay in training.
+ */
+export function holdOut(tasks: readonly string[], count: number): Holdout {
+  const ranked = tasks.map((task) => ({ task, rank: unitHash(`held out\n${task}`) }));
+  const order = ranked.sort((a, b) => a.rank - b.rank).map(({ task }) => task);
+  const kept = new Set(order.slice(count));
+  return {
+    tasks: new Set(order.slice(0, count)),
+    weightOf: ({ task }) => (kept.has(task) ? order.length / kept.size : 1),
+  };
+}

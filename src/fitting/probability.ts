@@ -1,0 +1,80 @@
+import type { Settings } from '../contract/settings.js';
+import { targetOf } from '../decision/gates.js';
+import { FEATURE, FEATURE_UNIT } from '../scoring/features.js';
+import type { Candidate } from '../statistics/blend.js';
+import { fitLogistic } from '../statistics/logistic.js';
+import { fitTrees } from '../statistics/trees.js';
+import { fewestToCertify } from './certify.js';
+import type { Example } from './example.js';
+import { fewestToSpare, holdOut, tasksThatCount } from './holdout.js';
+import { type Learned, learn } from './learn.js';
+
+/** With fewer labels than this, a fitted model tends to do more harm than good. */
+export const FEWEST_LABELS = { runs: 50, ofEachVerdict: 8 } as const;
+
+/** The most of the eligible tasks that may be held out for the sake of each gate. */
+export const MOST_HELD_OUT = { recovery: 1 / 2, stop: 1 / 3 } as const;
+
+/** Once tasks are plentiful, a tighter threshold is worth more than the last few training runs. */
+const USUAL_HELD_OUT = 0.15;
+
+/** A bound on accepted error rests on the accepted runs only, so it takes many more. */
+const HELD_OUT_FOR_ERROR = 0.4;
+
+export function hasEnoughLabels(examples: readonly Example[]): boolean {
+  const correct = examples.filter((example) => example.correct).length;
+  const rarer = Math.min(correct, examples.length - correct);
+  return examples.length >= FEWEST_LABELS.runs && rarer >= FEWEST_LABELS.ofEachVerdict;
+}
+
+/** Fits the model behind `probability`, on the states that were labelled. */
+export function learnProbability(
+  examples: readonly Example[],
+  eligible: readonly Example[],
+  settings: Settings,
+): Learned | null {
+  if (!hasEnoughLabels(examples)) return null;
+  const tasks = tasksThatCount(eligible, targetOf(settings, 'recovery'));
+  return learn(examples, holdOut(tasks, countToHoldOut(tasks.length, eligible, settings)), {
+    candidates: candidatesFor(examples),
+    folds: 5,
+    rowsOf: ({ final, correct }) => [{ x: final, y: correct, weight: 1 }],
+  });
+}
+
+function countToHoldOut(tasks: number, eligible: readonly Example[], settings: Settings): number {
+  const needs = (['recovery', 'stop'] as const).map((action) => {
+    const target = targetOf(settings, action);
+    const available = tasksThatCount(eligible, target).length;
+    if (available < fewestToSpare(target, MOST_HELD_OUT[action])) return 0;
+    return Math.ceil((fewestToCertify(target) * tasks) / available);
+  });
+  const share = settings.maxAcceptedError === null ? USUAL_HELD_OUT : HELD_OUT_FOR_ERROR;
+  return Math.max(...needs) > 0 ? Math.max(...needs, Math.floor(share * tasks)) : 0;
+}
+
+function candidatesFor(examples: readonly Example[]): Candidate[] {
+  const all = [...(examples[0]?.final.keys() ?? [])];
+  const { reported, reportedLogOdds, hasReported, evidence, length } = FEATURE;
+  const logistic = (features: number[], penalty: number, prior: number): Candidate => ({
+    train: (rows) => fitLogistic(rows, features, penalty),
+    prior,
+  });
+  const candidates = [
+    logistic([], 1, 0.5),
+    logistic([length], 1, 1),
+    logistic([evidence], 1, 1),
+    logistic(all, 30, 2),
+    {
+      train: (rows) => fitTrees(rows, all, { trees: 60, depth: 3, tries: 8, rate: 0.1, penalty: 10 }),
+      prior: 2,
+    },
+  ] satisfies Candidate[];
+  if (!examples.some(({ final }) => final[hasReported])) return candidates;
+  const unchanged = all.map((feature) => (feature === reportedLogOdds ? 1 / FEATURE_UNIT : 0));
+  return [
+    ...candidates,
+    logistic([reported, reportedLogOdds, hasReported], 0.1, 2),
+    { train: () => ({ intercept: 0, weights: unchanged, trees: [] }), prior: 2 },
+  ];
+}
