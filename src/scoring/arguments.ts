@@ -56,3 +56,12 @@ export function hasArguments(args: unknown): boolean {
   if (typeof args === 'object' && args !== null) return Object.keys(args).length > 0;
   return args !== undefined && args !== null && args !== '';
 }
+
+/** The characters in a request's values, whether it came as text or as JSON. */
+export function sizeOf(args: unknown): number {
+  if (args === undefined || args === null) return 0;
+  if (typeof args !== 'object') return String(args).length;
+  let size = 0;
+  for (const value of Object.values(args)) size += sizeOf(value);
+  return size;
+}

@@ -1,12 +1,7 @@
 import type { EventKind } from '../contract/vocabulary.js';
-import type { Observation } from './call.js';
+import type { Observation, Rating, ScoredCall } from './call.js';
 import { isCheck } from './kinds.js';
-import type { Tie } from './relevance.js';
-
-export interface Rating {
-  score: number;
-  reason: string;
-}
+import { RELEVANT, type Tie } from './relevance.js';
 
 const SUCCESS: Record<EventKind, Rating> = {
   search: { score: 0.6, reason: 'the search found something' },
@@ -23,6 +18,8 @@ const SUCCESS: Record<EventKind, Rating> = {
 
 const LOCATED_READ_FLOOR = 0.8;
 const UNTIED_READ_CEILING = 0.45;
+/** Lifts an untied read's ceiling just over one half. */
+const RECORD_CREDIT = 1.15;
 
 function rateSearch(matches: number): Rating {
   const found = `found ${matches} ${matches === 1 ? 'match' : 'matches'}`;
@@ -59,16 +56,31 @@ function weighRead(start: number, relevance: number): number {
 
 /** A call starts from its confidence, else from its kind, status and matches. Relevance then moves it. */
 export function rateCall(call: Observation, tie: Tie | undefined): Rating {
-  const { confidence, relevance } = call.event;
+  const { confidence, relevance, recovery } = call.event;
   const outcome = rateOutcome(call);
   const start = confidence ?? outcome.score;
-  if (tie) return { score: weighRead(start, tie.relevance), reason: tie.reason };
-  if (relevance !== undefined && relevance < 0.5) {
+  if (recovery && call.status !== 'ok') {
     return {
-      score: start * (0.5 + relevance),
+      score: Math.min(start, outcome.score),
+      reason: `the recovery gained nothing: ${outcome.reason}`,
+    };
+  }
+  if (tie) return { score: weighRead(start, tie.relevance), reason: tie.reason, relevance: tie.relevance };
+  if (relevance !== undefined && relevance < RELEVANT) {
+    return {
+      score: start * (1 - RELEVANT + relevance),
       reason: `${outcome.reason}, but was posted as ${relevance} relevant`,
     };
   }
   if (confidence === undefined) return outcome;
   return { score: start, reason: `${outcome.reason}, with a posted confidence of ${confidence}` };
+}
+
+/**
+ * What a successful call lends to the run's case: its score, with one exception. A record is fetched by a key
+ * that often comes from a conversation that we do not see, and that the record exists bears the key out.
+ */
+export function weightOf({ event, target }: Observation, { kind, score, relevance }: ScoredCall): number {
+  const untied = kind === 'read' && relevance === 0 && event.relevance === undefined;
+  return untied && !target?.name.extension ? score * RECORD_CREDIT : score;
 }

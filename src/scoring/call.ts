@@ -45,9 +45,16 @@ export interface Observation {
   signature: number;
 }
 
-function statusOf({ status = 'ok', matches }: RunEvent, kind: EventKind): EventStatus {
-  // A check that finds no faults has passed.
-  return status === 'ok' && matches === 0 && !isCheck(kind) ? 'empty' : status;
+export interface Rating {
+  score: number;
+  reason: string;
+  relevance?: number;
+}
+
+function statusOf({ status = 'ok', matches, hits }: RunEvent, kind: EventKind): EventStatus {
+  // A check that counts no faults has passed.
+  if (status !== 'ok' || isCheck(kind)) return status;
+  return (matches ?? (isFinder(kind) ? hits?.length : undefined)) === 0 ? 'empty' : 'ok';
 }
 
 export function observe(event: RunEvent, targets: Targets, toolKinds: Settings['toolKinds']): Observation {
@@ -56,8 +63,7 @@ export function observe(event: RunEvent, targets: Targets, toolKinds: Settings['
   const name = event.target || nameInArguments(event.args, isFinder(kind));
   const target = name ? targetNamed(targets, name) : undefined;
   const matches = event.matches ?? event.hits?.length;
-  const foundNothing = isFinder(kind) && matches === 0 && (event.status ?? 'ok') === 'ok';
-  const status = foundNothing ? 'empty' : statusOf(event, kind);
+  const status = statusOf(event, kind);
   const hits = status === 'ok' && event.hits ? event.hits.map((hit) => targetNamed(targets, hit)) : [];
   const asked = combine(fingerprint(event.args), event.target ? fingerprint(target?.text) : 0);
   return { event, tool, kind, status, matches, target, hits, signature: combine(fingerprint(tool), asked) };
@@ -66,4 +72,30 @@ export function observe(event: RunEvent, targets: Targets, toolKinds: Settings['
 /** Whether a call went wrong, as opposed to working and finding nothing. */
 export function wentWrong(status: EventStatus): boolean {
   return status === 'failed' || status === 'error' || status === 'rejected';
+}
+
+/** The record of a call. The fold sets `novel` and `converged` once it has taken the call in. */
+export function scoredCall(
+  { event, kind, status, matches }: Observation,
+  rating: Rating,
+  repeated: boolean,
+): ScoredCall {
+  return {
+    id: event.id,
+    score: rating.score,
+    reason: repeated ? 'repeats an earlier call, so it adds nothing' : rating.reason,
+    tool: event.tool ?? null,
+    kind,
+    status,
+    confidence: event.confidence ?? null,
+    relevance: rating.relevance ?? event.relevance ?? null,
+    matches: matches ?? null,
+    cost: event.cost ?? 1,
+    stage: event.stage ?? null,
+    recovery: event.recovery ?? false,
+    baseline: event.baseline ?? false,
+    repeated,
+    novel: false,
+    converged: false,
+  };
 }

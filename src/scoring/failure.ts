@@ -12,6 +12,8 @@ export interface Failure {
   kind: EventKind;
   /** The call, short enough for a message. */
   call: string;
+  /** The call in steady words, if its arguments change between tries. */
+  varyingCall: string | undefined;
   /** The start of what it said, with its whitespace. */
   quote: string;
   /** What it said, whichever call said it; 0 when it said nothing. */
@@ -32,21 +34,28 @@ function keptText(value: unknown): string {
 }
 
 /** The call in words. A review's arguments are the work under review, which differs each time. */
-export function describeCall({ event, tool, kind, target }: Observation): string {
+function describeCall({ event, tool, kind, target }: Observation): string {
   const args = kind === 'review' ? '' : keptText(event.args);
   const name = event.target ?? target?.text ?? '';
   return [tool || kind, args, args.includes(name) ? '' : name].filter(Boolean).join(' ');
 }
 
+/** The call in words that stay the same from one try to the next. */
+export function steadyCall(call: Observation): string {
+  return withoutNoise(describeCall(call));
+}
+
 export function describeFailure(call: Observation): Failure {
   const { failureKey } = call.event;
   const asked = describeCall(call);
+  const steady = withoutNoise(asked);
   const output = keptText(call.event.output);
   const said = failureKey || withoutNoise(output);
   return {
-    key: failureKey || shortKey(`${withoutNoise(asked)}: ${said}`),
+    key: failureKey || shortKey(`${steady}: ${said}`),
     kind: call.kind,
     call: excerpt(asked, CALL_CHARACTERS),
+    varyingCall: steady !== asked || call.kind === 'review' ? steady : undefined,
     quote: excerpt(output || said, QUOTE_CHARACTERS),
     symptom: said ? fingerprint(said) : 0,
   };

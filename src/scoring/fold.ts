@@ -2,20 +2,25 @@ import type { RunEvent } from '../contract/event.js';
 import type { Run, RunFields } from '../contract/run.js';
 import type { Settings } from '../contract/settings.js';
 import type { EventKind } from '../contract/vocabulary.js';
-import { type Observation, observe, type ScoredCall, wentWrong } from './call.js';
-import { rateCall } from './call-score.js';
-import { type Checks, lastOpenFailure, noteFailure, notePass } from './checks.js';
+import { type Observation, observe, type ScoredCall, scoredCall, wentWrong } from './call.js';
+import { rateCall, weightOf } from './call-score.js';
+import { type Checks, lastOpenFailure, noteFailure, notePass, standingOf } from './checks.js';
+import { type Edits, noteEdit, startEdits } from './edits.js';
 import { describeFailure, type Failure } from './failure.js';
 import { type Goal, startGoal } from './goal.js';
 import { inferIntent } from './intent.js';
 import { isCheck } from './kinds.js';
-import { type Lead, noteFinds, RELEVANT, tieOf } from './relevance.js';
+import { type Lead, noteFinds, tieOf } from './relevance.js';
 import { noteRepeat, type Repeats } from './repeats.js';
+import { noteResearch, type Research, startResearch } from './research.js';
 import { deepenRut, leaveRuts, type Ruts, startRuts } from './ruts.js';
-import { addSupport, type Support } from './support.js';
+import { noteCovers, type Scope, startScope } from './scope.js';
+import { strainOf } from './strain.js';
+import { addSupport, type Support, startSupport } from './support.js';
 import { countCall, meanOf, startCounts, type Tally } from './tally.js';
 import { startTargets, type Targets } from './targets.js';
 
+export { evidenceOf } from './evidence.js';
 export type { ScoredCall };
 
 /** All that is known of a run after some of its events. It takes one more without rereading the others. */
@@ -26,17 +31,15 @@ export interface Fold {
   toolKinds: Settings['toolKinds'];
   calls: ScoredCall[];
   tally: Tally;
-  /** Successful edits. */
-  edits: number;
   /** The latest `runConfidence`. */
   runConfidence: number | null;
-  /** Scope items that no successful call has covered. */
-  uncovered: Set<string>;
-  /** Calls that led nowhere or opened yet another line of inquiry. */
-  detours: number;
   support: Support;
+  strain: number;
+  scope: Scope;
   targets: Targets;
   leads: Lead[];
+  research: Research;
+  edits: Edits;
   checks: Checks;
   repeats: Repeats;
   ruts: Ruts;
@@ -53,27 +56,33 @@ export function startFold(
     toolKinds,
     calls: [],
     tally: startCounts(),
-    edits: 0,
     runConfidence: null,
-    uncovered: new Set(run.scope),
-    detours: 0,
-    support: { strongest: 0, mostTools: 0 },
+    support: startSupport(),
+    strain: 0,
+    scope: startScope(run.scope),
     targets: startTargets(),
     leads: [],
-    checks: new Map(),
+    research: startResearch(),
+    edits: startEdits(),
+    checks: [],
     repeats: new Map(),
     ruts: startRuts(),
   };
 }
 
-function noteOutcome(fold: Fold, call: Observation, failure: Failure | undefined): void {
-  const judges = isCheck(call.kind) || fold.requires.includes(call.kind);
-  if (failure) deepenRut(fold.ruts, call, failure);
-  else leaveRuts(fold.ruts, call);
-  if (judges && call.status === 'ok') notePass(fold.checks, call, fold.edits);
-  if (judges && failure && call.status === 'failed') {
-    const place = { target: call.target, position: fold.calls.length, edits: fold.edits, superseded: false };
-    noteFailure(fold.checks, call, { ...failure, ...place });
+function takeSuccess(fold: Fold, call: Observation, scored: ScoredCall): void {
+  noteCovers(fold.scope, call.event.covers);
+  if (scored.repeated || scored.baseline) return;
+  scored.novel = noteResearch(fold.research, call);
+  scored.converged = addSupport(fold.support, call, weightOf(call, scored));
+  noteFinds(fold.leads, call);
+}
+
+function takeVerdict(fold: Fold, call: Observation, scored: ScoredCall, failure: Failure | undefined): void {
+  const moment = { position: fold.calls.length, edits: fold.edits.count };
+  if (call.status === 'ok') notePass(fold.checks, call, moment);
+  if (call.status === 'failed' && failure && noteFailure(fold.checks, call, failure, moment)) {
+    scored.reason = 'failed as it did before the run changed anything, which is not held against the run';
   }
 }
 
@@ -83,40 +92,21 @@ export function foldEvent(fold: Fold, event: RunEvent): ScoredCall {
   const ok = call.status === 'ok';
   const failure = wentWrong(call.status) ? describeFailure(call) : undefined;
   const tie = ok && call.kind === 'read' ? tieOf(call, fold.goal, fold.leads) : undefined;
-  const { score, reason } = rateCall(call, tie);
-  if (ok && call.kind === 'edit') {
-    fold.edits++;
-    if (call.target) call.target.edits++;
-  }
-  const repeated = noteRepeat(fold.repeats, call, failure, fold.edits);
-  const novel = ok && !repeated;
-  const converged = novel && addSupport(fold.support, call, score);
-  if (ok) noteFinds(fold.leads, call);
-  if (ok) for (const item of event.covers ?? []) fold.uncovered.delete(item);
-  noteOutcome(fold, call, failure);
-  if (!repeated && !converged && !isCheck(call.kind) && (tie?.relevance ?? 0) < RELEVANT) fold.detours++;
+  if (ok && call.kind === 'edit') noteEdit(fold.edits, call.target);
+  const repeated = noteRepeat(fold.repeats, call, failure, fold.edits.count);
+  const scored = scoredCall(call, rateCall(call, tie), repeated);
 
-  const scored: ScoredCall = {
-    id: event.id,
-    score,
-    reason,
-    tool: event.tool ?? null,
-    kind: call.kind,
-    status: call.status,
-    confidence: event.confidence ?? null,
-    relevance: tie?.relevance ?? event.relevance ?? null,
-    matches: call.matches ?? null,
-    cost: event.cost ?? 1,
-    stage: event.stage ?? null,
-    recovery: event.recovery ?? false,
-    baseline: event.baseline ?? false,
-    repeated,
-    novel,
-    converged,
-  };
+  // The first pass of each kind of check is pure gain.
+  const firstPass = ok && isCheck(call.kind) && !standingOf(fold.checks, call.kind)?.pass;
+  if (!firstPass) fold.strain += strainOf(call, scored);
+  if (ok) takeSuccess(fold, call, scored);
+  if (isCheck(call.kind) || fold.requires.includes(call.kind)) takeVerdict(fold, call, scored, failure);
+  if (failure) deepenRut(fold.ruts, call, failure);
+  else leaveRuts(fold.ruts, call);
+
+  fold.runConfidence = event.runConfidence ?? fold.runConfidence;
   fold.calls.push(scored);
   countCall(fold.tally, scored);
-  fold.runConfidence = event.runConfidence ?? fold.runConfidence;
   return scored;
 }
 
@@ -124,13 +114,6 @@ export function foldRun(run: Run, toolKinds: Settings['toolKinds']): Fold {
   const fold = startFold(run, toolKinds);
   for (const event of run.events) foldEvent(fold, event);
   return fold;
-}
-
-/** How well the calls so far support an answer, from 0 to 1. It needs no labels. */
-export function evidenceOf(fold: Fold): number {
-  const detours = Math.max(0, fold.detours - 1);
-  const focus = 1 - (0.3 * detours) / (detours + 10);
-  return fold.support.strongest * focus * (lastOpenFailure(fold.checks) ? 0.5 : 1);
 }
 
 /** The agent's own number: its final confidence, else its latest for the run, else the mean over its calls. */

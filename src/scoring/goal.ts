@@ -25,7 +25,7 @@ function hasWord(text: string, word: string): boolean {
 }
 
 /** Whether the goal holds this stem, in the singular or the plural and however its words are parted. */
-export function goalMentions(goal: Goal, stem: string): boolean {
+function goalMentions(goal: Goal, stem: string): boolean {
   if (stem.length < 2) return false;
   const singular = stem.length > 3 && stem.endsWith('s') ? stem.slice(0, -1) : stem;
   const distinctive = stem.length >= DISTINCTIVE_LENGTH || !isAscii(stem) || /[a-z]\d|\d[a-z]/.test(stem);

@@ -1,8 +1,7 @@
 import { textOf } from './arguments.js';
 import type { Observation } from './call.js';
-import { type Goal, goalMentions, goalNames } from './goal.js';
+import { type Goal, goalNames } from './goal.js';
 import { isFinder } from './kinds.js';
-import { wordsOf } from './words.js';
 
 /** What ties a read to the task. */
 export interface Tie {
@@ -20,9 +19,6 @@ export const RELEVANT = 0.5;
 const MOST_LEADS = 3;
 const NAMED_BY_GOAL: Tie = { relevance: 0.7, reason: 'read something that the goal names' };
 const UNTIED: Tie = { relevance: 0, reason: 'read something tied to neither a search nor the goal' };
-const PLAIN_TOOL_WORDS = new Set(
-  'get read fetch open view show load file page details info the and for'.split(' '),
-);
 
 /** Remembers what a successful search or references call returned. */
 export function noteFinds(leads: Lead[], { event, tool, kind, target, hits }: Observation): void {
@@ -43,22 +39,12 @@ function listsName(output: string, name: string): boolean {
   );
 }
 
-/** A look-up such as `get_order_details` says in its name what it reads. */
-function goalNamesTool(goal: Goal, tool: string): boolean {
-  return wordsOf(tool).some(
-    (word) => word.length > 2 && !PLAIN_TOOL_WORDS.has(word) && goalMentions(goal, word),
-  );
-}
-
-export function tieOf({ event, tool, target }: Observation, goal: Goal, leads: Lead[]): Tie {
+export function tieOf({ event, target }: Observation, goal: Goal, leads: Lead[]): Tie {
   if (event.relevance !== undefined) {
     return { relevance: event.relevance, reason: `read something posted as ${event.relevance} relevant` };
   }
-  if (target) {
-    const finder =
-      target.subject.locatedBy ?? leads.find((lead) => listsName(lead.output, target.text))?.tool;
-    if (finder) return { relevance: 1, reason: `read something that ${finder} located` };
-    if (goalNames(goal, target)) return NAMED_BY_GOAL;
-  }
-  return !target?.name.extension && goalNamesTool(goal, tool) ? NAMED_BY_GOAL : UNTIED;
+  if (!target) return UNTIED;
+  const finder = target.subject.locatedBy ?? leads.find((lead) => listsName(lead.output, target.text))?.tool;
+  if (finder) return { relevance: 1, reason: `read something that ${finder} located` };
+  return goalNames(goal, target) ? NAMED_BY_GOAL : UNTIED;
 }

@@ -1,7 +1,6 @@
 import { hasArguments } from './arguments.js';
 import type { Observation } from './call.js';
-import { describeCall, type Failure } from './failure.js';
-import { withoutNoise } from './noise.js';
+import { type Failure, steadyCall } from './failure.js';
 
 /** One failure, and how often it has come since its call last succeeded. */
 export interface Rut {
@@ -11,8 +10,10 @@ export interface Rut {
 
 export interface Ruts {
   byKey: Map<string, Rut>;
-  /** The keys of each call's failures, by tool and then by call. */
-  byCall: Map<string, Map<string, Set<string>>>;
+  /** The keys of each call's failures: by its signature, or in words where its arguments vary. */
+  byCall: Map<number | string, Set<string>>;
+  /** Tools with calls of the second sort. Only their successes need putting into words. */
+  varyingTools: Set<string>;
   /** Those that have come too often, oldest first. */
   deep: Set<Rut>;
 }
@@ -20,7 +21,7 @@ export interface Ruts {
 const TOO_OFTEN = 3;
 
 export function startRuts(): Ruts {
-  return { byKey: new Map(), byCall: new Map(), deep: new Set() };
+  return { byKey: new Map(), byCall: new Map(), varyingTools: new Set(), deep: new Set() };
 }
 
 /** An error with no known kind, arguments or target, such as a malformed reply, is no call to retry. */
@@ -35,20 +36,23 @@ export function deepenRut(ruts: Ruts, call: Observation, failure: Failure): void
   ruts.byKey.set(failure.key, rut);
   if (++rut.count >= TOO_OFTEN) ruts.deep.add(rut);
 
-  const calls = ruts.byCall.get(call.tool) ?? new Map<string, Set<string>>();
-  const asked = withoutNoise(describeCall(call));
-  ruts.byCall.set(call.tool, calls.set(asked, (calls.get(asked) ?? new Set<string>()).add(failure.key)));
+  if (failure.varyingCall) ruts.varyingTools.add(call.tool);
+  const asked = failure.varyingCall ?? call.signature;
+  ruts.byCall.set(asked, (ruts.byCall.get(asked) ?? new Set<string>()).add(failure.key));
 }
 
-/** A call that succeeds starts afresh. */
-export function leaveRuts(ruts: Ruts, call: Observation): void {
-  const calls = ruts.byCall.get(call.tool);
-  if (!calls?.size) return;
-  const asked = withoutNoise(describeCall(call));
-  for (const key of calls.get(asked) ?? []) {
+function forget(ruts: Ruts, asked: number | string): void {
+  for (const key of ruts.byCall.get(asked) ?? []) {
     const rut = ruts.byKey.get(key);
     if (rut) ruts.deep.delete(rut);
     ruts.byKey.delete(key);
   }
-  calls.delete(asked);
+  ruts.byCall.delete(asked);
+}
+
+/** A call that succeeds starts afresh. */
+export function leaveRuts(ruts: Ruts, call: Observation): void {
+  if (ruts.byCall.size === 0) return;
+  forget(ruts, call.signature);
+  if (ruts.varyingTools.has(call.tool)) forget(ruts, steadyCall(call));
 }

@@ -1,0 +1,18 @@
+import { openFailure } from '../checks.js';
+import type { Fold } from '../fold.js';
+import type { RaisedFinding } from './finding.js';
+import { failureData, whatItSaid } from './wording.js';
+
+export function checkFailed({ checks, requires }: Fold): RaisedFinding | undefined {
+  for (const kind of requires) {
+    const failure = openFailure(checks, kind);
+    if (!failure) continue;
+    return {
+      code: 'check_failed',
+      message: `The required ${kind} "${failure.call}" failed. Fix the cause and run it again before you answer.${whatItSaid(failure)}`,
+      data: failureData(failure),
+      answer: 'recover',
+    };
+  }
+  return undefined;
+}

@@ -1,0 +1,18 @@
+import { holdsAnEdit } from '../edits.js';
+import type { Fold } from '../fold.js';
+import type { RaisedFinding } from './finding.js';
+import { failureData } from './wording.js';
+
+export function checkOutOfScope({ checks, edits }: Fold): RaisedFinding | undefined {
+  if (edits.targets === 0) return undefined;
+  for (const { failures, preexisting } of checks) {
+    const failure = failures.at(-1) ?? preexisting;
+    if (!failure?.target || holdsAnEdit(edits, failure.target)) continue;
+    return {
+      code: 'check_out_of_scope',
+      message: `"${failure.call}" fails on a target that holds none of the files you edited. Find out whether your work caused that before you try to fix it, and check the part that you did change.`,
+      data: { ...failureData(failure), target: failure.target.text },
+    };
+  }
+  return undefined;
+}

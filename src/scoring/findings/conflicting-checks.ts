@@ -1,0 +1,27 @@
+import type { EventKind } from '../../contract/vocabulary.js';
+import { openFailure, standingOf } from '../checks.js';
+import type { Fold } from '../fold.js';
+import type { RaisedFinding } from './finding.js';
+import { failureData, whatItSaid } from './wording.js';
+
+function conflict(
+  { checks, edits }: Fold,
+  passing: EventKind,
+  failing: EventKind,
+): RaisedFinding | undefined {
+  const failure = openFailure(checks, failing);
+  const pass = failure && standingOf(checks, passing)?.pass;
+  if (!pass || pass.edits !== edits.count || failure.edits !== edits.count || openFailure(checks, passing)) {
+    return undefined;
+  }
+  return {
+    code: 'conflicting_checks',
+    message: `The ${passing} "${pass.tool}" passed and the ${failing} "${failure.call}" failed on the same work. One of them is mistaken: check the complaint against the real output before you change anything.${whatItSaid(failure)}`,
+    data: { ...failureData(failure), passed: passing, failed: failing },
+    answer: 'recover',
+  };
+}
+
+export function conflictingChecks(fold: Fold): RaisedFinding | undefined {
+  return conflict(fold, 'test', 'review') ?? conflict(fold, 'review', 'test');
+}

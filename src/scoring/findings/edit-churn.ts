@@ -1,0 +1,14 @@
+import type { Fold } from '../fold.js';
+import type { RaisedFinding } from './finding.js';
+
+const CHURN = 5;
+
+export function editChurn({ edits: { mostEdited } }: Fold): RaisedFinding | undefined {
+  if (!mostEdited || mostEdited.edits < CHURN) return undefined;
+  const { text: target, edits: count } = mostEdited;
+  return {
+    code: 'edit_churn',
+    message: `${target} has been edited ${count} times. Read it as it stands and plan the whole change before you edit it again.`,
+    data: { target, count },
+  };
+}

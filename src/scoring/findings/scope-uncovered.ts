@@ -1,0 +1,14 @@
+import type { Fold } from '../fold.js';
+import type { RaisedFinding } from './finding.js';
+import { listed } from './wording.js';
+
+export function scopeUncovered({ scope }: Fold): RaisedFinding | undefined {
+  if (scope.uncovered.size === 0) return undefined;
+  const missing = [...scope.uncovered.values()];
+  return {
+    code: 'scope_uncovered',
+    message: `Still to deliver (${missing.length} of ${scope.size}): ${listed(missing)}. Finish that before you answer; a passing check does not stand in for it.`,
+    data: { missing },
+    answer: 'recover',
+  };
+}

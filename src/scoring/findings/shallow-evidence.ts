@@ -1,0 +1,41 @@
+import type { Fold } from '../fold.js';
+import type { Research } from '../research.js';
+import type { RaisedFinding } from './finding.js';
+import { listed } from './wording.js';
+
+/** One search and one read locate a thing. Explaining it takes more. */
+const FEWEST_LOOKUPS = 3;
+
+/** Code is explained by its implementation and one more view of it, since not every project has both of the others. */
+function missingFromCode({ read, foundReferences, lookups }: Research): string[] {
+  const implementation = read.code > 0;
+  const callers = foundReferences || read.code > 1;
+  const documents = read.document > 0;
+  if (implementation && (callers || documents) && lookups >= FEWEST_LOOKUPS) return [];
+  const missing = [
+    implementation ? '' : 'the implementation',
+    callers ? '' : 'callers',
+    documents ? '' : 'design documents',
+  ];
+  return missing.filter(Boolean);
+}
+
+function missingFrom(research: Research): string[] {
+  const { read, foundCode, lookups } = research;
+  if (read.code + read.declaration > 0 || (foundCode && read.document + read.data === 0)) {
+    return missingFromCode(research);
+  }
+  return lookups > 0 && lookups < FEWEST_LOOKUPS ? ['a second source'] : [];
+}
+
+export function shallowEvidence({ intent, edits, research }: Fold): RaisedFinding | undefined {
+  // A run that changes things was asked for more than an explanation, however the request began.
+  const missing = intent === 'explain' && edits.count === 0 ? missingFrom(research) : [];
+  if (missing.length === 0) return undefined;
+  return {
+    code: 'shallow_evidence',
+    message: `Too little has been read to explain this. Find and read ${listed(missing)} before you answer.`,
+    data: { missing },
+    answer: 'recover',
+  };
+}
