@@ -1,0 +1,65 @@
+// Gates and findings that do more harm than good.
+import type { ReportFinding } from '../../contract/report.js';
+import { SCORE_NAMES } from '../../contract/vocabulary.js';
+import { thresholdsOf } from '../../decision/thresholds.js';
+import { wilsonInterval } from '../../statistics/intervals.js';
+import { counted, percent } from '../wording.js';
+import { ENOUGH_OF_A_VERDICT, type Facts } from './rule.js';
+
+export function needlessRecovery({ figures }: Facts): ReportFinding[] {
+  const { runs, ofCorrect, foundNew } = figures.gates.recovery;
+  if (figures.correct < ENOUGH_OF_A_VERDICT || (ofCorrect ?? 0) <= 0.5) return [];
+  return [
+    {
+      code: 'needless_recovery',
+      message: `Recovery ran on ${percent(ofCorrect)} of correct runs. It brought something new in ${percent(foundNew)} of the ${counted(runs, 'run')} that tried it.`,
+      advice: "The agent's recovery threshold is too high for its scores. Use the fitted one.",
+      data: { runs, ofCorrect, foundNew },
+    },
+  ];
+}
+
+export function recoveryHurts({ figures }: Facts): ReportFinding[] {
+  const { effect } = figures.gates.recovery;
+  if (effect?.helps !== false) return [];
+  return [
+    {
+      code: 'recovery_hurts',
+      message: `Runs that obey the gates are correct less often (${percent(effect.gated.accuracy)}) than control runs (${percent(effect.control.accuracy)}).`,
+      advice: 'Look at what the agent does when told to recover: it may be discarding good answers.',
+      data: { difference: effect.difference, low: effect.low, high: effect.high },
+    },
+  ];
+}
+
+export function gateWithdrawn({ policy }: Facts): ReportFinding[] {
+  return (['recovery', 'stop'] as const).flatMap((gate): ReportFinding[] => {
+    const scores = SCORE_NAMES.filter((score) => thresholdsOf(policy, score).gates[gate].status === 'withdrawn');
+    if (scores.length === 0) return [];
+    return [
+      {
+        code: 'gate_withdrawn',
+        message: `The ${gate} gate on ${scores.join(' and ')} was withdrawn, because newer runs no longer keep its guarantee.`,
+        advice: 'Keep labelling control runs to certify a new one. If the agent changed, post a new `version`.',
+        data: { gate, scores },
+      },
+    ];
+  });
+}
+
+/** A finding may refuse this share of correct runs before it counts as a nuisance. */
+const NUISANCE = 0.1;
+
+export function noisyFindings({ figures }: Facts): ReportFinding[] {
+  return figures.gates.findings
+    .filter(({ decides, muted, correct, caught, disturbed }) => {
+      const nuisance = wilsonInterval({ count: correct, n: figures.correct }).low > NUISANCE;
+      return decides && !muted && nuisance && caught !== null && caught <= (disturbed ?? 0);
+    })
+    .map(({ code, caught, disturbed }) => ({
+      code: 'noisy_finding',
+      message: `The finding ${code} refuses ${percent(disturbed)} of correct runs, and only ${percent(caught)} of wrong ones.`,
+      advice: 'If it does not fit this agent, add it to the setting `mutedFindings`.',
+      data: { finding: code, caught, disturbed },
+    }));
+}

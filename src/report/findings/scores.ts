@@ -1,0 +1,71 @@
+// Scores that carry little information.
+import type { ReportFinding, ScoreBlock } from '../../contract/report.js';
+import { aurocInterval, type Interval } from '../../statistics/intervals.js';
+import { levelsOf } from '../../statistics/levels.js';
+import { largest } from '../counting.js';
+import { counted, decimal, named, percent } from '../wording.js';
+import { ENOUGH_RUNS, type Facts } from './rule.js';
+import { SCORE_TITLES } from './rule.js';
+
+const FEW_VALUES = 3;
+const NEARLY_ALL = 0.9;
+
+export function collapsedScores({ tally, score }: Facts): ReportFinding[] {
+  const present = tally.table[score].values.filter((value) => !Number.isNaN(value));
+  const { scores, counts, n } = levelsOf(present, new Uint8Array(present.length));
+  // The commonest values must each hold a fair part of the runs, which leaves few to sort.
+  const commonest: { value: number; runs: number }[] = [];
+  counts.forEach((runs, level) => {
+    if (runs >= n / 100) commonest.push({ value: scores[level] ?? 0, runs });
+  });
+  const values = commonest.sort((a, b) => b.runs - a.runs).slice(0, FEW_VALUES);
+  const share = values.reduce((sum, { runs }) => sum + runs, 0) / n;
+  if (n < ENOUGH_RUNS || share < NEARLY_ALL) return [];
+  const listed = values.map(({ value }) => +value.toFixed(3)).join(', ');
+  return [
+    {
+      code: 'collapsed_scores',
+      message: `${SCORE_TITLES[score]} takes just ${counted(values.length, 'value')} (${listed}) in ${percent(share)} of runs, so a threshold can hardly separate them.`,
+      advice:
+        score === 'reported'
+          ? 'Let it depend on what each call found, or gate on evidence.'
+          : 'Post target, hits, matches and status with each event, so that calls can be told apart.',
+      data: { score, values, share },
+    },
+  ];
+}
+
+export function constantToolScore({ tally }: Facts): ReportFinding[] {
+  const constant = new Map(
+    [...tally.calls.tools].filter(
+      ([, { confidence }]) => confidence.count >= ENOUGH_RUNS && confidence.lowest === confidence.highest,
+    ),
+  );
+  return largest(constant, ({ confidence }) => confidence.count).map(([tool, { confidence }]) => ({
+    code: 'constant_tool_score',
+    message: `Tool ${named(tool)} reports confidence ${confidence.lowest} on all its ${counted(confidence.count, 'call')}, whatever it finds.`,
+    advice: 'Score it by its result, or leave its confidence out and let Calibrant score it.',
+    data: { tool, confidence: confidence.lowest, calls: confidence.count },
+  }));
+}
+
+/** A score whose AUROC is surely below this is little better than a coin. */
+const USEFUL_AUROC = 0.6;
+
+export function rankingOf({ auroc, n, accuracy }: ScoreBlock): Interval | null {
+  return auroc === null ? null : aurocInterval(auroc, accuracy * n, (1 - accuracy) * n);
+}
+
+export function weakScore({ figures, score }: Facts): ReportFinding[] {
+  const block = figures.scores[score];
+  const ranking = block && rankingOf(block);
+  if (!ranking || ranking.high >= USEFUL_AUROC) return [];
+  return [
+    {
+      code: 'weak_score',
+      message: `${SCORE_TITLES[score]} does not tell correct runs from wrong ones: its AUROC is ${decimal(block.auroc)}, where a coin gets 0.50.`,
+      advice: 'No threshold on it will catch much. Add a check that can fail, such as a test or a review.',
+      data: { score, auroc: block.auroc, ...ranking },
+    },
+  ];
+}

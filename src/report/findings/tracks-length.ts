@@ -1,0 +1,43 @@
+import type { ReportFinding } from '../../contract/report.js';
+import { Correlation } from '../../statistics/correlation.js';
+import { decimal } from '../wording.js';
+import { BEYOND_NOISE, ENOUGH_RUNS, type Facts, SCORE_TITLES } from './rule.js';
+
+const CLOSE_CORRELATION = 0.4;
+
+/** One-sided 95%: the doubt goes to the agent. */
+const PLAUSIBLE = 1.645;
+
+export function tracksLength({ tally: { table }, score }: Facts): ReportFinding[] {
+  const [withLength, withVerdict] = [new Correlation(), new Correlation()];
+  const [verdictWithLength, errorWithLength] = [new Correlation(), new Correlation()];
+  const [lengths, verdicts] = [table.calls.values, table.verdict.values];
+  table[score].values.forEach((value, row) => {
+    const calls = lengths[row] ?? 0;
+    const verdict = verdicts[row] ?? -1;
+    if (Number.isNaN(value) || calls === 0 || verdict < 0) return;
+    withLength.add(value, calls);
+    withVerdict.add(value, verdict);
+    verdictWithLength.add(verdict, calls);
+    errorWithLength.add(value - verdict, calls);
+  });
+  const [length, correctness] = [withLength.value, withVerdict.value];
+  const direction = Math.sign(length);
+  const follows =
+    withLength.n >= ENOUGH_RUNS &&
+    Math.abs(withLength.standardErrors) > BEYOND_NOISE &&
+    Math.abs(length) > Math.max(CLOSE_CORRELATION, correctness);
+  // Where long runs do go wrong more often, a good score follows length just as far.
+  const earned =
+    direction * verdictWithLength.standardErrors > PLAUSIBLE &&
+    direction * errorWithLength.standardErrors < BEYOND_NOISE;
+  if (!follows || earned) return [];
+  return [
+    {
+      code: 'tracks_length',
+      message: `${SCORE_TITLES[score]} follows the number of calls (correlation ${decimal(length)}) more than it follows correctness (${decimal(correctness)}).`,
+      advice: `A run scores ${length > 0 ? 'higher' : 'lower'} just for being longer. Gate on ${score === 'reported' ? 'evidence or ' : ''}probability instead.`,
+      data: { score, withLength: length, withCorrectness: correctness },
+    },
+  ];
+}

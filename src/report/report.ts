@@ -1,0 +1,40 @@
+import { REPORT_FINDING_CODES, type Report } from '../contract/report.js';
+import { figuresOf, ownScoreOf, type ReportOptions } from './figures.js';
+import { calibrationGap } from './findings/calibration-gap.js';
+import { falseSuccess, fewFailures, lopsidedLabels, selfReported } from './findings/labels.js';
+import { gateWithdrawn, needlessRecovery, noisyFindings, recoveryHurts } from './findings/gates.js';
+import type { Rule } from './findings/rule.js';
+import { collapsedScores, constantToolScore, weakScore } from './findings/scores.js';
+import { tracksLength } from './findings/tracks-length.js';
+import { unverified, wastedCalls } from './findings/work.js';
+import type { Tally } from './tally.js';
+import { trustOf } from './trust.js';
+
+export { startTally, type Tally, tallyRun } from './tally.js';
+
+const RULES: Rule[] = [
+  calibrationGap,
+  collapsedScores,
+  constantToolScore,
+  falseSuccess,
+  fewFailures,
+  gateWithdrawn,
+  lopsidedLabels,
+  needlessRecovery,
+  noisyFindings,
+  recoveryHurts,
+  selfReported,
+  tracksLength,
+  unverified,
+  wastedCalls,
+  weakScore,
+];
+
+export function reportOf(tally: Tally, options: ReportOptions): Report {
+  const figures = figuresOf(tally, options);
+  const facts = { figures, tally, policy: options.policy, score: ownScoreOf(tally) };
+  const findings = RULES.flatMap((rule) => rule(facts)).sort(
+    (a, b) => REPORT_FINDING_CODES.indexOf(a.code) - REPORT_FINDING_CODES.indexOf(b.code),
+  );
+  return { ...figures, trust: trustOf(facts, findings), findings };
+}

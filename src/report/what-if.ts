@@ -1,0 +1,169 @@
+// Replays every threshold, and a plain cap on steps, over runs that obeyed no gate.
+import type { WhatIf } from '../contract/report.js';
+import { SCORE_NAMES, type ScoreName } from '../contract/vocabulary.js';
+import { roundScore } from '../statistics/levels.js';
+import { ratio } from './counting.js';
+import { brief, type Step } from './step.js';
+
+/** Thresholds are replayed at 1 / 40, 2 / 40, … 1. */
+const THRESHOLDS = 40;
+
+const STEP_CAPS = [1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 150, 200, 300, 500, 1000];
+
+/** Each step at which a score fell under a further threshold, with the cost that was still to come. */
+type Lows = [firstThreshold: number, costLeft: number][];
+
+/** As much of a run's course as it takes to replay any stop gate or cap on it. */
+export type Path = {
+  firstEvidence: number;
+  reported: Lows;
+  evidence: Lows;
+  /** The cost still to come at each cap that the run exceeds. Absent when its calls cost alike. */
+  costLeft?: number[];
+};
+
+/** What a rule did at one setting: the runs that it fired on, and the cost that it saved. */
+type Fired = { correct: number; wrong: number; saved: number };
+
+/** The runs that a rule was tried on. A threshold's entry holds only what it adds to the one below. */
+type Replay = { correct: number; wrong: number; cost: number; fired: Fired[] };
+
+export type WhatIfTally = {
+  runs: number;
+  recovery: Record<ScoreName, Replay>;
+  stop: Record<'reported' | 'evidence', Replay>;
+  stepCap: Replay;
+};
+
+/** The index of the lowest threshold that a score is strictly below. */
+function firstThresholdAbove(score: number): number {
+  return Math.floor(roundScore(roundScore(score) * THRESHOLDS));
+}
+
+export function pathOf(steps: readonly Step[]): Path {
+  let left = steps.reduce((sum, { call }) => sum + call.cost, 0);
+  const costLeft = steps.map(({ call }) => {
+    left -= call.cost;
+    return Math.max(0, brief(left));
+  });
+  const lowsOf = (score: 'reported' | 'evidence'): Lows => {
+    const lows: Lows = [];
+    for (const [index, step] of steps.entries()) {
+      const threshold = firstThresholdAbove(step[score] ?? Number.POSITIVE_INFINITY);
+      if (threshold < (lows.at(-1)?.[0] ?? THRESHOLDS + 1)) lows.push([threshold, costLeft[index] ?? 0]);
+    }
+    return lows;
+  };
+  const costsDiffer = steps.some(({ call }) => call.cost !== steps[0]?.call.cost);
+  const caps = STEP_CAPS.filter((cap) => cap < steps.length);
+  return {
+    firstEvidence: brief(steps[0]?.evidence ?? 0),
+    reported: lowsOf('reported'),
+    evidence: lowsOf('evidence'),
+    ...(costsDiffer && { costLeft: caps.map((cap) => costLeft[cap - 1] ?? 0) }),
+  };
+}
+
+function startReplay(settings: number): Replay {
+  const fired = Array.from({ length: settings }, () => ({ correct: 0, wrong: 0, saved: 0 }));
+  return { correct: 0, wrong: 0, cost: 0, fired };
+}
+
+export function startWhatIf(): WhatIfTally {
+  const replay = (): Replay => startReplay(THRESHOLDS);
+  return {
+    runs: 0,
+    recovery: { reported: replay(), evidence: replay(), probability: replay() },
+    stop: { reported: replay(), evidence: replay() },
+    stepCap: startReplay(STEP_CAPS.length),
+  };
+}
+
+type ReplayedRun = { calls: number; cost: number; path?: Path };
+
+/** `answerScores` are the run's scores when it would have answered: before any recovery. */
+export function tallyWhatIf(
+  tally: WhatIfTally,
+  run: ReplayedRun,
+  answerScores: Record<ScoreName, number | null>,
+  correct: boolean,
+): void {
+  tally.runs++;
+  for (const name of SCORE_NAMES) {
+    const score = answerScores[name];
+    if (score === null) continue;
+    countRun(tally.recovery[name], correct);
+    countRun(tally.recovery[name].fired[firstThresholdAbove(score)], correct);
+  }
+  if (!run.path) return;
+  replayStop(tally.stop.reported, run.path.reported, run.cost, correct);
+  replayStop(tally.stop.evidence, run.path.evidence, run.cost, correct);
+  replayCaps(tally.stepCap, run, correct);
+}
+
+function countRun(counts: { correct: number; wrong: number } | undefined, correct: boolean): void {
+  if (!counts) return;
+  if (correct) counts.correct++;
+  else counts.wrong++;
+}
+
+function replayStop(replay: Replay, lows: Lows, cost: number, correct: boolean): void {
+  const lowest = lows.at(-1);
+  if (!lowest) return;
+  replay.cost += cost;
+  countRun(replay, correct);
+  countRun(replay.fired[lowest[0]], correct);
+  lows.forEach(([threshold, costLeft], index) => {
+    const fired = replay.fired[threshold];
+    if (fired) fired.saved += costLeft - (lows[index + 1]?.[1] ?? 0);
+  });
+}
+
+function replayCaps(replay: Replay, { calls, cost, path }: ReplayedRun, correct: boolean): void {
+  replay.cost += cost;
+  countRun(replay, correct);
+  for (let index = 0; index < STEP_CAPS.length; index++) {
+    const cut = calls - (STEP_CAPS[index] ?? calls);
+    const fired = replay.fired[index];
+    if (!fired || cut <= 0) return;
+    countRun(fired, correct);
+    fired.saved += path?.costLeft?.[index] ?? (cost * cut) / calls;
+  }
+}
+
+export function whatIfOf({ runs, recovery, stop, stepCap }: WhatIfTally): WhatIf {
+  const recoveryCurve = (replay: Replay): WhatIf['recovery']['reported'] =>
+    curveOf(replay).map(({ threshold, caught, disturbed }) => ({ threshold, caught, disturbed }));
+  return {
+    runs,
+    recovery: {
+      reported: recoveryCurve(recovery.reported),
+      evidence: recoveryCurve(recovery.evidence),
+      probability: recoveryCurve(recovery.probability),
+    },
+    stop: { reported: curveOf(stop.reported), evidence: curveOf(stop.evidence) },
+    stepCap: STEP_CAPS.flatMap((steps, index) => {
+      const fired = stepCap.fired[index];
+      return fired && fired.correct + fired.wrong > 0 ? [{ steps, ...effectOf(fired, stepCap) }] : [];
+    }),
+  };
+}
+
+function curveOf(replay: Replay): WhatIf['stop']['reported'] {
+  if (replay.correct + replay.wrong === 0) return [];
+  const total: Fired = { correct: 0, wrong: 0, saved: 0 };
+  return replay.fired.map(({ correct, wrong, saved }, index) => {
+    total.correct += correct;
+    total.wrong += wrong;
+    total.saved += saved;
+    return { threshold: (index + 1) / THRESHOLDS, ...effectOf(total, replay) };
+  });
+}
+
+function effectOf(fired: Fired, replay: Replay): Omit<WhatIf['stepCap'][number], 'steps'> {
+  return {
+    caught: ratio(fired.wrong, replay.wrong),
+    disturbed: ratio(fired.correct, replay.correct),
+    costSaved: ratio(fired.saved, replay.cost),
+  };
+}
