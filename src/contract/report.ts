@@ -166,6 +166,7 @@ export const reportSchema = z.object({
   ...accuracy,
   trust: z
     .object({
+      score: z.enum(['reported', 'evidence']).describe('`evidence` where the agent gives no confidence.'),
       level: z.enum(['unknown', 'low', 'partial', 'high']),
       headline: z.string(),
       detail: z.string(),

@@ -2,6 +2,7 @@
 import type { Label } from '../contract/label.js';
 import type { Report, Waste } from '../contract/report.js';
 import { independentVerdict } from '../contract/verdict.js';
+import { wentWrong } from '../scoring/call.js';
 import { type BinOptions, calibrationOf } from '../statistics/calibration.js';
 import { Column } from './column.js';
 import { entryOf, largest, ratio } from './counting.js';
@@ -38,8 +39,8 @@ export type CallsTally = { waste: Waste; tools: Map<string, ToolTally>; stages: 
 
 const UNNAMED_TOOL = '(unnamed)';
 
-function toolOf({ event }: Step): string {
-  return event.tool ?? UNNAMED_TOOL;
+function toolOf({ call }: Step): string {
+  return call.tool ?? UNNAMED_TOOL;
 }
 
 export function summariseCalls(steps: readonly Step[], labels: readonly Label[]): CallsSummary {
@@ -47,17 +48,17 @@ export function summariseCalls(steps: readonly Step[], labels: readonly Label[])
   const stages = new Map<string, WasteRow>();
   let evidenceBefore = 0;
   for (const step of steps) {
-    const [tool, { stage, confidence }] = [toolOf(step), step.event];
+    const [tool, { stage, confidence }] = [toolOf(step), step.call];
     const row = entryOf(tools, tool, (): ToolRow => [tool, 0, 0, 0, 0, 0, 0]);
     countCall(row, step);
     row[5] = brief(row[5] + step.call.score);
     row[6] = brief(row[6] + step.evidence - evidenceBefore);
-    if (confidence !== undefined) {
+    if (confidence !== null) {
       const [count, sum, lowest, highest] = row[7] ?? [0, 0, 1, 0];
       const value = brief(confidence);
       row[7] = [count + 1, brief(sum + value), Math.min(lowest, value), Math.max(highest, value)];
     }
-    if (stage !== undefined) countCall(entryOf(stages, stage, (): WasteRow => [stage, 0, 0, 0, 0]), step);
+    if (stage !== null) countCall(entryOf(stages, stage, (): WasteRow => [stage, 0, 0, 0, 0]), step);
     evidenceBefore = step.evidence;
   }
   const labelledCalls = labelledCallsOf(steps, labels);
@@ -69,7 +70,7 @@ export function summariseCalls(steps: readonly Step[], labels: readonly Label[])
 }
 
 function countCall(row: WasteRow | ToolRow, { call }: Step): void {
-  const failed = call.status === 'failed' || call.status === 'error' || call.status === 'rejected';
+  const failed = wentWrong(call.status);
   row[1]++;
   if (call.repeated) row[2]++;
   if (failed) row[3]++;
@@ -80,10 +81,10 @@ function labelledCallsOf(steps: readonly Step[], labels: readonly Label[]): [str
   const byEvent = new Map<string | undefined, Label[]>();
   for (const label of labels) entryOf(byEvent, label.event, (): Label[] => []).push(label);
   return steps.flatMap((step): [string, number, boolean][] => {
-    const { id, confidence } = step.event;
+    const { id, confidence } = step.call;
     const own = byEvent.get(id);
     const correct = own ? independentVerdict(own, id) : null;
-    return correct === null || confidence === undefined ? [] : [[toolOf(step), confidence, correct]];
+    return correct === null || confidence === null ? [] : [[toolOf(step), confidence, correct]];
   });
 }
 

@@ -1,6 +1,6 @@
 import type { Policy } from '../contract/policy.js';
 import type { Report } from '../contract/report.js';
-import { thresholdsOf } from '../decision/thresholds.js';
+import { maxAttemptsOf } from '../decision/thresholds.js';
 import type { BinOptions } from '../statistics/calibration.js';
 import { stagesOf, toolsOf } from './calls.js';
 import { accuracyOf, largest, ratio } from './counting.js';
@@ -55,7 +55,7 @@ export function figuresOf(tally: Tally, options: ReportOptions): Figures {
       whatIf: whatIfOf(tally.whatIf),
       recovery: recoveryOf(tally.recovery, all),
       findings: runFindingsOf(tally.runFindings, all, {
-        maxAttempts: thresholdsOf(policy, 'evidence').maxAttempts,
+        maxAttempts: maxAttemptsOf(policy),
         muted: policy.settings.mutedFindings,
       }),
     },

@@ -1,9 +1,9 @@
 // How often each finding of an assessment fired, on correct and on wrong runs.
-import { createHash } from 'node:crypto';
 import type { Report } from '../contract/report.js';
 import type { Run } from '../contract/run.js';
 import { FINDING_CODES, type FindingCode } from '../contract/vocabulary.js';
 import { findingsOf } from '../scoring/findings/index.js';
+import { fingerprint } from '../scoring/fingerprint.js';
 import { type Fold, failureOf } from '../scoring/fold.js';
 import { Column } from './column.js';
 import { countOutcome, entryOf, noOutcomes, type Outcomes, ratio } from './counting.js';
@@ -37,18 +37,15 @@ export function summariseFindings(run: Run, fold: Fold): FindingsSummary {
     ...new Set(raised.filter(({ answer }) => (answer !== undefined) === decides).map(({ code }) => code)),
   ];
   const [deciding, informing, failure] = [codes(true), codes(false), failureOf(fold)];
+  const failedAt = (number: number): number => fingerprint([task, number, failure]);
   const lookedUp = attempt > 1 && previousFailure === undefined;
   return {
     ...(deciding.length > 0 && { deciding }),
     ...(informing.length > 0 && { informing }),
     ...(failure !== null && {
-      failure: [fingerprint(task, attempt, failure), lookedUp ? fingerprint(task, attempt - 1, failure) : null],
+      failure: [failedAt(attempt), lookedUp ? failedAt(attempt - 1) : null],
     }),
   };
-}
-
-function fingerprint(task: string, attempt: number, failure: string): number {
-  return createHash('sha256').update(`${task}\n${attempt}\n${failure}`).digest().readUIntBE(0, 6);
 }
 
 export function startRunFindings(): RunFindingsTally {

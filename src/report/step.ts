@@ -1,8 +1,7 @@
-import type { RunEvent } from '../contract/event.js';
 import type { ScoredCall } from '../scoring/fold.js';
 
 /** One call of a run, with the run's scores after it. */
-export type Step = { event: RunEvent; call: ScoredCall; reported: number | null; evidence: number };
+export type Step = { call: ScoredCall; reported: number | null; evidence: number };
 
 /** Six decimals keep stored summaries short, and are more than any sum over calls needs. */
 export function brief(value: number): number {

@@ -49,7 +49,7 @@ export function summarise(run: StoredRun, toolKinds: Settings['toolKinds']): Run
   const fold = startFold(run, toolKinds);
   const steps = run.events.map((event): Step => {
     const call = foldEvent(fold, event);
-    return { event, call, reported: reportedOf(fold), evidence: evidenceOf(fold) };
+    return { call, reported: reportedOf(fold), evidence: evidenceOf(fold) };
   });
   const verdict = verdictOf(run.labels);
   const selfLabelled = verdict?.source === 'self';

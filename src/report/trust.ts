@@ -5,6 +5,7 @@ import { rankingOf } from './findings/scores.js';
 import { counted, decimal, percent } from './wording.js';
 
 type Trust = Report['trust'];
+type Judgement = Pick<Trust, 'level' | 'headline'>;
 
 /** A score that is off by this much misleads whoever reads it as a chance. */
 const LARGE_GAP = 0.1;
@@ -16,15 +17,16 @@ function isOffInPlaces({ ece, eceFloor }: ScoreBlock): boolean {
 
 export function trustOf({ figures, score }: Facts, findings: readonly ReportFinding[]): Trust {
   const block = figures.scores[score];
-  if (!block) return { level: 'unknown', ...whyUnknown(figures) };
+  if (!block) return { score, level: 'unknown', ...whyUnknown(figures) };
   const opening = score === 'evidence' ? 'The agent gives no confidence of its own, so its calls were scored. ' : '';
   return {
+    score,
     ...judge(block, SCORE_TITLES[score], findings),
     detail: `${opening}${describe(block)}${betterScore(block, figures.scores.probability)}`,
   };
 }
 
-function whyUnknown({ runs, labelled }: Facts['figures']): Omit<Trust, 'level'> {
+function whyUnknown({ runs, labelled }: Facts['figures']): Pick<Trust, 'headline' | 'detail'> {
   if (runs === 0) return { headline: 'There are no runs to judge.', detail: 'Post some, or widen the filters.' };
   if (labelled === 0) {
     return {
@@ -38,7 +40,7 @@ function whyUnknown({ runs, labelled }: Facts['figures']): Omit<Trust, 'level'> 
   };
 }
 
-function judge(block: ScoreBlock, title: string, findings: readonly ReportFinding[]): Omit<Trust, 'detail'> {
+function judge(block: ScoreBlock, title: string, findings: readonly ReportFinding[]): Judgement {
   const gaps = findings.filter(({ code }) => code === 'overconfident' || code === 'underconfident');
   const overall = gaps.find(({ data }) => data.intent === null);
   const ranks = (rankingOf(block)?.low ?? 0) > 0.5;

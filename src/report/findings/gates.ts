@@ -1,7 +1,6 @@
 // Gates and findings that do more harm than good.
 import type { ReportFinding } from '../../contract/report.js';
-import { SCORE_NAMES } from '../../contract/vocabulary.js';
-import { thresholdsOf } from '../../decision/thresholds.js';
+import { GATE_NAMES, gateAt } from '../../decision/gates.js';
 import { wilsonInterval } from '../../statistics/intervals.js';
 import { counted, percent } from '../wording.js';
 import { ENOUGH_OF_A_VERDICT, type Facts } from './rule.js';
@@ -33,8 +32,9 @@ export function recoveryHurts({ figures }: Facts): ReportFinding[] {
 }
 
 export function gateWithdrawn({ policy }: Facts): ReportFinding[] {
+  const withdrawn = GATE_NAMES.filter((name) => gateAt(policy.gates, name).status === 'withdrawn');
   return (['recovery', 'stop'] as const).flatMap((gate): ReportFinding[] => {
-    const scores = SCORE_NAMES.filter((score) => thresholdsOf(policy, score).gates[gate].status === 'withdrawn');
+    const scores = withdrawn.filter(({ action }) => action === gate).map(({ score }) => score);
     if (scores.length === 0) return [];
     return [
       {

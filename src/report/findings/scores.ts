@@ -4,8 +4,7 @@ import { aurocInterval, type Interval } from '../../statistics/intervals.js';
 import { levelsOf } from '../../statistics/levels.js';
 import { largest } from '../counting.js';
 import { counted, decimal, named, percent } from '../wording.js';
-import { ENOUGH_RUNS, type Facts } from './rule.js';
-import { SCORE_TITLES } from './rule.js';
+import { ENOUGH_RUNS, type Facts, SCORE_TITLES } from './rule.js';
 
 const FEW_VALUES = 3;
 const NEARLY_ALL = 0.9;

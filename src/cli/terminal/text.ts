@@ -1,0 +1,49 @@
+// Plain text for a terminal. Whatever passes through here is safe to print.
+import type { Table } from '../../report/tables.js';
+import { shortened } from '../../report/wording.js';
+
+const WIDTH = 80;
+const LONGEST_CELL = 32;
+
+/** Control characters, line breaks and the marks that reverse the direction of text. */
+const UNSAFE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
+
+/** Users' text must not move the cursor, change colours or start a line of its own. */
+export function printable(text: string): string {
+  return text.replace(UNSAFE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+const DOUBLE_WIDTH = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}]/gu;
+
+function widthOf(text: string): number {
+  return [...text.replace(/\p{M}/gu, '').replace(DOUBLE_WIDTH, '..')].length;
+}
+
+export function paragraph(text: string, indent = 0): string[] {
+  const lines: string[] = [];
+  for (const word of printable(text).split(' ')) {
+    const last = lines.at(-1);
+    if (last !== undefined && widthOf(`${last} ${word}`) <= WIDTH) lines[lines.length - 1] = `${last} ${word}`;
+    else lines.push(' '.repeat(indent) + word);
+  }
+  return lines;
+}
+
+/** A line for the head and one for each row, or nothing when there are no rows. */
+export function tableLines({ head, rows }: Table, indent = 2): string[] {
+  if (rows.length === 0) return [];
+  const cells = [head, ...rows].map((row) => row.map((cell) => shortened(printable(cell), LONGEST_CELL)));
+  const widths = head.map((_, column) => cells.reduce((most, row) => Math.max(most, widthOf(row[column] ?? '')), 0));
+  return cells.map((row) => {
+    const padded = row.map((cell, column) => {
+      const padding = ' '.repeat((widths[column] ?? 0) - widthOf(cell));
+      return column === 0 ? cell + padding : padding + cell;
+    });
+    return ' '.repeat(indent) + padded.join('  ');
+  });
+}
+
+/** A heading over its lines, or nothing when there are none. */
+export function section(title: string, lines: readonly string[]): string[] {
+  return lines.length > 0 ? ['', title, ...lines] : [];
+}
