@@ -58,7 +58,11 @@ export function summariseCalls(steps: readonly Step[], labels: readonly Label[])
       const value = brief(confidence);
       row[7] = [count + 1, brief(sum + value), Math.min(lowest, value), Math.max(highest, value)];
     }
-    if (stage !== null) countCall(entryOf(stages, stage, (): WasteRow => [stage, 0, 0, 0, 0]), step);
+    if (stage !== null)
+      countCall(
+        entryOf(stages, stage, (): WasteRow => [stage, 0, 0, 0, 0]),
+        step,
+      );
     evidenceBefore = step.evidence;
   }
   const labelledCalls = labelledCallsOf(steps, labels);

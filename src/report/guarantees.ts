@@ -36,7 +36,8 @@ export function guaranteeText(gate: Guarantee): string {
     parts.push(`Certified on ${release}, and not yet on this one`);
   }
   if (status === 'certified') parts.push(...promiseOf(gate));
-  if (status === 'certified' && typeof caught === 'number') parts.push(`It catches ${percent(caught)} of wrong runs`);
+  if (status === 'certified' && typeof caught === 'number')
+    parts.push(`It catches ${percent(caught)} of wrong runs`);
   if (reason) parts.push(reason);
   if (needed) parts.push(`It takes ${counted(needed, 'more correct run')} to certify`);
   return parts.map(sentence).join(' ');
@@ -56,7 +57,8 @@ export function gateTexts({ score, recovery, stop, maxAttempts, gates }: Thresho
     {
       gate: 'stop',
       value: thresholdText(stop),
-      rule: stop > 0 ? `Stop when ${score} falls below ${thresholdText(stop)} at any step` : 'Never stop early',
+      rule:
+        stop > 0 ? `Stop when ${score} falls below ${thresholdText(stop)} at any step` : 'Never stop early',
       status: gates.stop.status,
       promise: guaranteeText(gates.stop),
     },

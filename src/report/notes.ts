@@ -18,7 +18,9 @@ export function labelNotes({ labels: { self, waiting, stopped } }: Report): stri
 
 export function evidenceNotes({ evidenceRise: rise }: Report): string[] {
   if (!rise) return [];
-  return [`Evidence averages ${decimal(rise.first)} after a run's first call, and ${decimal(rise.last)} after its last.`];
+  return [
+    `Evidence averages ${decimal(rise.first)} after a run's first call, and ${decimal(rise.last)} after its last.`,
+  ];
 }
 
 function points(difference: number): string {
@@ -27,10 +29,16 @@ function points(difference: number): string {
 
 export function recoveryNotes({ gates: { recovery } }: Report): string[] {
   const { runs, foundNew, effect } = recovery;
-  const notes = runs > 0 ? [`Recovery ran in ${counted(runs, 'run')}, and found something new in ${percent(foundNew)} of them.`] : [];
+  const notes =
+    runs > 0
+      ? [`Recovery ran in ${counted(runs, 'run')}, and found something new in ${percent(foundNew)} of them.`]
+      : [];
   if (!effect) return notes;
   const { gated, control, difference, low, high, helps } = effect;
-  const conclusion = helps === null ? 'It is too early to say whether recovery helps' : `Recovery ${helps ? 'helps' : 'hurts'}`;
+  const conclusion =
+    helps === null
+      ? 'It is too early to say whether recovery helps'
+      : `Recovery ${helps ? 'helps' : 'hurts'}`;
   return [
     ...notes,
     `${conclusion}: ${percent(gated.accuracy)} of ${counted(gated.labelled, 'gated run')} are correct, against ${percent(control.accuracy)} of ${counted(control.labelled, 'control run')}. That is ${points(difference)} points (95% interval: ${points(low)} to ${points(high)}).`,

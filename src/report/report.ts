@@ -1,8 +1,8 @@
 import { REPORT_FINDING_CODES, type Report } from '../contract/report.js';
 import { figuresOf, ownScoreOf, type ReportOptions } from './figures.js';
 import { calibrationGap } from './findings/calibration-gap.js';
-import { falseSuccess, fewFailures, lopsidedLabels, selfReported } from './findings/labels.js';
 import { gateWithdrawn, needlessRecovery, noisyFindings, recoveryHurts } from './findings/gates.js';
+import { falseSuccess, fewFailures, lopsidedLabels, selfReported } from './findings/labels.js';
 import type { Rule } from './findings/rule.js';
 import { collapsedScores, constantToolScore, weakScore } from './findings/scores.js';
 import { tracksLength } from './findings/tracks-length.js';

@@ -37,7 +37,12 @@ function verdictAt(verdicts: Float64Array, row: number): boolean | null {
 }
 
 /** A score's figures over the labelled runs that have it: all of them, or those among `rows`. */
-export function scoreBlockOf(table: RunTable, score: ScoreName, options: BinOptions, rows?: Rows): ScoreBlock | null {
+export function scoreBlockOf(
+  table: RunTable,
+  score: ScoreName,
+  options: BinOptions,
+  rows?: Rows,
+): ScoreBlock | null {
   const [allScores, allVerdicts] = [table[score].values, table.verdict.values];
   const size = (rows ?? allScores).length;
   const [scores, verdicts] = [new Float64Array(size), new Uint8Array(size)];
@@ -79,7 +84,11 @@ type Histogram = Report['histograms'][ScoreName];
 
 /** Empty when no run has the score. A stopped run has no final score, so it is left out. */
 export function histogramOf(table: RunTable, score: ScoreName, count: number): Histogram {
-  const bands = Array.from({ length: count }, (_, i) => ({ lo: i / count, hi: (i + 1) / count, ...noOutcomes() }));
+  const bands = Array.from({ length: count }, (_, i) => ({
+    lo: i / count,
+    hi: (i + 1) / count,
+    ...noOutcomes(),
+  }));
   const verdicts = table.verdict.values;
   table[score].values.forEach((value, row) => {
     if (Number.isNaN(value) || verdicts[row] === VERDICT.stopped) return;

@@ -1,7 +1,6 @@
 import type { RunFields, StoredRun } from '../contract/run.js';
 import type { Settings } from '../contract/settings.js';
 import { independentVerdict, verdictOf } from '../contract/verdict.js';
-import { featuresOf } from '../scoring/features.js';
 import { evidenceOf, foldEvent, reportedOf, startFold } from '../scoring/fold.js';
 import { SCORER_REVISION } from '../scoring/revision.js';
 import { type CallsSummary, summariseCalls } from './calls.js';
@@ -28,7 +27,6 @@ export type RunSummary = CallsSummary &
     correct: boolean | null;
     reported: number | null;
     evidence: number;
-    features: ReturnType<typeof featuresOf>;
     /** Unix milliseconds. */
     at: number;
     attempt: number;
@@ -59,7 +57,6 @@ export function summarise(run: StoredRun, toolKinds: Settings['toolKinds']): Run
     correct: independentVerdict(run.labels),
     reported: reportedOf(fold, run.confidence),
     evidence: evidenceOf(fold),
-    features: featuresOf(fold, run.confidence),
     at: Date.parse(run.at),
     attempt: run.attempt ?? 1,
     gating: gatingOf(run),

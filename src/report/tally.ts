@@ -63,7 +63,12 @@ export function tallyRun(tally: Tally, run: RunSummary, probability: number | nu
   }
 }
 
-function addRow({ table, intents }: Tally, run: RunSummary, probability: number | null, correct: boolean | null): void {
+function addRow(
+  { table, intents }: Tally,
+  run: RunSummary,
+  probability: number | null,
+  correct: boolean | null,
+): void {
   const intent = entryOf(intents, run.intent, () => ({ number: intents.size, runs: 0, falseSuccess: 0 }));
   intent.runs++;
   if (run.claimed && correct === false) intent.falseSuccess++;

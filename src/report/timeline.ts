@@ -5,7 +5,11 @@ import { groupOf, type RunTable, splitRows } from './run-table.js';
 type Timeline = Report['timeline'];
 
 /** A way to cut time, in UTC, into numbered periods. */
-type Calendar = { period: Timeline['period']; numberOf(time: number): number; startOf(number: number): number };
+type Calendar = {
+  period: Timeline['period'];
+  numberOf(time: number): number;
+  startOf(number: number): number;
+};
 
 const HOUR = 3_600_000;
 const DAY = 24 * HOUR;

@@ -14,10 +14,13 @@ export type TradeOff = {
 
 /** For each rule, its settings from the mildest up. One that does no more than the last is left out. */
 export function tradeOffsOf({ gates: { whatIf } }: Report, gate: 'recovery' | 'stop'): TradeOff[][] {
-  const curves: Partial<Record<ScoreName, (Pick<TradeOff, 'caught' | 'disturbed'> & { threshold: number })[]>> =
-    whatIf[gate];
+  const curves: Partial<
+    Record<ScoreName, (Pick<TradeOff, 'caught' | 'disturbed'> & { threshold: number })[]>
+  > = whatIf[gate];
   const series = SCORE_NAMES.map((rule) =>
-    (curves[rule] ?? []).map((row): TradeOff => ({ rule, setting: `below ${row.threshold}`, costSaved: null, ...row })),
+    (curves[rule] ?? []).map(
+      (row): TradeOff => ({ rule, setting: `below ${row.threshold}`, costSaved: null, ...row }),
+    ),
   );
   const caps = whatIf.stepCap
     .toReversed()
@@ -28,12 +31,16 @@ export function tradeOffsOf({ gates: { whatIf } }: Report, gate: 'recovery' | 's
 }
 
 function doesMore(row: TradeOff, before: TradeOff | undefined): boolean {
-  return (['caught', 'disturbed', 'costSaved'] as const).some((key) => (row[key] ?? 0) > (before?.[key] ?? 0));
+  return (['caught', 'disturbed', 'costSaved'] as const).some(
+    (key) => (row[key] ?? 0) > (before?.[key] ?? 0),
+  );
 }
 
 /** Each rule's boldest setting that disturbs at most `share` of correct runs. */
 export function boldestWithin(series: readonly TradeOff[][], share: number): TradeOff[] {
-  return series.flatMap((rows) => rows.findLast(({ disturbed }) => disturbed !== null && disturbed <= share) ?? []);
+  return series.flatMap(
+    (rows) => rows.findLast(({ disturbed }) => disturbed !== null && disturbed <= share) ?? [],
+  );
 }
 
 export function tradeOffsTable(rows: readonly TradeOff[]): Table {

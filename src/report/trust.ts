@@ -18,7 +18,8 @@ function isOffInPlaces({ ece, eceFloor }: ScoreBlock): boolean {
 export function trustOf({ figures, score }: Facts, findings: readonly ReportFinding[]): Trust {
   const block = figures.scores[score];
   if (!block) return { score, level: 'unknown', ...whyUnknown(figures) };
-  const opening = score === 'evidence' ? 'The agent gives no confidence of its own, so its calls were scored. ' : '';
+  const opening =
+    score === 'evidence' ? 'The agent gives no confidence of its own, so its calls were scored. ' : '';
   return {
     score,
     ...judge(block, SCORE_TITLES[score], findings),
@@ -27,7 +28,8 @@ export function trustOf({ figures, score }: Facts, findings: readonly ReportFind
 }
 
 function whyUnknown({ runs, labelled }: Facts['figures']): Pick<Trust, 'headline' | 'detail'> {
-  if (runs === 0) return { headline: 'There are no runs to judge.', detail: 'Post some, or widen the filters.' };
+  if (runs === 0)
+    return { headline: 'There are no runs to judge.', detail: 'Post some, or widen the filters.' };
   if (labelled === 0) {
     return {
       headline: 'There is no telling without labels.',
@@ -58,7 +60,10 @@ function judge(block: ScoreBlock, title: string, findings: readonly ReportFindin
     return { level: 'partial', headline: `${title} is right on average, but off in places.` };
   }
   if (ranks) return { level: 'high', headline: `${title} matches how often it is right.` };
-  return { level: 'partial', headline: `${title} is right on average, but not yet shown to spot wrong runs.` };
+  return {
+    level: 'partial',
+    headline: `${title} is right on average, but not yet shown to spot wrong runs.`,
+  };
 }
 
 function describe({ n, meanScore, accuracy, auroc }: ScoreBlock): string {

@@ -8,7 +8,9 @@ import { brief, type Step } from './step.js';
 /** Thresholds are replayed at 1 / 40, 2 / 40, … 1. */
 const THRESHOLDS = 40;
 
-const STEP_CAPS = [1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 150, 200, 300, 500, 1000];
+const STEP_CAPS = [
+  1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 150, 200, 300, 500, 1000,
+];
 
 /** Each step at which a score fell under a further threshold, with the cost that was still to come. */
 type Lows = [firstThreshold: number, costLeft: number][];

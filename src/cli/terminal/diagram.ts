@@ -10,9 +10,15 @@ export const DIAGRAM_KEY =
 /** A reliability diagram on its side: a row for each bin, from 0% correct on the left to 100%. */
 export function reliabilityDiagram(block: ScoreBlock): string[] {
   const { head, rows } = binsTable(block);
-  const shown = (row: string[]): string[] => row.filter((_, column) => /^(score|runs|correct)$/.test(head[column] ?? ''));
-  const tracks = [`0%${'50%'.padStart(20)}${'100%'.padStart(19)}`, ...block.bins.filter(({ n }) => n > 0).map(trackOf)];
-  return tableLines({ head: shown(head), rows: rows.map(shown) }).map((line, index) => `${line}  ${tracks[index]}`);
+  const shown = (row: string[]): string[] =>
+    row.filter((_, column) => /^(score|runs|correct)$/.test(head[column] ?? ''));
+  const tracks = [
+    `0%${'50%'.padStart(20)}${'100%'.padStart(19)}`,
+    ...block.bins.filter(({ n }) => n > 0).map(trackOf),
+  ];
+  return tableLines({ head: shown(head), rows: rows.map(shown) }).map(
+    (line, index) => `${line}  ${tracks[index]}`,
+  );
 }
 
 function trackOf({ meanScore, accuracy, low, high }: ScoreBlock['bins'][number]): string {

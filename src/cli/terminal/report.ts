@@ -45,7 +45,10 @@ export function renderReport(report: Report): string {
     ...section('Intents', report.intents.length > 1 ? explained(intentsTable(report)) : []),
     ...section('Waste', explained(wasteTable(report))),
     ...section('Attempts', explained(attemptsTable(report))),
-    ...section('Over time', timeline.rows.length > 1 ? tableLines({ ...timeline, rows: timeline.rows.slice(-MOST_ROWS) }) : []),
+    ...section(
+      'Over time',
+      timeline.rows.length > 1 ? tableLines({ ...timeline, rows: timeline.rows.slice(-MOST_ROWS) }) : [],
+    ),
     ...section('Labels', [...tableLines(coverageTable(report)), ...notes(labelNotes(report))]),
   ].join('\n');
 }

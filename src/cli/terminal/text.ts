@@ -23,7 +23,8 @@ export function paragraph(text: string, indent = 0): string[] {
   const lines: string[] = [];
   for (const word of printable(text).split(' ')) {
     const last = lines.at(-1);
-    if (last !== undefined && widthOf(`${last} ${word}`) <= WIDTH) lines[lines.length - 1] = `${last} ${word}`;
+    if (last !== undefined && widthOf(`${last} ${word}`) <= WIDTH)
+      lines[lines.length - 1] = `${last} ${word}`;
     else lines.push(' '.repeat(indent) + word);
   }
   return lines;
@@ -33,7 +34,9 @@ export function paragraph(text: string, indent = 0): string[] {
 export function tableLines({ head, rows }: Table, indent = 2): string[] {
   if (rows.length === 0) return [];
   const cells = [head, ...rows].map((row) => row.map((cell) => shortened(printable(cell), LONGEST_CELL)));
-  const widths = head.map((_, column) => cells.reduce((most, row) => Math.max(most, widthOf(row[column] ?? '')), 0));
+  const widths = head.map((_, column) =>
+    cells.reduce((most, row) => Math.max(most, widthOf(row[column] ?? '')), 0),
+  );
   return cells.map((row) => {
     const padded = row.map((cell, column) => {
       const padding = ' '.repeat((widths[column] ?? 0) - widthOf(cell));

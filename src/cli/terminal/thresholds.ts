@@ -7,11 +7,16 @@ import { paragraph } from './text.js';
 export function renderThresholds(thresholds: Thresholds): string {
   const { agent, policy, score, controlShare } = thresholds;
   return [
-    ...paragraph(`Thresholds on ${score} for ${agent} (policy ${policy}${policy === 0 ? ', the defaults' : ''})`),
+    ...paragraph(
+      `Thresholds on ${score} for ${agent} (policy ${policy}${policy === 0 ? ', the defaults' : ''})`,
+    ),
     ...gateTexts(thresholds).flatMap(({ rule, status, promise }) => [
       ...paragraph(`${rule} [${status}]`, 2),
       ...paragraph(promise, 4),
     ]),
-    ...paragraph(`Run ${percent(controlShare)} of tasks as control runs, so that the gates can still be measured.`, 2),
+    ...paragraph(
+      `Run ${percent(controlShare)} of tasks as control runs, so that the gates can still be measured.`,
+      2,
+    ),
   ].join('\n');
 }

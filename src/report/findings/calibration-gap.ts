@@ -49,5 +49,7 @@ function gapFinding(
  */
 function chanceOfGap({ n, meanScore, accuracy }: Measured): number {
   const correct = Math.round(accuracy * n);
-  return meanScore > accuracy ? binomialCdf(correct, n, meanScore) : binomialCdf(n - correct, n, 1 - meanScore);
+  return meanScore > accuracy
+    ? binomialCdf(correct, n, meanScore)
+    : binomialCdf(n - correct, n, 1 - meanScore);
 }

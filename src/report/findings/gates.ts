@@ -40,7 +40,8 @@ export function gateWithdrawn({ policy }: Facts): ReportFinding[] {
       {
         code: 'gate_withdrawn',
         message: `The ${gate} gate on ${scores.join(' and ')} was withdrawn, because newer runs no longer keep its guarantee.`,
-        advice: 'Keep labelling control runs to certify a new one. If the agent changed, post a new `version`.',
+        advice:
+          'Keep labelling control runs to certify a new one. If the agent changed, post a new `version`.',
         data: { gate, scores },
       },
     ];

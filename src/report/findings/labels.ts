@@ -44,7 +44,8 @@ export function falseSuccess({ tally: { claims }, figures }: Facts): ReportFindi
     {
       code: 'false_success',
       message: `${counted(claims.wrong, 'run')} claimed success and proved wrong, of ${whole(checked)} checked${worst.length > 0 ? ` (by intent: ${worst.join(', ')})` : ''}.`,
-      advice: 'Read a few to see what they missed, and have the agent ask for `answer` before it claims success.',
+      advice:
+        'Read a few to see what they missed, and have the agent ask for `answer` before it claims success.',
       data: { count: claims.wrong, checked, byIntent },
     },
   ];
@@ -72,7 +73,8 @@ export function lopsidedLabels({ figures }: Facts): ReportFinding[] {
     {
       code: 'lopsided_labels',
       message: `Labels cover ${often}, but ${seldom}.`,
-      advice: 'Figures and guarantees hold for runs like the labelled ones. Pick the runs to label at random.',
+      advice:
+        'Figures and guarantees hold for runs like the labelled ones. Pick the runs to label at random.',
       data: { score: figures.labels.coverage.score, most: most.band, least: least.band },
     },
   ];
