@@ -80,7 +80,7 @@ function diagrams({ scores }: Report): string[] {
 function whatIf(report: Report, gate: 'recovery' | 'stop'): string[] {
   const rows = boldestWithin(tradeOffsOf(report, gate), TOLERATED[gate]);
   return section(
-    `What if a ${gate} gate may disturb ${percent(TOLERATED[gate])} of correct runs (replayed, not certified)`,
+    `What if ${gate} may disturb ${percent(TOLERATED[gate])} of correct runs (replayed, not certified)`,
     tableLines(tradeOffsTable(rows)),
   );
 }

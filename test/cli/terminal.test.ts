@@ -1,0 +1,74 @@
+import { describe, expect, test } from 'vitest';
+import { renderReport } from '../../src/cli/terminal/report.js';
+import { renderThresholds } from '../../src/cli/terminal/thresholds.js';
+import type { Gate } from '../../src/contract/policy.js';
+import { defaultPolicy } from '../../src/decision/policy.js';
+import { thresholdsOf } from '../../src/decision/thresholds.js';
+import { FLAT_SCORES, reportOn, variedRuns } from '../report/fixtures.js';
+
+describe('the terminal report', () => {
+  test('gives the verdict, then what to fix, then a diagram', () => {
+    const text = renderReport(reportOn(FLAT_SCORES));
+    expect(text).toMatch(
+      /^finder: 50 runs, 50 labelled, 98% correct.*far too low.*1\. underconfident.*Scores/s,
+    );
+    expect(text).toContain('0.60–0.70    38     100%  ·         ·         ·    │    ·     ────●');
+  });
+
+  test('has every part for varied runs, within 80 columns', () => {
+    const lines = renderReport(reportOn(variedRuns(200))).split('\n');
+    const parts = [
+      'Recovery',
+      'Findings in runs',
+      'Tools',
+      'Intents',
+      'Waste',
+      'Attempts',
+      'Over time',
+      'Labels',
+    ];
+    expect(lines).toEqual(expect.arrayContaining(parts));
+    expect(lines.filter((line) => line.length > 80 || /NaN|undefined|null/.test(line))).toEqual([]);
+  });
+
+  test('is short when there is nothing to show', () => {
+    expect(renderReport(reportOn([])).split('\n')).toHaveLength(4);
+  });
+
+  test("shows the control characters in users' names instead of obeying them", () => {
+    const text = renderReport(reportOn(variedRuns(60, '\u001b[2J\r\u202e')));
+    expect(text).toContain('\\u001b[2J\\u000d\\u202e');
+    expect(text.replaceAll('\n', '')).not.toMatch(/[\p{Cc}\u202e]/u);
+  });
+});
+
+describe('the terminal thresholds', () => {
+  function withRecovery(gate: Gate): string {
+    const policy = defaultPolicy('finder');
+    policy.gates.recovery.reported = gate;
+    return renderThresholds(thresholdsOf(policy, 'reported')).replace(/\s+/g, ' ');
+  }
+  const certified = { threshold: 0.562 - 1e-6, maxRate: 0.025, guaranteeLevel: 0.95, runs: 49, caught: 1 };
+
+  test('state the rule and its promise', () => {
+    expect(withRecovery({ status: 'certified', ...certified })).toContain(
+      'Recover when reported is below 0.561999 [certified] With 95% confidence it fires on at most 2.5% of correct runs, from 49 runs. It catches 100% of wrong runs.',
+    );
+  });
+
+  test('say which rate is bounded', () => {
+    expect(withRecovery({ status: 'certified', bounds: 'maxAcceptedError', ...certified })).toContain(
+      'at most 2.5% of accepted answers are wrong',
+    );
+  });
+
+  test.each(['inherited', 'withdrawn'] as const)('promise nothing for a gate that is %s', (status) => {
+    expect(withRecovery({ status, ...certified })).not.toContain('confidence');
+  });
+
+  test('say what a default still needs', () => {
+    expect(withRecovery({ status: 'default', needed: 29 })).toContain(
+      'It takes 29 more correct runs to certify.',
+    );
+  });
+});
