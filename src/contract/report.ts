@@ -106,7 +106,7 @@ const effect = {
 const costSaved = figure.describe('The share of all cost that it saves.');
 
 const whatIfSchema = z.object({
-  runs: count.describe('Labelled runs that obeyed no gate, on which the curves are replayed.'),
+  runs: count.describe('Labelled runs that obeyed no fitted gate, on which the curves are replayed.'),
   recovery: perScore(z.array(z.object({ threshold: z.number(), ...effect }))),
   stop: perScore(z.array(z.object({ threshold: z.number(), ...effect, costSaved }))).omit({
     probability: true,

@@ -19,8 +19,9 @@ export function tallyRecovery(tally: RecoveryTally, run: RunSummary, correct: bo
   if (run.recovery?.foundNew) tally.foundNew++;
   // Runs from before any gate are of another time, so they are no fair control.
   if (run.gating === 'ungated') return;
-  countOutcome(tally[run.gating], correct);
-  tally[run.gating].cost += run.cost;
+  const arm = tally[run.gating === 'defaults' ? 'gated' : run.gating];
+  countOutcome(arm, correct);
+  arm.cost += run.cost;
 }
 
 export function recoveryOf(tally: RecoveryTally, all: Outcomes): Recovery {

@@ -1,6 +1,7 @@
 import type { RunFields, StoredRun } from '../contract/run.js';
 import type { Settings } from '../contract/settings.js';
 import { independentVerdict, verdictOf } from '../contract/verdict.js';
+import { type Features, featuresOf } from '../scoring/features.js';
 import { evidenceOf, foldEvent, reportedOf, startFold } from '../scoring/fold.js';
 import { SCORER_REVISION } from '../scoring/revision.js';
 import { type CallsSummary, summariseCalls } from './calls.js';
@@ -13,8 +14,8 @@ const SUMMARY_FORMAT = 1;
 
 export const SUMMARY_REVISION = 1000 * SUMMARY_FORMAT + SCORER_REVISION;
 
-/** Whether a run obeyed the gates. `stopped` is a run that one of them cut short. */
-export type Gating = 'ungated' | 'control' | 'gated' | 'stopped';
+/** Which gates a run obeyed: none, those of policy 0, or fitted ones. `stopped` is a run that one cut short. */
+export type Gating = 'ungated' | 'control' | 'defaults' | 'gated' | 'stopped';
 
 /**
  * All that a report needs of one run, as small JSON. It depends on no policy and on no other
@@ -27,6 +28,7 @@ export type RunSummary = CallsSummary &
     correct: boolean | null;
     reported: number | null;
     evidence: number;
+    features: Features;
     /** Unix milliseconds. */
     at: number;
     attempt: number;
@@ -57,6 +59,7 @@ export function summarise(run: StoredRun, toolKinds: Settings['toolKinds']): Run
     correct: independentVerdict(run.labels),
     reported: reportedOf(fold, run.confidence),
     evidence: evidenceOf(fold),
+    features: featuresOf(fold, run.confidence),
     at: Date.parse(run.at),
     attempt: run.attempt ?? 1,
     gating: gatingOf(run),
@@ -75,6 +78,7 @@ function gatingOf({ control, policy, outcome }: RunFields): Gating {
   // Only its own hard budget can stop a control run, and that is a true outcome.
   if (control) return 'control';
   if (outcome === 'stopped') return 'stopped';
+  if (policy === 0) return 'defaults';
   return policy === undefined && control === undefined ? 'ungated' : 'gated';
 }
 

@@ -1,4 +1,4 @@
-// Replays every threshold, and a plain cap on steps, over runs that obeyed no gate.
+// Replays every threshold, and a plain cap on steps, over runs that obeyed no fitted gate.
 import type { WhatIf } from '../contract/report.js';
 import { SCORE_NAMES, type ScoreName } from '../contract/vocabulary.js';
 import { roundScore } from '../statistics/levels.js';
