@@ -1,0 +1,151 @@
+// Brings the caller's values into the form in which the service would store them, so that the
+// client scores what the service will score. It does by hand what the schemas do, without zod.
+import type { PostedEvent } from '../contract/event.js';
+import type { PostedLabel } from '../contract/label.js';
+import { LIMITS } from '../contract/limits.js';
+import type { RunFields } from '../contract/run.js';
+import { cut, quoted, storable } from '../contract/text.js';
+import { readTime } from '../contract/time.js';
+import { EVENT_KINDS, EVENT_STATUSES, LABEL_SOURCES, OUTCOMES } from '../contract/vocabulary.js';
+import { describeError, type Report } from './report.js';
+import { type Redact, snapshot } from './snapshot.js';
+
+/** `read` gives undefined for a value that is not what is `expected`. */
+type Rule = { expected: string; read: (value: unknown, field: string, redact: Redact) => unknown };
+
+type Rules<Fields> = Record<keyof Required<Fields>, Rule>;
+
+export type CleanEvent = Omit<PostedEvent, 'seq'>;
+export type CleanRun = Omit<RunFields, 'policy'> & { id?: string };
+export type CleanLabel = Partial<Omit<PostedLabel, 'correct'>>;
+
+export type Cleaner = {
+  event: (given: unknown) => CleanEvent;
+  run: (given: unknown) => CleanRun;
+  label: (given: unknown) => CleanLabel;
+};
+
+function rule(expected: string, fits: (value: unknown) => boolean): Rule {
+  return { expected, read: (value) => (fits(value) ? value : undefined) };
+}
+
+function between(least: number, most: number, expected: string, fits = Number.isFinite): Rule {
+  return rule(expected, (value) => fits(value) && Number(value) >= least && Number(value) <= most);
+}
+
+function oneOf(words: readonly unknown[]): Rule {
+  return rule(`one of ${words.join(', ')}`, (value) => words.includes(value));
+}
+
+function listOf({ expected, read }: Rule): Rule {
+  return {
+    expected: `a list, each ${expected}`,
+    read: (value, field, redact) => {
+      const items = Array.isArray(value)
+        ? Array.from(value, (item) => read(item, field, redact))
+        : [undefined];
+      return items.includes(undefined) ? undefined : items;
+    },
+  };
+}
+
+/** JSON that is too long is kept as the start of its text. */
+function shortened({ expected, read }: Rule): Rule {
+  return {
+    expected,
+    read: (value, field, redact) => {
+      const whole = read(value, field, redact);
+      const text = typeof whole === 'string' ? whole : (JSON.stringify(whole) ?? '');
+      const kept = cut(text, LIMITS.textCharacters);
+      return kept.length < text.length ? kept : whole;
+    },
+  };
+}
+
+function isText(value: unknown): value is string | number {
+  return typeof value === 'string' || Number.isFinite(value);
+}
+
+/** Names are the agent's own, and are not redacted. */
+const name: Rule = { expected: 'text', read: (value) => (isText(value) ? storable(`${value}`) : undefined) };
+const text: Rule = {
+  expected: 'text',
+  read: (value, field, redact) => (isText(value) ? redact(`${value}`, field) : undefined),
+};
+const json: Rule = { expected: 'JSON', read: snapshot };
+const time: Rule = { expected: 'a time', read: (value) => (isText(value) && readTime(value)) || undefined };
+const flag = rule('true or false', (value) => typeof value === 'boolean');
+const share = between(0, 1, 'between 0 and 1');
+
+const EVENT_RULES: Rules<CleanEvent> = {
+  id: name,
+  tool: name,
+  kind: oneOf(EVENT_KINDS),
+  status: oneOf(EVENT_STATUSES),
+  args: shortened(json),
+  output: shortened(json),
+  failureKey: text,
+  target: text,
+  hits: listOf(text),
+  matches: between(0, Infinity, 'a whole number from 0 up', Number.isSafeInteger),
+  confidence: share,
+  relevance: share,
+  runConfidence: share,
+  recovery: flag,
+  baseline: flag,
+  covers: listOf(text),
+  stage: name,
+  cost: between(0, 1e15, 'a number from 0 to 1e15'),
+  at: time,
+  metadata: json,
+};
+
+const RUN_RULES: Rules<CleanRun> = {
+  id: name,
+  task: name,
+  attempt: between(1, Infinity, 'a whole number from 1 up', Number.isSafeInteger),
+  goal: shortened(text),
+  intent: name,
+  scope: listOf(text),
+  requires: listOf(oneOf(EVENT_KINDS)),
+  confidence: share,
+  previousFailure: name,
+  outcome: oneOf(OUTCOMES),
+  control: flag,
+  version: name,
+  environment: name,
+  at: time,
+  metadata: json,
+};
+
+const LABEL_RULES: Rules<CleanLabel> = { event: name, source: oneOf(LABEL_SOURCES), note: text, at: time };
+
+/** A faulty field is reported and left out, and the rest of its item is kept. */
+export function cleaner(redact: Redact | undefined, report: Report): Cleaner {
+  const keep: Redact = redact ? (value, key) => storable(redact(value, key)) : storable;
+
+  function clean<Fields>(rules: Rules<Fields>, given: unknown): Fields {
+    const fields: Record<string, unknown> = {};
+    for (const field of Object.keys(given ?? {})) {
+      try {
+        const value = (given as Record<string, unknown>)[field];
+        if (value === undefined || value === null) continue;
+        if (!Object.hasOwn(rules, field)) throw new Error('there is no such field');
+        const { read, expected } = rules[field as keyof Fields];
+        const kept = read(value, field, keep);
+        if (kept === undefined) throw new Error(`${quoted(value)} is not ${expected}`);
+        fields[field] = kept;
+      } catch (error) {
+        // Also when `redact` threw: what it could not clear is never sent.
+        report('invalid', `"${field}" was left out: ${describeError(error)}`);
+      }
+    }
+    return fields as Fields;
+  }
+
+  return {
+    event: (given) => clean<CleanEvent>(EVENT_RULES, given),
+    run: (given) => clean<CleanRun>(RUN_RULES, given),
+    label: (given) => clean<CleanLabel>(LABEL_RULES, given),
+  };
+}

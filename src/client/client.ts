@@ -1,0 +1,81 @@
+// The entry point of `calibrant/client`.
+import { thresholdsOf } from '../decision/thresholds.js';
+import { cleaner } from './clean.js';
+import { Outbox } from './outbox.js';
+import { policyCache } from './policy-cache.js';
+import { reporter } from './report.js';
+import { type Host, startRun } from './run.js';
+import type { Client, ClientOptions } from './types.js';
+
+export type { Assessment, Finding } from '../contract/assessment.js';
+export type { Thresholds } from '../contract/thresholds.js';
+export type { ClientError } from './errors.js';
+export type {
+  Client,
+  ClientOptions,
+  Describe,
+  Ending,
+  LabelOptions,
+  Run,
+  RunOptions,
+  ToolCall,
+} from './types.js';
+
+/** A longer delay overflows, and the timer would fire at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+function asDelay(milliseconds: number): number {
+  return Math.min(Math.ceil(milliseconds), LONGEST_TIMER_MS);
+}
+
+/**
+ * Pulls the agent's policy and gives a client that decides by it locally. It resolves within
+ * `timeout` whatever becomes of the service: without one, the client decides by the defaults.
+ */
+export async function connect(options: ClientOptions): Promise<Client> {
+  const {
+    agent,
+    version,
+    environment,
+    timeTools = true,
+    refreshInterval = 60_000,
+    maxQueue = 10_000,
+  } = options;
+  const connection = {
+    url: options.url || process.env.CALIBRANT_URL || 'http://127.0.0.1:8787',
+    key: (options.key ?? process.env.CALIBRANT_KEY)?.trim(),
+    timeout: asDelay(options.timeout ?? 5_000),
+  };
+  const report = reporter(options.onError);
+  const clean = cleaner(options.redact, report);
+  const outbox = new Outbox(connection, maxQueue, report);
+  const policies = policyCache(connection, options, report);
+  const host: Host = {
+    agent,
+    timeTools,
+    clean,
+    report,
+    policy: policies.current,
+    post: (run) => outbox.add('/v1/runs', run),
+    // Its time tells a resend from a change of mind.
+    label: (run, correct, given) =>
+      outbox.add('/v1/labels', { agent, run, correct, at: Date.now(), ...clean.label(given) }),
+  };
+
+  await policies.refresh();
+  const refreshing = setInterval(policies.refresh, asDelay(refreshInterval)).unref();
+  return {
+    start(runOptions) {
+      const { gated = true, ...given } = runOptions ?? {};
+      return startRun(host, clean.run({ version, environment, ...given }), gated);
+    },
+    label: host.label,
+    thresholds: (score = 'reported') => thresholdsOf(policies.current(), score),
+    refresh: policies.refresh,
+    flush: (timeout = connection.timeout) => outbox.flush(asDelay(timeout)),
+    close(timeout = connection.timeout) {
+      clearInterval(refreshing);
+      return outbox.close(asDelay(timeout));
+    },
+  };
+}

@@ -1,0 +1,61 @@
+import type { Policy } from '../contract/policy.js';
+import { SCORE_NAMES } from '../contract/vocabulary.js';
+import { decide } from '../decision/decide.js';
+import { defaultPolicy } from '../decision/policy.js';
+import { thresholdsOf } from '../decision/thresholds.js';
+import { startFold } from '../scoring/fold.js';
+import type { Report } from './report.js';
+import { type Connection, request } from './request.js';
+
+export type PolicyCache = {
+  /** The last policy that the service gave, or the defaults. */
+  current: () => Policy;
+  /** Whether the service confirmed or replaced it. */
+  refresh: () => Promise<boolean>;
+};
+
+export function policyCache(
+  connection: Connection,
+  { agent, version }: { agent: string; version?: string | undefined },
+  report: Report,
+): PolicyCache {
+  const query = version ? `?version=${inUrl(version)}` : '';
+  const path = `/v1/agents/${inUrl(agent)}/policy${query}`;
+  let policy = defaultPolicy(agent);
+  let etag: string | undefined;
+
+  async function refresh(): Promise<boolean> {
+    const reply = await request(connection, path, { etag });
+    if (reply.status === 304) return true;
+    if (reply.status === 200 && isUsable(reply.body)) {
+      policy = reply.body;
+      etag = reply.etag;
+      return true;
+    }
+    const cause = reply.status === 200 ? 'the answer is no policy that this client can read' : reply.summary;
+    report(
+      'unreachable',
+      `${cause}; deciding by ${policy.policy ? `policy ${policy.policy}` : 'the defaults'}`,
+    );
+    return false;
+  }
+
+  return { current: () => policy, refresh };
+}
+
+function inUrl(name: string): string {
+  return encodeURIComponent(`${name}`.toWellFormed());
+}
+
+/** Tries the policy out, which needs no schema and lets a newer service add to it. */
+function isUsable(body: object): body is Policy {
+  const policy = body as Policy;
+  try {
+    decide(policy, startFold({}, policy.settings.toolKinds), {});
+    return (
+      Number.isInteger(policy.policy) && SCORE_NAMES.every((score) => thresholdsOf(policy, score).stop >= 0)
+    );
+  } catch {
+    return false;
+  }
+}

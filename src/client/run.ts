@@ -1,0 +1,136 @@
+import type { Assessment, Decision } from '../contract/assessment.js';
+import type { RunEvent } from '../contract/event.js';
+import { LIMITS } from '../contract/limits.js';
+import type { Policy } from '../contract/policy.js';
+import type { RunFields } from '../contract/run.js';
+import { isControl } from '../decision/control.js';
+import { decide } from '../decision/decide.js';
+import { failureOf, foldEvent, startFold } from '../scoring/fold.js';
+import type { Cleaner, CleanRun } from './clean.js';
+import { describeError, type Report } from './report.js';
+import type { Client, Run, ToolCall } from './types.js';
+import { type Ended, watch } from './watch.js';
+
+/** What a run needs of its client. */
+export type Host = {
+  agent: string;
+  timeTools: boolean;
+  clean: Cleaner;
+  report: Report;
+  policy: () => Policy;
+  post: (run: object) => void;
+  label: Client['label'];
+};
+
+export function startRun(host: Host, given: CleanRun, gated: boolean): Run {
+  const { agent, clean, report } = host;
+  const policy = host.policy();
+  const { id = crypto.randomUUID(), ...described } = given;
+  const task = described.task ?? id;
+  const control = described.control ?? (gated && isControl(agent, task, policy.controlShare));
+  const fields: RunFields = {
+    at: new Date().toISOString(),
+    ...described,
+    ...(gated && { policy: policy.policy, control }),
+  };
+  const fold = startFold(fields, policy.settings.toolKinds);
+  let decision: Decision | undefined;
+  let recovering = false;
+  let halted = false;
+  let finished = false;
+  host.post({ agent, id, ...fields });
+
+  /** Kept until the run changes, as `next`, `answer` and `assess` are often asked in a row. */
+  function decided(): Decision {
+    decision ??= decide(policy, fold, fields);
+    return decision;
+  }
+
+  function update(changes: RunFields): void {
+    Object.assign(fields, changes);
+    decision = undefined;
+  }
+
+  function record(call: ToolCall): void {
+    const seq = fold.calls.length + 1;
+    const event = clean.event(call);
+    if (event.tool === undefined && event.confidence === undefined) {
+      report('invalid', 'a call was not recorded: it needs "tool" or "confidence"', [event]);
+      return;
+    }
+    if (recovering) event.recovery ??= true;
+    const numbered: RunEvent = Object.assign(event, { seq, id: event.id ?? `${seq}` });
+    foldEvent(fold, numbered);
+    halted = false;
+    // A confidence given to `answer` was about the run as it stood then.
+    update(finished ? {} : { confidence: undefined });
+    if (seq > LIMITS.runEvents) report('dropped', 'a call was dropped: its run is full', [numbered]);
+    else host.post({ agent, id, events: [{ at: Date.now(), ...numbered }] });
+  }
+
+  const run: Run = {
+    id,
+    control,
+    record,
+    tool:
+      (name, work, describe) =>
+      (...args) =>
+        watch(
+          () => work(...args),
+          (ended) => record(callOf(host, name, args, ended, describe)),
+        ),
+    next() {
+      const { next } = decided();
+      halted = gated && next !== 'continue';
+      return next;
+    },
+    answer(confidence) {
+      if (confidence !== undefined) update(clean.run({ confidence }));
+      const { answer } = decided();
+      halted = false;
+      recovering ||= gated && answer === 'recover';
+      return answer;
+    },
+    assess(): Assessment {
+      const calls = fold.calls.map(({ id, score, reason }) => ({ id, score, reason }));
+      return { agent, run: id, policy: policy.policy, ...decide(policy, fold, fields), calls };
+    },
+    finish(ending) {
+      update({ ...(halted && { outcome: 'stopped' }), ...clean.run(ending) });
+      finished = true;
+      // Whole again, in case a full queue dropped the start.
+      host.post({ agent, id, ...fields });
+    },
+    label: (correct, options) => host.label(id, correct, options),
+    retry() {
+      if (!finished) run.finish(halted ? {} : { outcome: 'failure' });
+      const { at: _, ...lasting } = described;
+      const attempt = (described.attempt ?? 1) + 1;
+      const previousFailure = failureOf(fold) ?? undefined;
+      return startRun(host, { ...lasting, task, control, attempt, previousFailure }, gated);
+    },
+  };
+  return run;
+}
+
+/** The event for a wrapped tool's call: what was seen, overlaid with what `describe` says of it. */
+function callOf(host: Host, tool: string, args: unknown[], ended: Ended, describe: unknown): ToolCall {
+  const cost = host.timeTools ? ended.seconds : undefined;
+  const asked = { tool, args: args.length > 1 ? args : args[0], cost };
+  const fixed = typeof describe === 'object' ? describe : undefined;
+  if ('error' in ended) return { ...asked, ...fixed, status: 'error', output: ended.error };
+
+  const { result } = ended;
+  const seen = {
+    ...asked,
+    output: result,
+    matches: Array.isArray(result) ? result.length : undefined,
+    ...fixed,
+  };
+  try {
+    return typeof describe === 'function' ? { ...seen, ...describe(result, ...args) } : seen;
+  } catch (error) {
+    host.report('invalid', `describing a call of ${tool} failed: ${describeError(error)}`);
+    return seen;
+  }
+}

@@ -1,0 +1,198 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import type { ToolCall } from '../../src/client/client.js';
+import { isControl } from '../../src/decision/control.js';
+import { clientOf, eventsSent, policyWith, startStandIn } from './stand-in.js';
+
+describe('a wrapped tool', () => {
+  it('records its call, result and cost, and stays as synchronous as it was', async () => {
+    const standIn = await startStandIn();
+    const { client } = await clientOf(standIn);
+    const run = client.start();
+    const grep = run.tool(
+      'grep',
+      (_pattern: string, _folder: string) => ['a.ts'],
+      (hits) => ({ hits }),
+    );
+    const read = run.tool('read', async (path: string) => `text of ${path}`, { stage: 'look', cost: 3 });
+    expect(grep('x', 'src')).toEqual(['a.ts']);
+    expect(await read('a.ts')).toBe('text of a.ts');
+    expect(await eventsSent(client, standIn)).toMatchObject([
+      { seq: 1, tool: 'grep', args: ['x', 'src'], hits: ['a.ts'], matches: 1, cost: expect.any(Number) },
+      { seq: 2, tool: 'read', args: 'a.ts', output: 'text of a.ts', stage: 'look', cost: 3 },
+    ]);
+  });
+
+  it('records an error and throws it on', async () => {
+    const standIn = await startStandIn();
+    const { client } = await clientOf(standIn);
+    const run = client.start();
+    const error = new RangeError('too far');
+    const fail = (): never => {
+      throw error;
+    };
+    expect(run.tool('sync', fail)).toThrow(error);
+    await expect(run.tool('async', async () => fail())()).rejects.toBe(error);
+    const recorded = { status: 'error', output: 'RangeError: too far' };
+    expect(await eventsSent(client, standIn)).toMatchObject([recorded, recorded]);
+  });
+
+  it('still gives its result when describing it fails', async () => {
+    const { client, errors } = await clientOf(await startStandIn());
+    const run = client.start();
+    expect(
+      run.tool(
+        'read',
+        () => 'no JSON',
+        (text) => JSON.parse(text),
+      )(),
+    ).toBe('no JSON');
+    expect(run.assess().calls).toHaveLength(1);
+    expect(errors).toMatchObject([{ kind: 'invalid' }]);
+  });
+});
+
+describe('what is recorded', () => {
+  it('is a copy as plain JSON, whatever the value', async () => {
+    const standIn = await startStandIn();
+    const { client, errors } = await clientOf(standIn);
+    const args: Record<string, unknown> = {
+      big: 1n,
+      when: new Date(0),
+      set: new Set([1]),
+      raw: Buffer.alloc(9),
+    };
+    args.self = args;
+    client.start().record({ tool: 't', args, output: Array(1e6).fill('x') });
+    args.big = 'changed';
+    const [event] = await eventsSent(client, standIn);
+    expect(event?.args).toEqual({
+      big: '1',
+      when: '1970-01-01T00:00:00.000Z',
+      set: [1],
+      raw: '9 bytes',
+      self: '…',
+    });
+    expect(event?.output).toHaveLength(4000);
+    expect(errors).toEqual([]);
+  });
+
+  it('loses only its faulty field', async () => {
+    const standIn = await startStandIn();
+    const { client, errors } = await clientOf(standIn);
+    client.start().record({ tool: 't', confidence: 85, relevance: 0 });
+    const [event] = await eventsSent(client, standIn);
+    expect(event).toEqual({ seq: 1, id: '1', tool: 't', relevance: 0, at: expect.any(Number) });
+    expect(errors).toMatchObject([{ message: '"confidence" was left out: 85 is not between 0 and 1' }]);
+  });
+
+  it('never makes the client throw', async () => {
+    const { client } = await clientOf(await startStandIn());
+    const anything = fc.anything({
+      withBigInt: true,
+      withMap: true,
+      withDate: true,
+      withNullPrototype: true,
+    });
+    const fields = fc.constantFrom(
+      ...'tool args output hits covers kind at cost goal scope task id requires'.split(' '),
+    );
+    const given = fc.oneof(anything, fc.dictionary(fields, anything)) as fc.Arbitrary<ToolCall>;
+    const property = fc.property(given, given, (options, call) => {
+      const run = client.start(options);
+      run.record(call);
+      run.tool('t', () => call, call)();
+      run.finish(call);
+      run.label(true, call);
+      expect(['accept', 'recover', 'escalate']).toContain(run.answer());
+    });
+    fc.assert(property, { seed: 3, numRuns: 300 });
+  });
+
+  it('is redacted everywhere, before it is cut', async () => {
+    const standIn = await startStandIn();
+    const redact = (text: string, key: string): string =>
+      key === 'password' ? '*' : text.replace(/sk-\w{8}/g, '*');
+    const { client } = await clientOf(standIn, { redact });
+    const run = client.start({ goal: 'use sk-12345678' });
+    run.record({
+      tool: 'curl',
+      args: { login: { password: 'sk-1' } },
+      output: `${'.'.repeat(3995)}sk-12345678`,
+    });
+    run.record({ tool: 'pytest', status: 'failed', output: new Error('sk-12345678'), hits: ['sk-12345678'] });
+    run.retry().label(false, { note: 'sk-12345678' });
+    expect(await eventsSent(client, standIn)).toHaveLength(2);
+    expect(JSON.stringify(standIn.taken)).not.toContain('sk-');
+  });
+
+  it('leaves out what redaction failed on', async () => {
+    const standIn = await startStandIn();
+    const { client, errors } = await clientOf(standIn, { redact: (text) => decodeURIComponent(text) });
+    client.start().record({ tool: 't', args: '%secret' });
+    expect((await eventsSent(client, standIn))[0]).not.toHaveProperty('args');
+    expect(errors).toMatchObject([{ kind: 'invalid' }]);
+  });
+});
+
+describe('a run', () => {
+  it('is stamped with its policy, and picked as a control by its task', async () => {
+    const standIn = await startStandIn();
+    standIn.policy = policyWith({ controlShare: 0.5, defaultRecovery: 1 });
+    const { client } = await clientOf(standIn, { version: 'v2' });
+    const tasks = Array.from({ length: 20 }, (_, index) => `t${index}`);
+    const controls = tasks.map((task) => isControl('a', task, 0.5));
+    const answers = tasks.map((task) => client.start({ task }).answer(0.9));
+    await client.flush();
+    expect(new Set(controls).size).toBe(2);
+    expect(standIn.taken).toMatchObject(controls.map((control) => ({ control, policy: 7, version: 'v2' })));
+    expect(answers).toEqual(controls.map((control) => (control ? 'accept' : 'recover')));
+  });
+
+  it('has no stamp when it is not gated', async () => {
+    const standIn = await startStandIn();
+    const { client } = await clientOf(standIn);
+    client.start({ id: 'r', gated: false });
+    await client.flush();
+    expect(standIn.taken).toEqual([{ agent: 'a', id: 'r', at: expect.any(String) }]);
+  });
+
+  it('marks calls as recovery once it was told to recover, and forgets the confidence from before', async () => {
+    const standIn = await startStandIn();
+    const { client } = await clientOf(standIn);
+    const run = client.start({ control: false });
+    run.record({ tool: 'grep', matches: 0 });
+    expect(run.assess().answer).toBe('recover');
+    run.record({ tool: 'find', matches: 0 });
+    expect(run.answer(0.2)).toBe('recover');
+    run.record({ tool: 'ls' });
+    expect((await eventsSent(client, standIn)).map(({ recovery }) => recovery)).toEqual([
+      undefined,
+      undefined,
+      true,
+    ]);
+    expect(run.assess().scores.reported).toBeNull();
+  });
+
+  it('ends as stopped when it obeyed `next`', async () => {
+    const standIn = await startStandIn();
+    standIn.policy = policyWith({ defaultStop: 0.9 });
+    const { client } = await clientOf(standIn);
+    const run = client.start();
+    run.record({ tool: 'grep', matches: 0 });
+    expect(run.next()).toBe('stop');
+    run.finish();
+    await client.flush();
+    expect(standIn.taken.at(-1)).toMatchObject({ outcome: 'stopped' });
+  });
+
+  it('hands its failure to the next attempt, which escalates on meeting it again', async () => {
+    const first = (await clientOf(await startStandIn())).client.start({ control: false });
+    const rejection = { tool: 'review', status: 'failed', output: 'missing indentation' } as const;
+    first.record(rejection);
+    const second = first.retry();
+    second.record(rejection);
+    expect(second.id).not.toBe(first.id);
+    expect(second.assess()).toMatchObject({ answer: 'escalate', decidedBy: 'no_progress' });
+  });
+});
