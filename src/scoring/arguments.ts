@@ -6,7 +6,6 @@ const QUERY_KEY = /^(?:q|query|pattern|name|term|keyword)$/i;
 const LONGEST_NAME = 300;
 
 function asName(value: unknown): string | undefined {
-  if (typeof value === 'number') return String(value);
   return typeof value === 'string' && value !== '' && value.length <= LONGEST_NAME ? value : undefined;
 }
 
@@ -18,26 +17,32 @@ function parsed(text: string): unknown {
   }
 }
 
-function valueUnder(args: object, pattern: RegExp): string | undefined {
-  // The least key wins, because a database may hand the keys back in another order.
-  let best: { key: string; name: string } | undefined;
+/** The names that the run has met so far. */
+type Known = ReadonlyMap<string, unknown>;
+
+/** Among several, a name that the run has met wins, then the least key: a database may reorder the keys. */
+function valueUnder(args: object, pattern: RegExp, known: Known): string | undefined {
+  let best: { rank: string; name: string } | undefined;
   for (const [key, value] of Object.entries(args)) {
-    const name = asName(value);
-    if (name && pattern.test(key) && (!best || key < best.key)) best = { key, name };
+    // A number is a name only as a record's key: `{"page": 2}` names nothing.
+    const name = asName(typeof value === 'number' && pattern === RECORD_KEY ? String(value) : value);
+    if (!name || !pattern.test(key)) continue;
+    const rank = `${known.has(name) ? 0 : 1}${key}`;
+    if (!best || rank < best.rank) best = { rank, name };
   }
   return best?.name;
 }
 
 /** The one file, page, symbol or record that a call's arguments name, if they do. */
-export function nameInArguments(args: unknown, isQuery: boolean): string | undefined {
+export function nameInArguments(args: unknown, isQuery: boolean, known: Known): string | undefined {
   const value = typeof args === 'string' && args[0] === '{' && args.at(-1) === '}' ? parsed(args) : args;
   if (typeof value !== 'object' || value === null) {
     const name = asName(value);
     return name && !/\s/.test(name) ? name : undefined;
   }
   if (Array.isArray(value)) return value.length === 1 ? asName(value[0]) : undefined;
-  const query = isQuery ? valueUnder(value, QUERY_KEY) : undefined;
-  return query ?? valueUnder(value, PLACE_KEY) ?? valueUnder(value, RECORD_KEY);
+  const query = isQuery ? valueUnder(value, QUERY_KEY, known) : undefined;
+  return query ?? valueUnder(value, PLACE_KEY, known) ?? valueUnder(value, RECORD_KEY, known);
 }
 
 /** Arguments or output as text. JSON keys are sorted, so that equal values read the same. */

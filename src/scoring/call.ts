@@ -4,7 +4,7 @@ import type { Settings } from '../contract/settings.js';
 import type { EventKind, EventStatus } from '../contract/vocabulary.js';
 import { nameInArguments } from './arguments.js';
 import { combine, fingerprint } from './fingerprint.js';
-import { isCheck, isFinder, kindOfTool } from './kinds.js';
+import { isCheck, isFinder, kindOf } from './kinds.js';
 import { type Target, type Targets, targetNamed } from './targets.js';
 
 /** What a fold keeps of each event. */
@@ -57,16 +57,24 @@ function statusOf({ status = 'ok', matches, hits }: RunEvent, kind: EventKind): 
   return (matches ?? (isFinder(kind) ? hits?.length : undefined)) === 0 ? 'empty' : 'ok';
 }
 
+/** What the call is about. The folder that a search looked in is not. */
+function targetOf(event: RunEvent, kind: EventKind, hits: Target[], targets: Targets): Target | undefined {
+  const name = event.target || nameInArguments(event.args, isFinder(kind), targets.bySpelling);
+  const target = name ? targetNamed(targets, name) : undefined;
+  if (!target?.name.path) return undefined;
+  const searchedIn = event.target && kind === 'search' && hits[0]?.name.path.includes(`${target.name.path}/`);
+  return searchedIn ? undefined : target;
+}
+
 export function observe(event: RunEvent, targets: Targets, toolKinds: Settings['toolKinds']): Observation {
   const tool = event.tool ?? '';
-  const kind = event.kind ?? kindOfTool(tool, toolKinds);
-  const name = event.target || nameInArguments(event.args, isFinder(kind));
-  const target = name ? targetNamed(targets, name) : undefined;
-  const matches = event.matches ?? event.hits?.length;
+  const kind = kindOf(event, toolKinds);
   const status = statusOf(event, kind);
   const hits = status === 'ok' && event.hits ? event.hits.map((hit) => targetNamed(targets, hit)) : [];
-  const asked = combine(fingerprint(event.args), event.target ? fingerprint(target?.text) : 0);
-  return { event, tool, kind, status, matches, target, hits, signature: combine(fingerprint(tool), asked) };
+  const target = targetOf(event, kind, hits, targets);
+  const place = event.target && (target?.text ?? event.target);
+  const signature = combine(fingerprint(tool), combine(fingerprint(event.args), fingerprint(place)));
+  return { event, tool, kind, status, matches: event.matches ?? event.hits?.length, target, hits, signature };
 }
 
 /** Whether a call went wrong, as opposed to working and finding nothing. */

@@ -3,7 +3,7 @@ import type { Fold } from './fold.js';
 import { HEAVIEST_CALL } from './strain.js';
 import { supportOf } from './support.js';
 
-/** Evidence that says nothing either way. Strain wears a case down to this, and only a failed check takes it lower. */
+/** Says nothing either way. Strain wears a case down to this; only a failed check takes it lower. */
 const NEUTRAL = 0.5;
 /** Agreement among this many tools leaves nothing to wish for. */
 const FULL_AGREEMENT = 4;

@@ -24,7 +24,7 @@ const CALL_CHARACTERS = 80;
 const KEY_CHARACTERS = 300;
 const QUOTE_CHARACTERS = 1_000;
 
-export function excerpt(text: string, characters: number): string {
+function excerpt(text: string, characters: number): string {
   return text.length > characters ? `${cut(text, characters)}…` : text;
 }
 
@@ -45,14 +45,20 @@ export function steadyCall(call: Observation): string {
   return withoutNoise(describeCall(call));
 }
 
+/** Where an output was cut, the cut moves with the length of its times and paths, so its end is left out. */
+function steadyOutput(output: string): string {
+  const steady = withoutNoise(output);
+  return output.length < LIMITS.textCharacters ? steady : cut(steady, LIMITS.textCharacters / 2);
+}
+
 export function describeFailure(call: Observation): Failure {
   const { failureKey } = call.event;
   const asked = describeCall(call);
   const steady = withoutNoise(asked);
   const output = keptText(call.event.output);
-  const said = failureKey || withoutNoise(output);
+  const said = failureKey || steadyOutput(output);
   return {
-    key: failureKey || shortKey(`${steady}: ${said}`),
+    key: failureKey || shortKey(said ? `${steady}: ${said}` : steady),
     kind: call.kind,
     call: excerpt(asked, CALL_CHARACTERS),
     varyingCall: steady !== asked || call.kind === 'review' ? steady : undefined,

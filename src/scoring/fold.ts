@@ -72,7 +72,7 @@ export function startFold(
 
 function takeSuccess(fold: Fold, call: Observation, scored: ScoredCall): void {
   noteCovers(fold.scope, call.event.covers);
-  if (scored.repeated || scored.baseline) return;
+  if (scored.repeated || (scored.baseline && isCheck(call.kind))) return;
   scored.novel = noteResearch(fold.research, call);
   scored.converged = addSupport(fold.support, call, weightOf(call, scored));
   noteFinds(fold.leads, call);

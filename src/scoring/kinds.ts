@@ -1,3 +1,4 @@
+import type { RunEvent } from '../contract/event.js';
 import { LIMITS } from '../contract/limits.js';
 import type { Settings } from '../contract/settings.js';
 import type { EventKind } from '../contract/vocabulary.js';
@@ -18,28 +19,33 @@ const ACTIONS = lexicon<EventKind>({
     navigate goto scrape crawl download`,
   discovery: 'list ls listdir readdir tree discover discovery explore scan outline',
   edit: `edit editor multiedit write writefile patch apply create update modify change set put insert upsert
-    append add delete remove rename move save cancel book exchange refund return`,
+    append add delete remove rename move save cancel`,
   test: 'test tests pytest unittest jest vitest mocha rspec phpunit junit ctest gtest nextest tox',
-  build: `build rebuild compile make cmake ninja gradle gradlew mvn maven bazel msbuild tsc typecheck
+  build: `build rebuild compile cmake ninja gradle gradlew mvn maven bazel msbuild tsc typecheck
     lint linter eslint ruff mypy clippy`,
   review: 'review reviewer critic critique judge grade grader',
 });
 
 /** Words that count only where no action is named. */
 const HINTS = lexicon<EventKind>({
-  search: 'sql',
+  edit: 'book exchange refund return make',
+  search: 'sql definition',
   read: 'details info status',
   discovery: 'dir directory schema',
+});
+
+/** Words that count last, since any tool may be run: `run_sql` is a search. */
+const RUNNERS = lexicon<EventKind>({
   shell: 'bash sh zsh shell powershell terminal cmd command exec execute run python',
 });
 
-function firstKind(words: string[], table: Map<string, EventKind>): EventKind | undefined {
-  return words.map((word) => table.get(word)).find(Boolean);
-}
-
 function kindInName(name: string): EventKind | undefined {
   const words = wordsOf(name);
-  return firstKind(words, DECISIVE) ?? firstKind(words, ACTIONS) ?? firstKind(words, HINTS);
+  // `run_make` builds, and `make_payment` does not.
+  if (words.at(-1) === 'make') return 'build';
+  return [DECISIVE, ACTIONS, HINTS, RUNNERS]
+    .flatMap((table) => words.map((word) => table.get(word)))
+    .find(Boolean);
 }
 
 function inferKind(tool: string): EventKind {
@@ -52,10 +58,7 @@ function inferKind(tool: string): EventKind {
 const inferred = new Map<string, EventKind>();
 const MOST_REMEMBERED = 5_000;
 
-/** The kind of a call that names none: from the agent's settings, else from the tool's name. */
-export function kindOfTool(tool: string, toolKinds: Settings['toolKinds']): EventKind {
-  const configured = Object.hasOwn(toolKinds, tool) ? toolKinds[tool] : undefined;
-  if (configured) return configured;
+function rememberedKind(tool: string): EventKind {
   const name = tool.slice(0, LIMITS.nameCharacters);
   let kind = inferred.get(name);
   if (!kind) {
@@ -64,6 +67,19 @@ export function kindOfTool(tool: string, toolKinds: Settings['toolKinds']): Even
     inferred.set(name, kind);
   }
   return kind;
+}
+
+/** Editor tools often take `{"command": "view"}` as well, which changes nothing. */
+function onlyViews(args: unknown): boolean {
+  return typeof args === 'object' && args !== null && 'command' in args && args.command === 'view';
+}
+
+/** As posted, else from the agent's settings, else from the tool's name. */
+export function kindOf({ kind, tool = '', args }: RunEvent, toolKinds: Settings['toolKinds']): EventKind {
+  const given = kind ?? (Object.hasOwn(toolKinds, tool) ? toolKinds[tool] : undefined);
+  if (given) return given;
+  const named = rememberedKind(tool);
+  return named === 'edit' && onlyViews(args) ? 'read' : named;
 }
 
 /** A check gives a verdict on the work. */

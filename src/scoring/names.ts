@@ -13,6 +13,9 @@ const EXTENSIONS = lexicon<Material>({
 /** Files that stand for their folder: `billing/index.ts` is about billing. */
 const FOLDER_FILES = new Set(['index', 'init', 'mod']);
 
+/** Of a longer name only the end is read, where the thing itself is. */
+const LONGEST_PATH = 1_000;
+
 /** The name of a file, page, table, symbol or record, in one spelling. */
 export interface Name {
   /** From the outermost folder, host or schema to the thing itself, with slashes between. */
@@ -66,7 +69,8 @@ function extensionOf(path: string, start: number): string {
   return EXTENSIONS.has(ending) || (start > 0 && /^[a-z]{1,6}$/.test(ending)) ? ending : '';
 }
 
-export function parseName(text: string): Name {
+export function parseName(written: string): Name {
+  const text = written.slice(-LONGEST_PATH);
   let path = caseless(text.includes('://') ? pagePath(text) : text);
   if (UNTIDY.test(path)) path = tidy(path);
   let start = path.lastIndexOf('/') + 1;

@@ -3,7 +3,8 @@
 
 const CLOCK = String.raw`\d{1,2}:\d\d:\d\d(?:[.,]\d{1,9})?(?: ?[AP]M\b)?(?:Z|[+-]\d\d:?\d\d)?`;
 const MONTH = '(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)';
-const UNIT = '(?:[nuµμm]?s|(?:milli|micro|nano)?sec(?:ond)?s?|m|min(?:ute)?s?|h|hours?)';
+const UNIT =
+  '(?:[nuµμm]?s|(?:milli|micro|nano)?se[ckg](?:[ou]nd(?:e|en|o)?)?s?|[Ss]ekunden|m|min(?:ute)?s?|h|hours?)';
 const AMOUNT = String.raw`\d{1,12}(?:[.,]\d{1,9})?`;
 
 const TIMES = [
@@ -12,7 +13,7 @@ const TIMES = [
   String.raw`(?:[A-Z][a-z]{2},? )?(?:${MONTH} {1,2}\d\d?|\d\d? ${MONTH})(?:,? \d{4})?,? ${CLOCK}`,
   String.raw`(?<![:\d])${CLOCK}`,
   String.raw`1[5-9]\d{8}(?:\d{3}|\.\d{1,9})?\b`,
-  String.raw`(?:${AMOUNT} ?${UNIT} ?){0,2}${AMOUNT} ?${UNIT}\b`,
+  String.raw`(?:${AMOUNT} ?${UNIT} ?){0,2}${AMOUNT} ?(?:${UNIT}\b|毫?秒|ミリ秒|м?с(?:ек)?(?![а-я]))`,
   String.raw`(?:[Tt]ime|[Dd]uration|[Ee]lapsed)(?:_?ms)?"?[:= ] ?\d[\d.:]{0,20}(?: ?${UNIT}\b)?`,
 ];
 
@@ -23,26 +24,33 @@ const ADDRESSES = [
   String.raw`(?=\d{0,63}[a-f])[\da-f]{12,64}\b`,
   String.raw`\d{1,3}(?:\.\d{1,3}){3}(?::\d{2,5})?\b`,
   String.raw`(?<=localhost:|\]:|port )\d{4,5}\b`,
-  String.raw`(?:pid|PID|[Pp]rocess|[Tt]hread|goroutine)[ =:#-]{1,2}\d{1,10}\b`,
+  String.raw`(?:pid|PID|[Pp]rocess|[Tt]hread|goroutine|[Ss]eed)[ =:#-]{1,2}\d{1,10}\b`,
   String.raw`(?:[Rr]equest|[Tt]race|[Cc]orrelation)[ _-]?(?:id|Id|ID)"?[ =:]{1,2}"?[\w-]{1,64}`,
 ];
 
 const TIME_OR_ADDRESS = new RegExp(String.raw`\b(?:(${ADDRESSES.join('|')})|${TIMES.join('|')})`, 'g');
-const TEMPORARY_PATH = /(?:[\\/](?:tmp|te?mp|Temp|TEMP)|\/var\/folders)[\\/][^\s'"`:,;()<>[\]]*/g;
+const TEMPORARY_PATH =
+  /(?:[\\/](?:te?mp|Temp|TEMP)[\\/]|\/var\/folders\/|\btmp[\w.-]{6})[^\s'"`:,;()<>[\]]*/g;
+/** Test runners pad a line to a fixed width, so a longer duration shortens its rule. */
+const RULE = /={3,}|-{4,}/g;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes begin with the escape character
 const COLOUR_OR_RETURN = /\x1b\[[\d;]{0,20}[A-Za-z]|\r/g;
 
 /** A file inside a temporary folder keeps its name, unless that looks made up too. */
 function maskTemporary(path: string): string {
   const file = path.split(/[\\/]/).at(-1) ?? '';
-  return /^(?!te?mp)[A-Za-z][a-z_-]{0,60}\.[a-z]{1,5}$/.test(file) && path.split(/[\\/]/).length > 3
+  return /^(?!te?mp)[A-Za-z_.-]{1,60}\d?\.[a-z]{1,5}$/.test(file) && path.split(/[\\/]/).length > 3
     ? `<tmp>/${file}`
     : '<tmp>';
 }
 
 /** The text with its times, durations, addresses, temporary paths and colours masked. */
 export function withoutNoise(text: string): string {
-  const plain = text.replace(COLOUR_OR_RETURN, '').replace(TEMPORARY_PATH, maskTemporary).trimEnd();
+  const plain = text
+    .replace(COLOUR_OR_RETURN, '')
+    .replace(TEMPORARY_PATH, maskTemporary)
+    .replace(RULE, '===')
+    .trimEnd();
   if (!/\d/.test(plain)) return plain;
   return plain.replace(TIME_OR_ADDRESS, (_, address) => (address ? '<address>' : '<time>'));
 }

@@ -1,3 +1,4 @@
+import { LIMITS } from '../contract/limits.js';
 import { textOf } from './arguments.js';
 import type { Observation } from './call.js';
 import { type Goal, goalNames } from './goal.js';
@@ -25,10 +26,9 @@ export function noteFinds(leads: Lead[], { event, tool, kind, target, hits }: Ob
   if (!isFinder(kind)) return;
   const finder = tool || kind;
   for (const hit of hits) hit.subject.locatedBy ??= finder;
-  if (hits.length > 0) return;
   if (target) target.subject.locatedBy ??= finder;
-  if (event.output === undefined) return;
-  leads.push({ tool: finder, output: textOf(event.output) });
+  if (hits.length > 0 || event.output === undefined) return;
+  leads.push({ tool: finder, output: textOf(event.output).slice(0, LIMITS.textCharacters) });
   if (leads.length > MOST_LEADS) leads.shift();
 }
 

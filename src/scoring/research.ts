@@ -8,6 +8,7 @@ export interface Research {
   lookups: number;
   /** The different files read, by what they hold. */
   read: Record<Material, number>;
+  searched: boolean;
   foundCode: boolean;
   foundReferences: boolean;
 }
@@ -16,6 +17,7 @@ export function startResearch(): Research {
   return {
     lookups: 0,
     read: { code: 0, declaration: 0, document: 0, data: 0 },
+    searched: false,
     foundCode: false,
     foundReferences: false,
   };
@@ -30,6 +32,7 @@ export function noteResearch(research: Research, { kind, target, hits }: Observa
     research.foundCode ||= hit.name.material === 'code' || hit.name.material === 'declaration';
   }
   if (target) target.seen = true;
+  if (isFinder(kind)) research.searched = true;
   if (kind === 'references') research.foundReferences = true;
   if (isFinder(kind) || (kind === 'read' && !target?.read)) research.lookups++;
   if (kind === 'read' && target && !target.read) {

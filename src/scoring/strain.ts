@@ -9,7 +9,7 @@ import { RELEVANT } from './relevance.js';
 /** No call adds more. Each tool that agrees takes as much away, so agreement is never a loss. */
 export const HEAVIEST_CALL = 6;
 const MISS = 4;
-/** A request of this many characters or more has as many ways to be wrong as a miss suggests. */
+/** A long request has many ways to be wrong. From this length on it weighs as much as a miss. */
 const ELABORATE_CHARACTERS = 200;
 
 /** Output such as `[]`, `null` or `[(0,)]`: the look-up worked, but probably asked the wrong thing. */

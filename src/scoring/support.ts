@@ -84,6 +84,8 @@ export function addSupport(support: Support, call: Observation, weight: number):
   const score = Math.min(weight, SUREST);
   rank(support, { about: call.target?.subject ?? call.signature, score });
   let converged = call.target ? attest(support, call.target.subject, call, score) : false;
+  // A listing holds whatever is there, so it vouches for none of it.
+  if (call.kind === 'discovery') return converged;
   for (const hit of call.hits) converged = attest(support, hit.subject, call, score) || converged;
   return converged;
 }

@@ -54,6 +54,8 @@ function amongNamesakes(first: Target, text: string, name: Name): Target {
     known.namesakes.set(folder, next);
     known = next;
   }
+  // Keep the fuller path, so that a bare `util.ts` does not match the files of two folders.
+  if (name.path.length > known.name.path.length) known.name = name;
   return known;
 }
 

@@ -21,11 +21,12 @@ function missingFromCode({ read, foundReferences, lookups }: Research): string[]
 }
 
 function missingFrom(research: Research): string[] {
-  const { read, foundCode, lookups } = research;
+  const { read, foundCode, lookups, searched } = research;
   if (read.code + read.declaration > 0 || (foundCode && read.document + read.data === 0)) {
     return missingFromCode(research);
   }
-  return lookups > 0 && lookups < FEWEST_LOOKUPS ? ['a second source'] : [];
+  // A record fetched by its key is the whole source; a search result is one of many.
+  return (searched || read.document > 0) && lookups < FEWEST_LOOKUPS ? ['a second source'] : [];
 }
 
 export function shallowEvidence({ intent, edits, research }: Fold): RaisedFinding | undefined {
