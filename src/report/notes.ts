@@ -1,10 +1,27 @@
 // The parts of a report that read better as sentences than as tables.
-import type { Report } from '../contract/report.js';
+import type { Report, ReportFinding } from '../contract/report.js';
+import { entryOf } from './counting.js';
 import { counted, decimal, percent, range, whole } from './wording.js';
 
 export function countsNote(report: Report): string {
   const counts = `${counted(report.runs, 'run')}, ${whole(report.labelled)} labelled`;
   return report.labelled === 0 ? counts : `${counts}, ${percent(report.accuracy)} correct (${range(report)})`;
+}
+
+export type Fix = Pick<ReportFinding, 'code' | 'advice'> & { messages: string[] };
+
+const MOST_MESSAGES = 4;
+
+/** The findings, with those of one code told together so that their advice is given once. */
+export function fixesOf({ findings }: Report): Fix[] {
+  const fixes = new Map<string, Fix>();
+  for (const { code, message, advice } of findings) {
+    entryOf(fixes, code, (): Fix => ({ code, advice, messages: [] })).messages.push(message);
+  }
+  return [...fixes.values()].map(({ messages, ...fix }) => {
+    const more = messages.length > MOST_MESSAGES ? [`And ${messages.length - MOST_MESSAGES} more.`] : [];
+    return { ...fix, messages: [...messages.slice(0, MOST_MESSAGES), ...more] };
+  });
 }
 
 /** What is not counted as labelled, and why. */

@@ -39,6 +39,9 @@ export function scoresTable({ scores }: Report): Table {
   });
 }
 
+export const SCORES_KEY =
+  'ECE is the mean gap between score and accuracy, and noise is what chance alone would give. AUROC 0.5 is a coin, and skill 0 is always guessing the base rate.';
+
 export function binsTable({ bins }: ScoreBlock): Table {
   return tableOf(
     bins.filter(({ n }) => n > 0),

@@ -77,5 +77,5 @@ const CLEARLY_BETTER = 0.02;
 
 function betterScore(own: ScoreBlock, probability: ScoreBlock | null): string {
   if (!probability || (probability.skill ?? 0) < Math.max(0, own.skill ?? 0) + CLEARLY_BETTER) return '';
-  return ` The fitted probability does better: its calibration error is ${decimal(probability.ece)} against ${decimal(own.ece)}, and its ranking ${percent(probability.auroc)}.`;
+  return ` The fitted probability is a better guide, with a Brier score of ${decimal(probability.brier, 3)} against ${decimal(own.brier, 3)}.`;
 }

@@ -1,11 +1,12 @@
 import type { Report } from '../../contract/report.js';
 import { SCORE_NAMES } from '../../contract/vocabulary.js';
-import { countsNote, evidenceNotes, labelNotes, recoveryNotes } from '../../report/notes.js';
+import { countsNote, evidenceNotes, fixesOf, labelNotes, recoveryNotes } from '../../report/notes.js';
 import {
   attemptsTable,
   coverageTable,
   intentsTable,
   runFindingsTable,
+  SCORES_KEY,
   scoresTable,
   type Table,
   TOOLS_KEY,
@@ -22,9 +23,6 @@ const MOST_ROWS = 12;
 
 /** The what-if tables show each rule where it disturbs at most this share of correct runs. */
 const TOLERATED = { recovery: 0.1, stop: 0.05 };
-
-const SCORES_KEY =
-  'ECE is the mean gap between score and accuracy, and noise is what chance alone would give. AUROC 0.5 is a coin, and skill 0 is always guessing the base rate.';
 
 /** The verdict first, then what to fix, then the figures. A part with nothing to say is left out. */
 export function renderReport(report: Report): string {
@@ -53,10 +51,10 @@ export function renderReport(report: Report): string {
   ].join('\n');
 }
 
-function findingLines({ findings }: Report): string[] {
-  return findings.flatMap(({ code, message, advice }, index) => [
+function findingLines(report: Report): string[] {
+  return fixesOf(report).flatMap(({ code, messages, advice }, index) => [
     `${`${index + 1}.`.padStart(4)} ${code}`,
-    ...paragraph(`${message} ${advice}`, 5),
+    ...[...messages, `→ ${advice}`].flatMap((text) => paragraph(text, 5)),
   ]);
 }
 

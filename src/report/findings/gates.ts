@@ -41,7 +41,7 @@ export function gateWithdrawn({ policy }: Facts): ReportFinding[] {
         code: 'gate_withdrawn',
         message: `The ${gate} gate on ${scores.join(' and ')} was withdrawn, because newer runs no longer keep its guarantee.`,
         advice:
-          'Keep labelling control runs to certify a new one. If the agent changed, post a new `version`.',
+          'Keep labelling control runs to certify a new one. If the agent changed, give it a new version.',
         data: { gate, scores },
       },
     ];
@@ -60,7 +60,7 @@ export function noisyFindings({ figures }: Facts): ReportFinding[] {
     .map(({ code, caught, disturbed }) => ({
       code: 'noisy_finding',
       message: `The finding ${code} refuses ${percent(disturbed)} of correct runs, and only ${percent(caught)} of wrong ones.`,
-      advice: 'If it does not fit this agent, add it to the setting `mutedFindings`.',
+      advice: 'If it does not fit this agent, add it to the setting mutedFindings.',
       data: { finding: code, caught, disturbed },
     }));
 }

@@ -39,13 +39,13 @@ export function falseSuccess({ tally: { claims }, figures }: Facts): ReportFindi
     .sort((a, b) => b.count - a.count);
   if (claims.wrong === 0) return [];
   const checked = claims.correct + claims.wrong;
-  const worst = byIntent.slice(0, 3).map(({ intent, count }) => `${named(intent)} ${whole(count)}`);
+  const worst = byIntent.slice(0, 3).map(({ intent, count }) => `${whole(count)} for ${named(intent)}`);
   return [
     {
       code: 'false_success',
-      message: `${counted(claims.wrong, 'run')} claimed success and proved wrong, of ${whole(checked)} checked${worst.length > 0 ? ` (by intent: ${worst.join(', ')})` : ''}.`,
+      message: `${counted(claims.wrong, 'run')} claimed success and proved wrong, of ${whole(checked)} checked${worst.length > 0 ? ` (${worst.join(', ')})` : ''}.`,
       advice:
-        'Read a few to see what they missed, and have the agent ask for `answer` before it claims success.',
+        'Read a few to see what they missed, and have the agent pass the recovery gate before it claims success.',
       data: { count: claims.wrong, checked, byIntent },
     },
   ];

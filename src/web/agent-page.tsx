@@ -1,0 +1,74 @@
+import type { JSX } from 'hono/jsx/jsx-runtime';
+import type { Policy } from '../contract/policy.js';
+import type { Report } from '../contract/report.js';
+import { countsNote } from '../report/notes.js';
+import { Fixes, Thresholds, Trust } from './agent/answers.js';
+import { Breakdowns, OverTime } from './agent/breakdowns.js';
+import { History, type PastPolicy } from './agent/history.js';
+import { Reliability } from './agent/reliability.js';
+import { WhatIf } from './agent/what-if.js';
+import { type Field, FilterForm, RUN_FIELDS } from './filters.js';
+import { page, type Viewer } from './layout.js';
+import { agentPath, type Filters } from './paths.js';
+
+type Subject = { report: Report; policy: Policy };
+
+const FIELDS: Field[] = [
+  ...RUN_FIELDS,
+  { name: 'bins', label: 'Bins', hint: '10' },
+  { name: 'binning', label: 'Bins of', choices: { '': 'equal width', mass: 'equal counts' } },
+];
+
+export function agentPage(props: Viewer & Subject & { history: PastPolicy[]; filters: Filters }): string {
+  const { report, policy, history, filters, signedIn } = props;
+  const { agent } = report;
+  return page(
+    { title: agent, place: { agent, tab: 'Report' }, signedIn },
+    <>
+      <Title report={report} />
+      <FilterForm action={agentPath(agent)} fields={FIELDS} filters={filters} />
+      <Body report={report} policy={policy} />
+      <History policies={history} served={policy.policy} score={report.trust.score} />
+    </>,
+  );
+}
+
+/** The same report as one file that needs no service. */
+export function standalonePage({ report, policy }: Subject): string {
+  return page(
+    { title: report.agent, standalone: true },
+    <>
+      <Title report={report} />
+      <Body report={report} policy={policy} />
+    </>,
+  );
+}
+
+function Title({ report }: { report: Report }): JSX.Element {
+  return (
+    <div class="row spread">
+      <h1>{report.agent}</h1>
+      <p class="soft">{countsNote(report)}</p>
+    </div>
+  );
+}
+
+function Body({ report, policy }: Subject): JSX.Element {
+  return (
+    <>
+      <Trust report={report} />
+      <div class="halves">
+        <Thresholds report={report} policy={policy} />
+        <Fixes report={report} />
+      </div>
+      {report.runs > 0 && (
+        <>
+          <Reliability report={report} />
+          <WhatIf report={report} policy={policy} />
+          <OverTime report={report} />
+          <Breakdowns report={report} />
+        </>
+      )}
+    </>
+  );
+}

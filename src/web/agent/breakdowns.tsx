@@ -1,0 +1,95 @@
+// The report cut by time, tool, intent, stage and attempt. A part with nothing to show is left out.
+import type { JSX } from 'hono/jsx/jsx-runtime';
+import type { Report } from '../../contract/report.js';
+import { SCORE_NAMES } from '../../contract/vocabulary.js';
+import { evidenceNotes, labelNotes, recoveryNotes } from '../../report/notes.js';
+import {
+  attemptsTable,
+  coverageTable,
+  intentsTable,
+  runFindingsTable,
+  type Table,
+  TOOLS_KEY,
+  tableOf,
+  timelineTable,
+  toolsTable,
+  wasteTable,
+} from '../../report/tables.js';
+import { decimal, percent, range } from '../../report/wording.js';
+import { Legend } from '../charts/series.js';
+import { timelineChart } from '../charts/timeline.js';
+import { ChartFigures, Figures, Notes, Section } from '../parts.js';
+
+export function OverTime({ report }: { report: Report }): JSX.Element | null {
+  const { timeline, scores } = report;
+  if (timeline.periods.filter(({ labelled }) => labelled > 0).length < 2) return null;
+  const names = SCORE_NAMES.filter((name) => scores[name]);
+  const table = timelineTable(report);
+  const drawn = tableOf(
+    timeline.periods.map((period, index) => ({ ...period, title: table.rows[index]?.[0] ?? '' })),
+    {
+      [timeline.period]: ({ title }) => title,
+      correct: ({ accuracy }) => percent(accuracy),
+      '95% interval': range,
+      reported: ({ scores }) => decimal(scores.reported?.meanScore ?? null),
+      evidence: ({ scores }) => decimal(scores.evidence?.meanScore ?? null),
+      probability: ({ scores }) => decimal(scores.probability?.meanScore ?? null),
+    },
+  );
+  return (
+    <Section
+      title="Over time"
+      lede="A calibrated score follows the dots. When the two part, the agent or its tasks have changed."
+    >
+      <div class="halves">
+        <div class="card">
+          <Legend names={names} />
+          <div class="chart">{timelineChart(timeline, names)}</div>
+          <ChartFigures tables={{ 'Accuracy and mean scores': drawn }} />
+        </div>
+        <div class="card tall">
+          <Figures label="Calibration by period" table={{ ...table, rows: table.rows.toReversed() }} />
+        </div>
+      </div>
+    </Section>
+  );
+}
+
+export function Breakdowns({ report }: { report: Report }): JSX.Element {
+  return (
+    <Section title="In detail">
+      <TableCard
+        title="Tools"
+        table={toolsTable(report)}
+        notes={report.tools.length > 0 ? [TOOLS_KEY, ...evidenceNotes(report)] : []}
+      />
+      <div class="halves">
+        <TableCard title="Intents" table={intentsTable(report)} />
+        <TableCard title="Findings in runs" table={runFindingsTable(report)} />
+        <TableCard title="Waste" table={wasteTable(report)} />
+        <TableCard title="Attempts" table={attemptsTable(report)} />
+        <TableCard title="Recovery" notes={recoveryNotes(report)} />
+        <TableCard title="Label coverage" table={coverageTable(report)} notes={labelNotes(report)} />
+      </div>
+    </Section>
+  );
+}
+
+function TableCard({
+  title,
+  table,
+  notes = [],
+}: {
+  title: string;
+  table?: Table;
+  notes?: string[];
+}): JSX.Element | null {
+  if (!table?.rows.length && notes.length === 0) return null;
+  return (
+    <div class="card tall">
+      <h3>{title}</h3>
+      {table && <Figures label={title} table={table} />}
+      <Notes notes={notes} />
+    </div>
+  );
+}

@@ -1,0 +1,43 @@
+import type { JSX } from 'hono/jsx/jsx-runtime';
+import type { Policy } from '../../contract/policy.js';
+import type { ScoreName } from '../../contract/vocabulary.js';
+import { thresholdsOf } from '../../decision/thresholds.js';
+import { gateTexts } from '../../report/guarantees.js';
+import { NO_FIGURE, whole } from '../../report/wording.js';
+import { GateStatus, Grid, Section, Time } from '../parts.js';
+
+export type PastPolicy = Omit<Policy, 'model'>;
+
+export function History(props: {
+  policies: PastPolicy[];
+  served: number;
+  score: ScoreName;
+}): JSX.Element | null {
+  const { policies, served, score } = props;
+  if (policies.length === 0) return null;
+  const head = ['policy', 'fitted (UTC)', 'version', 'labelled', 'recovery', 'stop', 'attempts'];
+  return (
+    <Section
+      title="Policy history"
+      lede={`The newest fits, with their thresholds on ${score}. The setting pinnedPolicy rolls back to one.`}
+    >
+      <div class="card tall">
+        <Grid label="Policies" head={head} words={['version']}>
+          {policies.map((policy) => (
+            <tr>
+              <th scope="row">{policy.policy === served ? `${served} (served)` : policy.policy}</th>
+              <td>{policy.fittedAt && <Time at={policy.fittedAt} />}</td>
+              <td class="words">{policy.version ?? NO_FIGURE}</td>
+              <td>{whole(policy.labelled)}</td>
+              {gateTexts(thresholdsOf({ ...policy, model: null }, score)).map(({ value, status }) => (
+                <td>
+                  {value} <GateStatus status={status} />
+                </td>
+              ))}
+            </tr>
+          ))}
+        </Grid>
+      </div>
+    </Section>
+  );
+}

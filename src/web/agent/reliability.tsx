@@ -1,0 +1,83 @@
+import type { JSX } from 'hono/jsx/jsx-runtime';
+import type { Report } from '../../contract/report.js';
+import { SCORE_NAMES, type ScoreName } from '../../contract/vocabulary.js';
+import { bandText, binsTable, SCORES_KEY, scoresTable, type Table, tableOf } from '../../report/tables.js';
+import { decimal, percent, whole } from '../../report/wording.js';
+import { histogramChart, reliabilityChart } from '../charts/reliability.js';
+import { ChartFigures, Empty, Figures, Section } from '../parts.js';
+
+const ABOUT: Record<ScoreName, { meaning: string; missing: string }> = {
+  reported: { meaning: "the agent's own number", missing: 'Post confidence with runs or events.' },
+  evidence: { meaning: 'scored from its calls', missing: 'Post tool calls as events to have them scored.' },
+  probability: {
+    meaning: 'fitted, on unseen runs',
+    missing: 'It takes a fit on enough labels: 100 labelled runs, with 10 of each verdict, always do.',
+  },
+};
+
+export function Reliability({ report }: { report: Report }): JSX.Element {
+  const table = scoresTable(report);
+  return (
+    <Section
+      title="Reliability"
+      lede="A score that means what it says lies on the dashed diagonal. Each dot is a bin of runs with its 95% interval, and the pale line is the best rising fit."
+    >
+      <div class="thirds">
+        {SCORE_NAMES.map((name) => (
+          <ScoreCard report={report} name={name} />
+        ))}
+      </div>
+      {table.rows.length > 0 && (
+        <div class="card">
+          <Figures label="Scores" table={table} />
+          <p class="note">{SCORES_KEY}</p>
+        </div>
+      )}
+    </Section>
+  );
+}
+
+function ScoreCard({ report, name }: { report: Report; name: ScoreName }): JSX.Element {
+  const [block, bands] = [report.scores[name], report.histograms[name]];
+  if (bands.length === 0) return <Empty title={`No ${name} score yet`}>{ABOUT[name].missing}</Empty>;
+  return (
+    <div class="card">
+      <div class="row spread">
+        <h3 style={`color: var(--${name})`}>{name}</h3>
+        <span class="note">{ABOUT[name].meaning}</span>
+      </div>
+      <div class="chart">
+        {block && reliabilityChart(name, block)}
+        {histogramChart(name, bands)}
+      </div>
+      {!block && <p class="note">The diagram appears with the first label.</p>}
+      <ChartFigures tables={tablesOf(report, name)} />
+    </div>
+  );
+}
+
+function tablesOf({ scores, histograms }: Report, name: ScoreName): Record<string, Table> {
+  const block = scores[name];
+  return {
+    ...(block && {
+      [`Bins of ${name}`]: binsTable(block),
+      [`Isotonic curve of ${name}`]: tableOf(block.curve, {
+        score: ({ score }) => decimal(score, 3),
+        correct: ({ accuracy }) => percent(accuracy),
+      }),
+      [`Parts of the Brier score of ${name}`]: tableOf(Object.entries(block.decomposition), {
+        part: ([part]) => part,
+        value: ([, value]) => decimal(value, 4),
+      }),
+    }),
+    [`Histogram of ${name}`]: tableOf(
+      histograms[name].filter(({ runs }) => runs > 0),
+      {
+        score: bandText,
+        runs: ({ runs }) => whole(runs),
+        correct: ({ correct }) => whole(correct),
+        wrong: ({ wrong }) => whole(wrong),
+      },
+    ),
+  };
+}

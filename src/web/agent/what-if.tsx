@@ -1,0 +1,56 @@
+import type { JSX } from 'hono/jsx/jsx-runtime';
+import type { Policy } from '../../contract/policy.js';
+import type { Report } from '../../contract/report.js';
+import { boldestWithin, tradeOffsOf, tradeOffsTable } from '../../report/trade-offs.js';
+import { counted, percent } from '../../report/wording.js';
+import { Legend } from '../charts/series.js';
+import { tradeOffChart } from '../charts/trade-offs.js';
+import { ChartFigures, Figures, Section } from '../parts.js';
+
+const GATES = {
+  recovery: { title: 'Recover before answering', gain: 'caught', limit: 'maxNeedlessRecovery' },
+  stop: { title: 'Stop early', gain: 'costSaved', limit: 'maxFalseStop' },
+} as const;
+
+type Props = { report: Report; policy: Policy };
+
+/** It takes both verdicts to weigh wrong runs caught against correct ones disturbed. */
+export function WhatIf({ report, policy }: Props): JSX.Element | null {
+  const weighable = tradeOffsOf(report, 'recovery').some(
+    ([row]) => row?.caught != null && row.disturbed !== null,
+  );
+  if (!weighable) return null;
+  return (
+    <Section
+      title="What if"
+      lede={`Every threshold, replayed on ${counted(report.gates.whatIf.runs, 'labelled run')} that obeyed no fitted gate. Higher and further left is better. A certified threshold is more careful, since it must hold on new runs.`}
+    >
+      <div class="halves">
+        <GateCard report={report} policy={policy} gate="recovery" />
+        <GateCard report={report} policy={policy} gate="stop" />
+      </div>
+    </Section>
+  );
+}
+
+function GateCard({ report, policy, gate }: Props & { gate: keyof typeof GATES }): JSX.Element | null {
+  const { title, gain, limit } = GATES[gate];
+  const series = tradeOffsOf(report, gate);
+  if (series.length === 0) return null;
+  const allowed = policy.settings[limit];
+  const best = tradeOffsTable(boldestWithin(series, allowed));
+  return (
+    <div class="card">
+      <div class="row spread">
+        <h3>{title}</h3>
+        <Legend names={series.flatMap(([row]) => row?.rule ?? [])} />
+      </div>
+      <div class="chart">{tradeOffChart(series, gain, allowed)}</div>
+      <Figures label={`${title}: the boldest allowed settings`} table={best} />
+      {best.rows.length === 0 && (
+        <p class="note">Every setting disturbs over {percent(allowed)} of correct runs.</p>
+      )}
+      <ChartFigures tables={{ [`${title}: every setting`]: tradeOffsTable(series.flat()) }} />
+    </div>
+  );
+}

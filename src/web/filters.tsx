@@ -1,0 +1,69 @@
+import type { JSX } from 'hono/jsx/jsx-runtime';
+import type { Filters } from './paths.js';
+
+/** One query parameter: typed in, or chosen from values and their words. */
+export type Field = {
+  name: string;
+  label: string;
+  type?: 'date';
+  hint?: string;
+  choices?: Record<string, string>;
+};
+
+export const RUN_FIELDS: Field[] = [
+  { name: 'intent', label: 'Intent' },
+  { name: 'version', label: 'Version' },
+  { name: 'environment', label: 'Environment' },
+  { name: 'from', label: 'From', type: 'date' },
+  { name: 'to', label: 'Before', type: 'date' },
+];
+
+/** A GET form, so that filters live in the URL and a filtered page can be shared. */
+export function FilterForm(props: { action: string; fields: Field[]; filters: Filters }): JSX.Element {
+  const { action, fields, filters } = props;
+  const active = fields.flatMap(({ name, label, choices }) => {
+    const value = filters[name];
+    return value ? [`${label.toLowerCase()} ${choices?.[value] ?? value}`] : [];
+  });
+  return (
+    <details>
+      <summary>{active.length > 0 ? `Filtered: ${active.join(', ')}` : 'Filters'}</summary>
+      <form class="card filters" method="get" action={action}>
+        {fields.map((field) => (
+          <label for={field.name}>
+            {field.label}
+            <Control field={field} value={filters[field.name] ?? ''} />
+          </label>
+        ))}
+        <div class="row">
+          <button type="submit">Apply</button>
+          {active.length > 0 && <a href={action}>Clear</a>}
+        </div>
+      </form>
+    </details>
+  );
+}
+
+function Control({
+  field: { name, type, hint, choices },
+  value,
+}: {
+  field: Field;
+  value: string;
+}): JSX.Element {
+  // A date picker would drop a time that was typed into the URL.
+  const picksDate = type === 'date' && /^(\d{4}-\d\d-\d\d)?$/.test(value);
+  if (!choices)
+    return (
+      <input id={name} name={name} type={picksDate ? 'date' : 'text'} value={value} placeholder={hint} />
+    );
+  return (
+    <select id={name} name={name}>
+      {Object.entries(choices).map(([choice, words]) => (
+        <option value={choice} selected={choice === value}>
+          {words}
+        </option>
+      ))}
+    </select>
+  );
+}

@@ -1,0 +1,72 @@
+import type { Child } from 'hono/jsx';
+import type { JSX } from 'hono/jsx/jsx-runtime';
+import { Tabs } from './parts.js';
+import { agentPath, queuePath, runsPath } from './paths.js';
+import { STYLESHEET } from './style.js';
+
+/** What every page of the service knows of its reader. */
+export type Viewer = { signedIn?: boolean };
+
+type Frame = Viewer & {
+  title: string;
+  /** The agent whose pages the header links to, and which of them this is. */
+  place?: { agent: string; tab: 'Report' | 'Runs' | 'Label' };
+  /** A page saved as a file has no service to link to. */
+  standalone?: boolean;
+};
+
+/** A whole HTML document. It loads nothing and runs no script. */
+export function page(frame: Frame, content: Child): string {
+  const document = (
+    <html lang="en">
+      <head>
+        <meta charset="utf-8" />
+        <meta name="viewport" content="width=device-width, initial-scale=1" />
+        <title>{`${frame.title} · Calibrant`}</title>
+        <style dangerouslySetInnerHTML={{ __html: STYLESHEET }} />
+      </head>
+      <body>
+        <a class="skip" href="#main">
+          Skip to the content
+        </a>
+        <Header {...frame} />
+        <main id="main">{content}</main>
+      </body>
+    </html>
+  );
+  return `<!doctype html>${document}`;
+}
+
+function Header({ place, signedIn, standalone }: Frame): JSX.Element {
+  return (
+    <header class="bar">
+      <div>
+        <a class="brand" href={standalone ? '#main' : '/'}>
+          <svg width="20" height="20" viewBox="0 0 20 20" aria-hidden="true">
+            <path d="M2 18 18 2" stroke="currentColor" stroke-width="1.5" />
+            <circle cx="4.5" cy="15.5" r="3" fill="var(--reported)" />
+            <circle cx="10" cy="10" r="3" fill="var(--evidence)" />
+            <circle cx="15.5" cy="4.5" r="3" fill="var(--probability)" />
+          </svg>
+          Calibrant
+        </a>
+        {place && (
+          <Tabs
+            label="This agent"
+            current={place.tab}
+            links={{
+              Report: agentPath(place.agent),
+              Runs: runsPath(place.agent),
+              Label: queuePath(place.agent),
+            }}
+          />
+        )}
+        {signedIn && (
+          <form method="post" action="/sign-out">
+            <button type="submit">Sign out</button>
+          </form>
+        )}
+      </div>
+    </header>
+  );
+}

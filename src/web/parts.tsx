@@ -1,0 +1,155 @@
+// The small pieces that pages are made of.
+import type { Child, PropsWithChildren } from 'hono/jsx';
+import type { JSX } from 'hono/jsx/jsx-runtime';
+import type { Table } from '../report/tables.js';
+import { shortened } from '../report/wording.js';
+
+export type Tone = 'good' | 'warn' | 'bad' | 'plain';
+
+/** Each tone has a sign of its own, so that colour is never the only cue. */
+const SIGNS: Record<Tone, string> = { good: '✓', warn: '!', bad: '✕', plain: '○' };
+
+export function Badge({ tone, children }: PropsWithChildren<{ tone: Tone }>): JSX.Element {
+  return (
+    <span class={`badge ${tone}`}>
+      <span aria-hidden="true">{SIGNS[tone]}</span> {children}
+    </span>
+  );
+}
+
+const STATUS_TONES = new Map<string, Tone>([
+  ['certified', 'good'],
+  ['estimated', 'good'],
+  ['inherited', 'warn'],
+  ['withdrawn', 'bad'],
+]);
+
+export function GateStatus({ status }: { status: string }): JSX.Element {
+  return <Badge tone={STATUS_TONES.get(status) ?? 'plain'}>{status}</Badge>;
+}
+
+export function Verdict({ correct }: { correct: boolean | null }): JSX.Element {
+  if (correct === null) return <Badge tone="plain">no label</Badge>;
+  return correct ? <Badge tone="good">correct</Badge> : <Badge tone="bad">wrong</Badge>;
+}
+
+export function Tabs(props: { label: string; links: Record<string, string>; current?: string }): JSX.Element {
+  return (
+    <nav class="tabs" aria-label={props.label}>
+      {Object.entries(props.links).map(([title, href]) => (
+        <a href={href} aria-current={title === props.current ? 'page' : undefined}>
+          {title}
+        </a>
+      ))}
+    </nav>
+  );
+}
+
+export function Section({
+  title,
+  lede,
+  children,
+}: PropsWithChildren<{ title: string; lede?: string }>): JSX.Element {
+  return (
+    <section>
+      <div>
+        <h2>{title}</h2>
+        {lede && <p class="lede">{lede}</p>}
+      </div>
+      {children}
+    </section>
+  );
+}
+
+export function Stat({ name, value, note }: { name: string; value: string; note?: string }): JSX.Element {
+  return (
+    <div>
+      <dt>{name}</dt>
+      <dd class="number">{value}</dd>
+      {note && <dd class="note">{note}</dd>}
+    </div>
+  );
+}
+
+type GridProps = PropsWithChildren<{ label: string; head: readonly string[]; words?: readonly string[] }>;
+
+/** A table that scrolls by itself where it is too wide. `words` names the columns that hold no figures. */
+export function Grid({ label, head, words = [], children }: GridProps): JSX.Element {
+  return (
+    <section class="scroll" tabindex={0} aria-label={label}>
+      <table>
+        <thead>
+          <tr>
+            {head.map((title) => (
+              <th scope="col" class={words.includes(title) ? 'words' : undefined}>
+                {title}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>{children}</tbody>
+      </table>
+    </section>
+  );
+}
+
+const LONGEST_NAME = 200;
+
+export function Figures({ label, table }: { label: string; table: Table }): JSX.Element | null {
+  if (table.rows.length === 0) return null;
+  return (
+    <Grid label={label} head={table.head}>
+      {table.rows.map(([name = '', ...cells]) => (
+        <tr>
+          <th scope="row">{shortened(name, LONGEST_NAME)}</th>
+          {cells.map((cell) => (
+            <td>{cell}</td>
+          ))}
+        </tr>
+      ))}
+    </Grid>
+  );
+}
+
+/** The figures behind a chart, for those who cannot see it or want the numbers. */
+export function ChartFigures({ tables }: { tables: Record<string, Table> }): JSX.Element {
+  return (
+    <details>
+      <summary>Figures</summary>
+      <div class="stack">
+        {Object.entries(tables).map(([label, table]) => (
+          <>
+            <p class="note">{label}</p>
+            <Figures label={label} table={table} />
+          </>
+        ))}
+      </div>
+    </details>
+  );
+}
+
+export function Notes({ notes }: { notes: readonly string[] }): JSX.Element {
+  return (
+    <>
+      {notes.map(
+        (note): Child => (
+          <p class="note">{note}</p>
+        ),
+      )}
+    </>
+  );
+}
+
+export function Empty({ title, children }: PropsWithChildren<{ title: string }>): JSX.Element {
+  return (
+    <div class="card empty">
+      <h3>{title}</h3>
+      <p class="note">{children}</p>
+    </div>
+  );
+}
+
+/** To the minute, in UTC: a page without scripts cannot know its reader's time zone. */
+export function Time({ at }: { at: string }): JSX.Element {
+  return <time datetime={at}>{at.slice(0, 16).replace('T', ' ')}</time>;
+}

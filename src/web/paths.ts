@@ -1,0 +1,25 @@
+/** A page's query, as it stands in its URL. */
+export type Filters = Readonly<Record<string, string | undefined>>;
+
+export function withQuery(path: string, filters: Filters): string {
+  const query = new URLSearchParams();
+  for (const [name, value] of Object.entries(filters)) if (value) query.set(name, value);
+  return query.size > 0 ? `${path}?${query}` : path;
+}
+
+export function agentPath(agent: string): string {
+  return `/agents/${encodeURIComponent(agent)}`;
+}
+
+export function runsPath(agent: string): string {
+  return `${agentPath(agent)}/runs`;
+}
+
+export function runPath(agent: string, run: string): string {
+  return `${runsPath(agent)}/${encodeURIComponent(run)}`;
+}
+
+/** Leads to a run that waits for a label, picked at random. */
+export function queuePath(agent: string): string {
+  return `${agentPath(agent)}/queue`;
+}

@@ -1,0 +1,116 @@
+/** The one stylesheet. The content security policy allows it by its hash, and no other. */
+export const STYLESHEET = `
+:root {
+  color-scheme: light dark;
+  --page: #f5f5f2; --card: #fff; --ink: #1b1f27; --soft: #5a6170; --line: #e1e2e0; --wash: #f0f1ee;
+  --link: #2b4fc4; --good: #17703f; --warn: #8a5700; --bad: #b52a25;
+  --reported: #b4530a; --evidence: #0b7a75; --probability: #5646d2;
+  --mono: ui-monospace, "SF Mono", Menlo, Consolas, "DejaVu Sans Mono", monospace;
+}
+@media (prefers-color-scheme: dark) {
+  :root {
+    --page: #111318; --card: #1a1d24; --ink: #e9ebef; --soft: #a0a7b5; --line: #2e333e; --wash: #232730;
+    --link: #93acff; --good: #62d092; --warn: #f0bd5a; --bad: #ff8f87;
+    --reported: #f5a25d; --evidence: #4fd1c5; --probability: #ab9fff;
+  }
+}
+
+* { box-sizing: border-box; }
+body { margin: 0; background: var(--page); color: var(--ink); overflow-wrap: anywhere;
+  font: 15px/1.5 system-ui, -apple-system, "Segoe UI", Roboto, "Helvetica Neue", Arial, sans-serif; }
+h1, h2, h3, p, ol, dl, dd, figure, pre { margin: 0; }
+h1 { font-size: 1.75rem; line-height: 1.2; letter-spacing: -.02em; }
+h2 { font-size: 1.15rem; letter-spacing: -.01em; }
+h3 { font-size: 1rem; }
+a { color: var(--link); text-underline-offset: .15em; }
+:focus-visible { outline: 2px solid var(--link); outline-offset: 2px; }
+code, pre { font: .85em/1.55 var(--mono); }
+pre { padding: .75rem 1rem; border-radius: 8px; background: var(--wash); white-space: pre-wrap; }
+summary { cursor: pointer; color: var(--soft); font-size: .85rem; }
+details[open] > summary { margin-bottom: .6rem; }
+.soft { color: var(--soft); }
+.note { color: var(--soft); font-size: .85rem; }
+.lede { color: var(--soft); max-width: 50rem; }
+.verbatim { white-space: pre-wrap; }
+.skip { position: absolute; left: -100vw; }
+.skip:focus { left: 1rem; top: .5rem; padding: .4rem .8rem; background: var(--card); }
+.good { --tone: var(--good); } .warn { --tone: var(--warn); } .bad { --tone: var(--bad); } .plain { --tone: var(--soft); }
+
+.bar { background: var(--card); border-bottom: 1px solid var(--line); }
+.bar > div, main { max-width: 74rem; margin: 0 auto; padding: 0 1.25rem; }
+.bar > div { display: flex; flex-wrap: wrap; align-items: center; gap: 0 1.5rem; min-height: 3.1rem; }
+.bar form { margin-left: auto; }
+.brand { display: flex; align-items: center; gap: .5rem; color: inherit; font-weight: 700; text-decoration: none; }
+.tabs { display: flex; flex-wrap: wrap; gap: 0 1.1rem; }
+.tabs a { padding: .75rem 0 .65rem; border-bottom: 2px solid transparent; color: var(--soft); text-decoration: none; }
+.tabs a:hover { color: var(--ink); }
+.tabs a[aria-current] { border-color: var(--ink); color: var(--ink); font-weight: 600; }
+main { padding-block: 1.5rem 4rem; }
+main, .stack, .card, section { display: grid; grid-template-columns: minmax(0, 1fr); align-content: start; gap: 1rem; }
+main > section:not(.card) { margin-top: 1.25rem; }
+.card, .stack { gap: .7rem; }
+.card { padding: 1.15rem 1.25rem; border: 1px solid var(--line); border-radius: 12px; background: var(--card); }
+.narrow { width: 100%; max-width: 28rem; margin: 3rem auto; }
+.row { display: flex; flex-wrap: wrap; align-items: center; gap: .4rem .75rem; }
+.spread { justify-content: space-between; }
+.halves, .thirds { display: grid; gap: 1rem; }
+.halves { grid-template-columns: repeat(auto-fit, minmax(min(100%, 27rem), 1fr)); }
+.thirds { grid-template-columns: repeat(auto-fill, minmax(min(100%, 19rem), 1fr)); }
+
+.question { color: var(--soft); font-size: .78rem; font-weight: 700; letter-spacing: .06em; text-transform: uppercase; }
+.verdict { grid-template-columns: repeat(auto-fit, minmax(min(100%, 27rem), 1fr)); align-items: center; gap: 1rem 3.5rem;
+  border-left: 5px solid var(--tone); }
+.headline { font-size: 1.45rem; font-weight: 650; line-height: 1.25; letter-spacing: -.015em; }
+.stats { display: grid; grid-template-columns: repeat(auto-fit, minmax(6.5rem, 1fr)); gap: .75rem 1rem; }
+.stats dt { color: var(--soft); font-size: .85rem; }
+.number { font-size: 1.7rem; font-weight: 650; line-height: 1.2; letter-spacing: -.02em; white-space: nowrap; }
+.badge { padding: .08rem .55rem; border-radius: 1rem; color: var(--tone); font-size: .78rem; font-weight: 600;
+  background: color-mix(in srgb, var(--tone) 11%, transparent); white-space: nowrap; }
+.list { padding: 0; list-style: none; counter-reset: item; }
+.list > li { display: grid; grid-template-columns: auto minmax(0, 1fr); gap: .8rem; padding: .65rem 0; }
+.list > li + li { border-top: 1px solid var(--line); }
+.gates .number { min-width: 6.6rem; font-size: 1.35rem; }
+.fixes > li::before { counter-increment: item; content: counter(item); width: 1.5rem; height: 1.5rem; border-radius: 50%;
+  background: var(--wash); font-size: .8rem; font-weight: 700; line-height: 1.5rem; text-align: center; }
+.fixes > li:first-child::before { background: var(--ink); color: var(--card); }
+.fixes p { font-size: .92rem; }
+.empty { place-content: center; min-height: 7rem; border-style: dashed; background: none; text-align: center; }
+
+.chart svg { display: block; width: 100%; max-width: 30rem; height: auto; margin: 0 auto; color: var(--soft); overflow: visible; }
+.legend { display: flex; flex-wrap: wrap; gap: .1rem 1rem; color: var(--soft); font-size: .8rem; }
+.legend svg { margin-right: .35rem; vertical-align: middle; }
+.meter { display: inline-block; width: 3.5rem; height: .4rem; margin-left: .5rem; border-radius: 1rem; vertical-align: middle;
+  background: linear-gradient(to right, var(--evidence) var(--share), var(--line) 0); }
+
+.scroll { overflow: auto; }
+.tall .scroll { max-height: 26rem; }
+table { width: 100%; border-collapse: collapse; font-size: .88rem; font-variant-numeric: tabular-nums; }
+th, td { padding: .42rem .55rem; border-top: 1px solid var(--line); text-align: right; vertical-align: baseline; white-space: nowrap; }
+thead th { border-top: 0; color: var(--soft); font-size: .78rem; font-weight: 600; }
+tbody th { font-weight: 500; }
+tr > :first-child { padding-left: 0; text-align: left; }
+tr > :last-child { padding-right: 0; }
+tbody th, .words { min-width: 5.5rem; text-align: left; white-space: normal; unicode-bidi: isolate; }
+.wide { min-width: 14rem; }
+.chart table { font-size: .8rem; }
+
+label { display: grid; gap: .15rem; color: var(--soft); font-size: .85rem; }
+label.row { display: flex; }
+input, select, button, .button { padding: .42rem .7rem; border: 1px solid var(--soft); border-radius: 8px;
+  background: var(--card); color: var(--ink); font: inherit; font-size: .92rem; }
+input:not([type=checkbox]), select { width: 100%; height: 2.3rem; }
+button, .button { padding-inline: .95rem; font-weight: 600; text-decoration: none; white-space: nowrap; cursor: pointer; }
+button:hover, .button:hover { background: var(--wash); }
+.primary, .primary:hover { border-color: var(--ink); background: var(--ink); color: var(--card); }
+.primary:hover { background: var(--soft); }
+.filters { display: grid; grid-template-columns: repeat(auto-fill, minmax(8.5rem, 1fr)); align-items: end; gap: .75rem; }
+
+@media (max-width: 40rem) {
+  .bar > div, main { padding-inline: .75rem; }
+  .card { padding: 1rem; }
+  .headline { font-size: 1.25rem; }
+  .stats { grid-template-columns: repeat(2, 1fr); }
+  .gates > li { grid-template-columns: minmax(0, 1fr); gap: .1rem; }
+}
+@media print { .bar, form { display: none; } .card { break-inside: avoid; } }
+`;
