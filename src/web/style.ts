@@ -74,6 +74,7 @@ main > section:not(.card) { margin-top: 1.25rem; }
   background: var(--wash); font-size: .8rem; font-weight: 700; line-height: 1.5rem; text-align: center; }
 .fixes > li:first-child::before { background: var(--ink); color: var(--card); }
 .fixes p { font-size: .92rem; }
+.calls > li { grid-template-columns: 2.2rem minmax(0, 3fr) minmax(0, 2fr); }
 .empty { place-content: center; min-height: 7rem; border-style: dashed; background: none; text-align: center; }
 
 .chart svg { display: block; width: 100%; max-width: 30rem; height: auto; margin: 0 auto; color: var(--soft); overflow: visible; }
@@ -110,6 +111,8 @@ button:hover, .button:hover { background: var(--wash); }
   .card { padding: 1rem; }
   .headline { font-size: 1.25rem; }
   .stats { grid-template-columns: repeat(2, 1fr); }
+  .calls > li { grid-template-columns: auto minmax(0, 1fr); gap: .2rem .8rem; }
+  .calls > li > :last-child { grid-column: 2; }
   .gates > li { grid-template-columns: minmax(0, 1fr); gap: .1rem; }
 }
 @media print { .bar, form { display: none; } .card { break-inside: avoid; } }

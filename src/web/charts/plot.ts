@@ -5,7 +5,7 @@ import { parseHTML } from 'linkedom';
 
 export type Chart = HtmlEscapedString;
 
-const { document } = parseHTML('');
+const { document } = parseHTML('<html></html>');
 
 /** A phone's width, so that a chart is only ever enlarged and its text stays legible. */
 export const FRAME = { width: 330, marginLeft: 38, marginRight: 12 };
