@@ -1,4 +1,5 @@
 import type { EventKind } from '../contract/vocabulary.js';
+import { hasArguments } from './arguments.js';
 import type { Observation, Rating, ScoredCall } from './call.js';
 import { isCheck } from './kinds.js';
 import { RELEVANT, type Tie } from './relevance.js';
@@ -16,6 +17,10 @@ const SUCCESS: Record<EventKind, Rating> = {
   other: { score: 0.55, reason: 'the call succeeded' },
 };
 
+/** Such as a closing `submit`, which must not carry a run whose other calls all failed. */
+const BARE_CALL: Rating = { score: 0.45, reason: 'the call showed no result' };
+/** More matches than this point nowhere. */
+const BROAD = 50;
 const LOCATED_READ_FLOOR = 0.8;
 const UNTIED_READ_CEILING = 0.45;
 /** Lifts an untied read's ceiling just over one half. */
@@ -25,11 +30,21 @@ function rateSearch(matches: number): Rating {
   const found = `found ${matches} ${matches === 1 ? 'match' : 'matches'}`;
   if (matches <= 3) return { score: 0.6, reason: found };
   if (matches <= 10) return { score: 0.8, reason: found };
-  if (matches <= 50) return { score: 0.6, reason: `${found}, which is broad` };
+  if (matches <= BROAD) return { score: 0.6, reason: `${found}, which is broad` };
   return { score: 0.4, reason: `${found}, too many to point anywhere` };
 }
 
-function rateOutcome({ kind, status, matches }: Observation): Rating {
+function rateSuccess({ event, kind, matches, target }: Observation): Rating {
+  if (matches !== undefined && (kind === 'search' || (kind === 'references' && matches > BROAD))) {
+    return rateSearch(matches);
+  }
+  const showsNothing =
+    !target && !hasArguments(event.args) && event.output === undefined && matches === undefined;
+  return kind === 'other' && showsNothing ? BARE_CALL : SUCCESS[kind];
+}
+
+function rateOutcome(call: Observation): Rating {
+  const { kind, status } = call;
   switch (status) {
     case 'empty':
       return { score: kind === 'references' ? 0.3 : 0.1, reason: 'found nothing' };
@@ -39,10 +54,8 @@ function rateOutcome({ kind, status, matches }: Observation): Rating {
       return { score: 0.1, reason: 'ended in an error, with no result' };
     case 'rejected':
       return { score: 0.1, reason: 'was not allowed to run, which says nothing either way' };
-    case 'ok': {
-      const counted = matches !== undefined && (kind === 'search' || (kind === 'references' && matches > 50));
-      return counted ? rateSearch(matches) : SUCCESS[kind];
-    }
+    case 'ok':
+      return rateSuccess(call);
   }
 }
 
@@ -73,7 +86,8 @@ export function rateCall(call: Observation, tie: Tie | undefined): Rating {
     };
   }
   if (confidence === undefined) return outcome;
-  return { score: start, reason: `${outcome.reason}, with a posted confidence of ${confidence}` };
+  const posted = `posted with a confidence of ${confidence}`;
+  return { score: start, reason: outcome === BARE_CALL ? posted : `${outcome.reason}; ${posted}` };
 }
 
 /**

@@ -8,7 +8,7 @@ const NEUTRAL = 0.5;
 /** Agreement among this many tools leaves nothing to wish for. */
 const FULL_AGREEMENT = 4;
 /** The strain that halves a case. */
-const HALVING_STRAIN = 45;
+const HALVING_STRAIN = 50;
 /** What is left of a case while one check fails and a later one of its kind passes. */
 const CONTESTED = 0.3;
 

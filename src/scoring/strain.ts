@@ -26,6 +26,11 @@ function breadthOf({ kind, hits, matches = 1 }: Observation): number {
   return Math.log2(Math.max(1, hits.length) * (isFinder(kind) ? Math.max(1, matches) : 1));
 }
 
+/** From 0 to 1. An edit counts in full, since its arguments seldom show all that it changes. */
+function elaboratenessOf({ kind, event }: Observation): number {
+  return kind === 'edit' ? 1 : Math.min(1, sizeOf(event.args) / ELABORATE_CHARACTERS);
+}
+
 function isFree({ kind, status, repeated, baseline, relevance }: ScoredCall): boolean {
   if (repeated || baseline || status === 'rejected') return true;
   if (kind === 'read') return status === 'ok' && (relevance ?? 0) >= RELEVANT;
@@ -35,7 +40,6 @@ function isFree({ kind, status, repeated, baseline, relevance }: ScoredCall): bo
 
 export function strainOf(call: Observation, scored: ScoredCall): number {
   if (isFree(scored)) return 0;
-  const elaborateness = MISS * Math.min(1, sizeOf(call.event.args) / ELABORATE_CHARACTERS);
   const doubt = call.status !== 'ok' || cameBackHollow(call) ? MISS : 1 - scored.score + breadthOf(call);
-  return Math.min(HEAVIEST_CALL, elaborateness + doubt);
+  return Math.min(HEAVIEST_CALL, MISS * elaboratenessOf(call) + doubt);
 }

@@ -130,6 +130,12 @@ describe('the default gate', () => {
     expect(evidence([read('notes/lunch.md')], { goal: 'find Ledger' })).toBeLessThan(GATE);
   });
 
+  it('stops a run whose only success is handing in', () => {
+    expect(
+      evidence([{ tool: 'run_sql', args: 'SELEC 1', status: 'error' }, { tool: 'submit' }]),
+    ).toBeLessThan(GATE);
+  });
+
   it('follows events that carry only a confidence', () => {
     const of = (...confidences: number[]) => evidence(confidences.map((confidence) => ({ confidence })));
     expect(of(0.3, 0.6, 0.8)).toBeGreaterThan(GATE);
