@@ -18,13 +18,14 @@ const STOP_ORDER: readonly ScoreName[] = ['probability', 'evidence', 'reported']
  */
 export function decide(policy: Policy, fold: Fold, run: RunFields): Decision {
   const model = modelOf(policy);
-  const features = model ? featuresOf(fold, run.confidence) : [];
+  const features = model && featuresOf(fold, run.confidence);
   const scores: Scores = {
     reported: reportedOf(fold, run.confidence),
     evidence: evidenceOf(fold),
-    probability: model?.probability ? scoreOf(model.probability, features) : null,
+    probability: features && model.probability ? scoreOf(model.probability, features) : null,
   };
-  const prospect = model?.prospect && inForce(policy.gates.next) ? scoreOf(model.prospect, features) : null;
+  const prospect =
+    features && model.prospect && inForce(policy.gates.next) ? scoreOf(model.prospect, features) : null;
 
   const { confidence, attempt, previousFailure, control } = run;
   const maxAttempts = maxAttemptsOf(policy);

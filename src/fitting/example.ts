@@ -22,7 +22,7 @@ export type Example = {
   answer: PlainScores & { features: Features };
   /** Over all its steps. */
   lowest: PlainScores;
-  /** The features after each step, end to end. Kept for ungated runs only. */
+  /** After each step, the values of its features and then the length of its words. Kept for ungated runs only. */
   steps: Int16Array;
   /** For each of those steps, the cost of the calls after it. */
   costToCome: Float32Array;
@@ -59,14 +59,19 @@ export function exampleOf(run: LabelledRun, toolKinds: Settings['toolKinds'], un
       ? { ...beforeRecovery, reported: beforeRecovery.reported ?? final.reported }
       : final,
     lowest,
-    steps: packed(steps, final.features.length),
+    steps: packed(steps, final.features.values.length + 1),
     costToCome: costsToCome(fold, steps.length),
   };
 }
 
 /** The features after one step. */
 export function stepOf({ steps, final }: Example, step: number): Features {
-  return final.map((_, i) => steps[step * final.length + i] ?? 0);
+  const width = final.values.length;
+  const start = step * (width + 1);
+  return {
+    values: final.values.map((_, i) => steps[start + i] ?? 0),
+    words: final.words.slice(0, steps[start + width]),
+  };
 }
 
 export function hasSteps(example: Example): boolean {
@@ -94,7 +99,10 @@ function lower(a: number | null, b: number | null): number | null {
 
 function packed(steps: readonly Features[], width: number): Int16Array {
   const all = new Int16Array(steps.length * width);
-  for (const [step, features] of steps.entries()) all.set(features, step * width);
+  steps.forEach(({ values, words }, step) => {
+    all.set(values, step * width);
+    all[(step + 1) * width - 1] = words.length;
+  });
   return all;
 }
 

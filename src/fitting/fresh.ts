@@ -7,7 +7,7 @@ import { gateScore } from './gate-score.js';
 import { fewestToSpare, tasksThatCount } from './holdout.js';
 import type { Learned } from './learn.js';
 import { FEWEST_LABELS, MOST_HELD_OUT } from './probability.js';
-import { HELD_OUT_FOR_RULE } from './prospect.js';
+import { MOST_HELD_OUT_FOR_FIRST_RULE } from './prospect.js';
 
 export type Models = { probability: Learned | null; prospect: Learned | null };
 
@@ -30,7 +30,7 @@ export function freshGate(
   const runs = tasksThatCount(name.action === 'stop' ? eligible.filter(hasSteps) : eligible, target).length;
   const fewest = fewestToSpare(
     target,
-    name.score === 'next' ? HELD_OUT_FOR_RULE : MOST_HELD_OUT[name.action],
+    name.score === 'next' ? MOST_HELD_OUT_FOR_FIRST_RULE : MOST_HELD_OUT[name.action],
   );
   if (runs < fewest) return tooFewRuns(name, runs, fewest);
   const learned = name.score === 'next' ? models.prospect : models.probability;

@@ -1,4 +1,5 @@
 import type { Target } from '../decision/gates.js';
+import { safeRank } from '../statistics/binomial.js';
 import { unitHash } from '../statistics/hash.js';
 import { counts, fewestToCertify } from './certify.js';
 import { type Example, onePerTask } from './example.js';
@@ -18,6 +19,15 @@ export function tasksThatCount(eligible: readonly Example[], target: Target): st
 /** How many such tasks an agent needs before enough can be spared, when at most `share` of them may be. */
 export function fewestToSpare(target: Target, share: number): number {
   return Math.ceil(fewestToCertify(target) / share);
+}
+
+/** The fewest runs that certify at the same rank as `runs` do. More would only lower the threshold. */
+export function fewestAsGoodAs(runs: number, { maxRate, guaranteeLevel }: Target): number {
+  const rankOf = (count: number): number => safeRank(count, maxRate, 1 - guaranteeLevel);
+  const rank = rankOf(runs);
+  let fewest = runs;
+  while (rank > 0 && rankOf(fewest - 1) === rank) fewest--;
+  return fewest;
 }
 
 /**

@@ -1,8 +1,10 @@
 import type { Settings } from '../contract/settings.js';
 import { targetOf } from '../decision/gates.js';
 import { FEATURE, FEATURE_UNIT } from '../scoring/features.js';
+import { fitBag } from '../statistics/bag-regression.js';
 import type { Candidate } from '../statistics/blend.js';
 import { fitLogistic } from '../statistics/logistic.js';
+import { constant } from '../statistics/predictor.js';
 import { fitTrees } from '../statistics/trees.js';
 import { fewestToCertify } from './certify.js';
 import type { Example } from './example.js';
@@ -20,6 +22,8 @@ const USUAL_HELD_OUT = 0.15;
 
 /** A bound on accepted error rests on the accepted runs only, so it takes many more. */
 const HELD_OUT_FOR_ERROR = 0.4;
+
+const TREES = { trees: 80, depth: 4, tries: 5, rate: 0.08, penalty: 6 };
 
 export function hasEnoughLabels(examples: readonly Example[]): boolean {
   const correct = examples.filter((example) => example.correct).length;
@@ -54,27 +58,22 @@ function countToHoldOut(tasks: number, eligible: readonly Example[], settings: S
 }
 
 function candidatesFor(examples: readonly Example[]): Candidate[] {
-  const all = [...(examples[0]?.final.keys() ?? [])];
+  const all = [...(examples[0]?.final.values.keys() ?? [])];
   const { reported, reportedLogOdds, hasReported, evidence, length } = FEATURE;
-  const logistic = (features: number[], penalty: number, prior: number): Candidate => ({
-    train: (rows) => fitLogistic(rows, features, penalty),
-    prior,
-  });
-  const candidates = [
-    logistic([], 1, 0.5),
-    logistic([length], 1, 1),
-    logistic([evidence], 1, 1),
-    logistic(all, 30, 2),
-    {
-      train: (rows) => fitTrees(rows, all, { trees: 60, depth: 3, tries: 8, rate: 0.1, penalty: 10 }),
-      prior: 2,
-    },
-  ] satisfies Candidate[];
-  if (!examples.some(({ final }) => final[hasReported])) return candidates;
+  const candidates: Candidate[] = [
+    { train: (rows) => fitLogistic(rows, [length], 3), prior: 0.1 },
+    { train: (rows) => fitLogistic(rows, [evidence], 3), prior: 0.2 },
+    { train: (rows) => fitLogistic(rows, all, 100), prior: 0.1 },
+    { train: (rows) => fitTrees(rows, all, TREES), prior: 0.35 },
+    { train: (rows) => fitBag(rows, 1.5), prior: 0.4 },
+    { train: (rows) => fitBag(rows, 0.2), prior: 0 },
+  ];
+  if (!examples.some(({ final }) => final.values[hasReported])) return candidates;
   const unchanged = all.map((feature) => (feature === reportedLogOdds ? 1 / FEATURE_UNIT : 0));
+  // The agent's own number takes half of the prior, since calibrating on few labels often does harm.
   return [
-    ...candidates,
-    logistic([reported, reportedLogOdds, hasReported], 0.1, 2),
-    { train: () => ({ intercept: 0, weights: unchanged, trees: [] }), prior: 2 },
+    ...candidates.map(({ train, prior }) => ({ train, prior: prior / 2 })),
+    { train: (rows) => fitLogistic(rows, [reported, reportedLogOdds, hasReported], 0.3), prior: 0.25 },
+    { train: () => ({ ...constant(0), weights: unchanged }), prior: 0.25 },
   ];
 }

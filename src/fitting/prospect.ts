@@ -1,18 +1,31 @@
-import { sum } from 'simple-statistics';
+import { mean } from 'simple-statistics';
 import type { Settings } from '../contract/settings.js';
 import { targetOf } from '../decision/gates.js';
+import { fitBag } from '../statistics/bag-regression.js';
+import { unitHash } from '../statistics/hash.js';
 import { fitLogistic } from '../statistics/logistic.js';
 import type { Row } from '../statistics/predictor.js';
 import { fitTrees } from '../statistics/trees.js';
 import { type Example, hasSteps, stepOf } from './example.js';
-import { fewestToSpare, holdOut, tasksThatCount } from './holdout.js';
+import { fewestAsGoodAs, fewestToSpare, holdOut, tasksThatCount } from './holdout.js';
 import { type Learned, learn } from './learn.js';
 import { hasEnoughLabels } from './probability.js';
 
-/** The share of the eligible tasks that certifies the stop rule. */
-export const HELD_OUT_FOR_RULE = 1 / 2;
+/**
+ * The share of the eligible tasks that certifies the stop rule. It is large because more of them
+ * let the rule use more of its allowance, which saves more than a better fit would.
+ */
+const HELD_OUT_FOR_RULE = 0.7;
 
-const MOST_ROWS = 8000;
+/** With fewer correct runs left to learn from, the rule would be no better than a plain threshold. */
+export const MOST_HELD_OUT_FOR_FIRST_RULE = 1 / 2;
+
+const MOST_ROWS = 4000;
+
+/** Below 1, since a run that goes on now can still be stopped a step later. */
+const WORTH_OF_SAVING = 0.7;
+
+const TREES = { trees: 30, depth: 3, tries: 4, rate: 0.15, penalty: 10 };
 
 /**
  * Fits the stop rule. Each step of a correct run counts once, and each step of a wrong run by the
@@ -23,35 +36,41 @@ export function learnProspect(eligible: readonly Example[], settings: Settings):
   const examples = eligible.filter(hasSteps);
   const target = targetOf(settings, 'stop');
   const tasks = tasksThatCount(examples, target);
-  if (!hasEnoughLabels(examples) || tasks.length < fewestToSpare(target, HELD_OUT_FOR_RULE)) return null;
-  const holdout = holdOut(tasks, Math.floor(HELD_OUT_FOR_RULE * tasks.length));
+  if (!hasEnoughLabels(examples) || tasks.length < fewestToSpare(target, MOST_HELD_OUT_FOR_FIRST_RULE))
+    return null;
+  const holdout = holdOut(tasks, fewestAsGoodAs(Math.floor(HELD_OUT_FOR_RULE * tasks.length), target));
   const training = examples.filter(({ task }) => !holdout.tasks.has(task));
-  const wrong = training.filter((example) => !example.correct);
-  const usualSaving = sum(wrong.map(({ costToCome }) => (costToCome[0] ?? 0) / 2)) / wrong.length;
-  if (!(usualSaving > 0)) return null;
-  const stepsEach = Math.max(2, Math.floor(MOST_ROWS / training.length));
-  const all = [...(examples[0]?.final.keys() ?? [])];
+  const savings = training.flatMap(({ correct, costToCome }) => (correct ? [] : (costToCome[0] ?? 0)));
+  if (!savings.some((saving) => saving > 0)) return null;
+  const scale = {
+    saving: mean(savings) / 2,
+    steps: mean(training.map(({ costToCome }) => costToCome.length)),
+    rowsEach: Math.max(2, Math.floor(MOST_ROWS / training.length)),
+  };
+  const all = [...(examples[0]?.final.values.keys() ?? [])];
   return learn(examples, holdout, {
     candidates: [
-      { train: (rows) => fitLogistic(rows, all, 30), prior: 1 },
-      {
-        train: (rows) => fitTrees(rows, all, { trees: 40, depth: 3, tries: 6, rate: 0.2, penalty: 20 }),
-        prior: 1,
-      },
+      { train: (rows) => fitLogistic(rows, all, 35), prior: 0.7 },
+      { train: (rows) => fitTrees(rows, all, TREES), prior: 0.15 },
+      { train: (rows) => fitBag(rows, 1), prior: 0.3 },
     ],
     folds: 3,
-    rowsOf: (example) => stepRows(example, stepsEach, usualSaving),
+    rowsOf: (example) => stepRows(example, scale),
   });
 }
 
-function stepRows(example: Example, most: number, usualSaving: number): Row[] {
+/** What is usual for a run, so that its rows weigh about 1 in all whatever the agent's units. */
+type Scale = { saving: number; steps: number; rowsEach: number };
+
+function stepRows(example: Example, scale: Scale): Row[] {
   const { correct, costToCome } = example;
-  const count = Math.min(most, costToCome.length);
+  const count = Math.min(scale.rowsEach, costToCome.length);
   const stride = costToCome.length / count;
+  const offset = unitHash(example.id);
   const rows = Array.from({ length: count }, (_, i) => {
-    const step = Math.floor((i + 0.5) * stride);
-    const worth = correct ? 1 : (costToCome[step] ?? 0) / usualSaving;
-    return { x: stepOf(example, step), y: correct, weight: worth * stride };
+    const step = Math.floor((i + offset) * stride);
+    const worth = correct ? 1 : ((costToCome[step] ?? 0) / scale.saving) ** WORTH_OF_SAVING;
+    return { x: stepOf(example, step), y: correct, weight: (worth * stride) / scale.steps };
   });
   return rows.filter((row) => row.weight > 0);
 }

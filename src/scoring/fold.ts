@@ -7,6 +7,7 @@ import { rateCall, weightOf } from './call-score.js';
 import { type Checks, lastOpenFailure, noteFailure, notePass, standingOf } from './checks.js';
 import { type Edits, noteEdit, startEdits } from './edits.js';
 import { describeFailure, type Failure } from './failure.js';
+import { extendTrail, startTrail, type Trail } from './features/trail.js';
 import { type Goal, startGoal } from './goal.js';
 import { inferIntent } from './intent.js';
 import { isCheck } from './kinds.js';
@@ -43,6 +44,7 @@ export interface Fold {
   checks: Checks;
   repeats: Repeats;
   ruts: Ruts;
+  trail: Trail;
 }
 
 export function startFold(
@@ -67,6 +69,7 @@ export function startFold(
     checks: [],
     repeats: new Map(),
     ruts: startRuts(),
+    trail: startTrail(run.goal ?? '', run.intent ?? ''),
   };
 }
 
@@ -105,6 +108,7 @@ export function foldEvent(fold: Fold, event: RunEvent): ScoredCall {
   else leaveRuts(fold.ruts, call);
 
   fold.runConfidence = event.runConfidence ?? fold.runConfidence;
+  extendTrail(fold.trail, call, scored, fold.calls.at(-1));
   fold.calls.push(scored);
   countCall(fold.tally, scored);
   return scored;

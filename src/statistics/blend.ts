@@ -1,8 +1,8 @@
-import { logOddsOf, mix, type Predictor, type Row, sigmoid } from './predictor.js';
+import { baseLogOdds, constant, logOddsOf, mix, type Predictor, type Row, sigmoid } from './predictor.js';
 
 export type Candidate = {
   train: (rows: readonly Row[]) => Predictor;
-  /** Its share of the blend before any data, relative to the others. */
+  /** Its share of the blend before any data. */
   prior: number;
 };
 
@@ -15,71 +15,72 @@ export type Blend = {
   withoutFold: Predictor[];
 };
 
-/** A row, with what each candidate said of it without having seen its fold. */
-type Trial = { row: FoldedRow; logOdds: number[] };
+type Members = { base: number; predictors: Predictor[] };
 
-const ROUNDS = 60;
+/** A row, with how far each candidate moved its log-odds from the base rate, not having seen its fold. */
+type Trial = { row: FoldedRow; base: number; moves: number[] };
 
-/** How many rows' worth of pull the priors have. */
-const PRIOR_STRENGTH = 1;
+const SWEEPS = 8;
+
+/** How much total Brier score a share must gain to move a whole 1 from its prior. */
+const PRIOR_STRENGTH = 3;
 
 /** A share below this is not worth its bytes in the model. */
-const LEAST_SHARE = 0.01;
+const LEAST_SHARE = 0.02;
 
-/** Lets the candidates compete on out-of-fold Brier score, and averages them by how they did. */
+/**
+ * Lets the candidates compete on out-of-fold Brier score. The blend starts at the base rate, and
+ * each candidate moves it by its share, so one that is no better than the base rate drops out.
+ */
 export function fitBlend(rows: readonly FoldedRow[], folds: number, candidates: readonly Candidate[]): Blend {
-  const fitAll = (some: readonly Row[]): Predictor[] => candidates.map(({ train }) => train(some));
-  const members = Array.from({ length: folds }, (_, fold) => fitAll(rows.filter((row) => row.fold !== fold)));
-  const trials = rows.map((row) => ({
-    row,
-    logOdds: (members[row.fold] ?? []).map((member) => logOddsOf(member, row.x)),
-  }));
-  const priors = normalised(candidates.map(({ prior }) => prior));
-  const sharesWithout = (fold: number): number[] =>
-    sharesOf(
-      trials.filter(({ row }) => row.fold !== fold),
-      priors,
-    );
+  const trainAll = (some: readonly Row[]): Members => ({
+    base: baseLogOdds(some),
+    predictors: candidates.map(({ train }) => train(some)),
+  });
+  const byFold = Array.from({ length: folds }, (_, fold) =>
+    trainAll(rows.filter((row) => row.fold !== fold)),
+  );
+  const trials = byFold.map(({ base, predictors }, fold) =>
+    rows
+      .filter((row) => row.fold === fold)
+      .map((row) => ({ row, base, moves: predictors.map((each) => logOddsOf(each, row.x) - base) })),
+  );
+  const priors = candidates.map(({ prior }) => prior);
+  const blend = ({ base, predictors }: Members, seen: Trial[][]): Predictor => {
+    const shares = sharesOf(seen.flat(), priors);
+    return mix([...predictors, constant(base)], [...shares, shares.reduce((rest, share) => rest - share, 1)]);
+  };
   return {
-    predictor: mix(fitAll(rows), sharesOf(trials, priors)),
-    withoutFold: members.map((foldMembers, fold) => mix(foldMembers, sharesWithout(fold))),
+    predictor: blend(trainAll(rows), trials),
+    withoutFold: byFold.map((members, fold) => blend(members, trials.toSpliced(fold, 1))),
   };
 }
 
 /**
- * Minimises the blend's total Brier score plus its divergence from the priors, by exponentiated
- * gradient steps. With few rows the priors hold; with many, the best mixture takes over.
+ * The shares, none below 0, with the least Brier score plus squared distance from the priors, by
+ * Gauss-Newton steps on one share at a time. With few rows the priors hold; with many, the data.
  */
 function sharesOf(trials: readonly Trial[], priors: readonly number[]): number[] {
-  const total = trials.reduce((sum, { row }) => sum + row.weight, PRIOR_STRENGTH);
-  let shares = [...priors];
-  for (let round = 0; round < ROUNDS; round++) {
-    const slopes = brierSlopes(trials, shares);
-    shares = normalised(
-      shares.map((share, i) => {
-        const pull = PRIOR_STRENGTH * Math.log(share / (priors[i] ?? 1));
-        const slope = ((slopes[i] ?? 0) + pull) / total;
-        return share * Math.exp(-Math.tanh(Math.min(20, total / PRIOR_STRENGTH) * slope));
-      }),
-    );
+  const shares = [...priors];
+  const blended = Float64Array.from(trials, ({ base, moves }) =>
+    moves.reduce((sum, move, member) => sum + move * (priors[member] ?? 0), base),
+  );
+  for (let sweep = 0; sweep < SWEEPS; sweep++) {
+    shares.forEach((share, member) => {
+      let slope = PRIOR_STRENGTH * (share - (priors[member] ?? 0));
+      let curvature = PRIOR_STRENGTH;
+      trials.forEach(({ row, moves }, i) => {
+        const chance = sigmoid(blended[i] ?? 0);
+        const effect = chance * (1 - chance) * (moves[member] ?? 0);
+        slope += row.weight * (chance - Number(row.y)) * effect;
+        curvature += row.weight * effect * effect;
+      });
+      const step = Math.max(-share, Math.min(0.5, -slope / curvature));
+      shares[member] = share + step;
+      trials.forEach(({ moves }, i) => {
+        blended[i] = (blended[i] ?? 0) + step * (moves[member] ?? 0);
+      });
+    });
   }
-  return normalised(shares.map((share) => (share < LEAST_SHARE ? 0 : share)));
-}
-
-function brierSlopes(trials: readonly Trial[], shares: readonly number[]): number[] {
-  const slopes = shares.map(() => 0);
-  for (const { row, logOdds } of trials) {
-    let blended = 0;
-    for (let i = 0; i < shares.length; i++) blended += (shares[i] ?? 0) * (logOdds[i] ?? 0);
-    const chance = sigmoid(blended);
-    const slope = 2 * row.weight * (chance - Number(row.y)) * chance * (1 - chance);
-    for (let i = 0; i < shares.length; i++)
-      slopes[i] = (slopes[i] ?? 0) + slope * ((logOdds[i] ?? 0) - blended);
-  }
-  return slopes;
-}
-
-function normalised(values: readonly number[]): number[] {
-  const total = values.reduce((a, b) => a + b, 0);
-  return values.map((value) => value / total);
+  return shares.map((share) => (share < LEAST_SHARE ? 0 : share));
 }

@@ -9,7 +9,7 @@ export function varyingColumns(rows: readonly Row[], features: readonly number[]
     const values = new Float64Array(rows.length);
     let varies = false;
     for (let i = 0; i < rows.length; i++) {
-      values[i] = rows[i]?.x[feature] ?? 0;
+      values[i] = rows[i]?.x.values[feature] ?? 0;
       varies ||= values[i] !== values[0];
     }
     if (varies) columns.push({ feature, values });

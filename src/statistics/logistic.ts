@@ -1,5 +1,5 @@
 import { addScaled, dot, varyingColumns } from './columns.js';
-import { baseLogOdds, type Predictor, type Row, sigmoid } from './predictor.js';
+import { baseLogOdds, constant, type Predictor, type Row, sigmoid } from './predictor.js';
 
 const MOST_STEPS = 30;
 const TOLERANCE = 1e-3;
@@ -23,9 +23,8 @@ export function fitLogistic(rows: readonly Row[], features: readonly number[], p
   const coefficients = minimise(rows, design, offset, penalty);
 
   const predictor: Predictor = {
-    intercept: offset + (coefficients[0] ?? 0),
-    weights: (rows[0]?.x ?? []).map(() => 0),
-    trees: [],
+    ...constant(offset + (coefficients[0] ?? 0)),
+    weights: (rows[0]?.x.values ?? []).map(() => 0),
   };
   columns.forEach(({ feature, mean, spread }, column) => {
     const weight = (coefficients[column + 1] ?? 0) / spread;

@@ -1,5 +1,5 @@
 import { type Column, varyingColumns } from './columns.js';
-import { baseLogOdds, type Predictor, type Row, sigmoid, type Tree } from './predictor.js';
+import { baseLogOdds, constant, type Predictor, type Row, sigmoid, type Tree } from './predictor.js';
 import { type Random, seededRandom } from './random.js';
 
 export type TreeOptions = {
@@ -23,7 +23,7 @@ type Split = { column: Column; cut: number; values: number[]; gain: number };
  * trees. On a few hundred noisy rows that generalises better than searching for the best cut.
  */
 export function fitTrees(rows: readonly Row[], features: readonly number[], options: TreeOptions): Predictor {
-  const predictor: Predictor = { intercept: baseLogOdds(rows), weights: [], trees: [] };
+  const predictor = constant(baseLogOdds(rows));
   const columns = varyingColumns(rows, features);
   const random = seededRandom(rows.length);
   const logOdds = new Float64Array(rows.length).fill(predictor.intercept);
