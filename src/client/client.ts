@@ -1,6 +1,7 @@
 // The entry point of `calibrant/client`.
 import { thresholdsOf } from '../decision/thresholds.js';
 import { cleaner } from './clean.js';
+import { asDelay, now } from './clock.js';
 import { Outbox } from './outbox.js';
 import { policyCache } from './policy-cache.js';
 import { reporter } from './report.js';
@@ -20,13 +21,6 @@ export type {
   RunOptions,
   ToolCall,
 } from './types.js';
-
-/** A longer delay overflows, and the timer would fire at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
-
-function asDelay(milliseconds: number): number {
-  return Math.min(Math.ceil(milliseconds), LONGEST_TIMER_MS);
-}
 
 /**
  * Pulls the agent's policy and gives a client that decides by it locally. It resolves within
@@ -59,7 +53,7 @@ export async function connect(options: ClientOptions): Promise<Client> {
     post: (run) => outbox.add('/v1/runs', run),
     // Its time tells a resend from a change of mind.
     label: (run, correct, given) =>
-      outbox.add('/v1/labels', { agent, run, correct, at: Date.now(), ...clean.label(given) }),
+      outbox.add('/v1/labels', { agent, run, correct, at: now(), ...clean.label(given) }),
   };
 
   await policies.refresh();

@@ -1,5 +1,5 @@
 import type { Assessment, Decision } from '../contract/assessment.js';
-import type { RunEvent } from '../contract/event.js';
+import type { PostedEvent, RunEvent } from '../contract/event.js';
 import { LIMITS } from '../contract/limits.js';
 import type { Policy } from '../contract/policy.js';
 import type { RunFields } from '../contract/run.js';
@@ -7,6 +7,7 @@ import { isControl } from '../decision/control.js';
 import { decide } from '../decision/decide.js';
 import { failureOf, foldEvent, startFold } from '../scoring/fold.js';
 import type { Cleaner, CleanRun } from './clean.js';
+import { now } from './clock.js';
 import { describeError, type Report } from './report.js';
 import type { Client, Run, ToolCall } from './types.js';
 import { type Ended, watch } from './watch.js';
@@ -29,7 +30,7 @@ export function startRun(host: Host, given: CleanRun, gated: boolean): Run {
   const task = described.task ?? id;
   const control = described.control ?? (gated && isControl(agent, task, policy.controlShare));
   const fields: RunFields = {
-    at: new Date().toISOString(),
+    at: now(),
     ...described,
     ...(gated && { policy: policy.policy, control }),
   };
@@ -53,19 +54,22 @@ export function startRun(host: Host, given: CleanRun, gated: boolean): Run {
 
   function record(call: ToolCall): void {
     const seq = fold.calls.length + 1;
-    const event = clean.event(call);
+    const event: PostedEvent = clean.event(call);
     if (event.tool === undefined && event.confidence === undefined) {
       report('invalid', 'a call was not recorded: it needs "tool" or "confidence"', [event]);
       return;
     }
     if (recovering) event.recovery ??= true;
-    const numbered: RunEvent = Object.assign(event, { seq, id: event.id ?? `${seq}` });
-    foldEvent(fold, numbered);
+    event.seq = seq;
+    event.id ??= `${seq}`;
+    event.at ??= now();
+    foldEvent(fold, event as RunEvent);
+    decision = undefined;
     halted = false;
     // A confidence given to `answer` was about the run as it stood then.
-    update(finished ? {} : { confidence: undefined });
-    if (seq > LIMITS.runEvents) report('dropped', 'a call was dropped: its run is full', [numbered]);
-    else host.post({ agent, id, events: [{ at: Date.now(), ...numbered }] });
+    if (!finished) fields.confidence = undefined;
+    if (seq > LIMITS.runEvents) report('dropped', 'a call was dropped: its run is full', [event]);
+    else host.post({ agent, id, events: [event] });
   }
 
   const run: Run = {

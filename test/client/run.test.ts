@@ -82,7 +82,7 @@ describe('what is recorded', () => {
     const { client, errors } = await clientOf(standIn);
     client.start().record({ tool: 't', confidence: 85, relevance: 0 });
     const [event] = await eventsSent(client, standIn);
-    expect(event).toEqual({ seq: 1, id: '1', tool: 't', relevance: 0, at: expect.any(Number) });
+    expect(event).toEqual({ seq: 1, id: '1', tool: 't', relevance: 0, at: expect.any(String) });
     expect(errors).toMatchObject([{ message: '"confidence" was left out: 85 is not between 0 and 1' }]);
   });
 
