@@ -41,7 +41,19 @@ export const text = textOrNumber.transform((value) => storable(`${value}`));
 
 export const textList = z.array(text, expected('a list, such as ["a", "b"]'));
 
-export const json = z.unknown().transform(storableJson);
+export const TOO_DEEP = `JSON may be at most ${LIMITS.jsonDepth} levels deep: flatten it, or send it as text`;
+
+function isDeeperThan(levels: number, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levels === 0 || Object.values(value).some((inner) => isDeeperThan(levels - 1, inner));
+}
+
+/** Depth counts from the run or event that holds the value, so it fits again when it is exported. */
+export const json = z.unknown().transform((input, context) => {
+  if (!isDeeperThan(LIMITS.jsonDepth - 1, input)) return storableJson(input);
+  context.issues.push({ code: 'custom', input: null, message: TOO_DEEP });
+  return z.NEVER;
+});
 
 export const flag = z.boolean(expected('true or false'));
 

@@ -5,6 +5,7 @@ const rejectionSchema = z.object({
   index: z.number().describe("The item's position in the request, from 0."),
   field: z.string().nullable().describe('Null when the item as a whole cannot be read.'),
   message: z.string(),
+  line: z.number().optional().describe('Where it starts, in NDJSON or CSV.'),
 });
 
 /** The answer to a post. Counts are of the top-level items. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { expected, oneOf, share, wholeNumber } from './fields.js';
+import { quoted } from './text.js';
 import { EVENT_KINDS, FINDING_CODES } from './vocabulary.js';
 
 const rate = z.number(expected('a number above 0 and below 1, such as 0.05')).gt(0).lt(1);
@@ -22,7 +23,10 @@ export const settingsSchema = z.object({
   defaultMaxAttempts: wholeNumber(1),
   minRetryYield: share.describe('A further attempt is advised while this share of such attempts succeed.'),
   controlShare: share.describe('Share of tasks that should be control runs.'),
-  pinnedPolicy: wholeNumber(0).nullable().describe('Serve this policy, whatever is fitted later.'),
+  pinnedPolicy: wholeNumber(0)
+    .max(2 ** 31 - 1)
+    .nullable()
+    .describe('Serve this policy, whatever is fitted later.'),
   toolKinds: z.record(z.string(), oneOf(EVENT_KINDS), expected('an object from tool name to kind')),
   mutedFindings: z
     .array(oneOf(FINDING_CODES), expected('a list of finding codes'))
@@ -30,3 +34,20 @@ export const settingsSchema = z.object({
 });
 
 export type Settings = z.output<typeof settingsSchema>;
+
+type Resettable = {
+  [Name in keyof Settings]: z.ZodOptional<z.ZodNullable<(typeof settingsSchema.shape)[Name]>>;
+};
+
+/** Any of the settings, where null resets one. A misspelt name is refused, not ignored. */
+export const settingsPatchSchema = z.strictObject(
+  Object.fromEntries(
+    Object.entries(settingsSchema.shape).map(([name, schema]) => [name, schema.nullish()]),
+  ) as Resettable,
+  {
+    error: (issue) =>
+      issue.code === 'unrecognized_keys'
+        ? `${quoted(issue.keys[0])} is not a setting: choose from ${Object.keys(settingsSchema.shape).join(', ')}`
+        : 'send an object of settings, such as {"maxFalseStop": 0.02}',
+  },
+);

@@ -1,0 +1,18 @@
+import { z } from 'zod';
+
+const agentCountsSchema = z.object({
+  agent: z.string(),
+  runs: z.number(),
+  labelled: z.number().describe("Runs with a verdict other than the agent's own."),
+  events: z.number(),
+  lastRunAt: z.string().nullable(),
+});
+
+export const agentListSchema = z.object({ agents: z.array(agentCountsSchema) });
+
+export const erasureSchema = z.object({
+  agent: z.string(),
+  runs: z.number().describe('How many runs were erased.'),
+});
+
+export type AgentCounts = z.output<typeof agentCountsSchema>;

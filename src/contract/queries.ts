@@ -1,0 +1,79 @@
+// Query parameters arrive as text. These read them strictly: `z.coerce` takes "false" for true.
+import { z } from 'zod';
+import { expected, name, oneOf, text, time } from './fields.js';
+import { SCORE_NAMES } from './vocabulary.js';
+
+const yesOrNo = z.stringbool(expected('true or false'));
+
+function numberFrom(least: number, most: number, pattern: RegExp, what: string): z.ZodType<number, string> {
+  const error = expected(`${what} from ${least} to ${most}`);
+  return z.string().regex(pattern, error).transform(Number).pipe(z.number(error).min(least).max(most));
+}
+
+export const wholeNumberText = (least: number, most: number): z.ZodType<number, string> =>
+  numberFrom(least, most, /^\d+$/, 'a whole number');
+
+const shareText = numberFrom(0, 1, /^\d*\.?\d+$/, 'a number');
+
+export const policyNumber = wholeNumberText(0, 2 ** 31 - 1);
+
+const agent = name.optional().describe('Fills in a missing `agent`.');
+
+export const ingestQuery = z.object({
+  agent,
+  assess: yesOrNo.optional().describe('Adds an assessment of each run touched.'),
+});
+
+export const assessQuery = z.object({
+  agent,
+  policy: policyNumber.optional().describe("Default: the agent's current policy."),
+  steps: yesOrNo.optional().describe('Adds the scores and decisions after each event.'),
+});
+
+export const versionQuery = z.object({
+  version: name.optional().describe("Default: the version of the agent's newest run."),
+});
+
+export const thresholdsQuery = versionQuery.extend({
+  score: oneOf(SCORE_NAMES).default('reported').describe('The score that the numbers apply to.'),
+});
+
+export const policiesQuery = z.object({
+  limit: wholeNumberText(1, 1000).default(100),
+  cursor: policyNumber.optional().describe("The last page's `nextCursor`."),
+});
+
+const runFilters = {
+  intent: text.optional(),
+  version: name.optional(),
+  environment: name.optional(),
+  from: time.optional().describe('Runs that began at or after this time.'),
+  to: time.optional().describe('Runs that began before this time.'),
+};
+
+export const reportQuery = z.object({
+  ...runFilters,
+  environment: name.optional().describe('Default: all but `test`.'),
+  bins: wholeNumberText(1, 1000).default(10),
+  binning: oneOf(['width', 'mass']).default('width').describe('Bins of equal width, or with equal counts.'),
+});
+
+export const runsQuery = z.object({
+  ...runFilters,
+  labelled: yesOrNo.optional().describe("Has a verdict other than the agent's own."),
+  correct: yesOrNo.optional(),
+  control: yesOrNo.optional(),
+  score: oneOf(SCORE_NAMES)
+    .optional()
+    .describe('For `minScore` and `maxScore`. Default: `reported`, else `evidence`.'),
+  minScore: shareText.optional(),
+  maxScore: shareText.optional(),
+  order: oneOf(['newest', 'random'])
+    .default('newest')
+    .describe('`random` gives one page: a sample to label.'),
+  limit: wholeNumberText(1, 1000).default(50),
+  cursor: z.string().optional().describe("The last page's `nextCursor`."),
+});
+
+export type ReportQuery = z.output<typeof reportQuery>;
+export type RunsQuery = z.output<typeof runsQuery>;

@@ -1,0 +1,33 @@
+// Runs as the service hands them back.
+import { z } from 'zod';
+import { assessmentSchema } from './assessment.js';
+import { eventSchema } from './event.js';
+import { labelSchema } from './label.js';
+import { runFieldsSchema } from './run.js';
+import { LABEL_SOURCES } from './vocabulary.js';
+
+const listedRunSchema = runFieldsSchema.omit({ metadata: true }).extend({
+  id: z.string(),
+  at: z.string(),
+  intent: z.string().describe('As posted, or else as inferred.'),
+  calls: z.number(),
+  correct: z.boolean().nullable().describe("The verdict, unless it is only the agent's own."),
+  scores: assessmentSchema.shape.scores.describe('`probability` is from a model that did not see the run.'),
+});
+
+export const runPageSchema = z.object({ runs: z.array(listedRunSchema), nextCursor: z.string().nullable() });
+
+export const runDetailSchema = runFieldsSchema.extend({
+  agent: z.string(),
+  id: z.string(),
+  at: z.string(),
+  events: z.array(eventSchema.safeExtend({ id: z.string() })),
+  labels: z.array(labelSchema.extend({ at: z.string() })).describe('The whole history, in order of arrival.'),
+  correct: z.boolean().nullable().describe('The verdict that counts.'),
+  labelledBy: z.enum(LABEL_SOURCES).nullable().describe("That verdict's source."),
+  assessment: assessmentSchema,
+});
+
+export type ListedRun = z.output<typeof listedRunSchema>;
+export type RunPage = z.output<typeof runPageSchema>;
+export type RunDetail = z.output<typeof runDetailSchema>;

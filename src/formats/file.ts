@@ -1,0 +1,89 @@
+// A file of any size and format, as a stream of items.
+import { createHash } from 'node:crypto';
+import { pipeline, Readable } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import { Problem } from '../contract/problem.js';
+import { decodeText, type Open } from './csv/decode.js';
+import type { CsvOptions } from './csv/options.js';
+import { readCsv } from './csv/read.js';
+import { isGzip } from './gzip.js';
+import type { ItemKind } from './items.js';
+import { streamJson, streamNdjson } from './json-stream.js';
+import type { RawItem, Warn } from './raw-item.js';
+
+export type FileItem = { kind: ItemKind; raw: RawItem };
+
+/** JSON files may mix runs, events and labels. `open` gives the file's bytes from the start, each time. */
+export async function* readFileItems(open: Open, options: CsvOptions, warn: Warn): AsyncGenerator<FileItem> {
+  const inflated = await inflating(open);
+  const text = (): AsyncIterable<string> => decodeText(inflated, warn, options.encoding);
+  const start = await startOf(decodeText(inflated, () => {}, options.encoding));
+  if (start === '') throw new Problem(400, 'the file is empty');
+
+  if (!/^(\{\s*["}]|\[\s*[{\]])/.test(start)) {
+    for await (const raw of readCsv(inflated, options, warn)) yield { kind: 'runs', raw };
+    return;
+  }
+  const isList = start.startsWith('[');
+  const spansLines = isList || /^[^\r\n]*[{[,][ \t]*[\r\n]/.test(start);
+  let digest: string | undefined;
+  let position = 0;
+  for await (const raw of spansLines ? streamJson(text(), isList) : streamNdjson(text())) {
+    position++;
+    const value = 'value' in raw && isObject(raw.value) ? raw.value : null;
+    const kind = value ? kindOf(value) : 'runs';
+    // So that importing the file again, or sending a batch again after an outage, changes nothing.
+    if (
+      value &&
+      (kind === 'runs'
+        ? (value.id ?? null) === null
+        : kind === 'events' && (value.id ?? value.seq ?? null) === null)
+    ) {
+      digest ??= await digestOf(inflated);
+      warn('items without an id are known by their file and position: an edited copy would count again');
+      value.id = `${digest}-${String(position).padStart(7, '0')}`;
+    }
+    yield { kind, raw };
+  }
+}
+
+function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Events and labels name their run, and a run does not. */
+function kindOf(value: Record<string, unknown>): ItemKind {
+  if ((value.run ?? null) === null || 'events' in value) return 'runs';
+  if ('correct' in value) return 'tool' in value || 'confidence' in value ? 'runs' : 'labels';
+  return 'events';
+}
+
+export async function inflating(open: Open): Promise<Open> {
+  for await (const chunk of open()) return isGzip(chunk) ? () => inflate(open()) : open;
+  return open;
+}
+
+async function* inflate(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  try {
+    yield* pipeline(Readable.from(bytes), createGunzip({ chunkSize: 64 * 1024 }), () => {});
+  } catch (error) {
+    throw new Problem(400, 'the gzip data is broken or cut short: compress the file again', { cause: error });
+  }
+}
+
+const START_CHARACTERS = 1_000;
+
+async function startOf(chunks: AsyncIterable<string>): Promise<string> {
+  let start = '';
+  for await (const chunk of chunks) {
+    start = (start + chunk).trimStart();
+    if (start.length >= START_CHARACTERS) break;
+  }
+  return start;
+}
+
+async function digestOf(open: Open): Promise<string> {
+  const hash = createHash('sha256');
+  for await (const chunk of open()) hash.update(chunk);
+  return hash.digest('hex').slice(0, 16);
+}

@@ -1,0 +1,164 @@
+// Validates what a reader found. Runs, events and labels all become one shape: news of one run.
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import { eventSchema, loneEventSchema, type PostedEvent } from '../contract/event.js';
+import { labelSchema, loneLabelSchema, type PostedLabel } from '../contract/label.js';
+import { LIMITS } from '../contract/limits.js';
+import { type RunFields, runSchema, TOO_MANY_EVENTS } from '../contract/run.js';
+import { cut, quoted } from '../contract/text.js';
+import type { RawItem, Warn } from './raw-item.js';
+
+export type ItemKind = 'runs' | 'events' | 'labels';
+
+export type Item = {
+  agent: string;
+  run: string;
+  /** Null for labels on their own, which wait for their run instead of creating it. */
+  fields: RunFields | null;
+  events: PostedEvent[];
+  labels: PostedLabel[];
+};
+
+export type Refusal = { field: string | null; message: string; line?: number | undefined };
+
+/** `agent` fills in a missing one. */
+export type ItemContext = { agent?: string | undefined; warn: Warn };
+
+const PARSERS = { runs: parseRun, events: parseEvent, labels: parseLabel };
+
+export function parseItem(kind: ItemKind, raw: RawItem, context: ItemContext): Item | Refusal {
+  const item = 'problem' in raw ? raw.problem : PARSERS[kind](raw.value, context);
+  return isRefusal(item) ? withLine(item, raw) : item;
+}
+
+export function withLine(refusal: Refusal, { line }: { line?: number | undefined }): Refusal {
+  return line === undefined ? refusal : { ...refusal, line };
+}
+
+/** In one line, for a terminal or a problem document. */
+export function describeRefusal({ line, field, message }: Refusal): string {
+  return [line === undefined ? null : `line ${line}`, field, message]
+    .filter((part) => part !== null)
+    .join(': ');
+}
+
+export function isRefusal(outcome: object | string): outcome is Refusal {
+  return typeof outcome === 'object' && 'message' in outcome;
+}
+
+// A run's lists are checked an entry at a time, to stop at the first fault in a long one.
+const runShellSchema = runSchema.extend({
+  events: z.array(z.unknown(), 'must be a list of events').max(LIMITS.runEvents, TOO_MANY_EVENTS).optional(),
+  labels: z.array(z.unknown(), 'must be a list of labels').optional(),
+});
+
+function parseRun(value: unknown, context: ItemContext): Item | Refusal {
+  const parsed = parseWith(runShellSchema, value, context);
+  if (isRefusal(parsed)) return parsed;
+  const {
+    agent,
+    id: run = randomUUID(),
+    correct,
+    labelsOnly,
+    events: _events,
+    labels: _labels,
+    ...fields
+  } = parsed;
+
+  const events = parseList('events', eventSchema, parsed.events, context.warn);
+  if (isRefusal(events)) return events;
+  const labels = parseList('labels', labelSchema, parsed.labels, context.warn);
+  if (isRefusal(labels)) return labels;
+  if (typeof correct === 'boolean') labels.push({ correct, source: 'external' });
+  for (const [position, event] of events.entries()) {
+    event.seq ??= position + 1;
+    finishEvent(event, context.warn);
+  }
+  if (fields.goal !== undefined) fields.goal = bounded('goal', fields.goal, context.warn);
+
+  const waiting = labelsOnly && events.length === 0 && Object.keys(fields).length === 0;
+  return { agent, run, fields: waiting ? null : fields, events, labels };
+}
+
+function parseEvent(value: unknown, context: ItemContext): Item | Refusal {
+  const parsed = parseWith(loneEventSchema, value, context);
+  if (isRefusal(parsed)) return parsed;
+  const { agent, run, ...event } = parsed;
+  finishEvent(event, context.warn);
+  return { agent, run, fields: {}, events: [event], labels: [] };
+}
+
+function parseLabel(value: unknown, context: ItemContext): Item | Refusal {
+  const parsed = parseWith(loneLabelSchema, value, context);
+  if (isRefusal(parsed)) return parsed;
+  const { agent, run, ...label } = parsed;
+  return { agent, run, fields: null, events: [], labels: [label] };
+}
+
+function finishEvent(event: PostedEvent, warn: Warn): void {
+  if (event.seq !== undefined) event.id ??= String(event.seq);
+  if (event.args !== undefined) event.args = bounded('args', event.args, warn);
+  if (event.output !== undefined) event.output = bounded('output', event.output, warn);
+}
+
+/** JSON that is too long is kept as the start of its text. */
+function bounded<Value>(field: string, value: Value, warn: Warn): Value | string {
+  const text = typeof value === 'string' ? value : JSON.stringify(value);
+  const kept = cut(text, LIMITS.textCharacters);
+  if (kept.length === text.length) return value;
+  warn(`"${field}" was cut to ${LIMITS.textCharacters.toLocaleString('en')} characters`);
+  return kept;
+}
+
+function parseList<Schema extends z.ZodObject>(
+  list: string,
+  schema: Schema,
+  values: unknown[] = [],
+  warn: Warn,
+): z.output<Schema>[] | Refusal {
+  const entries: z.output<Schema>[] = [];
+  for (const [index, value] of values.entries()) {
+    const entry = parseWith(schema, value, { warn });
+    if (isRefusal(entry)) {
+      return { field: `${list}[${index}]${entry.field ? `.${entry.field}` : ''}`, message: entry.message };
+    }
+    entries.push(entry);
+  }
+  return entries;
+}
+
+function parseWith<Schema extends z.ZodObject>(
+  schema: Schema,
+  value: unknown,
+  context: ItemContext,
+): z.output<Schema> | Refusal {
+  const isObject = typeof value === 'object' && value !== null && !Array.isArray(value);
+  const result = schema.safeParse(isObject ? knownFields(schema, value, context) : value);
+  return result.success ? result.data : refusalOf(result.error);
+}
+
+export function refusalOf({ issues: [issue] }: z.ZodError): Refusal {
+  return { field: z.core.toDotPath(issue?.path ?? []) || null, message: issue?.message ?? 'is not valid' };
+}
+
+const LONG_LIST = 1_000;
+
+/** Drops nulls, which mean "absent", and warns of fields that would be ignored. */
+function knownFields({ shape }: z.ZodObject, value: object, { agent, warn }: ItemContext): object {
+  const known: Record<string, unknown> = agent === undefined ? {} : { agent };
+  for (const [field, given] of Object.entries(value)) {
+    if (!Object.hasOwn(shape, field)) warn(`unknown field ${quoted(field)} was ignored`);
+    else if (Array.isArray(given) && given.length > LONG_LIST)
+      known[field] = upToFirstFault(shape[field], given);
+    else if (given !== undefined && (given !== null || field === 'correct')) known[field] = given;
+  }
+  return known;
+}
+
+/** Zod describes every fault in a list, and a million of them would exhaust memory. */
+function upToFirstFault(schema: z.ZodType, list: unknown[]): unknown[] {
+  const fault = z.validate(schema, list as unknown)
+    ? -1
+    : list.findIndex((entry) => !z.validate(schema, [entry]));
+  return fault < 0 ? list : list.slice(0, fault + 1);
+}

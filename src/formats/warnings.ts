@@ -1,0 +1,18 @@
+import type { Warn } from './raw-item.js';
+
+export type Warnings = { warn: Warn; list: () => string[] };
+
+const MOST_WARNINGS = 20;
+
+/** Says each thing once, and only so many things: a fault is usually the same in every item. */
+export function createWarnings(onWarning?: Warn): Warnings {
+  const seen = new Set<string>();
+  return {
+    warn(message) {
+      if (seen.size >= MOST_WARNINGS || seen.has(message)) return;
+      seen.add(message);
+      onWarning?.(message);
+    },
+    list: () => [...seen],
+  };
+}
