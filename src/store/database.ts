@@ -1,0 +1,37 @@
+import { sql } from 'drizzle-orm';
+import { drizzle, type PgRemoteDatabase } from 'drizzle-orm/pg-proxy';
+import type { Driver, RunSql } from './driver.js';
+import { connectToEmbedded } from './embedded/client.js';
+import { connectToServer } from './server.js';
+
+/** Where queries go: the database, or one transaction on it. */
+export type Queries = PgRemoteDatabase;
+
+/** Plain data, so that another thread can be told where to connect. */
+export type DatabaseAddress = { url: string } | { socket: string };
+
+export type Database = Pick<Driver, 'listen' | 'close'> & {
+  address: DatabaseAddress;
+  queries: Queries;
+  transaction<Result>(work: (queries: Queries) => Promise<Result>): Promise<Result>;
+};
+
+/** Connects to a database that is already running and migrated. */
+export async function connect(address: DatabaseAddress): Promise<Database> {
+  const driver = 'url' in address ? connectToServer(address.url) : await connectToEmbedded(address.socket);
+  return {
+    address,
+    queries: queriesOn(driver.run),
+    transaction: (work) => driver.transaction((run) => work(queriesOn(run))),
+    listen: driver.listen,
+    close: driver.close,
+  };
+}
+
+export async function ping(queries: Queries): Promise<void> {
+  await queries.execute(sql`select 1`);
+}
+
+function queriesOn(run: RunSql): Queries {
+  return drizzle(async (text, params, method) => ({ rows: await run(text, params, method === 'all') }));
+}

@@ -1,0 +1,70 @@
+import type { Driver, RunSql } from '../driver.js';
+import { dial } from './lock.js';
+import { type Reply, type Request, receive, send } from './messages.js';
+import { createTurns } from './turns.js';
+
+type Waiting = { resolve: (rows: unknown[]) => void; reject: (error: Error) => void };
+
+const failure = (message: string, code: string | undefined): Error =>
+  Object.assign(new Error(message), { code });
+const closed = (): Error => failure('the embedded database has stopped', 'CONNECTION_CLOSED');
+
+export async function connectToEmbedded(socket: string): Promise<Driver> {
+  const connection = await dial(socket);
+  const takeTurn = createTurns();
+  const listeners = new Map<string, (payload: string) => void>();
+  // Replies come in the order of the requests.
+  const waiting: Waiting[] = [];
+
+  receive<Reply>(connection, (reply) => {
+    if ('channel' in reply) listeners.get(reply.channel)?.(reply.payload);
+    else if ('rows' in reply) waiting.shift()?.resolve(reply.rows);
+    else waiting.shift()?.reject(failure(reply.error.message, reply.error.code));
+  });
+  // Every error is followed by "close".
+  connection.on('error', () => {});
+  connection.on('close', () => {
+    for (const { reject } of waiting.splice(0)) reject(closed());
+  });
+
+  function ask(request: Request): Promise<unknown[]> {
+    return new Promise((resolve, reject) => {
+      if (connection.destroyed) throw closed();
+      waiting.push({ resolve, reject });
+      send(connection, request);
+    });
+  }
+
+  const command = (sql: string, keepTurn: boolean): Promise<unknown[]> =>
+    ask({ sql, params: [], asArrays: true, keepTurn });
+
+  const run: RunSql = async (sql, params, asArrays) => {
+    const endTurn = await takeTurn();
+    return ask({ sql, params, asArrays, keepTurn: false }).finally(endTurn);
+  };
+
+  return {
+    run,
+    async transaction(work) {
+      const endTurn = await takeTurn();
+      try {
+        await command('begin', true);
+        const result = await work((sql, params, asArrays) => ask({ sql, params, asArrays, keepTurn: true }));
+        await command('commit', false);
+        return result;
+      } catch (error) {
+        await command('rollback', false);
+        throw error;
+      } finally {
+        endTurn();
+      }
+    },
+    async listen(channel, onMessage) {
+      listeners.set(channel, onMessage);
+      await run(`listen ${channel}`, [], true);
+    },
+    async close() {
+      connection.destroy();
+    },
+  };
+}

@@ -1,0 +1,123 @@
+// After a change here, `npm run migration` writes the SQL. A released migration is never edited.
+import { sql } from 'drizzle-orm';
+import {
+  bigint,
+  boolean,
+  customType,
+  index,
+  integer,
+  json,
+  pgSchema,
+  primaryKey,
+  text,
+} from 'drizzle-orm/pg-core';
+import type { RunEvent } from '../contract/event.js';
+import type { Scope } from '../contract/key.js';
+import type { Label } from '../contract/label.js';
+import type { Policy } from '../contract/policy.js';
+import type { RunFields } from '../contract/run.js';
+import type { Settings } from '../contract/settings.js';
+import type { RunSummary } from '../report/summary.js';
+
+/** Compared byte by byte: quicker than a locale, and the same order on every server. */
+const name = customType<{ data: string }>({ dataType: () => 'text COLLATE "C"' });
+
+const time = customType<{ data: string; driverData: string }>({
+  dataType: () => 'timestamp with time zone',
+  fromDriver: (value) => new Date(value).toISOString(),
+});
+
+// Not exported: migrate.ts creates the schema, since it keeps its own record there.
+const calibrant = pgSchema('calibrant');
+
+/** Ingest never writes here: an agent has a row once it has settings or has been fitted. */
+export const agents = calibrant.table('agents', {
+  name: name().primaryKey(),
+  /** Only what differs from the defaults. */
+  settings: json().$type<Partial<Settings>>().notNull().default({}),
+  leaseHolder: text('lease_holder'),
+  leaseUntil: time('lease_until'),
+});
+
+export const runs = calibrant.table(
+  'runs',
+  {
+    agent: name().notNull(),
+    id: name().notNull(),
+    /** Null while only labels have arrived. */
+    fields: json().$type<RunFields & { at: string }>(),
+    // Copies of fields, for filters and indexes.
+    at: time().notNull(),
+    task: name(),
+    attempt: bigint({ mode: 'number' }),
+    version: name(),
+    environment: name().notNull(),
+    control: boolean().notNull(),
+    eventCount: integer('event_count').notNull(),
+    /** The independent verdict on the run, from its labels. */
+    correct: boolean(),
+    /** When that verdict last became usable or changed, which tells when the next fit is due. */
+    labelledAt: time('labelled_at').notNull(),
+    /** New at every change, so that whatever was derived from the run can tell that it is stale. */
+    revision: text().notNull(),
+    /** Null after a change. `summaryStamp` names the scorer and the settings that made it. */
+    summary: json().$type<RunSummary>(),
+    summaryStamp: text('summary_stamp'),
+  },
+  (run) => [
+    primaryKey({ columns: [run.agent, run.id] }),
+    index('runs_by_time').on(run.agent, run.at, run.id),
+    index('runs_by_task').on(run.agent, run.task).where(sql`task is not null`),
+    index('runs_unsummarised').on(run.agent, run.id).where(sql`summary_stamp is null`),
+    index('runs_waiting').on(run.agent, run.id).where(sql`fields is null`),
+  ],
+);
+
+// Events and labels have no foreign key, which would cost a lookup a row. They are only ever
+// written or erased under the lock of their run's row.
+export const events = calibrant.table(
+  'events',
+  {
+    agent: name().notNull(),
+    run: name().notNull(),
+    id: name().notNull(),
+    body: json().$type<RunEvent>().notNull(),
+  },
+  (event) => [primaryKey({ columns: [event.agent, event.run, event.id] })],
+);
+
+export const labels = calibrant.table(
+  'labels',
+  {
+    agent: name().notNull(),
+    run: name().notNull(),
+    /** Order of arrival within the run. */
+    ordinal: integer().notNull(),
+    body: json().$type<Label>().notNull(),
+  },
+  (label) => [primaryKey({ columns: [label.agent, label.run, label.ordinal] })],
+);
+
+export const policies = calibrant.table(
+  'policies',
+  {
+    agent: name().notNull(),
+    number: integer().notNull(),
+    version: name(),
+    fittedAt: time('fitted_at').notNull(),
+    body: json().$type<Policy>().notNull(),
+    /** For each run that the model trained on, the probability from a model that did not. */
+    outOfFold: json('out_of_fold').$type<[run: string, probability: number | null][]>().notNull(),
+  },
+  (policy) => [primaryKey({ columns: [policy.agent, policy.number] })],
+);
+
+export const keys = calibrant.table('keys', {
+  id: name().primaryKey(),
+  hash: text().notNull(),
+  name: text(),
+  scopes: json().$type<readonly Scope[]>().notNull(),
+  agent: name(),
+  createdAt: time('created_at').notNull(),
+  revokedAt: time('revoked_at'),
+});
