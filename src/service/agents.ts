@@ -1,0 +1,28 @@
+import type { AgentCounts } from '../contract/agent.js';
+import { Problem } from '../contract/problem.js';
+import { quoted } from '../contract/text.js';
+import { agentExists, countByAgent } from '../store/agents.js';
+import { eraseAgent } from '../store/erase.js';
+import { publish } from './policies.js';
+import type { Service } from './service.js';
+
+/** All agents, or the only one that the caller may see. */
+export function listAgents({ database }: Service, onlyAgent: string | null): Promise<AgentCounts[]> {
+  return countByAgent(database.queries, onlyAgent);
+}
+
+export async function requireKnown({ database }: Service, agent: string): Promise<void> {
+  if (await agentExists(database.queries, agent)) return;
+  throw new Problem(
+    404,
+    `there is no agent ${quoted(agent)}: its first post creates it, and /v1/agents lists the others`,
+  );
+}
+
+/** Erases its runs, events, labels, settings and policies. Returns how many runs there were. */
+export async function deleteAgent(service: Service, agent: string): Promise<number> {
+  await requireKnown(service, agent);
+  const runs = await eraseAgent(service.database, agent);
+  await publish(service, agent);
+  return runs;
+}

@@ -1,0 +1,37 @@
+import type { Policy } from '../../contract/policy.js';
+import type { ReportQuery } from '../../contract/queries.js';
+import type { Report } from '../../contract/report.js';
+import { reportOf, startTally, tallyRun } from '../../report/report.js';
+import { countWaitingLabels } from '../../store/agents.js';
+import type { Database } from '../../store/database.js';
+import { readOutOfFold } from '../../store/policies.js';
+import { heldOutProbability } from '../held-out.js';
+import { walkSummaries } from './summaries.js';
+
+export async function report(
+  database: Database,
+  { query, policy }: { query: ReportQuery; policy: Policy },
+): Promise<Report> {
+  const { agent } = policy;
+  const { intent, bins, binning, ...filter } = query;
+  const probabilityOf = heldOutProbability(
+    policy,
+    await readOutOfFold(database.queries, agent, policy.policy),
+  );
+
+  const tally = startTally();
+  const withoutTests = filter.environment === undefined;
+  for await (const page of walkSummaries(
+    database,
+    agent,
+    { ...filter, withoutTests },
+    { order: 'id', pageSize: 2_000 },
+  )) {
+    for (const { id, summary } of page) {
+      if (intent === undefined || summary.intent === intent)
+        tallyRun(tally, summary, probabilityOf(id, summary));
+    }
+  }
+  const waitingLabels = await countWaitingLabels(database.queries, agent);
+  return reportOf(tally, { agent, policy, bins, binning, waitingLabels });
+}

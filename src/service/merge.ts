@@ -1,0 +1,138 @@
+// How a posted item changes a run. Pure, so that a file read without a service merges alike.
+import { randomBytes } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import type { PostedEvent, RunEvent } from '../contract/event.js';
+import type { Label, PostedLabel } from '../contract/label.js';
+import { LIMITS } from '../contract/limits.js';
+import { compareEvents } from '../contract/order.js';
+import { type RunFields, type StoredRun, TOO_MANY_EVENTS } from '../contract/run.js';
+import { quoted } from '../contract/text.js';
+import type { Item, Refusal } from '../formats/items.js';
+
+/** A run while items are merged into it. */
+export type Draft = {
+  fields: (RunFields & { at: string }) | null;
+  eventCount: number;
+  /** At least the events whose ids the items name. */
+  events: Map<string, RunEvent>;
+  /** All of them, if any item has a label. */
+  labels: Label[];
+  newEvents: RunEvent[];
+  /** The ids given to events that came without one. */
+  appended: Map<PostedEvent, string>;
+  newLabels: number;
+  fieldsChanged: boolean;
+};
+
+/** A `stale` item repeats a label that a later one replaced: a duplicate, but worth a warning. */
+export type Outcome = 'accepted' | 'duplicate' | 'stale' | Refusal;
+
+type Stored = Pick<Draft, 'fields' | 'eventCount' | 'labels'> & { events: RunEvent[] };
+
+export function startDraft(stored: Stored = { fields: null, eventCount: 0, events: [], labels: [] }): Draft {
+  return {
+    fields: stored.fields,
+    eventCount: stored.eventCount,
+    events: new Map(stored.events.map((event) => [event.id, event])),
+    labels: stored.labels,
+    newEvents: [],
+    appended: new Map(),
+    newLabels: 0,
+    fieldsChanged: false,
+  };
+}
+
+export function isChanged(draft: Draft): boolean {
+  return draft.fieldsChanged || draft.newEvents.length > 0 || draft.newLabels > 0;
+}
+
+/** The whole run, from a draft that started empty. */
+export function runOfDraft(agent: string, id: string, draft: Draft): StoredRun {
+  const events = draft.newEvents.toSorted(compareEvents);
+  return { agent, id, at: '', ...draft.fields, events, labels: draft.labels };
+}
+
+/** Takes the item whole, or leaves the draft as it was. */
+export function mergeItem(draft: Draft, item: Item, now: string): Outcome {
+  const events = eventsToAdd(draft, item.events);
+  if (!Array.isArray(events)) return events;
+  for (const event of events) {
+    draft.events.set(event.id, event);
+    draft.newEvents.push(event);
+  }
+  draft.eventCount += events.length;
+
+  const fieldsChanged = mergeFields(draft, item.fields, now);
+  const labelsAdded = mergeLabels(draft, item.labels, now);
+  if (events.length > 0 || fieldsChanged || labelsAdded) return 'accepted';
+  return repeatsReplacedLabel(draft, item.labels) ? 'stale' : 'duplicate';
+}
+
+function eventsToAdd(draft: Draft, posted: PostedEvent[]): RunEvent[] | Refusal {
+  const added = new Map<string, RunEvent>();
+  for (const event of posted) {
+    const id = event.id ?? appendedId(draft.eventCount + added.size);
+    const first = draft.events.get(id) ?? added.get(id);
+    if (event.id === undefined) draft.appended.set(event, id);
+    if (first === undefined) added.set(id, { ...event, id });
+    else if (!isSameEvent(first, event)) {
+      const message = `event ${quoted(id)} of this run already has other content, which stays: give this one its own id or seq`;
+      return { field: 'id', message };
+    }
+  }
+  if (draft.eventCount + added.size > LIMITS.runEvents) return { field: 'events', message: TOO_MANY_EVENTS };
+  return [...added.values()];
+}
+
+/** Sorts after the ids that people use, and in order of arrival. */
+function appendedId(eventsBefore: number): string {
+  return `~${String(eventsBefore + 1).padStart(5, '0')}-${randomBytes(3).toString('hex')}`;
+}
+
+/** An event that had no `seq` gains one inside a run or an export, and is still the same event. */
+function isSameEvent(first: RunEvent, again: PostedEvent): boolean {
+  const seq = first.seq ?? again.seq;
+  return isSameJson({ seq, ...first }, { seq, ...again });
+}
+
+/** As they would be once stored, where -0 is 0 and the order of keys means nothing. */
+function isSameJson(a: unknown, b: unknown): boolean {
+  const [first, second] = [JSON.stringify(a ?? null), JSON.stringify(b ?? null)];
+  return first === second || isDeepStrictEqual(JSON.parse(first), JSON.parse(second));
+}
+
+function mergeFields(draft: Draft, fields: RunFields | null, now: string): boolean {
+  if (fields === null) return false;
+  const stored = draft.fields;
+  const names = Object.keys(fields) as (keyof RunFields)[];
+  if (stored && names.every((name) => isSameJson(stored[name], fields[name]))) return false;
+  draft.fields = { ...stored, ...fields, at: fields.at ?? stored?.at ?? now };
+  draft.fieldsChanged = true;
+  return true;
+}
+
+const contentOf = ({ event, source, correct, note }: PostedLabel): string =>
+  JSON.stringify([event, source, correct, note]);
+
+/** Without a time of its own, a label is a resend of any that says the same. */
+function mergeLabels(draft: Draft, posted: PostedLabel[], now: string): boolean {
+  if (posted.length === 0) return false;
+  const known = new Set(draft.labels.flatMap((label) => [contentOf(label), contentOf(label) + label.at]));
+  const before = draft.newLabels;
+  for (const label of posted) {
+    const content = contentOf(label);
+    if (known.has(content + (label.at ?? ''))) continue;
+    const at = label.at ?? now;
+    known.add(content).add(content + at);
+    draft.labels.push({ ...label, at });
+    draft.newLabels++;
+  }
+  return draft.newLabels > before;
+}
+
+function repeatsReplacedLabel(draft: Draft, posted: PostedLabel[]): boolean {
+  const label = posted.at(-1);
+  if (label === undefined || label.at !== undefined) return false;
+  const last = draft.labels.findLast(({ event, source }) => event === label.event && source === label.source);
+  return last?.correct !== label.correct;
+}

@@ -1,0 +1,104 @@
+// The service's work on a file alone: the same merge, fit and report, with nothing stored.
+import { DEFAULT_SETTINGS } from '../contract/defaults.js';
+import type { Policy } from '../contract/policy.js';
+import type { ReportQuery } from '../contract/queries.js';
+import type { Report } from '../contract/report.js';
+import type { LabelledRun, StoredRun } from '../contract/run.js';
+import { independentVerdict } from '../contract/verdict.js';
+import { DEFAULT_ENVIRONMENT, TEST_ENVIRONMENT } from '../contract/vocabulary.js';
+import { fitPolicy } from '../fitting/fit.js';
+import { FIT_WINDOW } from '../fitting/window.js';
+import type { FileItem } from '../formats/file.js';
+import { type ItemContext, isRefusal, parseItem, type Refusal, withLine } from '../formats/items.js';
+import { reportOf, startTally, tallyRun } from '../report/report.js';
+import { summarise } from '../report/summary.js';
+import { keyOf } from './commit.js';
+import { heldOutProbability } from './held-out.js';
+import { type Draft, mergeItem, runOfDraft, startDraft } from './merge.js';
+
+/** Runs are oldest first. */
+export type FileRuns = { runs: StoredRun[]; waitingLabels: number; rejected: Refusal[] };
+
+export async function mergeFile(items: AsyncIterable<FileItem>, context: ItemContext): Promise<FileRuns> {
+  const now = new Date().toISOString();
+  const drafts = new Map<string, { agent: string; id: string; draft: Draft }>();
+  const rejected: Refusal[] = [];
+  for await (const { kind, raw } of items) {
+    const item = parseItem(kind, raw, context);
+    if (isRefusal(item)) {
+      rejected.push(item);
+      continue;
+    }
+    const key = keyOf(item.agent, item.run);
+    const entry = drafts.get(key) ?? { agent: item.agent, id: item.run, draft: startDraft() };
+    drafts.set(key, entry);
+    const outcome = mergeItem(entry.draft, item, now);
+    if (isRefusal(outcome)) rejected.push(withLine(outcome, raw));
+  }
+
+  const runs: StoredRun[] = [];
+  let waitingLabels = 0;
+  for (const [key, { agent, id, draft }] of drafts) {
+    if (draft.fields) runs.push(runOfDraft(agent, id, draft));
+    else waitingLabels += draft.labels.length;
+    drafts.delete(key);
+  }
+  runs.sort((a, b) => ((a.at === b.at ? a.id < b.id : a.at < b.at) ? -1 : 1));
+  return { runs, waitingLabels, rejected };
+}
+
+/** The runs that a fit may learn from. */
+export function labelledRuns(runs: StoredRun[]): LabelledRun[] {
+  return runs.flatMap((run) => {
+    const correct = run.environment === TEST_ENVIRONMENT ? null : independentVerdict(run.labels);
+    return correct === null ? [] : [{ ...run, correct }];
+  });
+}
+
+/** What the service would serve for one agent's runs after one fit. */
+export function analyze(
+  agent: string,
+  file: FileRuns,
+  query: ReportQuery,
+): { report: Report; policy: Policy } {
+  const settings = DEFAULT_SETTINGS;
+  const version =
+    query.version ?? file.runs.findLast((run) => run.environment !== TEST_ENVIRONMENT)?.version ?? null;
+  const runs = newestInWindow(labelledRuns(file.runs.filter((run) => (run.version ?? null) === version)));
+  const now = new Date().toISOString();
+  const { policy, outOfFold } = fitPolicy({ agent, number: 1, version, settings, now, runs, previous: null });
+
+  const probabilityOf = heldOutProbability(policy, outOfFold);
+  const tally = startTally();
+  for (const run of file.runs.filter((candidate) => matches(candidate, query))) {
+    const summary = summarise(run, settings.toolKinds);
+    if ((query.intent ?? summary.intent) === summary.intent)
+      tallyRun(tally, summary, probabilityOf(run.id, summary));
+  }
+  const { bins, binning } = query;
+  return {
+    report: reportOf(tally, { agent, policy, bins, binning, waitingLabels: file.waitingLabels }),
+    policy,
+  };
+}
+
+function newestInWindow(runs: LabelledRun[]): LabelledRun[] {
+  const newest = runs.slice(-FIT_WINDOW.runs);
+  let events = 0;
+  const lastLeftOut = newest.findLastIndex((run) => {
+    events += run.events.length;
+    return events > FIT_WINDOW.events;
+  });
+  return newest.slice(lastLeftOut + 1);
+}
+
+function matches({ version, environment = DEFAULT_ENVIRONMENT, at }: StoredRun, query: ReportQuery): boolean {
+  return (
+    (query.version ?? version) === version &&
+    (query.environment === undefined
+      ? environment !== TEST_ENVIRONMENT
+      : environment === query.environment) &&
+    at >= (query.from ?? at) &&
+    (query.to === undefined || at < query.to)
+  );
+}

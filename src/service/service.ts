@@ -1,0 +1,70 @@
+// All the wiring, by hand and in one place. Use cases are plain functions that take a `Service`.
+import type { Logger } from 'pino';
+import type { Database } from '../store/database.js';
+import { onNotice } from '../store/notices.js';
+import type { Cached } from './cache.js';
+import { type CurrentPolicies, createCurrentPolicies } from './current-policy.js';
+import { createFolds, type Folds } from './folds.js';
+import { createJobs, type Jobs } from './jobs/jobs.js';
+import { createKeyring, type Keyring } from './keys.js';
+import { createMetrics, type Metrics } from './metrics.js';
+import { type Backlog, keepUp, noteActivity } from './upkeep.js';
+import { createWriter, type Writer } from './writer.js';
+
+/** Whatever it holds in memory is a cache or a hint, so any number of replicas can share a database. */
+export type Service = {
+  database: Database;
+  log: Logger;
+  metrics: Metrics;
+  write: Writer;
+  policies: CurrentPolicies;
+  folds: Folds;
+  keyring: Cached<Keyring>;
+  jobs: Jobs;
+  backlog: Backlog;
+  /** Ends the background work. The database stays open for its owner to close. */
+  stop(): Promise<void>;
+};
+
+export async function startService(
+  database: Database,
+  log: Logger,
+  retentionDays?: number,
+): Promise<Service> {
+  const policies = createCurrentPolicies(database.queries);
+  const folds = createFolds(database.queries);
+  const keyring = createKeyring(database.queries);
+  const jobs = createJobs(database.address);
+  const backlog: Backlog = new Map();
+  const write = createWriter(database, ({ changes }) => {
+    for (const change of changes.values()) {
+      folds.follow(change);
+      policies.follow(change);
+      noteActivity(backlog, change.agent);
+    }
+  });
+  await onNotice(database, 'agent', policies.expire);
+  await onNotice(database, 'keys', keyring.expire);
+  await keyring.get();
+
+  const stopping = new AbortController();
+  async function stop(): Promise<void> {
+    stopping.abort();
+    await jobs.stop();
+    await upkeep;
+  }
+  const service = {
+    database,
+    log,
+    metrics: createMetrics(),
+    write,
+    policies,
+    folds,
+    keyring,
+    jobs,
+    backlog,
+    stop,
+  };
+  const upkeep = keepUp(service, retentionDays, stopping.signal);
+  return service;
+}
