@@ -1,0 +1,68 @@
+// Who may make this request?
+import type { IncomingHttpHeaders } from 'node:http';
+import { isIPv4 } from 'node:net';
+import { getCookie } from 'hono/cookie';
+import { Problem } from '../contract/problem.js';
+import type { Keyring } from '../service/keys.js';
+import { type HttpContext, PERMISSIONS, type Route, type RouteRequest } from './route.js';
+
+type Access = RouteRequest<unknown>['access'];
+
+/** Who is let in while no key exists: programs on this machine, or anyone who can connect. */
+export type Keyless = 'loopback' | 'anyone';
+
+export const KEY_COOKIE = 'calibrant_key';
+
+const EVERYTHING: Access = { scopes: ['admin'], agent: null };
+const NOTHING: Access = { scopes: [], agent: null };
+
+export function isLoopback(host: string): boolean {
+  return /^(localhost|.+\.localhost|::1|\[::1\])$/i.test(host) || (host.startsWith('127.') && isIPv4(host));
+}
+
+export function authorise(c: HttpContext, route: Route, keyring: Keyring, keyless: Keyless): Access {
+  const { headers } = c.env.incoming;
+  const bearer = keyring.inUse ? /^Bearer +(\S+)/i.exec(headers.authorization ?? '')?.[1] : undefined;
+  // A browser sends a bearer key for no one, but would lend another site its cookie or its place on loopback.
+  if (bearer === undefined) refuseOtherSites(route, headers);
+  if (!keyring.inUse) {
+    if (keyless === 'loopback') refuseOtherHosts(headers);
+    return EVERYTHING;
+  }
+
+  const scopes = PERMISSIONS[route.permission];
+  if (scopes === null) return NOTHING;
+  const cookie =
+    bearer === undefined && (route.page || route.method === 'GET') ? getCookie(c, KEY_COOKIE) : undefined;
+  const secret = bearer ?? cookie;
+  if (secret === undefined)
+    throw new Problem(401, 'this service needs a key: send "Authorization: Bearer <key>"');
+  const access = keyring.accessOf(secret);
+  if (access === undefined)
+    throw new Problem(401, 'this key is unknown or revoked: make one with "calibrant keys create"');
+  if (!scopes.some((scope) => access.scopes.includes(scope))) {
+    throw new Problem(403, `this needs a key with the scope ${scopes.join(' or ')}`);
+  }
+  return cookie === undefined ? access : { ...access, signedIn: true };
+}
+
+/** Browsers say where a request comes from, and a page cannot make them lie. Other programs say nothing. */
+function refuseOtherSites(route: Route, headers: IncomingHttpHeaders): void {
+  const { origin, host, 'sec-fetch-site': site } = headers;
+  const fromElsewhere =
+    site === undefined
+      ? origin !== undefined && URL.parse(origin)?.host !== host
+      : !['same-origin', 'none'].includes(`${site}`);
+  const followsLink = route.method === 'GET' && headers['sec-fetch-dest'] === 'document';
+  if (fromElsewhere && !followsLink)
+    throw new Problem(403, 'a page on another site may not call this service without a key');
+}
+
+/** A page can point its own name at 127.0.0.1, and is then no other site in the browser's eyes. */
+function refuseOtherHosts({ host = '' }: IncomingHttpHeaders): void {
+  if (isLoopback(host.replace(/:\d+$/, ''))) return;
+  throw new Problem(
+    403,
+    'without keys the service answers only to localhost: use that name, or run "calibrant keys create"',
+  );
+}

@@ -1,0 +1,101 @@
+// Gives every route the same treatment: a request id, its permission checked, its query validated,
+// one way of failing, a log line and a metric.
+import { randomUUID } from 'node:crypto';
+import type { HttpBindings } from '@hono/node-server';
+import { Hono } from 'hono';
+import type { z } from 'zod';
+import { name } from '../contract/fields.js';
+import { Problem } from '../contract/problem.js';
+import { describeRefusal, refusalOf } from '../formats/items.js';
+import { requireAgent } from '../service/keys.js';
+import { describeError } from '../service/log.js';
+import type { Service } from '../service/service.js';
+import { authorise, type Keyless } from './access.js';
+import { failureOf, problemResponse } from './errors.js';
+import { type Hold, type Intake, readBody, release } from './intake.js';
+import type { HttpContext, Route } from './route.js';
+import { ROUTES } from './routes.js';
+
+export function createApp(service: Service, keyless: Keyless): Hono<{ Bindings: HttpBindings }> {
+  const app = new Hono<{ Bindings: HttpBindings }>();
+  const intake: Intake = { bytes: 0 };
+
+  async function answer(c: HttpContext, route: Route, hold: Hold): Promise<Response> {
+    const access = authorise(c, route, await service.keyring.get(), keyless);
+    const params: Record<string, string> = c.req.param();
+    for (const [key, value] of Object.entries(params)) valid(name, value, `${key}: `);
+    const { agent = '' } = params;
+    if (agent !== '') requireAgent(access.agent, agent);
+    // A form sends its empty fields too.
+    const given = Object.entries(c.req.query()).filter(([, value]) => value !== '');
+    const query = route.query && valid(route.query, Object.fromEntries(given));
+    return route.handle({
+      c,
+      service,
+      access,
+      query,
+      agent,
+      readBody: () => readBody(c.env.incoming, intake, hold),
+    });
+  }
+
+  function handlerOf(route: Route): (c: HttpContext) => Promise<Response> {
+    const label = `${route.method} ${route.path}`;
+    const observe = service.metrics.requestTimer(label);
+    return async (c) => {
+      const started = performance.now();
+      const requestId = randomUUID();
+      c.env.outgoing.setHeader('x-request-id', requestId);
+      const hold: Hold = { bytes: 0 };
+      let response: Response;
+      let fault: object | undefined;
+      try {
+        response = await answer(c, route, hold);
+      } catch (error) {
+        if (!(error instanceof Problem)) fault = describeError(error);
+        response = problemResponse(failureOf(error, requestId), requestId);
+      }
+      release(intake, hold);
+
+      const { status } = response;
+      const ms = performance.now() - started;
+      observe(status, ms / 1000);
+      const level = status >= 500 ? 'error' : route.frequent && status < 400 ? 'debug' : 'info';
+      // The route's pattern and not the path, which holds users' text.
+      service.log[level]({ requestId, route: label, status, ms: Math.round(ms), error: fault }, 'request');
+      return response;
+    };
+  }
+
+  for (const route of ROUTES) app.on(route.method, route.path, handlerOf(route));
+  app.notFound(
+    handlerOf({
+      method: 'GET',
+      path: '(no route)',
+      permission: 'public',
+      id: '',
+      summary: '',
+      responses: {},
+      handle: ({ c }) => refuseUnknown(app, c),
+    }),
+  );
+  return app;
+}
+
+function valid<Value>(schema: z.ZodType<Value>, value: unknown, place = ''): Value {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  throw new Problem(400, place + describeRefusal(refusalOf(result.error)));
+}
+
+function refuseUnknown({ router }: Hono<{ Bindings: HttpBindings }>, c: HttpContext): never {
+  const methods = [...new Set(ROUTES.map(({ method }) => method))];
+  const allowed = methods.filter((method) => router.match(method, c.req.path)[0].length > 0).join(', ');
+  if (allowed === '')
+    throw new Problem(
+      404,
+      'there is no such route: /openapi.json lists them, and names in a path are percent-encoded',
+    );
+  c.env.outgoing.setHeader('allow', allowed);
+  throw new Problem(405, `this route takes ${allowed}`);
+}

@@ -1,0 +1,76 @@
+// Reads request bodies. The bytes held by requests in flight are the ingest queue: a bound on them
+// bounds memory, and past it the answer is 429.
+import type { IncomingMessage } from 'node:http';
+import type { Readable } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import { LIMITS } from '../contract/limits.js';
+import { Problem } from '../contract/problem.js';
+import { isGzip } from '../formats/gzip.js';
+
+/** The bytes that all requests in flight hold. */
+export type Intake = { bytes: number };
+
+/** One request's share of them. */
+export type Hold = { bytes: number };
+
+/** The largest body allowed, with room to spare for the small ones that arrive beside it. */
+const MOST_BYTES_HELD = 1.5 * LIMITS.requestBytes;
+
+/** What a request costs apart from its body. */
+const REQUEST_WEIGHT = 16 * 1024;
+
+const tooLarge = (): Problem =>
+  new Problem(
+    413,
+    'a request holds at most 16 MiB after inflating: send smaller batches, or use "calibrant import"',
+  );
+
+export async function readBody(request: IncomingMessage, intake: Intake, hold: Hold): Promise<Buffer> {
+  const encoding = request.headers['content-encoding']?.trim().toLowerCase() || 'identity';
+  if (!['identity', 'gzip', 'x-gzip'].includes(encoding)) {
+    throw new Problem(415, 'this Content-Encoding is not supported: send the body plain or as gzip');
+  }
+  if (Number(request.headers['content-length']) > LIMITS.requestBytes) throw tooLarge();
+
+  const reserve = (bodyBytes: number): void => {
+    if (bodyBytes > LIMITS.requestBytes) throw tooLarge();
+    const more = Math.max(0, REQUEST_WEIGHT + bodyBytes - hold.bytes);
+    if (intake.bytes + more > MOST_BYTES_HELD)
+      throw new Problem(429, 'the service is busy with other posts: try again');
+    intake.bytes += more;
+    hold.bytes += more;
+  };
+  reserve(0);
+  const sent = await collect(request, reserve, 'the upload ended before the body did: send it again');
+  if (encoding === 'identity' && !isGzip(sent)) return sent;
+
+  const inflating = createGunzip({ chunkSize: 64 * 1024 }).end(sent);
+  return collect(inflating, reserve, 'the body is not valid gzip').finally(() => inflating.destroy());
+}
+
+export function release(intake: Intake, hold: Hold): void {
+  intake.bytes -= hold.bytes;
+}
+
+/** Not `for await`, which would destroy the connection on a refusal, before the refusal is sent. */
+function collect(stream: Readable, reserve: (bytes: number) => void, ifBroken: string): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let bytes = 0;
+    const fail = (): void => reject(new Problem(400, ifBroken));
+    const onData = (chunk: Buffer): void => {
+      bytes += chunk.length;
+      chunks.push(chunk);
+      try {
+        reserve(bytes);
+      } catch (refusal) {
+        stream.off('data', onData);
+        chunks.length = 0;
+        reject(refusal);
+      }
+    };
+    if (stream.destroyed) fail();
+    stream.on('data', onData).on('error', fail);
+    stream.on('end', () => resolve(Buffer.concat(chunks.splice(0))));
+  });
+}

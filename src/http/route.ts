@@ -1,0 +1,60 @@
+import type { HttpBindings } from '@hono/node-server';
+import type { Context } from 'hono';
+import type { z } from 'zod';
+import type { Access, Scope } from '../contract/key.js';
+import type { Service } from '../service/service.js';
+import type { SchemaName } from './schemas.js';
+
+export type HttpContext = Context<{ Bindings: HttpBindings }>;
+
+/** The scopes that give each permission. A public route asks for no key. */
+export const PERMISSIONS = {
+  public: null,
+  post: ['ingest', 'admin'],
+  pull: ['ingest', 'read', 'admin'],
+  read: ['read', 'admin'],
+  admin: ['admin'],
+} as const satisfies Record<string, readonly Scope[] | null>;
+
+export type Permission = keyof typeof PERMISSIONS;
+
+export type RouteRequest<Query> = {
+  c: HttpContext;
+  service: Service;
+  /** `signedIn`: the key came from the cookie that signing in sets. */
+  access: Access & { signedIn?: boolean };
+  query: Query;
+  /** The path's `:agent`, which the caller may see. Empty where the path has none. */
+  agent: string;
+  /** The body, inflated and within the limits. */
+  readBody(): Promise<Buffer>;
+};
+
+/** Media types, each with the name of its schema if it has one. */
+export type Content = Record<string, SchemaName | null>;
+
+export type Route<Query = unknown> = {
+  method: 'GET' | 'POST' | 'PATCH' | 'DELETE';
+  path: string;
+  permission: Permission;
+  query?: z.ZodType<Query>;
+  /** Called so often that success is logged only at level `debug`. */
+  frequent?: boolean;
+  handle(request: RouteRequest<Query>): Response | Promise<Response>;
+} & (
+  | { page: true }
+  | {
+      page?: false;
+      id: string;
+      summary: string;
+      body?: Content;
+      responses: Record<number, [string, Content?]>;
+    }
+);
+
+/** Infers the handler's `query` from the schema. */
+export function route<Query>(definition: Route<Query>): Route {
+  return definition;
+}
+
+export const json = (schema: SchemaName): Content => ({ 'application/json': schema });

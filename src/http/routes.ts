@@ -1,0 +1,28 @@
+import { openApiOf } from './openapi.js';
+import { type Route, route } from './route.js';
+import { agentRoutes } from './routes/agents.js';
+import { ingestRoutes } from './routes/ingest.js';
+import { operationRoutes } from './routes/operations.js';
+import { policyRoutes } from './routes/policies.js';
+
+let openApi: object | undefined;
+
+/** Every route there is. The app, the OpenAPI document and the test of permissions all read this. */
+export const ROUTES: readonly Route[] = [
+  ...ingestRoutes,
+  ...policyRoutes,
+  ...agentRoutes,
+  ...operationRoutes,
+  route({
+    id: 'getOpenApi',
+    method: 'GET',
+    path: '/openapi.json',
+    permission: 'public',
+    summary: 'This document.',
+    responses: { 200: ['OpenAPI 3.1.', { 'application/json': null }] },
+    handle({ c }) {
+      openApi ??= openApiOf(ROUTES);
+      return c.json(openApi);
+    },
+  }),
+];

@@ -1,0 +1,85 @@
+import type { z } from 'zod';
+import { assessQuery, ingestQuery } from '../../contract/queries.js';
+import { readBodyItems, textOf } from '../../formats/body.js';
+import { type CsvOptions, csvOptionsSchema } from '../../formats/csv/options.js';
+import type { ItemKind } from '../../formats/items.js';
+import { readJsonBody } from '../../formats/json.js';
+import { createWarnings } from '../../formats/warnings.js';
+import { assessPosted } from '../../service/assess.js';
+import { ingest } from '../../service/ingest.js';
+import { json, type Route, type RouteRequest, route } from '../route.js';
+
+const NDJSON = 'application/x-ndjson';
+
+const INGEST = {
+  method: 'POST',
+  permission: 'post',
+  frequent: true,
+  query: ingestQuery,
+  responses: {
+    200: ['Every item is stored.', json('Receipt')],
+    207: ['Some items are stored, and `rejected` names the others.', json('Receipt')],
+    422: ['No item is stored.', json('Receipt')],
+  },
+} as const satisfies Partial<Route>;
+
+async function handleIngest(
+  kind: ItemKind,
+  { c, service, access, query, readBody }: RouteRequest<z.output<typeof ingestQuery>>,
+  csv?: CsvOptions,
+): Promise<Response> {
+  const warnings = createWarnings();
+  const contentType = c.env.incoming.headers['content-type'] ?? '';
+  const raw = await readBodyItems(await readBody(), contentType, warnings.warn, csv);
+  const receipt = await ingest(service, kind, raw, { ...query, onlyAgent: access.agent, warnings });
+  const taken = receipt.accepted + receipt.duplicates;
+  return c.json(receipt, receipt.rejected.length === 0 ? 200 : taken > 0 ? 207 : 422);
+}
+
+export const ingestRoutes: Route[] = [
+  route({
+    ...INGEST,
+    id: 'postEvents',
+    path: '/v1/events',
+    summary: 'Store tool calls.',
+    body: { ...json('Events'), [NDJSON]: 'Event' },
+    handle: (request) => handleIngest('events', request),
+  }),
+  route({
+    ...INGEST,
+    id: 'postRuns',
+    path: '/v1/runs',
+    summary: 'Store runs, or add to them.',
+    query: ingestQuery.extend(csvOptionsSchema.shape),
+    body: { ...json('Runs'), [NDJSON]: 'Run', 'text/csv': null },
+    handle: (request) => handleIngest('runs', request, request.query),
+  }),
+  route({
+    ...INGEST,
+    id: 'postLabels',
+    path: '/v1/labels',
+    summary: 'Store verdicts on runs or events.',
+    body: { ...json('Labels'), [NDJSON]: 'Label' },
+    handle: (request) => handleIngest('labels', request),
+  }),
+  route({
+    id: 'assess',
+    method: 'POST',
+    path: '/v1/assess',
+    permission: 'pull',
+    frequent: true,
+    summary: 'Assess runs, storing nothing.',
+    query: assessQuery,
+    body: json('Runs'),
+    responses: { 200: ['One assessment, or a list for a list.', json('Assessments')] },
+    async handle({ c, service, access, query, readBody }) {
+      const text = await textOf(await readBody(), () => {});
+      const assessments = await assessPosted(service, readJsonBody(text, false), {
+        ...query,
+        onlyAgent: access.agent,
+      });
+      const one = assessments.length === 1 && !text.trimStart().startsWith('[');
+      return c.json<object | undefined>(one ? assessments[0] : assessments);
+    },
+  }),
+];

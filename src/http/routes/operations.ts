@@ -1,0 +1,47 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Problem } from '../../contract/problem.js';
+import { ping } from '../../store/database.js';
+import { json, type Route, route } from '../route.js';
+
+const READY_WITHIN_MS = 5_000;
+
+export const operationRoutes: Route[] = [
+  route({
+    id: 'getHealth',
+    method: 'GET',
+    path: '/healthz',
+    permission: 'public',
+    frequent: true,
+    summary: 'Is the process alive?',
+    responses: { 200: ['It is.', json('Health')] },
+    handle: ({ c }) => c.json({ status: 'ok' }),
+  }),
+  route({
+    id: 'getReadiness',
+    method: 'GET',
+    path: '/readyz',
+    permission: 'public',
+    frequent: true,
+    summary: 'Does the database answer?',
+    responses: { 200: ['It does.', json('Health')] },
+    async handle({ c, service }) {
+      const late = await Promise.race([
+        ping(service.database.queries),
+        sleep(READY_WITHIN_MS, true, { ref: false }),
+      ]);
+      if (late) throw new Problem(503, 'the database does not answer');
+      return c.json({ status: 'ok' });
+    },
+  }),
+  route({
+    id: 'getMetrics',
+    method: 'GET',
+    path: '/metrics',
+    permission: 'read',
+    frequent: true,
+    summary: 'Metrics for Prometheus.',
+    responses: { 200: ['The text format.', { 'text/plain': null }] },
+    handle: async ({ c, service: { metrics } }) =>
+      c.body(await metrics.registry.metrics(), 200, { 'content-type': metrics.registry.contentType }),
+  }),
+];

@@ -1,0 +1,50 @@
+import { z } from 'zod';
+import { agentListSchema, erasureSchema } from '../contract/agent.js';
+import { assessmentSchema } from '../contract/assessment.js';
+import { loneEventSchema } from '../contract/event.js';
+import { loneLabelSchema } from '../contract/label.js';
+import { policySchema } from '../contract/policy.js';
+import { receiptSchema } from '../contract/receipt.js';
+import { reportSchema } from '../contract/report.js';
+import { runSchema } from '../contract/run.js';
+import { runDetailSchema, runPageSchema } from '../contract/run-views.js';
+import { settingsPatchSchema, settingsSchema } from '../contract/settings.js';
+import { thresholdsSchema } from '../contract/thresholds.js';
+
+const oneOrMany = (schema: z.ZodType): z.ZodType => z.union([schema, z.array(schema)]);
+
+/** The schemas that routes take and give, by their names in the OpenAPI document. */
+export const SCHEMAS = {
+  Event: loneEventSchema,
+  Events: oneOrMany(loneEventSchema),
+  Run: runSchema,
+  Runs: oneOrMany(runSchema),
+  Label: loneLabelSchema,
+  Labels: oneOrMany(loneLabelSchema),
+  Receipt: receiptSchema,
+  Assessment: assessmentSchema,
+  Assessments: oneOrMany(assessmentSchema),
+  Agents: agentListSchema,
+  Erasure: erasureSchema,
+  Thresholds: thresholdsSchema,
+  Policy: policySchema,
+  Policies: z.object({
+    policies: z.array(policySchema.omit({ model: true })),
+    nextCursor: z.string().nullable(),
+  }),
+  Report: reportSchema,
+  RunPage: runPageSchema,
+  RunDetail: runDetailSchema,
+  Settings: settingsSchema,
+  SettingsPatch: settingsPatchSchema,
+  Health: z.object({ status: z.literal('ok') }),
+  Problem: z.object({
+    type: z.string(),
+    title: z.string(),
+    status: z.number(),
+    detail: z.string().describe('What is wrong, and how to mend it.'),
+    requestId: z.string().describe('Finds the request in the log.'),
+  }),
+};
+
+export type SchemaName = keyof typeof SCHEMAS;
