@@ -1,0 +1,36 @@
+import type { Command } from 'commander';
+import { name } from '../../contract/fields.js';
+import { reportQuery, thresholdsQuery } from '../../contract/queries.js';
+import { thresholdsOf } from '../../decision/thresholds.js';
+import { csvOptionsSchema } from '../../formats/csv/options.js';
+import { analyze } from '../../service/offline.js';
+import { type FileFlags, readAgentRuns } from '../input-file.js';
+import { addFlagsOf, parsedBy } from '../options.js';
+import { counted, note, print, printJson } from '../output.js';
+import { renderReport } from '../terminal/report.js';
+import { renderThresholds } from '../terminal/thresholds.js';
+
+type AnalyzeFlags = FileFlags & { json?: boolean };
+
+/** From here on a fit takes long enough to say so. */
+const MANY_RUNS = 2_000;
+
+export function addAnalyze(program: Command): void {
+  const command = program
+    .command('analyze')
+    .description('report and thresholds for a file, with no service and nothing stored')
+    .argument('<file>', 'CSV, JSON or NDJSON, gzipped or not; - for standard input')
+    .option('--json', 'print { report, thresholds }')
+    .option('--agent <name>', 'which agent, where the file has several', parsedBy(name));
+  for (const schema of [thresholdsQuery.pick({ score: true }), reportQuery, csvOptionsSchema])
+    addFlagsOf(command, schema);
+
+  command.action(async (path: string, flags: AnalyzeFlags) => {
+    const file = await readAgentRuns(path, flags);
+    if (file.runs.length >= MANY_RUNS) note(`scoring and fitting ${counted(file.runs.length, 'run')}`);
+    const { report, policy } = analyze(file.agent, file, reportQuery.parse(flags));
+    const thresholds = thresholdsOf(policy, thresholdsQuery.parse(flags).score);
+    if (flags.json) await printJson({ report, thresholds });
+    else await print(`${renderReport(report).trimEnd()}\n\n${renderThresholds(thresholds)}`);
+  });
+}

@@ -1,0 +1,104 @@
+import type { Command } from 'commander';
+import { name } from '../../contract/fields.js';
+import type { Policy } from '../../contract/policy.js';
+import { Problem } from '../../contract/problem.js';
+import type { Receipt } from '../../contract/receipt.js';
+import { quoted } from '../../contract/text.js';
+import { type Batch, batchesOf } from '../../formats/batches.js';
+import { csvOptionsSchema } from '../../formats/csv/options.js';
+import { readFileItems } from '../../formats/file.js';
+import { type Refusal, withLine } from '../../formats/items.js';
+import { type FileFlags, noteRejected, openInput, warnOnce } from '../input-file.js';
+import { addFlagsOf, parsedBy } from '../options.js';
+import { counted, createProgress, note, print, printJson } from '../output.js';
+import { addRemoteFlags, agentPath, call, callForJson, patiently, type Remote } from '../remote.js';
+
+type ImportFlags = FileFlags & Remote & { json?: boolean };
+type Totals = { accepted: number; duplicates: number; rejected: number };
+
+/** With more agents than this, their fits are left to the service. */
+const MOST_FITS_AWAITED = 10;
+
+export function addImport(program: Command): void {
+  const command = program
+    .command('import')
+    .description('stream a file of any size into a service')
+    .argument('<file>', 'CSV, JSON or NDJSON, gzipped or not; - for standard input')
+    .option('--agent <name>', 'the agent of items that name none', parsedBy(name))
+    .option('--json', 'print the counts as JSON');
+  addFlagsOf(addRemoteFlags(command), csvOptionsSchema).action(importFile);
+}
+
+async function importFile(path: string, flags: ImportFlags): Promise<void> {
+  const open = await openInput(path);
+  // A wrong address should fail at once, not after a minute of retries.
+  await call(flags, { path: '/healthz' });
+
+  const warn = warnOnce();
+  const progress = createProgress();
+  const totals: Totals = { accepted: 0, duplicates: 0, rejected: 0 };
+  const agents = new Set<string>();
+  const reject = (refusals: Refusal[]): void => {
+    noteRejected(refusals, totals.rejected);
+    totals.rejected += refusals.length;
+  };
+
+  async function send({ kind, body, lines }: Batch): Promise<void> {
+    const request = { method: 'POST', path: `/v1/${kind}`, query: { agent: flags.agent }, body } as const;
+    const receipt = await patiently(() => callForJson<Receipt>(flags, request));
+    if (receipt.rejected.length === lines.length && receipt.rejected.every(lacksAgent)) {
+      throw new Problem(422, 'the file does not say which agent it is about: give --agent NAME');
+    }
+    totals.accepted += receipt.accepted;
+    totals.duplicates += receipt.duplicates;
+    reject(receipt.rejected.map((rejection) => withLine(rejection, { line: lines[rejection.index] })));
+    for (const warning of receipt.warnings) warn(warning);
+    progress(() => describeTotals(totals));
+  }
+
+  // One batch is sent while the next is read. No more, since a later item may replace an earlier one's fields.
+  let sending = Promise.resolve();
+  for await (const batch of batchesOf(readFileItems(open, flags, warn), (refusal) => reject([refusal]))) {
+    for (const agent of batch.agents.map((named) => named ?? flags.agent)) if (agent) agents.add(agent);
+    await sending;
+    sending = send(batch);
+    // Awaited above or below. Until then a failure must not count as unhandled.
+    sending.catch(() => {});
+  }
+  await sending;
+  if (flags.agent && [...agents].some((agent) => agent !== flags.agent))
+    warn('items that name their own agent keep it');
+
+  const fitted = totals.accepted > 0 && agents.size <= MOST_FITS_AWAITED ? await fitEach(flags, agents) : [];
+  if (flags.json) await printJson({ ...totals, agents: [...agents] });
+  else await print([describeTotals(totals), ...fitted].join('\n'));
+  if (totals.rejected > 0) process.exitCode = 1;
+}
+
+function lacksAgent({ field, message }: Refusal): boolean {
+  return field === 'agent' && message.startsWith('is required');
+}
+
+function describeTotals({ accepted, duplicates, rejected }: Totals): string {
+  const [stored, refused] = [duplicates, rejected].map((count) => count.toLocaleString('en'));
+  return `Imported ${counted(accepted, 'item')}; ${stored} already stored, ${refused} rejected.`;
+}
+
+/** So that the very next command sees tuned thresholds. The service would fit by itself in a moment. */
+async function fitEach(remote: Remote, agents: Set<string>): Promise<string[]> {
+  const lines: string[] = [];
+  for (const agent of agents) {
+    note(`fitting ${quoted(agent)}`);
+    try {
+      const { policy, labelled } = await callForJson<Policy>(remote, {
+        method: 'POST',
+        path: agentPath(agent, 'fit'),
+      });
+      lines.push(`Fitted policy ${policy} for ${quoted(agent)} on ${counted(labelled, 'labelled run')}.`);
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      note(`left the fit to the service: ${error.message}`);
+    }
+  }
+  return lines;
+}

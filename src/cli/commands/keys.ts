@@ -1,0 +1,64 @@
+import type { Command } from 'commander';
+import { z } from 'zod';
+import { name, oneOf } from '../../contract/fields.js';
+import { type Key, SCOPES, type Scope } from '../../contract/key.js';
+import { createKey, listKeys, revokeKey } from '../../service/keys.js';
+import { addDatabaseFlags, parsedBy, withDatabase } from '../options.js';
+import { note, print, printJson } from '../output.js';
+
+type CreateFlags = { scope?: Scope[]; agent?: string; name?: string; json?: boolean };
+
+const readScopes = parsedBy(
+  z
+    .string()
+    .transform((text) => text.split(','))
+    .pipe(z.array(oneOf(SCOPES))),
+);
+
+export function addKeys(program: Command): void {
+  const keys = program.command('keys').description('API keys; these work while the service runs');
+
+  addDatabaseFlags(keys.command('create').description('make a key, and print it this once'))
+    .option(
+      '--scope <scopes>',
+      'any of ingest,read,admin (default: admin, or ingest with --agent)',
+      (text, given: Scope[] = []) => [...new Set([...given, ...readScopes(text)])],
+    )
+    .option('--agent <name>', 'limit the key to this agent', parsedBy(name))
+    .option('--name <text>', 'what the key is for', parsedBy(name))
+    .option('--json', 'print the key with its details')
+    .action(async (flags: CreateFlags, command: Command) => {
+      const { agent = null, scope: scopes = [agent === null ? 'admin' : 'ingest'] } = flags;
+      const key = await withDatabase(command, 'join', (database) =>
+        createKey(database, { name: flags.name ?? null, scopes, agent }),
+      );
+      if (flags.json) return printJson(key);
+      note(`New ${describeKey(key)}. It is not shown again:`);
+      await print(key.secret);
+    });
+
+  addDatabaseFlags(keys.command('list').description('list the keys, without their secrets'))
+    .option('--json', 'print them as JSON')
+    .action(async (flags: { json?: boolean }, command: Command) => {
+      const all = await withDatabase(command, 'join', listKeys);
+      if (flags.json) return printJson(all);
+      await print(
+        all.map(describeKey).join('\n') || 'No keys: on loopback the service needs none until one is made.',
+      );
+    });
+
+  addDatabaseFlags(
+    keys.command('revoke').description('make a key stop working').argument('<id>', 'as "keys list" shows it'),
+  ).action(async (id: string, _flags: unknown, command: Command) => {
+    await withDatabase(command, 'join', (database) => revokeKey(database, id));
+    await print(`Revoked key ${id}.`);
+  });
+}
+
+function describeKey(key: Key): string {
+  const state = key.revokedAt
+    ? `revoked ${key.revokedAt.slice(0, 10)}`
+    : `made ${key.createdAt.slice(0, 10)}`;
+  const agents = key.agent === null ? 'every agent' : `agent ${JSON.stringify(key.agent)}`;
+  return `key ${key.id}${key.name === null ? '' : ` (${key.name})`}: ${key.scopes.join(', ')} on ${agents}, ${state}`;
+}

@@ -1,0 +1,74 @@
+import { once } from 'node:events';
+import { type Command, Option } from 'commander';
+import { z } from 'zod';
+import { expected } from '../../contract/fields.js';
+import { wholeNumberText } from '../../contract/queries.js';
+import { type ListenOptions, listen } from '../../http/listen.js';
+import { createLog, LOG_LEVELS, type LogLevel } from '../../service/log.js';
+import { startService } from '../../service/service.js';
+import { type DatabaseLocation, openDatabase } from '../../store/open.js';
+import { addDatabaseFlags, locationOf, parsedBy } from '../options.js';
+import { print } from '../output.js';
+
+type ServeFlags = ListenOptions & { logLevel: LogLevel; retentionDays?: number };
+
+export function addServe(program: Command): void {
+  const command = program.command('serve').description('run the service');
+  const options = [
+    new Option('--port <port>', '0 picks a free one')
+      .env('CALIBRANT_PORT')
+      .default(8787)
+      .argParser(parsedBy(wholeNumberText(0, 65_535))),
+    new Option('--host <address>', 'any but loopback needs a key')
+      .env('CALIBRANT_HOST')
+      .default('127.0.0.1')
+      .argParser(parsedBy(z.string().min(1, 'give an address such as 127.0.0.1'))),
+    new Option('--allow-keyless [yes]', 'until a key exists, let in anyone who can connect')
+      .env('CALIBRANT_ALLOW_KEYLESS')
+      .preset('true')
+      .argParser(parsedBy(z.stringbool(expected('true or false')))),
+    new Option('--retention-days <days>', 'erase runs older than this (default: keep them)')
+      .env('CALIBRANT_RETENTION_DAYS')
+      .argParser(parsedBy(wholeNumberText(1, 10_000))),
+    new Option('--upload-timeout <seconds>', 'how long a request may take to arrive')
+      .env('CALIBRANT_UPLOAD_TIMEOUT')
+      .default(30)
+      .argParser(parsedBy(wholeNumberText(1, 3_600))),
+    new Option('--log-level <level>', 'JSON lines on stderr')
+      .env('CALIBRANT_LOG_LEVEL')
+      .choices(LOG_LEVELS)
+      .default('info'),
+  ];
+  for (const option of options) command.addOption(option);
+  addDatabaseFlags(command).action((flags: ServeFlags) => serve(locationOf(command), flags));
+}
+
+async function serve(location: DatabaseLocation, flags: ServeFlags): Promise<void> {
+  const log = createLog(flags.logLevel);
+  const database = await openDatabase(location, 'refuse');
+  try {
+    const service = await startService(database, log, flags.retentionDays);
+    try {
+      const { url, close } = await listen(service, flags);
+      const stopped = Promise.race([once(process, 'SIGTERM'), once(process, 'SIGINT')]);
+      await print(welcome(url, location));
+      await stopped;
+      log.info('stopping: requests in flight will finish');
+      await close();
+    } finally {
+      await service.stop();
+    }
+  } finally {
+    await database.close();
+  }
+}
+
+function welcome(url: string, location: DatabaseLocation): string {
+  return `Calibrant is listening on ${url}
+Data is kept ${'url' in location ? 'on the Postgres server' : `in ${location.folder}`}.
+
+Post a labelled run, pull the thresholds, then open ${url} in a browser:
+
+  curl ${url}/v1/runs -d '{"agent": "my-agent", "confidence": 0.8, "correct": true}'
+  curl ${url}/v1/agents/my-agent/thresholds`;
+}

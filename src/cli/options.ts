@@ -1,0 +1,65 @@
+// Flags that several commands share.
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { z } from 'zod';
+import { Problem } from '../contract/problem.js';
+import { refusalOf } from '../formats/items.js';
+import type { Database } from '../store/database.js';
+import { type DatabaseLocation, openDatabase } from '../store/open.js';
+
+/** Reads a flag's value with a schema. Commander names the flag in the error. */
+export function parsedBy<Value>(schema: z.ZodType<Value>): (text: string) => Value {
+  return (text) => {
+    const result = schema.safeParse(text);
+    if (!result.success) throw new InvalidArgumentError(`${refusalOf(result.error).message}.`);
+    return result.data;
+  };
+}
+
+/** A flag for each query parameter, so that a command and its route take the same words. */
+export function addFlagsOf(command: Command, schema: z.ZodObject): Command {
+  for (const [key, field] of Object.entries<z.ZodType>(schema.shape)) {
+    const inner = 'unwrap' in field ? (field as z.ZodOptional<z.ZodType>).unwrap() : field;
+    command.option(`--${key} <value>`, field.description ?? inner.description ?? '', (text) => {
+      parsedBy(field)(text);
+      return text;
+    });
+  }
+  return command;
+}
+
+export type DatabaseFlags = { data?: string; databaseUrl?: string };
+
+export function addDatabaseFlags(command: Command): Command {
+  return command
+    .addOption(
+      new Option('--data <folder>', 'where the embedded database lives (default: ".calibrant")').env(
+        'CALIBRANT_DATA',
+      ),
+    )
+    .addOption(new Option('--database-url <url>', 'a Postgres server to use instead').env('DATABASE_URL'));
+}
+
+/** A server comes first, unless only the folder was named on the command line. */
+export function locationOf(command: Command): DatabaseLocation {
+  const { data, databaseUrl } = command.opts<DatabaseFlags>();
+  const typed = (flag: keyof DatabaseFlags): boolean => command.getOptionValueSource(flag) === 'cli';
+  if (typed('data') && typed('databaseUrl'))
+    throw new Problem(400, 'give --data or --database-url, not both');
+  if (!databaseUrl || typed('data')) return { folder: data || '.calibrant' };
+  if (/^postgres(ql)?:\/\//.test(databaseUrl)) return { url: databaseUrl };
+  // Not quoted, since it may hold a password.
+  throw new Problem(
+    400,
+    '--database-url or DATABASE_URL must look like postgres://user:password@host:5432/name',
+  );
+}
+
+/** Opens the database that the command's flags name, for as long as the work takes. */
+export async function withDatabase<Result>(
+  command: Command,
+  whenTaken: Parameters<typeof openDatabase>[1],
+  work: (database: Database) => Promise<Result>,
+): Promise<Result> {
+  const database = await openDatabase(locationOf(command), whenTaken);
+  return work(database).finally(database.close);
+}

@@ -1,0 +1,89 @@
+// Talks to a running service.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Command, Option } from 'commander';
+import { z } from 'zod';
+import { Problem, type ProblemStatus } from '../contract/problem.js';
+import { codeOf } from '../store/outage.js';
+import { parsedBy } from './options.js';
+import { note } from './output.js';
+
+export type Remote = { url: string; key?: string };
+
+export function addRemoteFlags(command: Command): Command {
+  const url = z.url({ protocol: /^https?$/, error: 'give a URL such as http://127.0.0.1:8787' });
+  return command
+    .addOption(
+      new Option('--url <url>', 'the service')
+        .env('CALIBRANT_URL')
+        .default('http://127.0.0.1:8787')
+        .argParser(parsedBy(url)),
+    )
+    .addOption(new Option('--key <key>', 'an API key, where the service has them').env('CALIBRANT_KEY'));
+}
+
+export function agentPath(agent: string, rest: string): string {
+  return `/v1/agents/${encodeURIComponent(agent)}/${rest}`;
+}
+
+type Call = {
+  method?: 'GET' | 'POST';
+  path: string;
+  query?: Record<string, string | undefined>;
+  body?: string;
+};
+
+/** Any answer with a receipt or a result. A problem document becomes a `Problem`. */
+export async function call(
+  { url, key }: Remote,
+  { method = 'GET', path, query = {}, body }: Call,
+): Promise<Response> {
+  const target = new URL(url.replace(/\/+$/, '') + path);
+  for (const [name, value] of Object.entries(query))
+    if (value !== undefined) target.searchParams.set(name, value);
+  const headers = { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) };
+
+  const response = await fetch(target, { method, headers, body }).catch((error) => {
+    const reason = codeOf(error) ?? 'no answer';
+    throw new Problem(
+      503,
+      `cannot reach ${target.origin} (${reason}): start it with "calibrant serve", or give --url`,
+    );
+  });
+  const type = response.headers.get('content-type') ?? '';
+  if (/^application\/(json|x-ndjson)/.test(type) && (response.ok || response.status === 422)) return response;
+
+  const status = (response.status >= 502 ? 503 : response.status) as ProblemStatus;
+  if (!type.includes('problem+json'))
+    throw new Problem(
+      status,
+      `${target.origin} answered ${response.status}, and not as Calibrant does: check --url`,
+    );
+  const { detail } = (await response.json()) as { detail: string };
+  throw new Problem(
+    status,
+    status === 401 && !key ? 'this service needs a key: give --key or CALIBRANT_KEY' : detail,
+  );
+}
+
+export async function callForJson<Result>(remote: Remote, request: Call): Promise<Result> {
+  const response = await call(remote, request);
+  return (await response.json().catch(() => {
+    throw new Problem(503, 'the connection to the service broke: try again');
+  })) as Result;
+}
+
+const RETRY_SECONDS = [1, 1, 2, 4, 8, 15, 30];
+
+/** Rides out overload or a restart. Only for work that is safe to send twice. */
+export async function patiently<Result>(attempt: () => Promise<Result>): Promise<Result> {
+  for (const seconds of RETRY_SECONDS) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!(error instanceof Problem && [429, 503].includes(error.status))) throw error;
+      note(`the service is busy or away; trying again in ${seconds} s`);
+      await sleep(seconds * 1000);
+    }
+  }
+  return attempt();
+}
