@@ -1,0 +1,52 @@
+// Fresh databases of both kinds. The server half needs TEST_DATABASE_URL.
+import { randomBytes } from 'node:crypto';
+import { cpSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import postgres from 'postgres';
+
+export type DatabaseKind = 'embedded' | 'server';
+
+export const SERVER_URL = process.env.TEST_DATABASE_URL;
+export const DATABASES: DatabaseKind[] = SERVER_URL ? ['embedded', 'server'] : ['embedded'];
+
+export type TestDatabase = {
+  /** What tells a command to use it. */
+  flags: string[];
+  location: { folder: string } | { url: string };
+  remove(): Promise<void>;
+};
+
+export function scratchFolder(): string {
+  return mkdtempSync(join(tmpdir(), 'calibrant-test-'));
+}
+
+/** Empty, and not yet migrated. */
+export async function freshDatabase(kind: DatabaseKind, serverUrl = SERVER_URL ?? ''): Promise<TestDatabase> {
+  if (kind === 'embedded') {
+    const folder = scratchFolder();
+    // Copying one takes a tenth of the time of creating one.
+    const template = process.env.TEST_EMBEDDED_TEMPLATE;
+    if (template) cpSync(template, folder, { recursive: true });
+    return {
+      flags: ['--data', folder],
+      location: { folder },
+      remove: async () => rmSync(folder, { recursive: true }),
+    };
+  }
+  const name = `calibrant_test_${randomBytes(6).toString('hex')}`;
+  const url = Object.assign(new URL(serverUrl), { pathname: name }).href;
+  await runSql(serverUrl, `create database ${name}`);
+  return {
+    flags: ['--database-url', url],
+    location: { url },
+    async remove() {
+      await runSql(serverUrl, `drop database ${name} with (force)`);
+    },
+  };
+}
+
+export async function runSql(url: string, statement: string) {
+  const sql = postgres(url, { max: 1, onnotice: () => {} });
+  return sql.unsafe(statement).finally(() => sql.end());
+}

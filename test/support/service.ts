@@ -1,0 +1,99 @@
+// The real service, as its own process, spoken to over HTTP.
+import { once } from 'node:events';
+import { type AddressInfo, createServer } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Started, start } from './command.js';
+import { type DatabaseKind, freshDatabase } from './databases.js';
+
+export type Served = Awaited<ReturnType<typeof serve>>;
+
+export function agentPath(agent: string, rest = ''): string {
+  return `/v1/agents/${encodeURIComponent(agent)}${rest && `/${rest}`}`;
+}
+
+/** Requests to one service. Text and buffers are sent as they are, and anything else as JSON. */
+export function apiOf(url: string, key?: string) {
+  async function send(method: string, path: string, body?: unknown, headers: Record<string, string> = {}) {
+    const raw = body === undefined || typeof body === 'string' || Buffer.isBuffer(body);
+    const response = await fetch(url + path, {
+      method,
+      headers: { ...(key && { authorization: `Bearer ${key}` }), ...headers },
+      body: raw ? body : JSON.stringify(body),
+      redirect: 'manual',
+    });
+    const text = await response.text();
+    const isJson = /^application\/(problem\+)?json/.test(response.headers.get('content-type') ?? '');
+    return {
+      status: response.status,
+      headers: response.headers,
+      text,
+      json: isJson && text ? JSON.parse(text) : undefined,
+    };
+  }
+  /** The JSON of an answer that must be 200. */
+  async function ok(...request: Parameters<typeof send>) {
+    const { status, text, json } = await send(...request);
+    if (status !== 200) throw new Error(`${request[0]} ${request[1]} gave ${status}: ${text.slice(0, 300)}`);
+    return json;
+  }
+  return {
+    send,
+    get: (path: string) => ok('GET', path),
+    post: (path: string, body?: unknown, headers?: Record<string, string>) => ok('POST', path, body, headers),
+    patch: (path: string, body: unknown) => ok('PATCH', path, body),
+  };
+}
+
+/** Runs `calibrant serve` with these flags, on a free port unless they name one. */
+export async function serve(flags: string[], env?: Record<string, string>) {
+  const process = start(['serve', '--port', '0', ...flags], env);
+  const url = await listeningUrl(process);
+  async function kill(signal: NodeJS.Signals = 'SIGKILL') {
+    process.child.kill(signal);
+    return process.exited;
+  }
+  return { url, process, kill, ...apiOf(url) };
+}
+
+function listeningUrl(process: Started): Promise<string> {
+  return new Promise((resolve, reject) => {
+    process.child.stdout?.on('data', () => {
+      const url = /listening on (\S+)\n/.exec(process.stdout)?.[1];
+      if (url) resolve(url);
+    });
+    process.exited.then(() => reject(new Error(`the service did not start: ${process.stderr}`)));
+  });
+}
+
+export type TestService = Awaited<ReturnType<typeof startService>>;
+
+/** A service on a fresh database of its own. `stop` removes both. */
+export async function startService(kind: DatabaseKind = 'embedded', flags: string[] = []) {
+  const database = await freshDatabase(kind);
+  const served = await serve([...database.flags, ...flags]);
+  async function stop() {
+    await served.kill();
+    await database.remove();
+  }
+  return { ...served, database, stop };
+}
+
+export async function freePort(): Promise<number> {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return port;
+}
+
+/** Waits until `check` gives something truthy. It gives up after a minute or so, so it cannot hang a run. */
+export async function eventually<Result>(
+  check: () => Result | Promise<Result>,
+): Promise<NonNullable<Result>> {
+  for (let tries = 0; tries < 1200; tries++) {
+    const result = await check();
+    if (result) return result;
+    await sleep(50);
+  }
+  throw new Error(`this never came true: ${check}`);
+}
