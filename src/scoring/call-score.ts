@@ -23,6 +23,8 @@ const BARE_CALL: Rating = { score: 0.45, reason: 'the call showed no result' };
 const BROAD = 50;
 const LOCATED_READ_FLOOR = 0.8;
 const UNTIED_READ_CEILING = 0.45;
+/** The relevances between which a read moves from that ceiling to that floor. */
+const SLIDE = { from: 0.2, to: 0.8 };
 /** Lifts an untied read's ceiling just over one half. */
 const RECORD_CREDIT = 1.15;
 
@@ -59,11 +61,11 @@ function rateOutcome(call: Observation): Rating {
   }
 }
 
-/** Slides from the ceiling of an untied read to the floor of a located one, rising with both inputs. */
+/** Never falls as either input rises. */
 function weighRead(start: number, relevance: number): number {
   const untied = Math.min(start, UNTIED_READ_CEILING);
   const located = Math.max(start, LOCATED_READ_FLOOR);
-  const share = Math.min(1, Math.max(0, (relevance - 0.2) / 0.6));
+  const share = Math.min(1, Math.max(0, (relevance - SLIDE.from) / (SLIDE.to - SLIDE.from)));
   return share * located + (1 - share) * untied;
 }
 

@@ -4,7 +4,7 @@ import type { EventKind } from '../contract/vocabulary.js';
 import { textOf } from './arguments.js';
 import type { Observation } from './call.js';
 import { fingerprint } from './fingerprint.js';
-import { withoutNoise } from './noise.js';
+import { withoutNoise, withoutTemporaryPaths } from './noise.js';
 
 export interface Failure {
   /** Equal for the same failure, within a run and across attempts. */
@@ -40,9 +40,9 @@ function describeCall({ event, tool, kind, target }: Observation): string {
   return [tool || kind, args, args.includes(name) ? '' : name].filter(Boolean).join(' ');
 }
 
-/** The call in words that stay the same from one try to the next. */
+/** The call in words that stay the same between tries. Dates and ids stay in: they say what was asked for. */
 export function steadyCall(call: Observation): string {
-  return withoutNoise(describeCall(call));
+  return withoutTemporaryPaths(describeCall(call));
 }
 
 /** Where an output was cut, the cut moves with the length of its times and paths, so its end is left out. */
@@ -54,7 +54,7 @@ function steadyOutput(output: string): string {
 export function describeFailure(call: Observation): Failure {
   const { failureKey } = call.event;
   const asked = describeCall(call);
-  const steady = withoutNoise(asked);
+  const steady = withoutTemporaryPaths(asked);
   const output = keptText(call.event.output);
   const said = failureKey || steadyOutput(output);
   return {

@@ -24,16 +24,25 @@ function hasWord(text: string, word: string): boolean {
   return false;
 }
 
+/** `order12` is not in "order 123". */
+function hasRun(text: string, run: string): boolean {
+  for (let at = text.indexOf(run); at >= 0; at = text.indexOf(run, at + 1)) {
+    if (!/\d\d/.test(text.slice(at + run.length - 1, at + run.length + 1))) return true;
+  }
+  return false;
+}
+
+function isDistinctive(stem: string): boolean {
+  const isKey = stem.length > 3 && /[a-z]\d|\d[a-z]/.test(stem);
+  return stem.length >= DISTINCTIVE_LENGTH || isKey || !isAscii(stem);
+}
+
 /** Whether the goal holds this stem, in the singular or the plural and however its words are parted. */
 function goalMentions(goal: Goal, stem: string): boolean {
   if (stem.length < 2) return false;
-  const singular = stem.length > 3 && stem.endsWith('s') ? stem.slice(0, -1) : stem;
-  const distinctive = stem.length >= DISTINCTIVE_LENGTH || !isAscii(stem) || /[a-z]\d|\d[a-z]/.test(stem);
-  if (!distinctive) return hasWord(goal.text, singular);
+  if (!isDistinctive(stem)) return hasWord(goal.text, stem.length > 3 ? stem.replace(/s$/, '') : stem);
   goal.joined ??= runTogether(goal.text);
-  return goal.joined.includes(
-    singular.length >= DISTINCTIVE_LENGTH ? singular.replace(/(?:y|ie)$/, '') : singular,
-  );
+  return hasRun(goal.joined, stem.replace(/(?:ies|y|s)$/, ''));
 }
 
 export function goalNames(goal: Goal, { subject, name }: Target): boolean {

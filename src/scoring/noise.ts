@@ -1,5 +1,5 @@
 // What changes between two showings of one failure. Counts, line numbers, values and indentation stay,
-// because a change in those is progress. Every pattern is bounded or cannot fail once begun, so a scan is linear.
+// because a change in those is progress. No pattern backtracks past one token, so a scan is linear.
 
 const CLOCK = String.raw`\d{1,2}:\d\d:\d\d(?:[.,]\d{1,9})?(?: ?[AP]M\b)?(?:Z|[+-]\d\d:?\d\d)?`;
 const MONTH = '(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)';
@@ -32,25 +32,25 @@ const TIME_OR_ADDRESS = new RegExp(String.raw`\b(?:(${ADDRESSES.join('|')})|${TI
 const TEMPORARY_PATH =
   /(?:[\\/](?:te?mp|Temp|TEMP)[\\/]|\/var\/folders\/|\btmp[\w.-]{6})[^\s'"`:,;()<>[\]]*/g;
 /** Test runners pad a line to a fixed width, so a longer duration shortens its rule. */
-const RULE = /={3,}|-{4,}/g;
+const RULE = /^={2,} | ={2,}$/gm;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes begin with the escape character
 const COLOUR_OR_RETURN = /\x1b\[[\d;]{0,20}[A-Za-z]|\r/g;
 
-/** A file inside a temporary folder keeps its name, unless that looks made up too. */
+const CHOSEN_FILE_NAME = /^(?!te?mp)[A-Za-z_.-]{1,60}\d?\.[a-z]{1,5}$/;
+
+/** A file in a folder under the temporary one keeps its name, unless that looks made up too. */
 function maskTemporary(path: string): string {
-  const file = path.split(/[\\/]/).at(-1) ?? '';
-  return /^(?!te?mp)[A-Za-z_.-]{1,60}\d?\.[a-z]{1,5}$/.test(file) && path.split(/[\\/]/).length > 3
-    ? `<tmp>/${file}`
-    : '<tmp>';
+  const file = path.split(/[\\/]/).slice(3).at(-1) ?? '';
+  return CHOSEN_FILE_NAME.test(file) ? `<tmp>/${file}` : '<tmp>';
+}
+
+export function withoutTemporaryPaths(text: string): string {
+  return text.replace(TEMPORARY_PATH, maskTemporary);
 }
 
 /** The text with its times, durations, addresses, temporary paths and colours masked. */
 export function withoutNoise(text: string): string {
-  const plain = text
-    .replace(COLOUR_OR_RETURN, '')
-    .replace(TEMPORARY_PATH, maskTemporary)
-    .replace(RULE, '===')
-    .trimEnd();
+  const plain = withoutTemporaryPaths(text.replace(COLOUR_OR_RETURN, '')).replace(RULE, ' ').trimEnd();
   if (!/\d/.test(plain)) return plain;
   return plain.replace(TIME_OR_ADDRESS, (_, address) => (address ? '<address>' : '<time>'));
 }

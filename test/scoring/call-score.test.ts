@@ -48,6 +48,12 @@ describe('a read', () => {
     expect([fetched('https://sea.example/t'), fetched('https://land.example/t')]).toEqual([0.8, 0.45]);
   });
 
+  it('is tied to the relative path that a search printed', () => {
+    const printed = { tool: 'grep', args: 'def total', output: 'shop/data.py:8: def total():' };
+    const of = (path: string) => lastScore([printed, read(path)]);
+    expect([of('/repo/shop/data.py'), of('/repo/blog/data.py'), of('a.py')]).toEqual([0.8, 0.45, 0.45]);
+  });
+
   it.each(['empty', 'failed', 'error', 'rejected'] as const)(
     'is not located by a search that was %s',
     (status) => {
@@ -65,6 +71,7 @@ describe('a read', () => {
     ['list every category', 'categories', true],
     ['Return order #W2378156', '#W2378156', true],
     ['東京タワーの高さ', '東京タワー', true],
+    ['Return order #W2378156', '#W237', false],
     ['restart the service', 'art.py', false],
     ['find ToolResult', 'who_uses_toolresult.json', false],
   ])('for the goal %j of %s is relevant: %s', (goal, target, relevant) => {

@@ -34,6 +34,7 @@ it.each([
   ['expected 200, got 404', 'expected 200, got 500'],
   ['line 1 lacks 6 spaces', 'line 1 lacks 4 spaces'],
   ['main.c:12:34: error', 'main.c:15:20: error'],
+  ['drew +----+', 'drew +------+'],
   ['got "  *"', 'got "    *"'],
   ['/tmp/k3j2/Parser.java is missing', '/tmp/k3j2/Lexer.java is missing'],
   [`${'long '.repeat(200)}first`, `${'long '.repeat(200)}second`],

@@ -36,6 +36,10 @@ it('counts errors of any tool, and failures that share a posted key', () => {
 it.each([
   ['fewer failing tests', times(3, (index) => failed('test', `${5 - index} failed`))],
   ['different calls', times(3, (index) => failed('test', 'no', { args: `suite ${index}` }))],
+  [
+    'one error for different dates',
+    times(3, (day) => ({ tool: 'get_fare', args: `2031-05-1${day}`, status: 'error' as const })),
+  ],
   ['a baseline', [{ ...red(1), baseline: true }, red(2), red(3)]],
   ['searches that find nothing', times(3, () => ({ tool: 'grep', args: 'x', matches: 0 }))],
   ['errors that belong to no call', times(3, () => ({ tool: 'malformed', status: 'error' as const }))],
