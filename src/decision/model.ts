@@ -4,7 +4,7 @@ import { SCORER_REVISION } from '../scoring/revision.js';
 import { logOddsOf, type Predictor, sigmoid } from '../statistics/predictor.js';
 import type { GateName } from './gates.js';
 
-export const MODEL_FORMAT = 1;
+const MODEL_FORMAT = 1;
 
 /** What stands in a policy's `model`. Both predictors read the same features. */
 export type Model = {
@@ -14,6 +14,8 @@ export type Model = {
   /** The stop rule: the odds of success, over the cost that a failing run has still to spend. */
   prospect: Predictor | null;
 };
+
+export const NO_MODEL: Model = { format: MODEL_FORMAT, probability: null, prospect: null };
 
 /** The policy's model, unless it is in another format or rests on another scorer's features. */
 export function modelOf({ model, scorer }: Policy): Model | null {

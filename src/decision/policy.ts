@@ -1,8 +1,8 @@
 import { DEFAULT_SETTINGS } from '../contract/defaults.js';
-import type { Gates, Policy } from '../contract/policy.js';
+import type { Policy } from '../contract/policy.js';
 import type { Settings } from '../contract/settings.js';
 import { SCORER_REVISION } from '../scoring/revision.js';
-import { buildGates, fewestRuns, gateAt, inherited, someGateIs, targetOf } from './gates.js';
+import { buildGates, fewestRuns, gateAt, inherited, type ScoreGates, someGateIs, targetOf } from './gates.js';
 
 /** The share of control runs served while a gate waits for them. */
 const CATCH_UP_CONTROL_SHARE = 0.25;
@@ -52,7 +52,7 @@ export function servedPolicy(stored: Policy, settings: Settings, version: string
  * Once gates are obeyed, only control runs can certify one, so more of them are asked for while a
  * gate waits. An agent that wants none gets none.
  */
-export function controlShareOf(gates: Gates, setting: number): number {
+export function controlShareOf(gates: ScoreGates, setting: number): number {
   const ruleWaits = someGateIs(gates, 'certified') && Boolean(gates.next.runs && gates.next.needed);
   const waiting = ruleWaits || someGateIs(gates, 'inherited', 'withdrawn');
   return waiting && setting > 0 ? Math.max(setting, CATCH_UP_CONTROL_SHARE) : setting;

@@ -48,9 +48,6 @@ export function certify(name: GateName, target: Target, trial: Trial): Gate {
 
   const refuse = (reason: string): Gate => ({ status: 'default', runs: sample.length, needed: 0, reason });
   const wrong = trial.eligible.filter((example) => !example.correct && note(example));
-  if (trial.eligible.every((example) => example.correct)) {
-    return refuse('no eligible run is labelled wrong, so the labels may not be telling runs apart');
-  }
   if (new Set([...scores.values()].map(roundScore)).size === 1) {
     return refuse('every run has the same score, so no threshold can tell them apart');
   }

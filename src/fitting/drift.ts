@@ -11,10 +11,12 @@ const ALARM = 5000;
 
 const MOST_WATCHED = 2000;
 
-/** Whether a gate that `policy` certified has lately broken its promise on the eligible runs. */
-export function hasDrifted(policy: Policy, eligible: readonly Example[]): boolean {
+/** Whether a gate that `policy` certified has lately broken its promise on ungated runs. */
+export function hasDrifted(policy: Policy, examples: readonly Example[]): boolean {
   const { watchedFrom } = policy.lineage;
-  const watched = eligible.filter(({ at }) => watchedFrom !== null && at > watchedFrom).slice(-MOST_WATCHED);
+  const watched = examples
+    .filter(({ at, ungated }) => ungated && watchedFrom !== null && at > watchedFrom)
+    .slice(-MOST_WATCHED);
   return GATE_NAMES.some((name) => {
     const gate = gateAt(policy.gates, name);
     if (gate.status !== 'certified') return false;

@@ -1,45 +1,62 @@
 import type { Gate } from '../contract/policy.js';
 import type { Settings } from '../contract/settings.js';
-import { type GateName, targetOf } from '../decision/gates.js';
+import { buildGates, type GateName, targetOf } from '../decision/gates.js';
+import { NO_MODEL } from '../decision/model.js';
 import { certify, tooFewRuns } from './certify.js';
-import { type Example, hasSteps } from './example.js';
+import type { Example } from './example.js';
 import { gateScore } from './gate-score.js';
 import { fewestToSpare, tasksThatCount } from './holdout.js';
-import type { Learned } from './learn.js';
-import { FEWEST_LABELS, MOST_HELD_OUT } from './probability.js';
-import { MOST_HELD_OUT_FOR_FIRST_RULE } from './prospect.js';
+import { FEWEST_LABELS, hasEnoughLabels, type Learned } from './learn.js';
+import { learnProbability } from './probability.js';
+import { learnProspect } from './prospect.js';
+import type { Gated } from './succession.js';
 
-export type Models = { probability: Learned | null; prospect: Learned | null };
+const MODEL_NEEDS = `a model takes ${FEWEST_LABELS.runs} labelled runs, with ${FEWEST_LABELS.ofEachVerdict} of each verdict`;
 
-/** A gate as this fit's own runs and models have it, with nothing taken from earlier policies. */
-export function freshGate(
+/**
+ * Models and gates from a fit's own runs, with nothing taken from earlier policies. `current` are
+ * the examples since the last drift. Until they are enough, `probability` learns from all.
+ */
+export function fitFresh(
+  examples: readonly Example[],
+  current: readonly Example[],
+  settings: Settings,
+): Gated & { probability: Learned | null } {
+  const eligible = current.filter(({ ungated }) => ungated);
+  const probability = learnProbability(hasEnoughLabels(current) ? current : examples, eligible, settings);
+  const prospect = learnProspect(eligible, settings);
+  const someWrong = examples.some(({ correct }) => !correct);
+  const gates = buildGates((name) => {
+    if (name.score === 'next') return modelGate(name, prospect, eligible, settings);
+    if (name.score === 'probability') return modelGate(name, probability, eligible, settings);
+    const score = (example: Example): number | null => gateScore(name, example, null);
+    const gate = certify(name, targetOf(settings, name.action), { eligible, certifying: eligible, score });
+    if (someWrong || gate.status !== 'certified') return gate;
+    const reason = 'no run is labelled wrong, so the labels may not be telling runs apart';
+    return { status: 'default', runs: gate.runs, reason };
+  });
+  const model = {
+    ...NO_MODEL,
+    probability: probability?.predictor ?? null,
+    prospect: prospect?.predictor ?? null,
+  };
+  return { gates, model, probability };
+}
+
+function modelGate(
   name: GateName,
+  learned: Learned | null,
   eligible: readonly Example[],
-  models: Models,
   settings: Settings,
 ): Gate {
-  const target = targetOf(settings, name.action);
-  if (name.score === 'reported' || name.score === 'evidence') {
-    return certify(name, target, {
-      eligible,
-      certifying: eligible,
-      score: (example) => gateScore(name, example, null),
-    });
-  }
-
-  const runs = tasksThatCount(name.action === 'stop' ? eligible.filter(hasSteps) : eligible, target).length;
-  const fewest = fewestToSpare(
-    target,
-    name.score === 'next' ? MOST_HELD_OUT_FOR_FIRST_RULE : MOST_HELD_OUT[name.action],
-  );
+  const runs = tasksThatCount(name, eligible, settings).length;
+  const fewest = fewestToSpare(name, settings);
   if (runs < fewest) return tooFewRuns(name, runs, fewest);
-  const learned = name.score === 'next' ? models.prospect : models.probability;
   if (!learned) {
-    const labels = `${FEWEST_LABELS.runs} labelled runs, with ${FEWEST_LABELS.ofEachVerdict} of each verdict`;
-    const reason = `a model takes ${labels}${name.score === 'next' ? ', and wrong runs of several steps' : ''}`;
-    return { status: 'default', runs, needed: 0, reason };
+    const reason = name.score === 'next' ? `${MODEL_NEEDS}, and wrong runs of several steps` : MODEL_NEEDS;
+    return { status: 'default', runs, reason };
   }
-  return certify(name, target, {
+  return certify(name, targetOf(settings, name.action), {
     eligible,
     certifying: eligible.filter(({ task }) => learned.heldOut.has(task)),
     score: (example) => gateScore(name, example, learned.blindTo(example)),

@@ -1,8 +1,9 @@
-import type { Target } from '../decision/gates.js';
+import type { Settings } from '../contract/settings.js';
+import { type GateName, type Target, targetOf } from '../decision/gates.js';
 import { safeRank } from '../statistics/binomial.js';
 import { unitHash } from '../statistics/hash.js';
 import { counts, fewestToCertify } from './certify.js';
-import { type Example, onePerTask } from './example.js';
+import { type Example, hasSteps, onePerTask } from './example.js';
 
 /** Tasks that a model must not see, so that they can certify its gates. */
 export type Holdout = {
@@ -11,14 +12,25 @@ export type Holdout = {
   weightOf: (example: Example) => number;
 };
 
-/** The tasks that could certify a gate with this target. */
-export function tasksThatCount(eligible: readonly Example[], target: Target): string[] {
-  return onePerTask(eligible.filter((example) => counts(example, target))).map(({ task }) => task);
+/** The tasks that could certify a gate on a model's score. */
+export function tasksThatCount(
+  { action }: GateName,
+  eligible: readonly Example[],
+  settings: Settings,
+): string[] {
+  const target = targetOf(settings, action);
+  const able = eligible.filter(
+    (example) => counts(example, target) && (action !== 'stop' || hasSteps(example)),
+  );
+  return onePerTask(able).map(({ task }) => task);
 }
 
-/** How many such tasks an agent needs before enough can be spared, when at most `share` of them may be. */
-export function fewestToSpare(target: Target, share: number): number {
-  return Math.ceil(fewestToCertify(target) / share);
+/**
+ * How many such tasks an agent needs before enough can be spared: twice what certifying takes. The
+ * stop gate on `probability` waits for three times, since the stop rule does its job better.
+ */
+export function fewestToSpare({ action, score }: GateName, settings: Settings): number {
+  return fewestToCertify(targetOf(settings, action)) * (action === 'stop' && score === 'probability' ? 3 : 2);
 }
 
 /** The fewest runs that certify at the same rank as `runs` do. More would only lower the threshold. */

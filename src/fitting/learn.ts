@@ -19,6 +19,15 @@ export type Lesson = {
   rowsOf: (example: Example) => Row[];
 };
 
+/** With fewer labels than this, a fitted model tends to do more harm than good. */
+export const FEWEST_LABELS = { runs: 50, ofEachVerdict: 8 } as const;
+
+export function hasEnoughLabels(examples: readonly Example[]): boolean {
+  const correct = examples.filter((example) => example.correct).length;
+  const rarer = Math.min(correct, examples.length - correct);
+  return examples.length >= FEWEST_LABELS.runs && rarer >= FEWEST_LABELS.ofEachVerdict;
+}
+
 /** Deals tasks into folds of even size. Tasks with a wrong run go first, so that each fold gets some. */
 export function dealFolds(
   runs: readonly Pick<Example, 'task' | 'correct'>[],

@@ -1,5 +1,6 @@
 import type { Lineage, Policy } from '../contract/policy.js';
 import type { RunFields } from '../contract/run.js';
+import type { Example } from './example.js';
 
 /** What the fit of policy `number` takes over. Drift is a matter of one release; gating, of the agent. */
 export function lineageAfter(previous: Policy | null, number: number, version: string | null): Lineage {
@@ -18,4 +19,17 @@ export function lineageAfter(previous: Policy | null, number: number, version: s
 export function isUngated({ policy, control }: RunFields, firstGated: number): boolean {
   if (control) return true;
   return policy === undefined ? control === undefined : policy < firstGated;
+}
+
+export function sinceDrift(examples: readonly Example[], { driftedAt }: Lineage): Example[] {
+  return examples.filter(({ at }) => driftedAt === null || at > driftedAt);
+}
+
+/**
+ * When the newest run began, which parts the runs seen from later ones. A stray run dated in the
+ * future is passed over, or no run would be later until that day came.
+ */
+export function newestTime(examples: readonly Example[], now: string): string | null {
+  const nearlyNewest = examples[Math.floor(0.98 * (examples.length - 1))]?.at ?? now;
+  return examples.findLast(({ at }) => at <= now || at <= nearlyNewest)?.at ?? null;
 }

@@ -1,5 +1,5 @@
 import type { Settings } from '../contract/settings.js';
-import { targetOf } from '../decision/gates.js';
+import { type GateName, targetOf } from '../decision/gates.js';
 import { FEATURE, FEATURE_UNIT } from '../scoring/features.js';
 import { fitBag } from '../statistics/bag-regression.js';
 import type { Candidate } from '../statistics/blend.js';
@@ -8,14 +8,11 @@ import { constant } from '../statistics/predictor.js';
 import { fitTrees } from '../statistics/trees.js';
 import { fewestToCertify } from './certify.js';
 import type { Example } from './example.js';
-import { fewestToSpare, holdOut, tasksThatCount } from './holdout.js';
-import { type Learned, learn } from './learn.js';
+import { fewestAsGoodAs, fewestToSpare, holdOut, tasksThatCount } from './holdout.js';
+import { hasEnoughLabels, type Learned, learn } from './learn.js';
 
-/** With fewer labels than this, a fitted model tends to do more harm than good. */
-export const FEWEST_LABELS = { runs: 50, ofEachVerdict: 8 } as const;
-
-/** The most of the eligible tasks that may be held out for the sake of each gate. */
-export const MOST_HELD_OUT = { recovery: 1 / 2, stop: 1 / 3 } as const;
+const RECOVERY: GateName = { action: 'recovery', score: 'probability' };
+const STOP: GateName = { action: 'stop', score: 'probability' };
 
 /** Once tasks are plentiful, a tighter threshold is worth more than the last few training runs. */
 const USUAL_HELD_OUT = 0.15;
@@ -25,12 +22,6 @@ const HELD_OUT_FOR_ERROR = 0.4;
 
 const TREES = { trees: 80, depth: 4, tries: 5, rate: 0.08, penalty: 6 };
 
-export function hasEnoughLabels(examples: readonly Example[]): boolean {
-  const correct = examples.filter((example) => example.correct).length;
-  const rarer = Math.min(correct, examples.length - correct);
-  return examples.length >= FEWEST_LABELS.runs && rarer >= FEWEST_LABELS.ofEachVerdict;
-}
-
 /** Fits the model behind `probability`, on the states that were labelled. */
 export function learnProbability(
   examples: readonly Example[],
@@ -38,7 +29,7 @@ export function learnProbability(
   settings: Settings,
 ): Learned | null {
   if (!hasEnoughLabels(examples)) return null;
-  const tasks = tasksThatCount(eligible, targetOf(settings, 'recovery'));
+  const tasks = tasksThatCount(RECOVERY, eligible, settings);
   return learn(examples, holdOut(tasks, countToHoldOut(tasks.length, eligible, settings)), {
     candidates: candidatesFor(examples),
     folds: 5,
@@ -47,14 +38,17 @@ export function learnProbability(
 }
 
 function countToHoldOut(tasks: number, eligible: readonly Example[], settings: Settings): number {
-  const needs = (['recovery', 'stop'] as const).map((action) => {
-    const target = targetOf(settings, action);
-    const available = tasksThatCount(eligible, target).length;
-    if (available < fewestToSpare(target, MOST_HELD_OUT[action])) return 0;
-    return Math.ceil((fewestToCertify(target) * tasks) / available);
+  const needs = [RECOVERY, STOP].map((name) => {
+    const available = tasksThatCount(name, eligible, settings).length;
+    if (available < fewestToSpare(name, settings)) return 0;
+    return Math.ceil((fewestToCertify(targetOf(settings, name.action)) * tasks) / available);
   });
-  const share = settings.maxAcceptedError === null ? USUAL_HELD_OUT : HELD_OUT_FOR_ERROR;
-  return Math.max(...needs) > 0 ? Math.max(...needs, Math.floor(share * tasks)) : 0;
+  const need = Math.max(...needs);
+  if (need === 0) return 0;
+  if (settings.maxAcceptedError !== null) return Math.max(need, Math.floor(HELD_OUT_FOR_ERROR * tasks));
+  // A few runs more than the need often reach the next rank.
+  const most = Math.floor(Math.max(1.05 * need, USUAL_HELD_OUT * tasks));
+  return Math.max(need, fewestAsGoodAs(most, targetOf(settings, 'recovery')));
 }
 
 function candidatesFor(examples: readonly Example[]): Candidate[] {

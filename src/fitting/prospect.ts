@@ -1,6 +1,6 @@
 import { mean } from 'simple-statistics';
 import type { Settings } from '../contract/settings.js';
-import { targetOf } from '../decision/gates.js';
+import { type GateName, targetOf } from '../decision/gates.js';
 import { fitBag } from '../statistics/bag-regression.js';
 import { unitHash } from '../statistics/hash.js';
 import { fitLogistic } from '../statistics/logistic.js';
@@ -8,8 +8,7 @@ import type { Row } from '../statistics/predictor.js';
 import { fitTrees } from '../statistics/trees.js';
 import { type Example, hasSteps, stepOf } from './example.js';
 import { fewestAsGoodAs, fewestToSpare, holdOut, tasksThatCount } from './holdout.js';
-import { type Learned, learn } from './learn.js';
-import { hasEnoughLabels } from './probability.js';
+import { hasEnoughLabels, type Learned, learn } from './learn.js';
 
 /**
  * The share of the eligible tasks that certifies the stop rule. It is large because more of them
@@ -17,8 +16,7 @@ import { hasEnoughLabels } from './probability.js';
  */
 const HELD_OUT_FOR_RULE = 0.7;
 
-/** With fewer correct runs left to learn from, the rule would be no better than a plain threshold. */
-export const MOST_HELD_OUT_FOR_FIRST_RULE = 1 / 2;
+const NEXT: GateName = { action: 'stop', score: 'next' };
 
 const MOST_ROWS = 4000;
 
@@ -35,9 +33,8 @@ const TREES = { trees: 30, depth: 3, tries: 4, rate: 0.15, penalty: 10 };
 export function learnProspect(eligible: readonly Example[], settings: Settings): Learned | null {
   const examples = eligible.filter(hasSteps);
   const target = targetOf(settings, 'stop');
-  const tasks = tasksThatCount(examples, target);
-  if (!hasEnoughLabels(examples) || tasks.length < fewestToSpare(target, MOST_HELD_OUT_FOR_FIRST_RULE))
-    return null;
+  const tasks = tasksThatCount(NEXT, examples, settings);
+  if (!hasEnoughLabels(examples) || tasks.length < fewestToSpare(NEXT, settings)) return null;
   const holdout = holdOut(tasks, fewestAsGoodAs(Math.floor(HELD_OUT_FOR_RULE * tasks.length), target));
   const training = examples.filter(({ task }) => !holdout.tasks.has(task));
   const savings = training.flatMap(({ correct, costToCome }) => (correct ? [] : (costToCome[0] ?? 0)));
