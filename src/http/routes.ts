@@ -4,12 +4,14 @@ import { agentRoutes } from './routes/agents.js';
 import { ingestRoutes } from './routes/ingest.js';
 import { operationRoutes } from './routes/operations.js';
 import { policyRoutes } from './routes/policies.js';
+import { traceRoutes } from './routes/traces.js';
 
 let openApi: object | undefined;
 
 /** Every route there is. The app, the OpenAPI document and the test of permissions all read this. */
 export const ROUTES: readonly Route[] = [
   ...ingestRoutes,
+  ...traceRoutes,
   ...policyRoutes,
   ...agentRoutes,
   ...operationRoutes,

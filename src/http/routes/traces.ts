@@ -1,0 +1,42 @@
+import { failureBody, OTLP_TYPES, otlpTypeOf, readSpans, successBody } from '../../formats/otlp/exchange.js';
+import { spanReader } from '../../formats/otlp/span-items.js';
+import { createWarnings } from '../../formats/warnings.js';
+import { ingestItems } from '../../service/ingest.js';
+import { mapPolitely } from '../../service/pace.js';
+import { failureOf, problemResponse } from '../errors.js';
+import { type Content, type Route, route } from '../route.js';
+
+const OTLP: Content = Object.fromEntries(OTLP_TYPES.map((type) => [type, null]));
+
+export const traceRoutes: Route[] = [
+  route({
+    id: 'postTraces',
+    method: 'POST',
+    path: '/v1/traces',
+    permission: 'post',
+    frequent: true,
+    summary: 'Store OpenTelemetry traces as runs, and their tool spans as events (OTLP/HTTP).',
+    body: OTLP,
+    responses: {
+      200: ['An `ExportTraceServiceResponse`. Its `partialSuccess` counts any spans rejected.', OTLP],
+      400: ['A `Status` that says why the body cannot be read.', OTLP],
+    },
+    async handle({ c, service, access, readBody }) {
+      const type = otlpTypeOf(c.req.header('content-type'));
+      try {
+        const warnings = createWarnings();
+        const read = await mapPolitely(readSpans(await readBody(), type), spanReader(warnings.warn));
+        const items = read.filter((item) => item !== undefined);
+        const receipt = await ingestItems(service, 'events', items, { onlyAgent: access.agent, warnings });
+        return new Response(successBody(receipt, type), { headers: { 'content-type': type } });
+      } catch (error) {
+        const failure = failureOf(error, '');
+        if (failure.status === 500) throw error;
+        // The usual status and headers, but the body that OTLP asks for.
+        const { status, headers } = problemResponse(failure, '');
+        headers.set('content-type', type);
+        return new Response(failureBody(failure.detail, type), { status, headers });
+      }
+    },
+  }),
+];

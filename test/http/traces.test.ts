@@ -1,0 +1,189 @@
+import { gzipSync } from 'node:zlib';
+import { ROOT_CONTEXT, SpanStatusCode, trace } from '@opentelemetry/api';
+import { OTLPTraceExporter as JsonExporter } from '@opentelemetry/exporter-trace-otlp-http';
+import { OTLPTraceExporter as ProtobufExporter } from '@opentelemetry/exporter-trace-otlp-proto';
+import { resourceFromAttributes } from '@opentelemetry/resources';
+import { BasicTracerProvider, BatchSpanProcessor } from '@opentelemetry/sdk-trace-base';
+import { generateText, stepCountIs, tool } from 'ai';
+import fc from 'fast-check';
+import protobuf from 'protobufjs';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { z } from 'zod';
+import { modelCalling } from '../client/mock-model.js';
+import { exportOf, span, spanId, TOOL, TRACE } from '../formats/otlp/requests.js';
+import { DATABASES } from '../support/databases.js';
+import { agentPath, startService, type TestService } from '../support/service.js';
+
+const JSON_TYPE = { 'content-type': 'application/json' };
+const PROTOBUF_TYPE = { 'content-type': 'application/x-protobuf' };
+
+type Compression = NonNullable<ConstructorParameters<typeof JsonExporter>[0]>['compression'];
+
+describe.each(DATABASES)('OTLP on the %s database', (database) => {
+  let service: TestService;
+  beforeAll(async () => {
+    service = await startService(database);
+  });
+  afterAll(() => service.stop());
+
+  function providerFor(
+    agent: string,
+    Exporter: typeof JsonExporter,
+    compression = 'none',
+  ): BasicTracerProvider {
+    const exporter = new Exporter({
+      url: `${service.url}/v1/traces`,
+      compression: compression as Compression,
+    });
+    return new BasicTracerProvider({
+      resource: resourceFromAttributes({ 'service.name': agent }),
+      spanProcessors: [new BatchSpanProcessor(exporter)],
+    });
+  }
+
+  it.each([
+    ['protobuf', 'none', ProtobufExporter],
+    ['protobuf', 'gzip', ProtobufExporter],
+    ['JSON', 'none', JsonExporter],
+    ['JSON', 'gzip', JsonExporter],
+  ])('takes a trace from the real %s exporter, compression %s', async (encoding, compression, Exporter) => {
+    const agent = `${encoding}-${compression}`;
+    const provider = providerFor(agent, Exporter, compression);
+    const tracer = provider.getTracer('test');
+    const root = tracer.startSpan('agent', { attributes: { 'calibrant.run.goal': 'Où est le cache ?' } });
+    const calls = [1, 0, 0.25].map((confidence, index) => {
+      const attributes = {
+        ...TOOL,
+        'calibrant.event.confidence': confidence,
+        'calibrant.event.baseline': false,
+      };
+      return tracer.startSpan(
+        'call',
+        { attributes, startTime: Date.now() + 10 * index },
+        trace.setSpan(ROOT_CONTEXT, root),
+      );
+    });
+    calls[1]?.setStatus({ code: SpanStatusCode.ERROR, message: 'timed out' });
+    for (const call of calls) call.end();
+    await provider.forceFlush();
+    root.setAttribute('calibrant.run.outcome', 'success').end();
+    await provider.shutdown();
+
+    const { traceId } = root.spanContext();
+    await service.post('/v1/labels', { agent, run: traceId, correct: true });
+    expect(await service.get(agentPath(agent, `runs/${traceId}`))).toMatchObject({
+      goal: 'Où est le cache ?',
+      outcome: 'success',
+      correct: true,
+      events: [
+        { id: calls[0]?.spanContext().spanId, tool: 'grep', confidence: 1, baseline: false },
+        { confidence: 0, status: 'error', output: 'timed out' },
+        { confidence: 0.25 },
+      ],
+      assessment: { scores: { reported: expect.closeTo(1.25 / 3) } },
+    });
+  });
+
+  it("takes the AI SDK's own telemetry", async () => {
+    const provider = providerFor('sdk', ProtobufExporter);
+    await generateText({
+      model: modelCalling(['grep'], { query: 'cache' }),
+      prompt: 'Find the cache',
+      tools: { grep: tool({ inputSchema: z.object({ query: z.string() }), execute: () => 'cache.ts' }) },
+      stopWhen: stepCountIs(2),
+      // With no context manager each span is a trace of its own, so this also shows that `id` joins them.
+      experimental_telemetry: {
+        isEnabled: true,
+        tracer: provider.getTracer('ai'),
+        metadata: { 'calibrant.run.id': 'r' },
+      },
+    });
+    await provider.shutdown();
+    expect(await service.get(agentPath('sdk', 'runs/r'))).toMatchObject({
+      goal: 'Find the cache',
+      events: [{ tool: 'grep', args: '{"query":"cache"}', output: 'cache.ts' }],
+    });
+  });
+
+  it('stores the same run however its spans are split, ordered and repeated', async () => {
+    const root = span(1, { 'openinference.span.kind': 'AGENT', 'input.value': 'Find it' });
+    const spans = [root, ...[2, 3, 4].map((number) => span(number, TOOL)), span(5, { 'http.route': '/' })];
+    const all = { minLength: spans.length };
+    let agents = 0;
+    const property = fc.asyncProperty(
+      fc.array(fc.shuffledSubarray(spans), { maxLength: 3 }),
+      fc.shuffledSubarray(spans, all),
+      async (batches, rest) => {
+        const agent = `shuffled-${agents++}`;
+        for (const batch of [...batches, ...rest.map((one) => [one])]) {
+          expect(
+            await service.post('/v1/traces', exportOf(batch, { 'service.name': agent }), JSON_TYPE),
+          ).toEqual({});
+        }
+        expect(await service.get(agentPath(agent, `runs/${TRACE}`))).toMatchObject({
+          goal: 'Find it',
+          at: '2026-01-01T00:00:01.000Z',
+          events: [2, 3, 4].map((number) => ({ id: spanId(number) })),
+        });
+      },
+    );
+    await fc.assert(property, { seed: 6, numRuns: 10 });
+  });
+
+  it('answers a partial success with 200, and stores the other spans', async () => {
+    const spans = [span(2, { ...TOOL, 'calibrant.event.confidence': 85 }), span(3, TOOL)];
+    expect(await service.post('/v1/traces', exportOf(spans), JSON_TYPE)).toEqual({
+      partialSuccess: { rejectedSpans: 1, errorMessage: expect.stringMatching(/^confidence: 85 is not/) },
+    });
+    expect((await service.get(agentPath('bot', `runs/${TRACE}`))).events).toHaveLength(1);
+  });
+
+  it('answers in the encoding of the request', async () => {
+    const empty = await service.send('POST', '/v1/traces', '', PROTOBUF_TYPE);
+    expect([empty.status, empty.headers.get('content-type'), empty.text]).toEqual([
+      200,
+      'application/x-protobuf',
+      '',
+    ]);
+
+    const broken = await fetch(`${service.url}/v1/traces`, {
+      method: 'POST',
+      headers: PROTOBUF_TYPE,
+      body: '\n\x7f',
+    });
+    const status = protobuf.Reader.create(new Uint8Array(await broken.arrayBuffer()));
+    expect([broken.status, status.uint32() >>> 3]).toEqual([400, 2]);
+    expect(status.string()).toMatch(/not an OTLP trace request/);
+
+    expect(await service.send('POST', '/v1/traces', '{"resourceSpans":', JSON_TYPE)).toMatchObject({
+      status: 400,
+      json: { message: expect.stringContaining('not valid JSON') },
+    });
+  });
+
+  it('refuses another content type, and a body that inflates past the limit', async () => {
+    expect((await service.send('POST', '/v1/traces', '{}', { 'content-type': 'text/plain' })).status).toBe(
+      415,
+    );
+    const bomb = gzipSync(Buffer.alloc(17 << 20));
+    const refusal = await service.send('POST', '/v1/traces', bomb, {
+      ...JSON_TYPE,
+      'content-encoding': 'gzip',
+    });
+    expect(refusal).toMatchObject({ status: 413, json: { message: expect.stringContaining('16 MiB') } });
+  });
+
+  it('never answers 500, whatever the attributes hold', async () => {
+    const fields =
+      'event.id event.seq event.args event.hits event.at run.id run.goal run.labels run.events run.metadata';
+    const key = fc.constantFrom(...fields.split(' ').map((field) => `calibrant.${field}`));
+    const text = fc.string({ unit: fc.constantFrom(...'a1[]{}":\0', '\ud83d') });
+    const value = fc.oneof(text, fc.double(), fc.boolean(), fc.array(text), fc.dictionary(text, text));
+    let traces = 0;
+    const property = fc.asyncProperty(fc.dictionary(key, value, { maxKeys: 3 }), async (attributes) => {
+      const body = exportOf([span(2, attributes, { traceId: `${++traces}`.padStart(32, '0') })]);
+      expect((await service.send('POST', '/v1/traces', body, JSON_TYPE)).status).toBe(200);
+    });
+    await fc.assert(property, { seed: 7, numRuns: 150 });
+  });
+});
