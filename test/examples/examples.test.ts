@@ -1,0 +1,92 @@
+import { execFile } from 'node:child_process';
+import { cpSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { scratchFolder } from '../support/databases.js';
+import { agentPath, startService, type TestService } from '../support/service.js';
+
+const run = promisify(execFile);
+
+/** What the guide leaves to its reader: a model, which here searches once and then answers. */
+const MODEL = `
+  import { MockLanguageModelV3 } from 'ai/test';
+  const replies = [
+    { type: 'tool-call', toolCallId: '1', toolName: 'search', input: '{"query":"refund"}' },
+    { type: 'text', text: 'Ask within 30 days.' },
+  ];
+  const doGenerate = async () => ({
+    content: [replies.shift()],
+    finishReason: { unified: replies.length > 0 ? 'tool-calls' : 'stop' },
+    usage: { inputTokens: {}, outputTokens: {} },
+    warnings: [],
+  });
+  globalThis.model = new MockLanguageModelV3({ doGenerate });`;
+
+describe('against a service', () => {
+  let service: TestService;
+  let env: NodeJS.ProcessEnv;
+  beforeAll(async () => {
+    service = await startService();
+    env = { PATH: process.env.PATH, CALIBRANT_URL: service.url };
+  });
+  afterAll(() => service.stop());
+
+  it("the guide's snippets run, in order, as they are printed", async () => {
+    const snippets = [...readFileSync('docs/integrating.md', 'utf8').matchAll(/^```(\w*)\n(.*?)^```/gms)];
+    // One shell, so that what a snippet exports holds for the later ones.
+    const script = snippets.map(([, language, code]) =>
+      language === 'js' ? `"$NODE" --input-type=module <<'END'\n${MODEL}\n${code}END` : code,
+    );
+    const { stdout, stderr } = await run('sh', ['-ec', script.join('\n')], {
+      env: { ...env, NODE: process.execPath },
+    });
+    expect(stderr).toBe('');
+    expect(stdout).toContain('Ask within 30 days.');
+    const expected = { plain: [1, 1], reader: [2, 1], helpdesk: [1, 0], traced: [1, 1] };
+    for (const [agent, [calls, labelled]] of Object.entries(expected)) {
+      expect(await service.get(agentPath(agent, 'report'))).toMatchObject({
+        runs: 1,
+        labelled,
+        waste: { calls },
+      });
+    }
+  });
+
+  it('the Python agent pulls thresholds and posts events and labels', async (context) => {
+    const hasPython = await run('python3', ['--version']).then(Boolean, () => false);
+    context.skip(!hasPython && !process.env.CI, 'python3 is not installed');
+    const { stdout, stderr } = await run('python3', ['examples/agent.py'], { env });
+    expect(stderr).toBe('');
+    const report = await service.get(agentPath('python-finder', 'report'));
+    expect(report).toMatchObject({
+      runs: 5,
+      labelled: 5,
+      accuracy: (stdout.split('(right)').length - 1) / 5,
+    });
+    expect(report.waste.calls).toBeGreaterThanOrEqual(5);
+  });
+});
+
+it('the demo runs the code-search agent before and after a fit', async () => {
+  const { stdout, stderr } = await run(process.execPath, ['examples/demo.mjs']);
+  expect(stderr).not.toContain('calibrant:');
+  const figures = (title: string): number[] =>
+    (new RegExp(`^${title}.*`, 'm').exec(stdout)?.[0].match(/[\d.]+/g) ?? []).map(Number);
+  for (const title of ['recovery rate', 'calls per question', 'ECE']) {
+    const [before = Number.NaN, after] = figures(title);
+    expect(after, title).toBeLessThan(before);
+  }
+  // Some questions are too hard for it, in every round.
+  expect(figures('accuracy').filter((percent) => percent > 50 && percent < 100)).toHaveLength(3);
+});
+
+it('the example files are what their generator writes', async () => {
+  const folder = scratchFolder();
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  for (const script of ['generate.mjs', 'random.mjs']) cpSync(join('examples', script), join(folder, script));
+  await run(process.execPath, [join(folder, 'generate.mjs')]);
+  for (const file of ['runs.ndjson', 'answers.csv']) {
+    expect(readFileSync(join(folder, file), 'utf8')).toBe(readFileSync(join('examples', file), 'utf8'));
+  }
+});
