@@ -4,6 +4,7 @@ import { Problem } from '../contract/problem.js';
 import { VERSION } from '../service/version.js';
 import { addAnalyze } from './commands/analyze.js';
 import { addBackup } from './commands/backup.js';
+import { addEvaluate } from './commands/evaluate.js';
 import { addImport } from './commands/import.js';
 import { addKeys } from './commands/keys.js';
 import { addReads } from './commands/reads.js';
@@ -18,6 +19,7 @@ const program = new Command('calibrant')
 
 addServe(program);
 addAnalyze(program);
+addEvaluate(program);
 addImport(program);
 addReads(program);
 addKeys(program);

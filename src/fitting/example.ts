@@ -15,6 +15,7 @@ export type Example = {
   correct: boolean;
   /** No gate could have cut it short, so runs like it are a fair sample of the agent's runs. */
   ungated: boolean;
+  control: boolean;
   recovered: boolean;
   /** The state that was labelled. */
   final: Features;
@@ -53,6 +54,7 @@ export function exampleOf(run: LabelledRun, toolKinds: Settings['toolKinds'], un
     attempt: run.attempt ?? 1,
     correct: run.correct,
     ungated,
+    control: run.control ?? false,
     recovered: beforeRecovery !== undefined,
     final: final.features,
     answer: beforeRecovery
@@ -79,8 +81,8 @@ export function hasSteps(example: Example): boolean {
 }
 
 /** Each task's first example. Runs of one task are alike, and a guarantee needs independent ones. */
-export function onePerTask(examples: readonly Example[]): Example[] {
-  const first = new Map<string, Example>();
+export function onePerTask<Item extends { task: string }>(examples: readonly Item[]): Item[] {
+  const first = new Map<string, Item>();
   for (const example of examples) if (!first.has(example.task)) first.set(example.task, example);
   return [...first.values()];
 }

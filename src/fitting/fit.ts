@@ -6,7 +6,7 @@ import { scoreOf } from '../decision/model.js';
 import { controlShareOf } from '../decision/policy.js';
 import { SCORER_REVISION } from '../scoring/revision.js';
 import { adviseAttempts } from './attempts.js';
-import { hasDrifted } from './drift.js';
+import { findDrift } from './drift.js';
 import { type Example, exampleOf } from './example.js';
 import { fitFresh } from './fresh.js';
 import type { Learned } from './learn.js';
@@ -40,9 +40,9 @@ export function fitPolicy(input: FitInput): Fit {
   const newest = newestTime(examples, now);
 
   const previous = input.previous && scoresAlike(input.previous, settings) ? input.previous : null;
-  const drifted = previous?.version === version && hasDrifted(previous, examples);
+  const drifted = previous?.version === version ? findDrift(previous, examples, newest) : null;
   if (drifted) {
-    lineage.driftedAt = newest;
+    lineage.driftedAt = drifted;
     lineage.watchedFrom = null;
   }
   const fresh = fitFresh(examples, sinceDrift(examples, lineage), settings);

@@ -6,7 +6,7 @@ import { certify, tooFewRuns } from './certify.js';
 import type { Example } from './example.js';
 import { gateScore } from './gate-score.js';
 import { fewestToSpare, tasksThatCount } from './holdout.js';
-import { FEWEST_LABELS, hasEnoughLabels, type Learned } from './learn.js';
+import { FEWEST_LABELS, type Learned } from './learn.js';
 import { learnProbability } from './probability.js';
 import { learnProspect } from './prospect.js';
 import type { Gated } from './succession.js';
@@ -15,7 +15,7 @@ const MODEL_NEEDS = `a model takes ${FEWEST_LABELS.runs} labelled runs, with ${F
 
 /**
  * Models and gates from a fit's own runs, with nothing taken from earlier policies. `current` are
- * the examples since the last drift. Until they are enough, `probability` learns from all.
+ * the examples since the last drift.
  */
 export function fitFresh(
   examples: readonly Example[],
@@ -23,7 +23,7 @@ export function fitFresh(
   settings: Settings,
 ): Gated & { probability: Learned | null } {
   const eligible = current.filter(({ ungated }) => ungated);
-  const probability = learnProbability(hasEnoughLabels(current) ? current : examples, eligible, settings);
+  const probability = learnProbability(examples, current, eligible, settings);
   const prospect = learnProspect(eligible, settings);
   const someWrong = examples.some(({ correct }) => !correct);
   const gates = buildGates((name) => {

@@ -22,18 +22,28 @@ const HELD_OUT_FOR_ERROR = 0.4;
 
 const TREES = { trees: 80, depth: 4, tries: 5, rate: 0.08, penalty: 6 };
 
-/** Fits the model behind `probability`, on the states that were labelled. */
+/** Runs from before a drift count for this many in all, less one for each run since. */
+const WORTH_OF_OLD_RUNS = 600;
+
+/** Fits the model behind `probability`, on the states that were labelled. `current` are those since a drift. */
 export function learnProbability(
   examples: readonly Example[],
+  current: readonly Example[],
   eligible: readonly Example[],
   settings: Settings,
 ): Learned | null {
-  if (!hasEnoughLabels(examples)) return null;
+  const oldWorth = WORTH_OF_OLD_RUNS - current.length;
+  const used = oldWorth <= 0 && hasEnoughLabels(current) ? current : examples;
+  if (!hasEnoughLabels(used)) return null;
+  const isCurrent = new Set(current);
+  const oldWeight = Math.min(1, Math.max(1, oldWorth) / (examples.length - current.length));
   const tasks = tasksThatCount(RECOVERY, eligible, settings);
-  return learn(examples, holdOut(tasks, countToHoldOut(tasks.length, eligible, settings)), {
-    candidates: candidatesFor(examples),
+  return learn(used, holdOut(tasks, countToHoldOut(tasks.length, eligible, settings)), {
+    candidates: candidatesFor(used),
     folds: 5,
-    rowsOf: ({ final, correct }) => [{ x: final, y: correct, weight: 1 }],
+    rowsOf: (example) => [
+      { x: example.final, y: example.correct, weight: isCurrent.has(example) ? 1 : oldWeight },
+    ],
   });
 }
 

@@ -2,15 +2,24 @@
 const RISES = [2.25, 6];
 
 /**
- * How strongly a series of events says that their rate has risen above `rate` and is still there:
- * a Shiryaev-Roberts statistic, the sum of the likelihood ratios of a rise beginning at each point.
- * A long quiet spell does not slow it, as it would a test on the whole series. While the rate is
- * at most `rate`, it grows by at most 1 an event on average, however often it is read.
+ * Watches a series of events for a rise in their rate above `rate`. Returns the index at which the
+ * alarm that is still on at the end went off, or null.
+ *
+ * The statistic is Shiryaev and Roberts': the sum of the likelihood ratios of a rise beginning at
+ * each point. A long quiet spell does not slow it, as it would a test on the whole series. While
+ * the rate is at most `rate`, a false alarm takes `odds` events or more on average, however often
+ * it is read.
  */
-export function evidenceOfRise(events: readonly boolean[], rate: number): number {
-  const sums = RISES.map((rise) => {
-    const onMiss = 1 / (1 - rate + rise * rate);
-    return events.reduce((sum, event) => Math.min(1e100, (sum + 1) * onMiss * (event ? rise : 1)), 0);
-  });
-  return sums.reduce((a, b) => a + b) / RISES.length;
+export function findRise(events: readonly boolean[], rate: number, odds: number): number | null {
+  let sums = RISES.map(() => 0);
+  let alarm: number | null = null;
+  for (const [index, event] of events.entries()) {
+    sums = RISES.map((rise, i) => {
+      const ratio = (event ? rise : 1) / (1 - rate + rise * rate);
+      return Math.min(1e100, ((sums[i] ?? 0) + 1) * ratio);
+    });
+    const evidence = sums.reduce((a, b) => a + b) / RISES.length;
+    alarm = evidence >= odds ? (alarm ?? index) : null;
+  }
+  return alarm;
 }

@@ -1,0 +1,42 @@
+import type { Command } from 'commander';
+import { z } from 'zod';
+import { DEFAULT_SETTINGS } from '../../contract/defaults.js';
+import { expected, name } from '../../contract/fields.js';
+import { evaluate } from '../../fitting/evaluate.js';
+import { csvOptionsSchema } from '../../formats/csv/options.js';
+import { labelledRuns } from '../../service/offline.js';
+import { type FileFlags, readAgentRuns } from '../input-file.js';
+import { addFlagsOf, parsedBy } from '../options.js';
+import { note, print, printJson } from '../output.js';
+import { renderEvaluation } from '../terminal/evaluation.js';
+
+type EvaluateFlags = FileFlags & { json?: boolean; folds: number; version?: string };
+
+const foldCount = z
+  .string()
+  .regex(/^(?:[2-9]|1\d|20)$/, expected('a whole number from 2 to 20'))
+  .transform(Number);
+
+export function addEvaluate(program: Command): void {
+  const command = program
+    .command('evaluate')
+    .description('replay a file of labelled runs in folds: what each score and gate would have done')
+    .argument('<file>', 'CSV, JSON or NDJSON, gzipped or not; - for standard input')
+    .option('--json', 'print the figures as JSON')
+    .option('--folds <count>', 'how many groups the tasks are dealt into', parsedBy(foldCount), 5)
+    .option('--agent <name>', 'which agent, where the file has several', parsedBy(name))
+    .option('--version <name>', "only this release's runs", parsedBy(name));
+  addFlagsOf(command, csvOptionsSchema);
+
+  command.action(async (path: string, flags: EvaluateFlags) => {
+    const { agent, runs } = await readAgentRuns(path, flags);
+    const chosen = runs.filter(({ version }) => version === (flags.version ?? version));
+    const evaluation = evaluate(labelledRuns(chosen), {
+      agent,
+      settings: DEFAULT_SETTINGS,
+      folds: flags.folds,
+      onFold: (fold, folds) => note(`fitting fold ${fold} of ${folds}`),
+    });
+    await (flags.json ? printJson(evaluation) : print(renderEvaluation(evaluation)));
+  });
+}

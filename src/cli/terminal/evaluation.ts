@@ -1,0 +1,62 @@
+import type { Evaluation, GateFigures } from '../../fitting/evaluate.js';
+import type { Ranker, StopRule } from '../../fitting/replay.js';
+import { tableOf } from '../../report/tables.js';
+import { counted, decimal, NO_FIGURE, percent, whole } from '../../report/wording.js';
+import { paragraph, section, tableLines } from './text.js';
+
+const TITLES: Record<string, string> = {
+  runLength: 'fewer calls (baseline)',
+  baseRate: 'base rate (baseline)',
+  stepCap: 'step cap (baseline)',
+  next: 'next (as assessed)',
+} satisfies Partial<Record<Ranker | StopRule, string>>;
+
+type Titled<Figures> = Figures & { title: string };
+
+function rowsOf<Figures>(byName: Record<string, Figures | null>): Titled<Figures>[] {
+  return Object.entries(byName).flatMap(([name, figures]) =>
+    figures ? { ...figures, title: TITLES[name] ?? name } : [],
+  );
+}
+
+/** Rates here sit close to their bounds, so they get a decimal. */
+function finePercent(share: number | null): string {
+  return share === null ? NO_FIGURE : `${decimal(100 * share, 1)}%`;
+}
+
+export function renderEvaluation(evaluation: Evaluation): string {
+  const { agent, runs, tasks, accuracy, folds, leftOut } = evaluation;
+  const gateColumns: Record<string, (row: Titled<GateFigures>) => string> = {
+    rule: ({ title }) => title,
+    certified: ({ certifiedFolds }) => `${certifiedFolds} of ${folds}`,
+    'correct runs': ({ disturbed }) => finePercent(disturbed),
+    'wrong runs': ({ caught }) => finePercent(caught),
+  };
+  const scores = tableOf(rowsOf(evaluation.scores), {
+    score: ({ title }) => title,
+    runs: (row) => whole(row.runs),
+    AUROC: ({ auroc }) => decimal(auroc, 3),
+    Brier: ({ brier }) => decimal(brier, 3),
+    ECE: ({ ece }) => decimal(ece, 3),
+  });
+  const stops = tableOf(rowsOf(evaluation.stop), {
+    ...gateColumns,
+    'cost saved': ({ saved }) => finePercent(saved),
+  });
+  return [
+    ...paragraph(
+      `${agent}: ${counted(runs, 'labelled run')} of ${counted(tasks, 'task')}, ${percent(accuracy)} correct. Each of ${folds} folds was replayed under a policy fitted on the others.`,
+    ),
+    ...(leftOut > 0
+      ? paragraph(`Left out: ${counted(leftOut, 'run')} that a gate stopped, or could have.`)
+      : []),
+    ...section(
+      'Scores (AUROC: higher is better, 0.5 is chance; Brier and ECE: lower is better)',
+      tableLines(scores),
+    ),
+    ...section('Recovery would have fired on', tableLines(tableOf(rowsOf(evaluation.recovery), gateColumns))),
+    ...section('Stopping would have cut short', tableLines(stops)),
+    '',
+    ...paragraph('Where a fold had too few runs to certify a gate, its default was replayed.'),
+  ].join('\n');
+}
