@@ -64,9 +64,8 @@ export function figuresOf(tally: Tally, options: ReportOptions): Figures {
 }
 
 /** The score that speaks for the agent: its own, or `evidence` where it mostly gives none. */
-export function ownScoreOf({ table, evidence }: Tally): 'reported' | 'evidence' {
-  const reported = table.reported.values.reduce((count, score) => count + Number(!Number.isNaN(score)), 0);
-  return 2 * reported >= evidence.runs ? 'reported' : 'evidence';
+export function ownScoreOf({ withReported, evidence }: Tally): 'reported' | 'evidence' {
+  return 2 * withReported >= evidence.runs ? 'reported' : 'evidence';
 }
 
 function evidenceRiseOf({ evidence: { runs, firstSum, lastSum } }: Tally): Report['evidenceRise'] {

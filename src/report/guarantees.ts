@@ -43,19 +43,19 @@ export function guaranteeText(gate: Guarantee): string {
   return parts.map(sentence).join(' ');
 }
 
-export type GateText = { gate: string; value: string; rule: string; status: string; promise: string };
+export type GateText = { title: string; value: string; rule: string; status: string; promise: string };
 
 export function gateTexts({ score, recovery, stop, maxAttempts, gates }: Thresholds): GateText[] {
   return [
     {
-      gate: 'recovery',
+      title: 'Recover below',
       value: thresholdText(recovery),
       rule: recovery > 0 ? `Recover when ${score} is below ${thresholdText(recovery)}` : 'Never recover',
       status: gates.recovery.status,
       promise: guaranteeText(gates.recovery),
     },
     {
-      gate: 'stop',
+      title: 'Stop below',
       value: thresholdText(stop),
       rule:
         stop > 0 ? `Stop when ${score} falls below ${thresholdText(stop)} at any step` : 'Never stop early',
@@ -63,7 +63,7 @@ export function gateTexts({ score, recovery, stop, maxAttempts, gates }: Thresho
       promise: guaranteeText(gates.stop),
     },
     {
-      gate: 'maxAttempts',
+      title: 'Most attempts',
       value: `${maxAttempts}`,
       rule: `Make at most ${counted(maxAttempts, 'attempt')} at a task`,
       status: gates.attempts.status,

@@ -20,10 +20,10 @@ export function startRunTable(): RunTable {
     reported: new Column(),
     evidence: new Column(),
     probability: new Column(),
-    verdict: new Column(),
+    verdict: new Column(Int8Array),
     at: new Column(),
-    calls: new Column(),
-    intent: new Column(),
+    calls: new Column(Int32Array),
+    intent: new Column(Int32Array),
   };
 }
 
@@ -31,7 +31,7 @@ export function perScore<Value>(make: (score: ScoreName) => Value): Record<Score
   return { reported: make('reported'), evidence: make('evidence'), probability: make('probability') };
 }
 
-function verdictAt(verdicts: Float64Array, row: number): boolean | null {
+function verdictAt(verdicts: ArrayLike<number>, row: number): boolean | null {
   const verdict = verdicts[row];
   return verdict === VERDICT.correct || verdict === VERDICT.wrong ? verdict === VERDICT.correct : null;
 }
@@ -72,12 +72,10 @@ export function groupOf(table: RunTable, rows: Rows, options: BinOptions): Group
 }
 
 /** Sorts rows into `count` groups by one column. A row whose group is not among them is left out. */
-export function splitRows(column: Column, count: number, groupFor: (value: number) => number): Rows[] {
-  const groups = Array.from({ length: count }, (): number[] => []);
-  column.values.forEach((value, row) => {
-    groups[groupFor(value)]?.push(row);
-  });
-  return groups;
+export function splitRows({ values }: Column, count: number, groupFor: (value: number) => number): Rows[] {
+  const groups = Array.from({ length: count }, () => new Column(Int32Array));
+  for (let row = 0; row < values.length; row++) groups[groupFor(values[row] ?? 0)]?.push(row);
+  return groups.map((group) => group.values);
 }
 
 type Histogram = Report['histograms'][ScoreName];
@@ -89,11 +87,12 @@ export function histogramOf(table: RunTable, score: ScoreName, count: number): H
     hi: (i + 1) / count,
     ...noOutcomes(),
   }));
-  const verdicts = table.verdict.values;
-  table[score].values.forEach((value, row) => {
-    if (Number.isNaN(value) || verdicts[row] === VERDICT.stopped) return;
+  const [scores, verdicts] = [table[score].values, table.verdict.values];
+  for (let row = 0; row < scores.length; row++) {
+    const value = scores[row] ?? Number.NaN;
+    if (Number.isNaN(value) || verdicts[row] === VERDICT.stopped) continue;
     const band = bands[binIndex(value, count)];
     if (band) countOutcome(band, verdictAt(verdicts, row));
-  });
+  }
   return bands.some(({ runs }) => runs > 0) ? bands : [];
 }

@@ -14,6 +14,7 @@ export type Tally = {
   /** Runs in which the agent says that it succeeded. */
   claims: Outcomes;
   selfLabelled: number;
+  withReported: number;
   evidence: { runs: number; firstSum: number; lastSum: number };
   intents: Map<string, IntentTally>;
   attempts: Map<number, Outcomes>;
@@ -29,6 +30,7 @@ export function startTally(): Tally {
     all: noOutcomes(),
     claims: noOutcomes(),
     selfLabelled: 0,
+    withReported: 0,
     evidence: { runs: 0, firstSum: 0, lastSum: 0 },
     intents: new Map(),
     attempts: new Map(),
@@ -48,6 +50,7 @@ export function tallyRun(tally: Tally, run: RunSummary, probability: number | nu
   countOutcome(entryOf(tally.attempts, run.attempt, noOutcomes), correct);
   if (run.claimed) countOutcome(tally.claims, correct);
   if (run.selfLabelled) tally.selfLabelled++;
+  if (run.reported !== null) tally.withReported++;
   if (run.path) {
     tally.evidence.runs++;
     tally.evidence.firstSum += run.path.firstEvidence;

@@ -48,8 +48,12 @@ const CALENDARS = [
 export function timelineOf(table: RunTable, options: BinOptions): Timeline {
   const times = table.at.values;
   if (times.length === 0) return { period: 'day', periods: [] };
-  const first = times.reduce((a, b) => Math.min(a, b));
-  const last = times.reduce((a, b) => Math.max(a, b));
+  let first = Number.POSITIVE_INFINITY;
+  let last = 0;
+  for (const time of times) {
+    first = Math.min(first, time);
+    last = Math.max(last, time);
+  }
   const span = ({ numberOf }: Calendar): number => numberOf(last) - numberOf(first) + 1;
   const calendar = CALENDARS.find((each) => span(each) <= MOST_PERIODS) ?? ofMonths('year', 12);
   const start = calendar.numberOf(first);

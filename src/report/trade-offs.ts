@@ -12,7 +12,7 @@ export type TradeOff = {
   costSaved: number | null;
 };
 
-/** For each rule, its settings from the mildest up. One that does no more than the last is left out. */
+/** For each rule, its settings from the mildest up. */
 export function tradeOffsOf({ gates: { whatIf } }: Report, gate: 'recovery' | 'stop'): TradeOff[][] {
   const curves: Partial<
     Record<ScoreName, (Pick<TradeOff, 'caught' | 'disturbed'> & { threshold: number })[]>
@@ -25,15 +25,7 @@ export function tradeOffsOf({ gates: { whatIf } }: Report, gate: 'recovery' | 's
   const caps = whatIf.stepCap
     .toReversed()
     .map((row): TradeOff => ({ rule: 'step cap', setting: `after ${counted(row.steps, 'step')}`, ...row }));
-  return [...series, ...(gate === 'stop' ? [caps] : [])]
-    .map((rows) => rows.filter((row, index) => doesMore(row, rows[index - 1])))
-    .filter((rows) => rows.length > 0);
-}
-
-function doesMore(row: TradeOff, before: TradeOff | undefined): boolean {
-  return (['caught', 'disturbed', 'costSaved'] as const).some(
-    (key) => (row[key] ?? 0) > (before?.[key] ?? 0),
-  );
+  return [...series, ...(gate === 'stop' ? [caps] : [])].filter((rows) => rows.length > 0);
 }
 
 /** Each rule's boldest setting that disturbs at most `share` of correct runs. */

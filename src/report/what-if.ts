@@ -5,8 +5,8 @@ import { roundScore } from '../statistics/levels.js';
 import { ratio } from './counting.js';
 import { brief, type Step } from './step.js';
 
-/** Thresholds are replayed at 1 / 40, 2 / 40, … 1. */
-const THRESHOLDS = 40;
+/** Thresholds are replayed at 0.001, 0.002, … 1. */
+const THRESHOLDS = 1000;
 
 const STEP_CAPS = [
   1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 150, 200, 300, 500, 1000,
@@ -151,15 +151,22 @@ export function whatIfOf({ runs, recovery, stop, stepCap }: WhatIfTally): WhatIf
   };
 }
 
+/** For each step of `disturbed`, the threshold that does most: the lowest, where several do as much. */
 function curveOf(replay: Replay): WhatIf['stop']['reported'] {
-  if (replay.correct + replay.wrong === 0) return [];
   const total: Fired = { correct: 0, wrong: 0, saved: 0 };
-  return replay.fired.map(({ correct, wrong, saved }, index) => {
+  const boldest = new Map<number, WhatIf['stop']['reported'][number]>();
+  for (const [index, { correct, wrong, saved }] of replay.fired.entries()) {
+    if (correct + wrong + saved === 0) continue;
     total.correct += correct;
     total.wrong += wrong;
     total.saved += saved;
-    return { threshold: (index + 1) / THRESHOLDS, ...effectOf(total, replay) };
-  });
+    const effect = effectOf(total, replay);
+    const percent = roundScore(100 * (effect.disturbed ?? effect.caught ?? 0));
+    // Steps are finest where few runs are disturbed, since that is where a threshold is chosen.
+    const step = percent <= 10 ? Math.ceil(percent) : 5 * Math.ceil(percent / 5);
+    boldest.set(step, { threshold: (index + 1) / THRESHOLDS, ...effect });
+  }
+  return [...boldest.values()];
 }
 
 function effectOf(fired: Fired, replay: Replay): Omit<WhatIf['stepCap'][number], 'steps'> {

@@ -33,6 +33,16 @@ export function Verdict({ correct }: { correct: boolean | null }): JSX.Element {
   return correct ? <Badge tone="good">correct</Badge> : <Badge tone="bad">wrong</Badge>;
 }
 
+/** A finding's code in words, beside the code itself, which is what docs and settings go by. */
+export function FindingTitle({ code }: { code: string }): JSX.Element {
+  return (
+    <div class="row spread">
+      <h3>{code.replaceAll('_', ' ').replace(/^./, (letter) => letter.toUpperCase())}</h3>
+      <code class="soft">{code}</code>
+    </div>
+  );
+}
+
 export function Tabs(props: { label: string; links: Record<string, string>; current?: string }): JSX.Element {
   return (
     <nav class="tabs" aria-label={props.label}>

@@ -69,7 +69,8 @@ main > section:not(.card) { margin-top: 1.25rem; }
 .list { padding: 0; list-style: none; counter-reset: item; }
 .list > li { display: grid; grid-template-columns: auto minmax(0, 1fr); gap: .8rem; padding: .65rem 0; }
 .list > li + li { border-top: 1px solid var(--line); }
-.gates .number { min-width: 6.6rem; font-size: 1.35rem; }
+.gates > li { grid-template-columns: 7.5rem minmax(0, 1fr); }
+.gates .number { font-size: 1.45rem; }
 .fixes > li::before { counter-increment: item; content: counter(item); width: 1.5rem; height: 1.5rem; border-radius: 50%;
   background: var(--wash); font-size: .8rem; font-weight: 700; line-height: 1.5rem; text-align: center; }
 .fixes > li:first-child::before { background: var(--ink); color: var(--card); }
@@ -77,7 +78,7 @@ main > section:not(.card) { margin-top: 1.25rem; }
 .calls > li { grid-template-columns: 2.2rem minmax(0, 3fr) minmax(0, 2fr); }
 .empty { place-content: center; min-height: 7rem; border-style: dashed; background: none; text-align: center; }
 
-.chart svg { display: block; width: 100%; max-width: 30rem; height: auto; margin: 0 auto; color: var(--soft); overflow: visible; }
+.chart svg { display: block; width: 100%; max-width: 34rem; height: auto; margin: 0 auto; color: var(--soft); overflow: visible; }
 .legend { display: flex; flex-wrap: wrap; gap: .1rem 1rem; color: var(--soft); font-size: .8rem; }
 .legend svg { margin-right: .35rem; vertical-align: middle; }
 .meter { display: inline-block; width: 3.5rem; height: .4rem; margin-left: .5rem; border-radius: 1rem; vertical-align: middle;
@@ -110,10 +111,12 @@ button:hover, .button:hover { background: var(--wash); }
   .bar > div, main { padding-inline: .75rem; }
   .card { padding: 1rem; }
   .headline { font-size: 1.25rem; }
+  .halves .chart svg { font-size: 14px; }
   .stats { grid-template-columns: repeat(2, 1fr); }
   .calls > li { grid-template-columns: auto minmax(0, 1fr); gap: .2rem .8rem; }
   .calls > li > :last-child { grid-column: 2; }
-  .gates > li { grid-template-columns: minmax(0, 1fr); gap: .1rem; }
+  .gates > li { grid-template-columns: 6.4rem minmax(0, 1fr); }
+  .gates .number { font-size: 1.2rem; }
 }
 @media print { .bar, form { display: none; } .card { break-inside: avoid; } }
 `;

@@ -188,7 +188,9 @@ describe('what-if curves', () => {
           events: steps.map((one) => ({ tool: 'step', ...one })),
         })),
       ).gates;
-      expect(whatIf.stop.reported).toHaveLength(40);
+      const everFires = play(runs, ({ steps }) => 1 + steps.findIndex((s) => s.runConfidence < 1));
+      if (everFires.caught || everFires.disturbed)
+        expect(whatIf.stop.reported.at(-1)).toMatchObject(everFires);
       for (const { threshold, ...effect } of whatIf.stop.reported) {
         expect(effect).toEqual(
           play(runs, ({ steps }) => 1 + steps.findIndex((s) => s.runConfidence < threshold)),
@@ -215,7 +217,7 @@ describe('what-if curves', () => {
       { correct: true, confidence: 0.9, policy: 2 },
     ]).gates;
     expect(whatIf.runs).toBe(1);
-    expect(whatIf.recovery.reported.find(({ disturbed }) => disturbed === 1)?.threshold).toBe(0.325);
+    expect(whatIf.recovery.reported.find(({ disturbed }) => disturbed === 1)?.threshold).toBe(0.301);
   });
 });
 

@@ -1,7 +1,9 @@
 // Scores that carry little information.
+import { sum } from 'simple-statistics';
 import type { ReportFinding, ScoreBlock } from '../../contract/report.js';
 import { aurocInterval, type Interval } from '../../statistics/intervals.js';
 import { levelsOf } from '../../statistics/levels.js';
+import { Column } from '../column.js';
 import { largest } from '../counting.js';
 import { counted, decimal, named, percent } from '../wording.js';
 import { ENOUGH_RUNS, type Facts, SCORE_TITLES } from './rule.js';
@@ -9,16 +11,25 @@ import { ENOUGH_RUNS, type Facts, SCORE_TITLES } from './rule.js';
 const FEW_VALUES = 3;
 const NEARLY_ALL = 0.9;
 
-export function collapsedScores({ tally, score }: Facts): ReportFinding[] {
-  const present = tally.table[score].values.filter((value) => !Number.isNaN(value));
-  const { scores, counts, n } = levelsOf(present, new Uint8Array(present.length));
-  // The commonest values must each hold a fair part of the runs, which leaves few to sort.
-  const commonest: { value: number; runs: number }[] = [];
+/** The few values that most runs score, and how many runs have a score at all. */
+function commonest(scores: ArrayLike<number>): { values: { value: number; runs: number }[]; n: number } {
+  const present = new Column();
+  for (let row = 0; row < scores.length; row++)
+    if (!Number.isNaN(scores[row])) present.push(scores[row] ?? 0);
+  const { scores: levels, counts, n } = levelsOf(present.values, new Uint8Array(present.values.length));
+  const common: { value: number; runs: number }[] = [];
   counts.forEach((runs, level) => {
-    if (runs >= n / 100) commonest.push({ value: scores[level] ?? 0, runs });
+    if (runs >= n / 100) common.push({ value: levels[level] ?? 0, runs });
   });
-  const values = commonest.sort((a, b) => b.runs - a.runs).slice(0, FEW_VALUES);
-  const share = values.reduce((sum, { runs }) => sum + runs, 0) / n;
+  return { values: common.sort((a, b) => b.runs - a.runs).slice(0, FEW_VALUES), n };
+}
+
+export function collapsedScores({ figures, tally, score }: Facts): ReportFinding[] {
+  // A few values lie in as few bands, which spares a varied score the sort.
+  const bands = figures.histograms[score].map(({ runs }) => runs).sort((a, b) => b - a);
+  if (sum(bands.slice(0, FEW_VALUES)) < NEARLY_ALL * sum(bands)) return [];
+  const { values, n } = commonest(tally.table[score].values);
+  const share = sum(values.map(({ runs }) => runs)) / n;
   if (n < ENOUGH_RUNS || share < NEARLY_ALL) return [];
   const listed = values.map(({ value }) => +value.toFixed(3)).join(', ');
   return [

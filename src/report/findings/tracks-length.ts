@@ -11,16 +11,17 @@ const PLAUSIBLE = 1.645;
 export function tracksLength({ tally: { table }, score }: Facts): ReportFinding[] {
   const [withLength, withVerdict] = [new Correlation(), new Correlation()];
   const [verdictWithLength, errorWithLength] = [new Correlation(), new Correlation()];
-  const [lengths, verdicts] = [table.calls.values, table.verdict.values];
-  table[score].values.forEach((value, row) => {
+  const [scores, lengths, verdicts] = [table[score].values, table.calls.values, table.verdict.values];
+  for (let row = 0; row < scores.length; row++) {
+    const value = scores[row] ?? Number.NaN;
     const calls = lengths[row] ?? 0;
     const verdict = verdicts[row] ?? -1;
-    if (Number.isNaN(value) || calls === 0 || verdict < 0) return;
+    if (Number.isNaN(value) || calls === 0 || verdict < 0) continue;
     withLength.add(value, calls);
     withVerdict.add(value, verdict);
     verdictWithLength.add(verdict, calls);
     errorWithLength.add(value - verdict, calls);
-  });
+  }
   const [length, correctness] = [withLength.value, withVerdict.value];
   const direction = Math.sign(length);
   const follows =

@@ -4,10 +4,10 @@ import type { Policy } from '../../contract/policy.js';
 import type { Report } from '../../contract/report.js';
 import { SCORE_NAMES, type ScoreName } from '../../contract/vocabulary.js';
 import { thresholdsOf } from '../../decision/thresholds.js';
-import { type GateText, gateTexts, guaranteeText } from '../../report/guarantees.js';
+import { type GateText, gateTexts, guaranteeText, thresholdText } from '../../report/guarantees.js';
 import { type Fix, fixesOf } from '../../report/notes.js';
 import { decimal, percent, range } from '../../report/wording.js';
-import { Badge, GateStatus, Stat, type Tone } from '../parts.js';
+import { Badge, FindingTitle, GateStatus, Stat, type Tone } from '../parts.js';
 
 const TRUST: Record<Report['trust']['level'], { tone: Tone; word: string }> = {
   high: { tone: 'good', word: 'Yes' },
@@ -34,11 +34,7 @@ export function Trust({ report }: { report: Report }): JSX.Element {
         <dl class="stats">
           <Stat name="Mean score" value={decimal(block.meanScore)} note={score} />
           <Stat name="Correct" value={percent(report.accuracy)} note={range(report)} />
-          <Stat
-            name="Error (ECE)"
-            value={decimal(block.ece)}
-            note={`chance gives ${decimal(block.eceFloor)}`}
-          />
+          <Stat name="Error (ECE)" value={decimal(block.ece)} note={`noise ${decimal(block.eceFloor)}`} />
           <Stat name="AUROC" value={decimal(block.auroc)} note="a coin gets 0.50" />
         </dl>
       )}
@@ -52,7 +48,12 @@ export function Thresholds({ report, policy }: { report: Report; policy: Policy 
   const scoreGates = (score: ScoreName): GateText[] => gateTexts(thresholdsOf(policy, score)).slice(0, 2);
   return (
     <section class="card">
-      <h2 class="question">What should the thresholds be?</h2>
+      <div class="row spread">
+        <h2 class="question">What should the thresholds be?</h2>
+        <p class="note">
+          on <b style={`color: var(--${own})`}>{own}</b>
+        </p>
+      </div>
       <Gates gates={gateTexts(thresholdsOf(policy, own))} />
       {others.map((score) => (
         <details>
@@ -72,23 +73,25 @@ export function Thresholds({ report, policy }: { report: Report; policy: Policy 
 }
 
 function summaryOf(policy: Policy, score: ScoreName): string {
-  const { status, caught } = policy.gates.recovery[score];
+  const { recovery, gates } = thresholdsOf(policy, score);
+  const { status, caught } = gates.recovery;
   const catches = status === 'certified' && typeof caught === 'number';
-  return `On ${score} instead: ${catches ? `recovery catches ${percent(caught)} of wrong runs` : status}`;
+  const remark = catches ? `catches ${percent(caught)} of wrong runs` : status;
+  return `On ${score}: recover below ${thresholdText(recovery)} (${remark})`;
 }
 
 function Gates({ gates }: { gates: GateText[] }): JSX.Element {
   return (
     <ol class="list gates">
-      {gates.map(({ value, rule, status, promise }) => (
+      {gates.map(({ title, value, status, promise }) => (
         <li>
-          <span class="number">{value}</span>
           <div>
-            <p>
-              <b>{rule}</b> <GateStatus status={status} />
-            </p>
-            <p class="note">{promise}</p>
+            <p class="note">{title}</p>
+            <p class="number">{value}</p>
           </div>
+          <p class="note">
+            <GateStatus status={status} /> {promise}
+          </p>
         </li>
       ))}
     </ol>
@@ -115,9 +118,7 @@ function fixItem({ code, messages, advice }: Fix): JSX.Element {
   return (
     <li>
       <div>
-        <h3>
-          <code>{code}</code>
-        </h3>
+        <FindingTitle code={code} />
         {messages.map((message) => (
           <p>{message}</p>
         ))}

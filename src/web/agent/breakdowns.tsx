@@ -63,8 +63,8 @@ export function Breakdowns({ report }: { report: Report }): JSX.Element {
         table={toolsTable(report)}
         notes={report.tools.length > 0 ? [TOOLS_KEY, ...evidenceNotes(report)] : []}
       />
+      <TableCard title="Intents" table={intentsTable(report)} />
       <div class="halves">
-        <TableCard title="Intents" table={intentsTable(report)} />
         <TableCard title="Findings in runs" table={runFindingsTable(report)} />
         <TableCard title="Waste" table={wasteTable(report)} />
         <TableCard title="Attempts" table={attemptsTable(report)} />

@@ -7,9 +7,6 @@ export type Chart = HtmlEscapedString;
 
 const { document } = parseHTML('<html></html>');
 
-/** A phone's width, so that a chart is only ever enlarged and its text stays legible. */
-export const FRAME = { width: 330, marginLeft: 38, marginRight: 12 };
-
 /** An axis for a share of runs. */
 export const PERCENT = { domain: [0, 1], ticks: [0, 0.25, 0.5, 0.75, 1], tickFormat: '.0%' };
 
@@ -17,8 +14,10 @@ export const PERCENT = { domain: [0, 1], ticks: [0, 0.25, 0.5, 0.75, 1], tickFor
 export function draw(description: string, options: Plot.PlotOptions): Chart {
   const axis = { tickSize: 0, tickPadding: 6, labelArrow: 'none' } as const;
   const svg = Plot.plot({
-    ...FRAME,
-    height: 250,
+    width: 460,
+    height: 270,
+    marginLeft: 40,
+    marginRight: 12,
     marginTop: 24,
     marginBottom: 36,
     ...options,

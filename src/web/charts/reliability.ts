@@ -4,7 +4,10 @@ import type { ScoreName } from '../../contract/vocabulary.js';
 import { type Chart, draw, PERCENT } from './plot.js';
 import { STROKES } from './series.js';
 
-const SCORE_AXIS = { domain: [0, 1], ticks: [0, 0.25, 0.5, 0.75, 1], tickFormat: '~f' };
+/** Three diagrams stand side by side. */
+const THIRD = 330;
+
+const SCORE_AXIS = { domain: [0, 1], ticks: [0, 0.25, 0.5, 0.75, 1], tickFormat: String };
 
 /** Accuracy against score: each bin with its interval, the isotonic curve, and the ideal diagonal. */
 export function reliabilityChart(name: ScoreName, { bins, curve }: ScoreBlock): Chart {
@@ -12,17 +15,26 @@ export function reliabilityChart(name: ScoreName, { bins, curve }: ScoreBlock): 
   const { stroke } = STROKES[name];
   const corner = { fontStyle: 'italic', fontSize: 10 };
   return draw(`Reliability diagram of ${name}`, {
+    width: THIRD,
     height: 270,
     marginBottom: 22,
     x: { ...SCORE_AXIS, label: null, grid: true },
     y: { ...PERCENT, label: 'Share correct' },
+    opacity: { type: 'sqrt', range: [0.25, 1] },
     r: { range: [2.5, 6.5] },
     marks: [
       Plot.line([0, 1], { x: Plot.identity, y: Plot.identity, strokeWidth: 1, strokeDasharray: '4 4' }),
       Plot.text(['too modest'], { ...corner, frameAnchor: 'top-left', dx: 6, dy: 6 }),
       Plot.text(['too sure'], { ...corner, frameAnchor: 'bottom-right', dx: -6, dy: -6 }),
       Plot.line(curve, { x: 'score', y: 'accuracy', stroke, strokeWidth: 2.5, strokeOpacity: 0.4 }),
-      Plot.ruleX(filled, { x: 'meanScore', y1: 'low', y2: 'high', stroke, strokeWidth: 1.25 }),
+      Plot.ruleX(filled, {
+        x: 'meanScore',
+        y1: 'low',
+        y2: 'high',
+        stroke,
+        strokeWidth: 1.25,
+        strokeOpacity: 'n',
+      }),
       Plot.dot(filled, { x: 'meanScore', y: 'accuracy', r: 'n', fill: stroke, stroke: 'var(--card)' }),
     ],
   });
@@ -38,6 +50,7 @@ export function histogramChart(name: ScoreName, bands: Report['histograms'][Scor
   const bottom = Math.max(...filled.map(({ wrong }) => wrong));
   const ticks = [...new Set([top, -bottom])].filter((count) => Math.abs(count) > (top + bottom) / 8);
   return draw(`Histogram of ${name}`, {
+    width: THIRD,
     height: 116,
     marginTop: 10,
     x: { ...SCORE_AXIS, label: `Runs by ${name}: correct above the line, wrong below` },

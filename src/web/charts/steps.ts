@@ -31,13 +31,11 @@ export function stepsChart(steps: StepScores[], names: ScoreName[], gates: GateL
       frameAnchor: action === 'recover' ? 'right' : 'left',
       dx: action === 'recover' ? 0 : 4,
       dy: threshold < 0.08 ? -8 : 8,
-      fontSize: 10,
       fill: STROKES[score].stroke,
       stroke: 'var(--card)',
     }),
   ]);
   return draw('The scores after each call, against the gates', {
-    height: 220,
     x: {
       label: 'Call',
       inset: 8,

@@ -38,7 +38,7 @@ export function tradeOffChart(series: TradeOff[][], gain: keyof typeof GAINS, al
         fill: 'currentColor',
         fillOpacity: 0.09,
       }),
-      Plot.text(['allowed'], { frameAnchor: 'top-left', dx: 6, dy: 6, fontStyle: 'italic', fontSize: 10 }),
+      Plot.text(['allowed'], { frameAnchor: 'top-left', dx: 6, dy: 6, fontStyle: 'italic' }),
       ...lines,
     ],
   });
