@@ -1,4 +1,5 @@
 import { openApiOf } from './openapi.js';
+import { pageRoutes } from './pages/routes.js';
 import { type Route, route } from './route.js';
 import { agentRoutes } from './routes/agents.js';
 import { ingestRoutes } from './routes/ingest.js';
@@ -15,6 +16,7 @@ export const ROUTES: readonly Route[] = [
   ...policyRoutes,
   ...agentRoutes,
   ...operationRoutes,
+  ...pageRoutes,
   route({
     id: 'getOpenApi',
     method: 'GET',

@@ -1,6 +1,9 @@
+import { writeFile } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { name } from '../../contract/fields.js';
+import { Problem } from '../../contract/problem.js';
 import { reportQuery, thresholdsQuery } from '../../contract/queries.js';
+import type { ScoreName } from '../../contract/vocabulary.js';
 import { thresholdsOf } from '../../decision/thresholds.js';
 import { csvOptionsSchema } from '../../formats/csv/options.js';
 import { analyze } from '../../service/offline.js';
@@ -10,7 +13,7 @@ import { counted, note, print, printJson } from '../output.js';
 import { renderReport } from '../terminal/report.js';
 import { renderThresholds } from '../terminal/thresholds.js';
 
-type AnalyzeFlags = FileFlags & { json?: boolean };
+type AnalyzeFlags = FileFlags & { json?: boolean; html?: string; score?: ScoreName };
 
 /** From here on a fit takes long enough to say so. */
 const MANY_RUNS = 2_000;
@@ -21,6 +24,7 @@ export function addAnalyze(program: Command): void {
     .description('report and thresholds for a file, with no service and nothing stored')
     .argument('<file>', 'CSV, JSON or NDJSON, gzipped or not; - for standard input')
     .option('--json', 'print { report, thresholds }')
+    .option('--html <file>', 'also write the report as one self-contained page')
     .option('--agent <name>', 'which agent, where the file has several', parsedBy(name));
   for (const schema of [thresholdsQuery.pick({ score: true }), reportQuery, csvOptionsSchema])
     addFlagsOf(command, schema);
@@ -29,8 +33,23 @@ export function addAnalyze(program: Command): void {
     const file = await readAgentRuns(path, flags);
     if (file.runs.length >= MANY_RUNS) note(`scoring and fitting ${counted(file.runs.length, 'run')}`);
     const { report, policy } = analyze(file.agent, file, reportQuery.parse(flags));
-    const thresholds = thresholdsOf(policy, thresholdsQuery.parse(flags).score);
+    if (flags.html !== undefined) await writePage(flags.html, { report, policy });
+    // A reader is shown a score that the agent has. A script always gets the same one.
+    const score = flags.score ?? (flags.json ? 'reported' : report.trust.score);
+    const thresholds = thresholdsOf(policy, score);
     if (flags.json) await printJson({ report, thresholds });
     else await print(`${renderReport(report).trimEnd()}\n\n${renderThresholds(thresholds)}`);
   });
+}
+
+async function writePage(path: string, analysis: ReturnType<typeof analyze>): Promise<void> {
+  // Loaded here, so that no other command waits for the charting library.
+  const { standalonePage } = await import('../../web/agent-page.js');
+  await writeFile(path, standalonePage(analysis)).catch((error: NodeJS.ErrnoException) => {
+    throw new Problem(
+      400,
+      `--html: cannot write ${path} (${error.code}): name a file in a folder that you can write to`,
+    );
+  });
+  note(`wrote ${path}`);
 }

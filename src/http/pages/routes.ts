@@ -1,0 +1,83 @@
+// The pages for people. Those with charts are loaded on first use, since Plot is slow to load
+// and a service that only agents talk to never needs it.
+import { z } from 'zod';
+import { LIMITS } from '../../contract/limits.js';
+import { reportQuery, runsQuery, wholeNumberText } from '../../contract/queries.js';
+import { listAgents } from '../../service/agents.js';
+import { listPolicies } from '../../service/policies.js';
+import { getReport } from '../../service/report.js';
+import { getRun, listRuns } from '../../service/runs.js';
+import { agentsPage } from '../../web/agents-page.js';
+import type { Filters } from '../../web/paths.js';
+import { runsPage } from '../../web/runs-page.js';
+import { type HttpContext, type Route, route } from '../route.js';
+import { labellingRoutes } from './labelling.js';
+
+const POLICIES_SHOWN = 20;
+
+const runQuery = z.object({
+  from: wholeNumberText(1, LIMITS.runEvents).default(1),
+  queue: z.literal('true').optional(),
+});
+
+/** The query as it was typed, to fill the form again. */
+function filtersOf(c: HttpContext): Filters {
+  return Object.fromEntries(Object.entries(c.req.query()).filter(([, value]) => value !== ''));
+}
+
+export const pageRoutes: Route[] = [
+  route({
+    page: true,
+    method: 'GET',
+    path: '/',
+    permission: 'read',
+    async handle({ c, service, access }) {
+      const agents = [];
+      for (const counts of await listAgents(service, access.agent)) {
+        agents.push({ ...counts, policy: await service.policies.current(counts.agent) });
+      }
+      return c.html(agentsPage({ agents, origin: new URL(c.req.url).origin, signedIn: access.signedIn }));
+    },
+  }),
+  route({
+    page: true,
+    method: 'GET',
+    path: '/agents/:agent',
+    permission: 'read',
+    query: reportQuery,
+    async handle({ c, service, access: { signedIn }, agent, query }) {
+      const [{ agentPage }, report, policy, { policies: history }] = await Promise.all([
+        import('../../web/agent-page.js'),
+        getReport(service, agent, query),
+        service.policies.current(agent, query.version),
+        listPolicies(service, agent, { limit: POLICIES_SHOWN }),
+      ]);
+      return c.html(agentPage({ report, policy, history, filters: filtersOf(c), signedIn }));
+    },
+  }),
+  route({
+    page: true,
+    method: 'GET',
+    path: '/agents/:agent/runs',
+    permission: 'read',
+    query: runsQuery,
+    async handle({ c, service, access: { signedIn }, agent, query }) {
+      const runs = await listRuns(service, agent, query);
+      return c.html(runsPage({ agent, ...runs, filters: filtersOf(c), signedIn }));
+    },
+  }),
+  route({
+    page: true,
+    method: 'GET',
+    path: '/agents/:agent/runs/:id',
+    permission: 'read',
+    query: runQuery,
+    async handle({ c, service, access: { signedIn }, agent, query: { from, queue } }) {
+      const run = await getRun(service, agent, c.req.param('id') ?? '');
+      const policy = await service.policies.current(agent, run.version);
+      const { runPage } = await import('../../web/run-page.js');
+      return c.html(runPage({ run, policy, from, inQueue: queue !== undefined, signedIn }));
+    },
+  }),
+  ...labellingRoutes,
+];

@@ -1,0 +1,100 @@
+import type { JSX } from 'hono/jsx/jsx-runtime';
+import type { AgentCounts } from '../contract/agent.js';
+import type { Gate, Policy } from '../contract/policy.js';
+import { NO_FIGURE, whole } from '../report/wording.js';
+import { page, type Viewer } from './layout.js';
+import { GateStatus, Grid, Time } from './parts.js';
+import { agentPath } from './paths.js';
+
+export type AgentRow = AgentCounts & { policy: Policy };
+
+/** `origin` is where the reader reached the service, for commands that can be pasted. */
+export function agentsPage({
+  agents,
+  origin,
+  signedIn,
+}: Viewer & { agents: AgentRow[]; origin: string }): string {
+  const content =
+    agents.length > 0 ? <Agents agents={agents} /> : <FirstSteps origin={origin} signedIn={signedIn} />;
+  return page({ title: 'Agents', signedIn }, content);
+}
+
+function Agents({ agents }: { agents: AgentRow[] }): JSX.Element {
+  const head = [
+    'agent',
+    'runs',
+    'labelled',
+    'events',
+    'recovery gate',
+    'stop gate',
+    'policy',
+    'last run (UTC)',
+  ];
+  return (
+    <>
+      <h1>Agents</h1>
+      <div class="card">
+        <Grid label="Agents" head={head}>
+          {agents.map(({ agent, runs, labelled, events, lastRunAt, policy: { policy, gates } }) => (
+            <tr>
+              <th scope="row">
+                <a href={agentPath(agent)}>{agent}</a>
+              </th>
+              <td>{whole(runs)}</td>
+              <td>{whole(labelled)}</td>
+              <td>{whole(events)}</td>
+              <td>
+                <GateStatus status={overallStatus(Object.values(gates.recovery))} />
+              </td>
+              <td>
+                <GateStatus status={overallStatus([...Object.values(gates.stop), gates.next])} />
+              </td>
+              <td>{policy}</td>
+              <td>{lastRunAt ? <Time at={lastRunAt} /> : NO_FIGURE}</td>
+            </tr>
+          ))}
+        </Grid>
+      </div>
+    </>
+  );
+}
+
+/** One word for a gate on all its scores: trouble first, else the best that it has. */
+function overallStatus(gates: Gate[]): Gate['status'] {
+  const order = ['withdrawn', 'certified', 'inherited'] as const;
+  return order.find((status) => gates.some((gate) => gate.status === status)) ?? 'default';
+}
+
+function FirstSteps({ origin, signedIn }: Viewer & { origin: string }): JSX.Element {
+  const key = signedIn ? ' \\\n  -H "authorization: Bearer $CALIBRANT_KEY"' : '';
+  const run = '{"agent": "my-agent", "confidence": 0.8, "correct": true}';
+  return (
+    <>
+      <div>
+        <h1>No runs yet</h1>
+        <p class="lede">
+          Tell Calibrant how sure your agent was and whether it was right. It will show whether that
+          confidence can be trusted, and fit the thresholds. Reload this page after either step.
+        </p>
+      </div>
+      <div class="halves">
+        <div class="card">
+          <h2>Post a run</h2>
+          <pre>{`curl ${origin}/v1/runs${key} \\\n  -H 'content-type: application/json' \\\n  -d '${run}'`}</pre>
+          <p class="note">
+            Add its tool calls as <code>events</code> to have them scored. Every field is in{' '}
+            <a href="/openapi.json">the OpenAPI document</a>.
+          </p>
+        </div>
+        <div class="card">
+          <h2>Or import a file</h2>
+          <pre>{`npx calibrant import runs.csv \\\n  --agent my-agent \\\n  --url ${origin}`}</pre>
+          <p class="note">
+            A spreadsheet needs two columns, <code>confidence</code> and <code>correct</code>. JSON and NDJSON
+            work too.
+          </p>
+        </div>
+      </div>
+    </>
+  );
+}
