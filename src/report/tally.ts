@@ -61,7 +61,8 @@ export function tallyRun(tally: Tally, run: RunSummary, probability: number | nu
   tallyRecovery(tally.recovery, run, correct);
   tallyRunFindings(tally.runFindings, run, correct);
   if (correct !== null && run.gating !== 'gated') {
-    const { reported, evidence } = run.recovery ?? run;
+    const reported = run.recovery?.reported ?? run.reported;
+    const evidence = run.recovery?.evidence ?? run.evidence;
     tallyWhatIf(tally.whatIf, run, { reported, evidence: run.path ? evidence : null, probability }, correct);
   }
 }
