@@ -125,10 +125,6 @@ export function standingOfFailures(checks: Checks): 'none' | 'contested' | 'fail
   return result;
 }
 
-export function passedSinceEdit(checks: Checks, kind: EventKind, edits: number): boolean {
-  return standingOf(checks, kind)?.pass?.edits === edits;
-}
-
 /** Whether a test, build or review has passed on the work as it is now. */
 export function isVerified(checks: Checks, edits: number): boolean {
   return checks.some(({ kind, pass }) => pass?.edits === edits && isCheck(kind));

@@ -1,6 +1,5 @@
 import { EVENT_KINDS, type EventKind, type EventStatus } from '../contract/vocabulary.js';
 import type { ScoredCall } from './call.js';
-import { RELEVANT } from './relevance.js';
 
 /** A running summary of a series of numbers. All its figures are 0 until the first. */
 export interface Series {
@@ -34,11 +33,7 @@ export interface Tally {
   kinds: Record<EventKind, number>;
   statuses: Record<EventStatus, number>;
   repeated: number;
-  novel: number;
   converged: number;
-  recoveries: number;
-  relevantReads: number;
-  untiedReads: number;
   /** Calls since the last one that brought something new. */
   sinceNovel: number;
   cost: number;
@@ -53,12 +48,8 @@ export function startCounts(): Tally {
     kinds: { ...NO_KINDS },
     statuses: { ok: 0, empty: 0, failed: 0, error: 0, rejected: 0 },
     repeated: 0,
-    novel: 0,
-    converged: 0,
-    recoveries: 0,
-    relevantReads: 0,
-    untiedReads: 0,
-    sinceNovel: 0,
+      converged: 0,
+          sinceNovel: 0,
     cost: 0,
     scores: startSeries(),
     confidences: startSeries(),
@@ -69,13 +60,7 @@ export function countCall(tally: Tally, call: ScoredCall): void {
   tally.kinds[call.kind]++;
   tally.statuses[call.status]++;
   if (call.repeated) tally.repeated++;
-  if (call.novel) tally.novel++;
   if (call.converged) tally.converged++;
-  if (call.recovery) tally.recoveries++;
-  if (call.kind === 'read' && call.status === 'ok') {
-    if ((call.relevance ?? 0) >= RELEVANT) tally.relevantReads++;
-    else tally.untiedReads++;
-  }
   tally.sinceNovel = call.novel ? 0 : tally.sinceNovel + 1;
   tally.cost += call.cost;
   extend(tally.scores, call.score);
