@@ -16,7 +16,9 @@ export const REPORT_FINDING_CODES = [
   'collapsed_scores',
   'tracks_length',
   'weak_score',
+  'warning_sign',
   'noisy_finding',
+  'failing_tool',
   'wasted_calls',
   'few_failures',
 ] as const;

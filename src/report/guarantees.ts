@@ -48,15 +48,15 @@ export type GateText = { title: string; value: string; rule: string; status: str
 export function gateTexts({ score, recovery, stop, maxAttempts, gates }: Thresholds): GateText[] {
   return [
     {
-      title: 'Recover below',
-      value: thresholdText(recovery),
+      title: recovery > 0 ? 'Recover below' : 'Recover',
+      value: recovery > 0 ? thresholdText(recovery) : 'never',
       rule: recovery > 0 ? `Recover when ${score} is below ${thresholdText(recovery)}` : 'Never recover',
       status: gates.recovery.status,
       promise: guaranteeText(gates.recovery),
     },
     {
-      title: 'Stop below',
-      value: thresholdText(stop),
+      title: stop > 0 ? 'Stop below' : 'Stop early',
+      value: stop > 0 ? thresholdText(stop) : 'never',
       rule:
         stop > 0 ? `Stop when ${score} falls below ${thresholdText(stop)} at any step` : 'Never stop early',
       status: gates.stop.status,

@@ -6,7 +6,7 @@ import { falseSuccess, fewFailures, lopsidedLabels, selfReported } from './findi
 import type { Rule } from './findings/rule.js';
 import { collapsedScores, constantToolScore, weakScore } from './findings/scores.js';
 import { tracksLength } from './findings/tracks-length.js';
-import { unverified, wastedCalls } from './findings/work.js';
+import { failingTools, unverified, warningSigns, wastedCalls } from './findings/work.js';
 import type { Tally } from './tally.js';
 import { trustOf } from './trust.js';
 
@@ -16,6 +16,7 @@ const RULES: Rule[] = [
   calibrationGap,
   collapsedScores,
   constantToolScore,
+  failingTools,
   falseSuccess,
   fewFailures,
   gateWithdrawn,
@@ -26,6 +27,7 @@ const RULES: Rule[] = [
   selfReported,
   tracksLength,
   unverified,
+  warningSigns,
   wastedCalls,
   weakScore,
 ];

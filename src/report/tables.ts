@@ -87,8 +87,9 @@ function groupColumns({ trust: { score } }: Report): Record<string, (group: Grou
   };
 }
 
+/** Empty for a single intent, whose figures are those of the whole. */
 export function intentsTable(report: Report): Table {
-  return tableOf(report.intents, {
+  return tableOf(report.intents.length > 1 ? report.intents : [], {
     intent: ({ intent }) => intent,
     ...groupColumns(report),
     'false success': ({ falseSuccess }) => whole(falseSuccess || null),

@@ -1,7 +1,7 @@
 // The answer to an owner's first question: can I trust its confidence?
 import type { Report, ReportFinding, ScoreBlock } from '../contract/report.js';
 import { ENOUGH_RUNS, type Facts, SCORE_TITLES } from './findings/rule.js';
-import { rankingOf } from './findings/scores.js';
+import { isRankable, rankingOf } from './findings/scores.js';
 import { counted, decimal, percent } from './wording.js';
 
 type Trust = Report['trust'];
@@ -45,7 +45,7 @@ function whyUnknown({ runs, labelled }: Facts['figures']): Pick<Trust, 'headline
 function judge(block: ScoreBlock, title: string, findings: readonly ReportFinding[]): Judgement {
   const gaps = findings.filter(({ code }) => code === 'overconfident' || code === 'underconfident');
   const overall = gaps.find(({ data }) => data.intent === null);
-  const ranks = (rankingOf(block)?.low ?? 0) > 0.5;
+  const ranks = isRankable(block) && (rankingOf(block)?.low ?? 0) > 0.5;
   if (findings.some(({ code }) => code === 'weak_score')) {
     return { level: 'low', headline: `${title} does not tell right from wrong.` };
   }
@@ -66,9 +66,10 @@ function judge(block: ScoreBlock, title: string, findings: readonly ReportFindin
   };
 }
 
-function describe({ n, meanScore, accuracy, auroc }: ScoreBlock): string {
+function describe(block: ScoreBlock): string {
+  const { n, meanScore, accuracy, auroc } = block;
   const level = `Over ${counted(n, 'labelled run')} it averages ${decimal(meanScore)}, and ${percent(accuracy)} are correct.`;
-  if (auroc === null) return level;
+  if (!isRankable(block)) return level;
   return `${level} It ranks a correct run above a wrong one ${percent(auroc)} of the time, where a coin gets 50%.`;
 }
 

@@ -1,3 +1,4 @@
+import type { PropsWithChildren } from 'hono/jsx';
 import type { JSX } from 'hono/jsx/jsx-runtime';
 import type { Policy } from '../contract/policy.js';
 import type { Report } from '../contract/report.js';
@@ -9,7 +10,7 @@ import { Reliability } from './agent/reliability.js';
 import { WhatIf } from './agent/what-if.js';
 import { type Field, FilterForm, RUN_FIELDS } from './filters.js';
 import { page, type Viewer } from './layout.js';
-import { agentPath, type Filters } from './paths.js';
+import { agentPath, CONFIDENT_AND_WRONG, type Filters, runsPath, withQuery } from './paths.js';
 
 type Subject = { report: Report; policy: Policy };
 
@@ -27,7 +28,13 @@ export function agentPage(props: Viewer & Subject & { history: PastPolicy[]; fil
     <>
       <Title report={report} />
       <FilterForm action={agentPath(agent)} fields={FIELDS} filters={filters} />
-      <Body report={report} policy={policy} />
+      <Body report={report} policy={policy}>
+        {report.correct < report.labelled && (
+          <a href={withQuery(runsPath(agent), { ...filters, ...CONFIDENT_AND_WRONG })}>
+            See the runs that were confident and wrong
+          </a>
+        )}
+      </Body>
       <History policies={history} served={policy.policy} score={report.trust.score} />
     </>,
   );
@@ -53,13 +60,14 @@ function Title({ report }: { report: Report }): JSX.Element {
   );
 }
 
-function Body({ report, policy }: Subject): JSX.Element {
+/** `children` are links that follow the list of fixes. */
+function Body({ report, policy, children }: PropsWithChildren<Subject>): JSX.Element {
   return (
     <>
       <Trust report={report} />
       <div class="halves">
         <Thresholds report={report} policy={policy} />
-        <Fixes report={report} />
+        <Fixes report={report}>{children}</Fixes>
       </div>
       {report.runs > 0 && (
         <>

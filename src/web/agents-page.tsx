@@ -3,7 +3,7 @@ import type { AgentCounts } from '../contract/agent.js';
 import type { Gate, Policy } from '../contract/policy.js';
 import { NO_FIGURE, whole } from '../report/wording.js';
 import { page, type Viewer } from './layout.js';
-import { GateStatus, Grid, Time } from './parts.js';
+import { GateStatus, Grid, RowName, Time } from './parts.js';
 import { agentPath } from './paths.js';
 
 export type AgentRow = AgentCounts & { policy: Policy };
@@ -37,9 +37,7 @@ function Agents({ agents }: { agents: AgentRow[] }): JSX.Element {
         <Grid label="Agents" head={head}>
           {agents.map(({ agent, runs, labelled, events, lastRunAt, policy: { policy, gates } }) => (
             <tr>
-              <th scope="row">
-                <a href={agentPath(agent)}>{agent}</a>
-              </th>
+              <RowName name={agent} href={agentPath(agent)} />
               <td>{whole(runs)}</td>
               <td>{whole(labelled)}</td>
               <td>{whole(events)}</td>
@@ -67,7 +65,7 @@ function overallStatus(gates: Gate[]): Gate['status'] {
 
 function FirstSteps({ origin, signedIn }: Viewer & { origin: string }): JSX.Element {
   const key = signedIn ? ' \\\n  -H "authorization: Bearer $CALIBRANT_KEY"' : '';
-  const run = '{"agent": "my-agent", "confidence": 0.8, "correct": true}';
+  const run = '{"agent":"my-agent","confidence":0.8,"correct":true}';
   return (
     <>
       <div>

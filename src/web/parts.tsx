@@ -81,19 +81,17 @@ export function Stat({ name, value, note }: { name: string; value: string; note?
   );
 }
 
-type GridProps = PropsWithChildren<{ label: string; head: readonly string[]; words?: readonly string[] }>;
+type GridProps = PropsWithChildren<{ label: string; head: readonly string[] }>;
 
-/** A table that scrolls by itself where it is too wide. `words` names the columns that hold no figures. */
-export function Grid({ label, head, words = [], children }: GridProps): JSX.Element {
+/** A table that scrolls by itself where it is too wide. */
+export function Grid({ label, head, children }: GridProps): JSX.Element {
   return (
     <section class="scroll" tabindex={0} aria-label={label}>
       <table>
         <thead>
           <tr>
             {head.map((title) => (
-              <th scope="col" class={words.includes(title) ? 'words' : undefined}>
-                {title}
-              </th>
+              <th scope="col">{title}</th>
             ))}
           </tr>
         </thead>
@@ -103,7 +101,18 @@ export function Grid({ label, head, words = [], children }: GridProps): JSX.Elem
   );
 }
 
+const LONGEST_UNBROKEN = 24;
 const LONGEST_NAME = 200;
+
+/** A short name stays on one line, and a long one wraps rather than widen its table. */
+export function RowName({ name, href }: { name: string; href?: string }): JSX.Element {
+  const shown = shortened(name, LONGEST_NAME);
+  return (
+    <th scope="row" class={name.length > LONGEST_UNBROKEN ? 'words' : undefined}>
+      {href ? <a href={href}>{shown}</a> : shown}
+    </th>
+  );
+}
 
 export function Figures({ label, table }: { label: string; table: Table }): JSX.Element | null {
   if (table.rows.length === 0) return null;
@@ -111,7 +120,7 @@ export function Figures({ label, table }: { label: string; table: Table }): JSX.
     <Grid label={label} head={table.head}>
       {table.rows.map(([name = '', ...cells]) => (
         <tr>
-          <th scope="row">{shortened(name, LONGEST_NAME)}</th>
+          <RowName name={name} />
           {cells.map((cell) => (
             <td>{cell}</td>
           ))}

@@ -1,6 +1,8 @@
 /** A page's query, as it stands in its URL. */
 export type Filters = Readonly<Record<string, string | undefined>>;
 
+export const CONFIDENT_AND_WRONG: Filters = { correct: 'false', minScore: '0.6' };
+
 export function withQuery(path: string, filters: Filters): string {
   const query = new URLSearchParams();
   for (const [name, value] of Object.entries(filters)) if (value) query.set(name, value);

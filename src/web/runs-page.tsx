@@ -5,12 +5,12 @@ import { decimal, shortened, whole } from '../report/wording.js';
 import { type Field, FilterForm, RUN_FIELDS } from './filters.js';
 import { page, type Viewer } from './layout.js';
 import { Badge, Empty, Grid, Tabs, Time, Verdict } from './parts.js';
-import { type Filters, queuePath, runPath, runsPath, withQuery } from './paths.js';
+import { CONFIDENT_AND_WRONG, type Filters, queuePath, runPath, runsPath, withQuery } from './paths.js';
 
 /** The lists that people want most, each a set of filters. */
 const VIEWS: Record<string, Filters> = {
   All: {},
-  'Confident and wrong': { correct: 'false', minScore: '0.6' },
+  'Confident and wrong': CONFIDENT_AND_WRONG,
   'Doubtful and correct': { correct: 'true', maxScore: '0.6' },
   'Waiting for a label': { labelled: 'false' },
   Control: { control: 'true' },
@@ -77,9 +77,9 @@ function Runs({ agent, runs }: { agent: string; runs: ListedRun[] }): JSX.Elemen
       <Grid label="Runs" head={['run', 'verdict', ...names, 'calls', 'intent', 'began (UTC)']}>
         {runs.map((run) => (
           <tr>
-            <th scope="row" class="wide">
+            <th scope="row" class="words">
               <a href={runPath(agent, run.id)}>{shortened(run.id, 60)}</a>
-              {run.goal && <p class="note">{shortened(run.goal, 90)}</p>}
+              {run.goal && <p class="note">{shortened(run.goal, 70)}</p>}
             </th>
             <td>
               {run.outcome === 'stopped' && <Badge tone="warn">stopped</Badge>}{' '}
@@ -96,6 +96,9 @@ function Runs({ agent, runs }: { agent: string; runs: ListedRun[] }): JSX.Elemen
           </tr>
         ))}
       </Grid>
+      {names.includes('probability') && (
+        <p class="note">Here probability comes from a model that did not see the run.</p>
+      )}
     </div>
   );
 }

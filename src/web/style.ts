@@ -30,7 +30,7 @@ summary { cursor: pointer; color: var(--soft); font-size: .85rem; }
 details[open] > summary { margin-bottom: .6rem; }
 .soft { color: var(--soft); }
 .note { color: var(--soft); font-size: .85rem; }
-.lede { color: var(--soft); max-width: 50rem; }
+.lede { margin-top: .2rem; color: var(--soft); max-width: 50rem; }
 .verbatim { white-space: pre-wrap; }
 .skip { position: absolute; left: -100vw; }
 .skip:focus { left: 1rem; top: .5rem; padding: .4rem .8rem; background: var(--card); }
@@ -84,16 +84,18 @@ main > section:not(.card) { margin-top: 1.25rem; }
 .meter { display: inline-block; width: 3.5rem; height: .4rem; margin-left: .5rem; border-radius: 1rem; vertical-align: middle;
   background: linear-gradient(to right, var(--evidence) var(--share), var(--line) 0); }
 
-.scroll { overflow: auto; }
+/* The shadow shows only while there is more to the right: the cover over it scrolls with the table. */
+.scroll { overflow: auto; background: linear-gradient(to left, var(--card) 50%, transparent) right / 2.5rem 100% no-repeat local,
+  linear-gradient(to left, var(--line), transparent) right / 1rem 100% no-repeat; }
 .tall .scroll { max-height: 26rem; }
 table { width: 100%; border-collapse: collapse; font-size: .88rem; font-variant-numeric: tabular-nums; }
 th, td { padding: .42rem .55rem; border-top: 1px solid var(--line); text-align: right; vertical-align: baseline; white-space: nowrap; }
-thead th { border-top: 0; color: var(--soft); font-size: .78rem; font-weight: 600; }
+thead th { border-top: 0; white-space: normal; overflow-wrap: normal; vertical-align: bottom; color: var(--soft); font-size: .78rem; font-weight: 600; }
 tbody th { font-weight: 500; }
 tr > :first-child { padding-left: 0; text-align: left; }
 tr > :last-child { padding-right: 0; }
-tbody th, .words { min-width: 5.5rem; text-align: left; white-space: normal; unicode-bidi: isolate; }
-.wide { min-width: 14rem; }
+.words { min-width: 11rem; white-space: normal; }
+.words p { font-weight: 400; }
 .chart table { font-size: .8rem; }
 
 label { display: grid; gap: .15rem; color: var(--soft); font-size: .85rem; }
@@ -110,6 +112,7 @@ button:hover, .button:hover { background: var(--wash); }
 @media (max-width: 40rem) {
   .bar > div, main { padding-inline: .75rem; }
   .card { padding: 1rem; }
+  th, td { padding-inline: .35rem; }
   .headline { font-size: 1.25rem; }
   .halves .chart svg { font-size: 14px; }
   .stats { grid-template-columns: repeat(2, 1fr); }

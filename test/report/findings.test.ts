@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import type { PostedEvent } from '../../src/contract/event.js';
 import type { Report } from '../../src/contract/report.js';
 import { defaultPolicy } from '../../src/decision/policy.js';
 import { codesOf, FLAT_SCORES, reportOn, type Sketch, seeded, times } from './fixtures.js';
@@ -127,6 +128,23 @@ test('much waste points at its stage and tool', () => {
   ];
   expect(dataOf(reportOn([{ events }]), 'wasted_calls')).toMatchObject([
     { wasted: 29, stage: 'review', tool: 'list_dir' },
+  ]);
+});
+
+test('a tool that hardly ever works is named, and a check that often fails is not', () => {
+  const events = times(30, (index): PostedEvent[] => [
+    { tool: 'fetch', args: index, status: 'error' },
+    { tool: 'pytest', args: index, status: index % 3 ? 'failed' : 'ok' },
+  ]).flat();
+  expect(dataOf(reportOn([{ events }]), 'failing_tool')).toEqual([{ tool: 'fetch', calls: 30, failed: 30 }]);
+});
+
+test('a finding that marks wrong runs is a warning sign, once there are runs enough to be sure', () => {
+  const runs = (count: number) =>
+    times(count, (i) => ({ correct: i % 2 === 0, ...(i % 4 !== 1 && { confidence: 0.5 }) }));
+  expect(dataOf(reportOn(runs(8)), 'warning_sign')).toEqual([]);
+  expect(dataOf(reportOn(runs(80)), 'warning_sign')).toEqual([
+    { finding: 'no_evidence', caught: 0.5, disturbed: 0 },
   ]);
 });
 

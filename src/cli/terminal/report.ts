@@ -40,7 +40,7 @@ export function renderReport(report: Report): string {
     ...section('Recovery', notes(recoveryNotes(report))),
     ...section('Findings in runs', tableLines(runFindingsTable(report))),
     ...section('Tools', explained(toolsTable(report), [TOOLS_KEY, ...evidenceNotes(report)])),
-    ...section('Intents', report.intents.length > 1 ? explained(intentsTable(report)) : []),
+    ...section('Intents', explained(intentsTable(report))),
     ...section('Waste', explained(wasteTable(report))),
     ...section('Attempts', explained(attemptsTable(report))),
     ...section(

@@ -6,7 +6,7 @@ import { levelsOf } from '../../statistics/levels.js';
 import { Column } from '../column.js';
 import { largest } from '../counting.js';
 import { counted, decimal, named, percent } from '../wording.js';
-import { ENOUGH_RUNS, type Facts, SCORE_TITLES } from './rule.js';
+import { ENOUGH_OF_A_VERDICT, ENOUGH_RUNS, type Facts, SCORE_TITLES } from './rule.js';
 
 const FEW_VALUES = 3;
 const NEARLY_ALL = 0.9;
@@ -61,6 +61,11 @@ export function constantToolScore({ tally }: Facts): ReportFinding[] {
 
 /** A score whose AUROC is surely below this is little better than a coin. */
 const USEFUL_AUROC = 0.6;
+
+/** Whether there are enough runs of both verdicts for AUROC to mean much. */
+export function isRankable({ n, accuracy }: ScoreBlock): boolean {
+  return Math.round(n * Math.min(accuracy, 1 - accuracy)) >= ENOUGH_OF_A_VERDICT;
+}
 
 export function rankingOf({ auroc, n, accuracy }: ScoreBlock): Interval | null {
   return auroc === null ? null : aurocInterval(auroc, accuracy * n, (1 - accuracy) * n);

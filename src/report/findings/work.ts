@@ -1,7 +1,8 @@
-// Work that was left undone, or done for nothing.
+// Work that was left undone, went wrong, or was done for nothing.
 import type { ReportFinding, Waste } from '../../contract/report.js';
+import { wilsonInterval } from '../../statistics/intervals.js';
 import { counted, named, percent, whole } from '../wording.js';
-import type { Facts } from './rule.js';
+import { ENOUGH_RUNS, type Facts } from './rule.js';
 
 export function unverified({ figures }: Facts): ReportFinding[] {
   const fired = figures.gates.findings.find(({ code }) => code === 'unverified');
@@ -14,6 +15,39 @@ export function unverified({ figures }: Facts): ReportFinding[] {
       data: { count: fired.runs },
     },
   ];
+}
+
+/** Wider than 95%, since every finding is tried. */
+const SIGN_Z = 2.5;
+
+/** Findings of an assessment that surely fire on wrong runs at least twice as often as on correct ones. */
+export function warningSigns({ figures }: Facts): ReportFinding[] {
+  return figures.gates.findings
+    .filter(({ correct, wrong, caught, disturbed }) => {
+      const onCorrect = wilsonInterval({ count: correct, n: figures.correct }, SIGN_Z);
+      const onWrong = wilsonInterval({ count: wrong, n: figures.labelled - figures.correct }, SIGN_Z);
+      return onWrong.low > onCorrect.high && (caught ?? 0) >= 2 * (disturbed ?? 0);
+    })
+    .map(({ code, caught, disturbed }) => ({
+      code: 'warning_sign',
+      message: `The finding ${code} shows in ${percent(caught)} of wrong runs, and ${percent(disturbed)} of correct ones.`,
+      advice: "Put the finding's message into the agent's next prompt, so that it can change course.",
+      data: { finding: code, caught, disturbed },
+    }));
+}
+
+/** Higher than half, since a check often fails a few times before the work is right. */
+const NEARLY_ALWAYS = 0.9;
+
+export function failingTools({ figures }: Facts): ReportFinding[] {
+  return figures.tools
+    .filter(({ calls, failed }) => calls >= ENOUGH_RUNS && failed >= NEARLY_ALWAYS * calls)
+    .map(({ tool, calls, failed }) => ({
+      code: 'failing_tool',
+      message: `Tool ${named(tool)} failed in ${whole(failed)} of its ${counted(calls, 'call')}.`,
+      advice: 'Mend the tool, or the instructions that lead the agent to call it that way.',
+      data: { tool, calls, failed },
+    }));
 }
 
 const ENOUGH_CALLS = 50;

@@ -1,9 +1,11 @@
 // The top of an agent's page: its owner's three questions, answered.
+import type { PropsWithChildren } from 'hono/jsx';
 import type { JSX } from 'hono/jsx/jsx-runtime';
 import type { Policy } from '../../contract/policy.js';
 import type { Report } from '../../contract/report.js';
 import { SCORE_NAMES, type ScoreName } from '../../contract/vocabulary.js';
 import { thresholdsOf } from '../../decision/thresholds.js';
+import { isRankable } from '../../report/findings/scores.js';
 import { type GateText, gateTexts, guaranteeText, thresholdText } from '../../report/guarantees.js';
 import { type Fix, fixesOf } from '../../report/notes.js';
 import { decimal, percent, range } from '../../report/wording.js';
@@ -35,7 +37,11 @@ export function Trust({ report }: { report: Report }): JSX.Element {
           <Stat name="Mean score" value={decimal(block.meanScore)} note={score} />
           <Stat name="Correct" value={percent(report.accuracy)} note={range(report)} />
           <Stat name="Error (ECE)" value={decimal(block.ece)} note={`noise ${decimal(block.eceFloor)}`} />
-          <Stat name="AUROC" value={decimal(block.auroc)} note="a coin gets 0.50" />
+          <Stat
+            name="AUROC"
+            value={decimal(block.auroc)}
+            note={isRankable(block) ? 'a coin gets 0.50' : 'from too few runs'}
+          />
         </dl>
       )}
     </section>
@@ -98,7 +104,7 @@ function Gates({ gates }: { gates: GateText[] }): JSX.Element {
   );
 }
 
-export function Fixes({ report }: { report: Report }): JSX.Element {
+export function Fixes({ report, children }: PropsWithChildren<{ report: Report }>): JSX.Element {
   const fixes = fixesOf(report);
   return (
     <section class="card">
@@ -110,6 +116,7 @@ export function Fixes({ report }: { report: Report }): JSX.Element {
           {report.labelled > 0 ? 'Nothing stands out in these runs.' : 'Label some runs to find out.'}
         </p>
       )}
+      {children}
     </section>
   );
 }

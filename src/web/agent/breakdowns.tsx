@@ -55,41 +55,38 @@ export function OverTime({ report }: { report: Report }): JSX.Element | null {
   );
 }
 
-export function Breakdowns({ report }: { report: Report }): JSX.Element {
+type Part = { title: string; table?: Table; notes?: string[] };
+
+export function Breakdowns({ report }: { report: Report }): JSX.Element | null {
+  const toolNotes = report.tools.length > 0 ? [TOOLS_KEY, ...evidenceNotes(report)] : [];
+  const wide = cardsOf([
+    { title: 'Tools', table: toolsTable(report), notes: toolNotes },
+    { title: 'Intents', table: intentsTable(report) },
+  ]);
+  const narrow = cardsOf([
+    { title: 'Findings in runs', table: runFindingsTable(report) },
+    { title: 'Waste', table: wasteTable(report) },
+    { title: 'Attempts', table: attemptsTable(report) },
+    { title: 'Recovery', notes: recoveryNotes(report) },
+    { title: 'Label coverage', table: coverageTable(report), notes: labelNotes(report) },
+  ]);
+  if (wide.length + narrow.length === 0) return null;
   return (
     <Section title="In detail">
-      <TableCard
-        title="Tools"
-        table={toolsTable(report)}
-        notes={report.tools.length > 0 ? [TOOLS_KEY, ...evidenceNotes(report)] : []}
-      />
-      <TableCard title="Intents" table={intentsTable(report)} />
-      <div class="halves">
-        <TableCard title="Findings in runs" table={runFindingsTable(report)} />
-        <TableCard title="Waste" table={wasteTable(report)} />
-        <TableCard title="Attempts" table={attemptsTable(report)} />
-        <TableCard title="Recovery" notes={recoveryNotes(report)} />
-        <TableCard title="Label coverage" table={coverageTable(report)} notes={labelNotes(report)} />
-      </div>
+      {wide}
+      <div class="halves">{narrow}</div>
     </Section>
   );
 }
 
-function TableCard({
-  title,
-  table,
-  notes = [],
-}: {
-  title: string;
-  table?: Table;
-  notes?: string[];
-}): JSX.Element | null {
-  if (!table?.rows.length && notes.length === 0) return null;
-  return (
-    <div class="card tall">
-      <h3>{title}</h3>
-      {table && <Figures label={title} table={table} />}
-      <Notes notes={notes} />
-    </div>
-  );
+function cardsOf(parts: Part[]): JSX.Element[] {
+  return parts
+    .filter(({ table, notes }) => table?.rows.length || notes?.length)
+    .map(({ title, table, notes = [] }) => (
+      <div class="card tall">
+        <h3>{title}</h3>
+        {table && <Figures label={title} table={table} />}
+        <Notes notes={notes} />
+      </div>
+    ));
 }

@@ -3,7 +3,7 @@ import type { Policy } from '../../contract/policy.js';
 import type { ScoreName } from '../../contract/vocabulary.js';
 import { thresholdsOf } from '../../decision/thresholds.js';
 import { gateTexts } from '../../report/guarantees.js';
-import { NO_FIGURE, whole } from '../../report/wording.js';
+import { NO_FIGURE, shortened, whole } from '../../report/wording.js';
 import { GateStatus, Grid, Section, Time } from '../parts.js';
 
 export type PastPolicy = Omit<Policy, 'model'>;
@@ -22,12 +22,12 @@ export function History(props: {
       lede={`The newest fits, with their thresholds on ${score}. The setting pinnedPolicy rolls back to one.`}
     >
       <div class="card tall">
-        <Grid label="Policies" head={head} words={['version']}>
+        <Grid label="Policies" head={head}>
           {policies.map((policy) => (
             <tr>
               <th scope="row">{policy.policy === served ? `${served} (served)` : policy.policy}</th>
               <td>{policy.fittedAt && <Time at={policy.fittedAt} />}</td>
-              <td class="words">{policy.version ?? NO_FIGURE}</td>
+              <td>{shortened(policy.version ?? NO_FIGURE, 30)}</td>
               <td>{whole(policy.labelled)}</td>
               {gateTexts(thresholdsOf({ ...policy, model: null }, score)).map(({ value, status }) => (
                 <td>

@@ -17,13 +17,14 @@ const ABOUT: Record<ScoreName, { meaning: string; missing: string }> = {
 
 export function Reliability({ report }: { report: Report }): JSX.Element {
   const table = scoresTable(report);
+  const lacks = (name: ScoreName): number => Number(report.histograms[name].length === 0);
   return (
     <Section
       title="Reliability"
       lede="A score that means what it says lies on the dashed diagonal. Each dot is a bin of runs with its 95% interval, and the pale line is the best rising fit."
     >
       <div class="thirds">
-        {SCORE_NAMES.map((name) => (
+        {SCORE_NAMES.toSorted((a, b) => lacks(a) - lacks(b)).map((name) => (
           <ScoreCard report={report} name={name} />
         ))}
       </div>

@@ -1,10 +1,10 @@
 import * as Plot from '@observablehq/plot';
-import type { Scores } from '../../contract/assessment.js';
+import type { Scores, Step } from '../../contract/assessment.js';
 import type { ScoreName } from '../../contract/vocabulary.js';
 import { type Chart, draw } from './plot.js';
 import { STROKES } from './series.js';
 
-export type StepScores = Scores & { call: number };
+export type StepScores = Scores & { call: number; next: Step['next'] };
 
 /** A threshold that applies to the run, on one of its scores. */
 export type GateLine = { action: 'recover' | 'stop'; score: ScoreName; threshold: number };
@@ -35,6 +35,7 @@ export function stepsChart(steps: StepScores[], names: ScoreName[], gates: GateL
       stroke: 'var(--card)',
     }),
   ]);
+  const halt = steps.filter(({ next }) => next !== 'continue').slice(0, 1);
   return draw('The scores after each call, against the gates', {
     x: {
       label: 'Call',
@@ -43,6 +44,11 @@ export function stepsChart(steps: StepScores[], names: ScoreName[], gates: GateL
       ticks: steps.map(({ call }) => call).filter((call) => call % every === 0),
     },
     y: { domain: [0, 1], ticks: 5, label: 'Score' },
-    marks: [...scores, ...thresholds],
+    marks: [
+      Plot.ruleX(halt, { x: 'call', stroke: 'var(--bad)' }),
+      Plot.text(halt, { x: 'call', text: 'next', frameAnchor: 'top', dy: -14, fill: 'var(--bad)' }),
+      ...scores,
+      ...thresholds,
+    ],
   });
 }

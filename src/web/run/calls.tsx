@@ -4,6 +4,7 @@ import type { RunEvent } from '../../contract/event.js';
 import type { Policy } from '../../contract/policy.js';
 import type { RunDetail } from '../../contract/run-views.js';
 import { SCORE_NAMES } from '../../contract/vocabulary.js';
+import { inForce } from '../../decision/gates.js';
 import { thresholdsOf } from '../../decision/thresholds.js';
 import { thresholdText } from '../../report/guarantees.js';
 import { tableOf } from '../../report/tables.js';
@@ -36,7 +37,8 @@ export function Steps({ run, from, policy }: Props & { policy: Policy }): JSX.El
   const { recovery, stop } = thresholdsOf(policy, score);
   const lines: GateLine[] = [
     { action: 'recover', score, threshold: recovery },
-    { action: 'stop', score, threshold: stop },
+    // The cost-aware rule, once certified, takes this gate's place, and is no line on any score.
+    { action: 'stop', score, threshold: inForce(policy.gates.next) ? 0 : stop },
   ];
   const gates = lines.filter(({ threshold }) => threshold > 0);
   const halt = steps.find(({ next }) => next !== 'continue');

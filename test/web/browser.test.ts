@@ -1,0 +1,180 @@
+// The pages as people meet them: the built service, in real Chromium.
+import { existsSync, rmSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { type Browser, type BrowserContextOptions, chromium, type Page } from 'playwright-core';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { times, variedRuns } from '../report/fixtures.js';
+import { calibrant } from '../support/command.js';
+import { scratchFolder } from '../support/databases.js';
+import { agentPath, startService, type TestService } from '../support/service.js';
+
+const onPath = (process.env.PATH ?? '')
+  .split(delimiter)
+  .flatMap((folder) => ['chromium', 'chromium-browser', 'google-chrome'].map((name) => join(folder, name)));
+const executablePath = process.env.TEST_CHROMIUM ?? onPath.find((path) => existsSync(path));
+if (!executablePath)
+  console.log('No Chromium on PATH or in TEST_CHROMIUM, so the browser tests are skipped.');
+
+const AGENT = 'team/<b>bot #1 50%';
+const AGENT_PAGE = `/agents/${encodeURIComponent(AGENT)}`;
+const LONG_NAME = 'w'.repeat(150);
+
+describe.skipIf(!executablePath)('in a browser', () => {
+  let service: TestService;
+  let browser: Browser;
+
+  beforeAll(async () => {
+    [service, browser] = await Promise.all([startService(), chromium.launch({ executablePath })]);
+  });
+  afterAll(() => Promise.all([browser.close(), service.stop()]));
+
+  /** A tab that fails its test if the page breaks its security policy or asks another host for anything. */
+  async function open(path: string, options: BrowserContextOptions = {}): Promise<Page> {
+    const page = await browser.newPage({ baseURL: service.url, ...options });
+    const trouble: string[] = [];
+    page.on(
+      'console',
+      (message) => /Content Security Policy/.test(message.text()) && trouble.push(message.text()),
+    );
+    page.on('request', (request) => {
+      const url = request.url();
+      if (!url.startsWith(service.url) && url !== path) trouble.push(url);
+    });
+    onTestFinished(async () => {
+      await page.close();
+      expect(trouble).toEqual([]);
+    });
+    await page.goto(path);
+    return page;
+  }
+
+  async function follow(page: Page, role: 'link' | 'button', name: string): Promise<void> {
+    await Promise.all([page.waitForEvent('load'), page.getByRole(role, { name, exact: true }).click()]);
+  }
+
+  test('a service without data shows how to post some', async () => {
+    const page = await open('/');
+    expect(await page.locator('pre').first().innerText()).toContain(`curl ${service.url}/v1/runs`);
+  });
+
+  test('a spreadsheet becomes a reliability diagram with one command', async () => {
+    const folder = scratchFolder();
+    onTestFinished(() => rmSync(folder, { recursive: true }));
+    const file = join(folder, 'report.html');
+    expect(await calibrant(['analyze', 'examples/answers.csv', '--html', file])).toMatchObject({ code: 0 });
+    const page = await open(pathToFileURL(file).href);
+    const box = await page.getByRole('img', { name: 'Reliability diagram of reported' }).boundingBox();
+    expect(box?.height).toBeGreaterThan(200);
+  });
+
+  describe('with runs', () => {
+    beforeAll(async () => {
+      const runs = variedRuns(200, LONG_NAME).map(({ probability: _, ...run }, i) => ({
+        ...run,
+        id: `a/${i}`,
+      }));
+      await service.post(`/v1/runs?agent=${encodeURIComponent(AGENT)}`, runs);
+      await service.post(agentPath(AGENT, 'fit'));
+    });
+
+    test("three clicks lead from the home page to the reason for a call's score", async () => {
+      const page = await open('/');
+      for (const name of [AGENT, 'Runs', 'a/199']) await follow(page, 'link', name);
+      const { assessment } = await service.get(agentPath(AGENT, 'runs/a%2F199'));
+      expect(await page.locator('.calls > li').first().innerText()).toContain(assessment.calls[0].reason);
+    });
+
+    test('filters live in the URL', async () => {
+      const page = await open(AGENT_PAGE);
+      await page.getByText('Filters').click();
+      await page.getByLabel('Intent', { exact: true }).fill('locate');
+      await follow(page, 'button', 'Apply');
+      expect(new URL(page.url()).searchParams.get('intent')).toBe('locate');
+      expect(await page.locator('main').innerText()).toMatch(/133 runs.*Filtered: intent locate/s);
+    });
+
+    test('the confident and wrong runs are a click away', async () => {
+      const page = await open(AGENT_PAGE);
+      await follow(page, 'link', 'See the runs that were confident and wrong');
+      const expected = variedRuns(200).filter(
+        ({ correct, confidence = 0 }) => correct === false && confidence >= 0.6,
+      );
+      expect(await page.locator('tbody .badge').allInnerTexts()).toEqual(expected.map(() => '✕ wrong'));
+    });
+
+    test.each(['light', 'dark'] as const)(
+      'every page fits a phone, and its %s text is legible',
+      async (colorScheme) => {
+        const page = await open('/', { colorScheme, viewport: { width: 340, height: 700 } });
+        for (const path of ['/', AGENT_PAGE, `${AGENT_PAGE}/runs`, `${AGENT_PAGE}/runs/a%2F3`]) {
+          await page.goto(path);
+          await page.evaluate(
+            'for (const details of document.querySelectorAll("details")) details.open = true',
+          );
+          expect(await page.evaluate('document.documentElement.scrollWidth'), path).toBe(340);
+        }
+        const colour = async (name: string): Promise<string> =>
+          page.evaluate(`getComputedStyle(document.body).getPropertyValue('--${name}')`);
+        for (const ink of [
+          'ink',
+          'soft',
+          'link',
+          'good',
+          'warn',
+          'bad',
+          'reported',
+          'evidence',
+          'probability',
+        ]) {
+          expect(contrast(await colour(ink), await colour('card')), ink).toBeGreaterThan(4.5);
+        }
+      },
+    );
+  });
+
+  describe('labelling', () => {
+    test('the queue offers each waiting run once, and works by keyboard', async () => {
+      const waiting = times(3, (index) => ({ agent: 'queue', id: `w${index}`, confidence: 0.5 }));
+      const others = [{ correct: true }, { outcome: 'stopped' }, { environment: 'test' }];
+      await service.post('/v1/runs', [...waiting, ...others.map((run) => ({ agent: 'queue', ...run }))]);
+      const page = await open('/agents/queue/queue');
+      const seen: string[] = [];
+      for (const _ of waiting) {
+        seen.push(await page.locator('h1').innerText());
+        await page.getByLabel('Note').fill('read it');
+        // Enter in the note gives no verdict. The tabs pass the checkbox and "Correct".
+        for (const key of ['Enter', 'Tab', 'Tab', 'Tab']) await page.keyboard.press(key);
+        await Promise.all([page.waitForEvent('load'), page.keyboard.press('Enter')]);
+      }
+      expect(seen.toSorted()).toEqual(['w0', 'w1', 'w2']);
+      expect(page.url()).toContain('/runs?labelled=false');
+      const { labels } = await service.get(agentPath('queue', 'runs/w1'));
+      expect(labels).toMatchObject([{ correct: false, source: 'human', note: 'read it' }]);
+    });
+
+    test('a person can change a verdict, and change it back', async () => {
+      await service.post('/v1/runs', { agent: 'minds', id: 'r1' });
+      const page = await open('/agents/minds/runs/r1');
+      const verdicts = [];
+      for (const button of ['Correct', 'Wrong', 'Correct', 'Could not tell']) {
+        await follow(page, 'button', button);
+        verdicts.push((await service.get(agentPath('minds', 'runs/r1'))).correct);
+      }
+      expect(verdicts).toEqual([true, false, true, null]);
+    });
+  });
+});
+
+/** WCAG's contrast ratio of two hex colours. */
+function contrast(...colours: string[]): number {
+  const luminances = colours.map((colour) => {
+    const digits = colour.slice(1).match(colour.length === 4 ? /./g : /../g) ?? [];
+    const [red = 0, green = 0, blue = 0] = digits.map((hex) => {
+      const value = Number.parseInt(hex.padEnd(2, hex), 16) / 255;
+      return value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4;
+    });
+    return 0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05;
+  });
+  return Math.max(...luminances) / Math.min(...luminances);
+}
