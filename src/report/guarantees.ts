@@ -43,6 +43,14 @@ export function guaranteeText(gate: Guarantee): string {
   return parts.map(sentence).join(' ');
 }
 
+/** A gate that never fires keeps any promise, which is not worth stating. */
+function promiseAt(threshold: number, gate: Guarantee): string {
+  const idle = threshold <= 0 && gate.status === 'certified' && gate.bounds !== 'maxAcceptedError';
+  return idle
+    ? 'Too many correct runs score 0 for any threshold to keep the guarantee.'
+    : guaranteeText(gate);
+}
+
 export type GateText = { title: string; value: string; rule: string; status: string; promise: string };
 
 export function gateTexts({ score, recovery, stop, maxAttempts, gates }: Thresholds): GateText[] {
@@ -52,7 +60,7 @@ export function gateTexts({ score, recovery, stop, maxAttempts, gates }: Thresho
       value: recovery > 0 ? thresholdText(recovery) : 'never',
       rule: recovery > 0 ? `Recover when ${score} is below ${thresholdText(recovery)}` : 'Never recover',
       status: gates.recovery.status,
-      promise: guaranteeText(gates.recovery),
+      promise: promiseAt(recovery, gates.recovery),
     },
     {
       title: stop > 0 ? 'Stop below' : 'Stop early',
@@ -60,7 +68,7 @@ export function gateTexts({ score, recovery, stop, maxAttempts, gates }: Thresho
       rule:
         stop > 0 ? `Stop when ${score} falls below ${thresholdText(stop)} at any step` : 'Never stop early',
       status: gates.stop.status,
-      promise: guaranteeText(gates.stop),
+      promise: promiseAt(stop, gates.stop),
     },
     {
       title: 'Most attempts',

@@ -101,7 +101,7 @@ export function Grid({ label, head, children }: GridProps): JSX.Element {
   );
 }
 
-const LONGEST_UNBROKEN = 24;
+const LONGEST_UNBROKEN = 19;
 const LONGEST_NAME = 200;
 
 /** A short name stays on one line, and a long one wraps rather than widen its table. */

@@ -94,7 +94,7 @@ thead th { border-top: 0; white-space: normal; overflow-wrap: normal; vertical-a
 tbody th { font-weight: 500; }
 tr > :first-child { padding-left: 0; text-align: left; }
 tr > :last-child { padding-right: 0; }
-.words { min-width: 11rem; white-space: normal; }
+.words { min-width: 8.5rem; white-space: normal; }
 .words p { font-weight: 400; }
 .chart table { font-size: .8rem; }
 

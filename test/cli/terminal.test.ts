@@ -66,6 +66,12 @@ describe('the terminal thresholds', () => {
     expect(withRecovery({ status, ...certified })).not.toContain('confidence');
   });
 
+  test('say why a certified gate never fires', () => {
+    expect(withRecovery({ status: 'certified', ...certified, threshold: 0 })).toContain(
+      'Never recover [certified] Too many correct runs score 0',
+    );
+  });
+
   test('say what a default still needs', () => {
     expect(withRecovery({ status: 'default', needed: 29 })).toContain(
       'It takes 29 more correct runs to certify.',

@@ -2,7 +2,7 @@
 import type { ReportFinding } from '../../contract/report.js';
 import { GATE_NAMES, gateAt } from '../../decision/gates.js';
 import { wilsonInterval } from '../../statistics/intervals.js';
-import { counted, percent } from '../wording.js';
+import { counted, named, percent } from '../wording.js';
 import { ENOUGH_OF_A_VERDICT, type Facts } from './rule.js';
 
 export function needlessRecovery({ figures }: Facts): ReportFinding[] {
@@ -59,7 +59,7 @@ export function noisyFindings({ figures }: Facts): ReportFinding[] {
     })
     .map(({ code, caught, disturbed }) => ({
       code: 'noisy_finding',
-      message: `The finding ${code} refuses ${percent(disturbed)} of correct runs, and only ${percent(caught)} of wrong ones.`,
+      message: `The finding ${named(code)} refuses ${percent(disturbed)} of correct runs, and only ${percent(caught)} of wrong ones.`,
       advice: 'If it does not fit this agent, add it to the setting mutedFindings.',
       data: { finding: code, caught, disturbed },
     }));

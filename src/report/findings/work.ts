@@ -30,7 +30,7 @@ export function warningSigns({ figures }: Facts): ReportFinding[] {
     })
     .map(({ code, caught, disturbed }) => ({
       code: 'warning_sign',
-      message: `The finding ${code} shows in ${percent(caught)} of wrong runs, and ${percent(disturbed)} of correct ones.`,
+      message: `The finding ${named(code)} shows in ${percent(caught)} of wrong runs, and ${percent(disturbed)} of correct ones.`,
       advice: "Put the finding's message into the agent's next prompt, so that it can change course.",
       data: { finding: code, caught, disturbed },
     }));

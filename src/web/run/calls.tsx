@@ -108,8 +108,8 @@ function asText(value: unknown): string {
 
 function Call({ event }: { event: RunEvent }): JSX.Element {
   const { tool = 'unnamed call', status = 'ok', recovery, target, args, output, hits } = event;
-  const subject = target ?? args;
-  const parts = Object.entries({ args, hits: hits?.slice(0, 50).join('\n'), output }).filter(
+  const subject = typeof args === 'string' ? args : (target ?? args);
+  const parts = Object.entries({ target, args, hits: hits?.slice(0, 50).join('\n'), output }).filter(
     ([, part]) => part,
   );
   return (

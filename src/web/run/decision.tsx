@@ -5,7 +5,7 @@ import type { RunDetail } from '../../contract/run-views.js';
 import { SCORE_NAMES, type ScoreName } from '../../contract/vocabulary.js';
 import { thresholdsOf } from '../../decision/thresholds.js';
 import { thresholdText } from '../../report/guarantees.js';
-import { decimal } from '../../report/wording.js';
+import { decimal, named } from '../../report/wording.js';
 import { Badge, FindingTitle, Stat, type Tone } from '../parts.js';
 
 const ANSWERS: Record<Assessment['answer'], { tone: Tone; headline: string }> = {
@@ -42,7 +42,7 @@ export function Decision({ run, policy }: { run: RunDetail; policy: Policy }): J
 
 function reasonOf({ assessment, control }: RunDetail, policy: Policy): string {
   const score = decidingScore(assessment);
-  if (!score) return `The finding ${assessment.decidedBy} decides, whatever the scores.`;
+  if (!score) return `The finding ${named(assessment.decidedBy)} decides, whatever the scores.`;
   if (control) return 'It is a control run, so no score gate applies.';
   const threshold = thresholdText(thresholdsOf(policy, score).recovery);
   const side = assessment.answer === 'accept' ? 'not below' : 'below';
