@@ -10,14 +10,15 @@ import { isGzip } from './gzip.js';
 import type { ItemKind } from './items.js';
 import { streamJson, streamNdjson } from './json-stream.js';
 import type { RawItem, Warn } from './raw-item.js';
+import { unwrapped } from './wrapping.js';
 
 export type FileItem = { kind: ItemKind; raw: RawItem };
 
 /** JSON files may mix runs, events and labels. `open` gives the file's bytes from the start, each time. */
 export async function* readFileItems(open: Open, options: CsvOptions, warn: Warn): AsyncGenerator<FileItem> {
   const inflated = await inflating(open);
-  const text = (): AsyncIterable<string> => decodeText(inflated, warn, options.encoding);
-  const start = await startOf(decodeText(inflated, () => {}, options.encoding));
+  const text = (): AsyncIterable<string> => unwrapped(decodeText(inflated, warn, options.encoding));
+  const start = await startOf(unwrapped(decodeText(inflated, () => {}, options.encoding)));
   if (start === '') throw new Problem(400, 'the file is empty');
 
   if (!/^(\{\s*["}]|\[\s*[{\]])/.test(start)) {
