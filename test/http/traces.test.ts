@@ -1,3 +1,6 @@
+import { once } from 'node:events';
+import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
+import { pipeline } from 'node:stream';
 import { gzipSync } from 'node:zlib';
 import { ROOT_CONTEXT, SpanStatusCode, trace } from '@opentelemetry/api';
 import { OTLPTraceExporter as JsonExporter } from '@opentelemetry/exporter-trace-otlp-http';
@@ -7,12 +10,12 @@ import { BasicTracerProvider, BatchSpanProcessor } from '@opentelemetry/sdk-trac
 import { generateText, stepCountIs, tool } from 'ai';
 import fc from 'fast-check';
 import protobuf from 'protobufjs';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { z } from 'zod';
 import { modelCalling } from '../client/mock-model.js';
 import { exportOf, span, spanId, TOOL, TRACE } from '../formats/otlp/requests.js';
-import { DATABASES } from '../support/databases.js';
-import { agentPath, startService, type TestService } from '../support/service.js';
+import { DATABASES, freshDatabase, SERVER_URL } from '../support/databases.js';
+import { agentPath, serve, startService, type TestService } from '../support/service.js';
 
 const JSON_TYPE = { 'content-type': 'application/json' };
 const PROTOBUF_TYPE = { 'content-type': 'application/x-protobuf' };
@@ -186,4 +189,32 @@ describe.each(DATABASES)('OTLP on the %s database', (database) => {
     });
     await fc.assert(property, { seed: 7, numRuns: 150 });
   });
+});
+
+it.runIf(SERVER_URL)('answers a database outage with a status that exporters retry', async () => {
+  const database = await freshDatabase('server');
+  const url = new URL(database.flags[1] ?? '');
+  const upstream = { host: url.hostname, port: Number(url.port || 5432) };
+  const sockets: Socket[] = [];
+  const relay = createServer((socket) => {
+    sockets.push(socket);
+    pipeline(socket, connect(upstream), socket, () => {});
+  });
+  await once(relay.listen(0, '127.0.0.1'), 'listening');
+  url.host = `127.0.0.1:${(relay.address() as AddressInfo).port}`;
+  const service = await serve(['--database-url', url.href]);
+  onTestFinished(async () => {
+    await service.kill();
+    await database.remove();
+  });
+
+  relay.close();
+  for (const socket of sockets) socket.destroy();
+  const { status, headers, json } = await service.send(
+    'POST',
+    '/v1/traces',
+    exportOf([span(2, TOOL)]),
+    JSON_TYPE,
+  );
+  expect([status, headers.get('retry-after'), json]).toEqual([503, '1', { message: expect.any(String) }]);
 });
