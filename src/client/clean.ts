@@ -109,7 +109,7 @@ const RUN_RULES: Rules<CleanRun> = {
   scope: listOf(text),
   requires: listOf(oneOf(EVENT_KINDS)),
   confidence: share,
-  previousFailure: name,
+  previousFailure: text,
   outcome: oneOf(OUTCOMES),
   control: flag,
   version: name,

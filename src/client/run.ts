@@ -41,7 +41,7 @@ export function startRun(host: Host, given: CleanRun, gated: boolean): Run {
   let finished = false;
   host.post({ agent, id, ...fields });
 
-  /** Kept until the run changes, as `next`, `answer` and `assess` are often asked in a row. */
+  /** Kept until the run changes, as `next` and `answer` are often asked in a row. */
   function decided(): Decision {
     decision ??= decide(policy, fold, fields);
     return decision;
