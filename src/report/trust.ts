@@ -78,5 +78,5 @@ const CLEARLY_BETTER = 0.02;
 
 function betterScore(own: ScoreBlock, probability: ScoreBlock | null): string {
   if (!probability || (probability.skill ?? 0) < Math.max(0, own.skill ?? 0) + CLEARLY_BETTER) return '';
-  return ` The fitted probability is a better guide, with a Brier score of ${decimal(probability.brier, 3)} against ${decimal(own.brier, 3)}.`;
+  return ` The fitted probability is a better guide (Brier ${decimal(probability.brier, 3)} against ${decimal(own.brier, 3)}).`;
 }

@@ -73,7 +73,7 @@ main > section:not(.card) { margin-top: 1.25rem; }
 .gates .number { font-size: 1.45rem; }
 .fixes > li::before { counter-increment: item; content: counter(item); width: 1.5rem; height: 1.5rem; border-radius: 50%;
   background: var(--wash); font-size: .8rem; font-weight: 700; line-height: 1.5rem; text-align: center; }
-.fixes > li:first-child::before { background: var(--ink); color: var(--card); }
+.card > .fixes > li:first-child::before { background: var(--ink); color: var(--card); }
 .fixes p { font-size: .92rem; }
 .calls > li { grid-template-columns: 2.2rem minmax(0, 3fr) minmax(0, 2fr); }
 .empty { place-content: center; min-height: 7rem; border-style: dashed; background: none; text-align: center; }

@@ -30,6 +30,11 @@ test('of a hundred calibrated agents, at most three get any finding', () => {
   expect(reports.filter(({ trust }) => trust.level === 'high').length).toBeGreaterThan(90);
 });
 
+test('a score that rightly follows length is given the benefit of the doubt on few runs', () => {
+  const codes = times(100, (seed) => codesOf(reportOn(agent(50, seed)))).flat();
+  expect(codes.filter((code) => code === 'tracks_length').length).toBeLessThanOrEqual(2);
+});
+
 describe('calibration', () => {
   test('flat scores are underconfident and collapsed, with too few failures to judge a gate', () => {
     const report = reportOn(FLAT_SCORES);

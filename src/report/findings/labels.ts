@@ -43,7 +43,7 @@ export function falseSuccess({ tally: { claims }, figures }: Facts): ReportFindi
   return [
     {
       code: 'false_success',
-      message: `${counted(claims.wrong, 'run')} claimed success and proved wrong, of ${whole(checked)} checked${worst.length > 0 ? ` (${worst.join(', ')})` : ''}.`,
+      message: `${counted(claims.wrong, 'run')} claimed success and proved wrong, of ${whole(checked)} checked${figures.intents.length > 1 && worst.length > 0 ? ` (${worst.join(', ')})` : ''}.`,
       advice:
         'Read a few to see what they missed, and have the agent pass the recovery gate before it claims success.',
       data: { count: claims.wrong, checked, byIntent },

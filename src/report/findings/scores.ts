@@ -53,8 +53,8 @@ export function constantToolScore({ tally }: Facts): ReportFinding[] {
   );
   return largest(constant, ({ confidence }) => confidence.count).map(([tool, { confidence }]) => ({
     code: 'constant_tool_score',
-    message: `Tool ${named(tool)} reports confidence ${confidence.lowest} on all its ${counted(confidence.count, 'call')}, whatever it finds.`,
-    advice: 'Score it by its result, or leave its confidence out and let Calibrant score it.',
+    message: `Tool ${named(tool)} reports confidence ${confidence.lowest} on all its ${counted(confidence.count, 'call')}.`,
+    advice: 'Score each call by what it found, or leave its confidence out.',
     data: { tool, confidence: confidence.lowest, calls: confidence.count },
   }));
 }

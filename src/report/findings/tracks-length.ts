@@ -5,8 +5,14 @@ import { BEYOND_NOISE, ENOUGH_RUNS, type Facts, SCORE_TITLES } from './rule.js';
 
 const CLOSE_CORRELATION = 0.4;
 
-/** One-sided 95%: the doubt goes to the agent. */
-const PLAUSIBLE = 1.645;
+/** Standard errors by which the score must overdo the effect of length. */
+const OVERDONE = 2.5;
+
+/** Correctness that surely correlates with length by less than this hardly depends on it. */
+const SLIGHT_CORRELATION = 0.15;
+
+/** The normal quantile of a one-sided 95% bound. */
+const SURELY = 1.645;
 
 export function tracksLength({ tally: { table }, score }: Facts): ReportFinding[] {
   const [withLength, withVerdict] = [new Correlation(), new Correlation()];
@@ -28,11 +34,11 @@ export function tracksLength({ tally: { table }, score }: Facts): ReportFinding[
     withLength.n >= ENOUGH_RUNS &&
     Math.abs(withLength.standardErrors) > BEYOND_NOISE &&
     Math.abs(length) > Math.max(CLOSE_CORRELATION, correctness);
-  // Where long runs do go wrong more often, a good score follows length just as far.
-  const earned =
-    direction * verdictWithLength.standardErrors > PLAUSIBLE &&
-    direction * errorWithLength.standardErrors < BEYOND_NOISE;
-  if (!follows || earned) return [];
+  // Where long runs do go wrong more often, a good score follows length too. So the labels must
+  // show that it goes too far, or that length hardly matters.
+  const overdone = direction * errorWithLength.standardErrors > OVERDONE;
+  const mostEarned = direction * verdictWithLength.value + SURELY / Math.sqrt(withLength.n);
+  if (!follows || !(overdone || mostEarned < SLIGHT_CORRELATION)) return [];
   return [
     {
       code: 'tracks_length',

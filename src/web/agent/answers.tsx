@@ -104,17 +104,28 @@ function Gates({ gates }: { gates: GateText[] }): JSX.Element {
   );
 }
 
+const FIXES_AT_A_GLANCE = 3;
+
 export function Fixes({ report, children }: PropsWithChildren<{ report: Report }>): JSX.Element {
   const fixes = fixesOf(report);
+  const rest = fixes.slice(FIXES_AT_A_GLANCE);
   return (
     <section class="card">
       <h2 class="question">What do I fix first?</h2>
       {fixes.length > 0 ? (
-        <ol class="list fixes">{fixes.map(fixItem)}</ol>
+        <ol class="list fixes">{fixes.slice(0, FIXES_AT_A_GLANCE).map(fixItem)}</ol>
       ) : (
         <p class="soft">
           {report.labelled > 0 ? 'Nothing stands out in these runs.' : 'Label some runs to find out.'}
         </p>
+      )}
+      {rest.length > 0 && (
+        <details>
+          <summary>{rest.length} more</summary>
+          <ol class="list fixes" style={`counter-reset: item ${FIXES_AT_A_GLANCE}`}>
+            {rest.map(fixItem)}
+          </ol>
+        </details>
       )}
       {children}
     </section>
