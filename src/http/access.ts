@@ -4,7 +4,7 @@ import { isIPv4 } from 'node:net';
 import { getCookie } from 'hono/cookie';
 import { Problem } from '../contract/problem.js';
 import type { Keyring } from '../service/keys.js';
-import { type HttpContext, PERMISSIONS, type Route, type RouteRequest } from './route.js';
+import { type HttpContext, PERMISSIONS, type Permission, type Route, type RouteRequest } from './route.js';
 
 type Access = RouteRequest<unknown>['access'];
 
@@ -18,6 +18,10 @@ const NOTHING: Access = { scopes: [], agent: null };
 
 export function isLoopback(host: string): boolean {
   return /^(localhost|.+\.localhost|::1|\[::1\])$/i.test(host) || (host.startsWith('127.') && isIPv4(host));
+}
+
+export function allows(access: Access, permission: Permission): boolean {
+  return PERMISSIONS[permission]?.some((scope) => access.scopes.includes(scope)) ?? true;
 }
 
 export function authorise(c: HttpContext, route: Route, keyring: Keyring, keyless: Keyless): Access {
@@ -40,7 +44,7 @@ export function authorise(c: HttpContext, route: Route, keyring: Keyring, keyles
   const access = keyring.accessOf(secret);
   if (access === undefined)
     throw new Problem(401, 'this key is unknown or revoked: make one with "calibrant keys create"');
-  if (!scopes.some((scope) => access.scopes.includes(scope))) {
+  if (!allows(access, route.permission)) {
     throw new Problem(403, `this needs a key with the scope ${scopes.join(' or ')}`);
   }
   return cookie === undefined ? access : { ...access, signedIn: true };

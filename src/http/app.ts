@@ -13,11 +13,14 @@ import type { Service } from '../service/service.js';
 import { authorise, type Keyless } from './access.js';
 import { failureOf, problemResponse } from './errors.js';
 import { type Hold, type Intake, readBody, release } from './intake.js';
+import { failurePage, protectPage } from './pages/protect.js';
 import type { HttpContext, Route } from './route.js';
 import { ROUTES } from './routes.js';
 
-export function createApp(service: Service, keyless: Keyless): Hono<{ Bindings: HttpBindings }> {
-  const app = new Hono<{ Bindings: HttpBindings }>();
+type App = Hono<{ Bindings: HttpBindings }>;
+
+export function createApp(service: Service, keyless: Keyless): App {
+  const app: App = new Hono();
   const intake: Intake = { bytes: 0 };
 
   async function answer(c: HttpContext, route: Route, hold: Hold): Promise<Response> {
@@ -46,6 +49,7 @@ export function createApp(service: Service, keyless: Keyless): Hono<{ Bindings: 
       const started = performance.now();
       const requestId = randomUUID();
       c.env.outgoing.setHeader('x-request-id', requestId);
+      if (route.page) protectPage(c);
       const hold: Hold = { bytes: 0 };
       let response: Response;
       let fault: object | undefined;
@@ -53,7 +57,10 @@ export function createApp(service: Service, keyless: Keyless): Hono<{ Bindings: 
         response = await answer(c, route, hold);
       } catch (error) {
         if (!(error instanceof Problem)) fault = describeError(error);
-        response = problemResponse(failureOf(error, requestId), requestId);
+        const failure = failureOf(error, requestId);
+        response = route.page
+          ? failurePage(c, failure)
+          : (route.refuse?.(c, failure) ?? problemResponse(failure, requestId));
       }
       release(intake, hold);
 
@@ -68,17 +75,7 @@ export function createApp(service: Service, keyless: Keyless): Hono<{ Bindings: 
   }
 
   for (const route of ROUTES) app.on(route.method, route.path, handlerOf(route));
-  app.notFound(
-    handlerOf({
-      method: 'GET',
-      path: '(no route)',
-      permission: 'public',
-      id: '',
-      summary: '',
-      responses: {},
-      handle: ({ c }) => refuseUnknown(app, c),
-    }),
-  );
+  app.notFound(handlerOf(unknownRoute(app)));
   return app;
 }
 
@@ -88,14 +85,27 @@ function valid<Value>(schema: z.ZodType<Value>, value: unknown, place = ''): Val
   throw new Problem(400, place + describeRefusal(refusalOf(result.error)));
 }
 
-function refuseUnknown({ router }: Hono<{ Bindings: HttpBindings }>, c: HttpContext): never {
+/** Stands in where no route matches, so that a 404 is logged and counted like any other answer. */
+function unknownRoute({ router }: App): Route {
   const methods = [...new Set(ROUTES.map(({ method }) => method))];
-  const allowed = methods.filter((method) => router.match(method, c.req.path)[0].length > 0).join(', ');
-  if (allowed === '')
-    throw new Problem(
-      404,
-      'there is no such route: /openapi.json lists them, and names in a path are percent-encoded',
-    );
-  c.env.outgoing.setHeader('allow', allowed);
-  throw new Problem(405, `this route takes ${allowed}`);
+  const refuse = ({ c }: { c: HttpContext }): never => {
+    const allowed = methods.filter((method) => router.match(method, c.req.path)[0].length > 0).join(', ');
+    if (allowed === '') {
+      throw new Problem(
+        404,
+        'there is no such route: /openapi.json lists them, and names in a path are percent-encoded',
+      );
+    }
+    c.env.outgoing.setHeader('allow', allowed);
+    throw new Problem(405, `this route takes ${allowed}`);
+  };
+  return {
+    method: 'GET',
+    path: '(none)',
+    permission: 'public',
+    id: '',
+    summary: '',
+    responses: {},
+    handle: refuse,
+  };
 }

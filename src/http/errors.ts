@@ -15,11 +15,19 @@ export function failureOf(error: unknown, requestId: string): Failure {
   return { status, title: STATUS_CODES[status] ?? 'Error', detail };
 }
 
+export function failureHeaders({ status }: Failure, contentType: string): Record<string, string> {
+  return {
+    'content-type': contentType,
+    ...((status === 429 || status === 503) && { 'retry-after': '1' }),
+    ...(status === 401 && { 'www-authenticate': 'Bearer' }),
+  };
+}
+
 /** RFC 9457. */
 export function problemResponse(failure: Failure, requestId: string): Response {
-  const { status } = failure;
-  const headers: Record<string, string> = { 'content-type': 'application/problem+json' };
-  if (status === 429 || status === 503) headers['retry-after'] = '1';
-  if (status === 401) headers['www-authenticate'] = 'Bearer';
-  return new Response(JSON.stringify({ type: 'about:blank', ...failure, requestId }), { status, headers });
+  const headers = failureHeaders(failure, 'application/problem+json');
+  return new Response(JSON.stringify({ type: 'about:blank', ...failure, requestId }), {
+    status: failure.status,
+    headers,
+  });
 }

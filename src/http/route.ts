@@ -3,6 +3,7 @@ import type { Context } from 'hono';
 import type { z } from 'zod';
 import type { Access, Scope } from '../contract/key.js';
 import type { Service } from '../service/service.js';
+import type { Failure } from './errors.js';
 import type { SchemaName } from './schemas.js';
 
 export type HttpContext = Context<{ Bindings: HttpBindings }>;
@@ -40,6 +41,8 @@ export type Route<Query = unknown> = {
   query?: z.ZodType<Query>;
   /** Called so often that success is logged only at level `debug`. */
   frequent?: boolean;
+  /** For a protocol with errors of its own form. Where it gives nothing, the answer is a problem document. */
+  refuse?(c: HttpContext, failure: Failure): Response | undefined;
   handle(request: RouteRequest<Query>): Response | Promise<Response>;
 } & (
   | { page: true }

@@ -1,5 +1,6 @@
 import { openApiOf } from './openapi.js';
 import { pageRoutes } from './pages/routes.js';
+import { signInRoutes } from './pages/sign-in.js';
 import { type Route, route } from './route.js';
 import { agentRoutes } from './routes/agents.js';
 import { ingestRoutes } from './routes/ingest.js';
@@ -17,6 +18,7 @@ export const ROUTES: readonly Route[] = [
   ...agentRoutes,
   ...operationRoutes,
   ...pageRoutes,
+  ...signInRoutes,
   route({
     id: 'getOpenApi',
     method: 'GET',

@@ -3,7 +3,7 @@ import { spanReader } from '../../formats/otlp/span-items.js';
 import { createWarnings } from '../../formats/warnings.js';
 import { ingestItems } from '../../service/ingest.js';
 import { mapPolitely } from '../../service/pace.js';
-import { failureOf, problemResponse } from '../errors.js';
+import { failureHeaders } from '../errors.js';
 import { type Content, type Route, route } from '../route.js';
 
 const OTLP: Content = Object.fromEntries(OTLP_TYPES.map((type) => [type, null]));
@@ -23,20 +23,18 @@ export const traceRoutes: Route[] = [
     },
     async handle({ c, service, access, readBody }) {
       const type = otlpTypeOf(c.req.header('content-type'));
-      try {
-        const warnings = createWarnings();
-        const read = await mapPolitely(readSpans(await readBody(), type), spanReader(warnings.warn));
-        const items = read.filter((item) => item !== undefined);
-        const receipt = await ingestItems(service, 'events', items, { onlyAgent: access.agent, warnings });
-        return new Response(successBody(receipt, type), { headers: { 'content-type': type } });
-      } catch (error) {
-        const failure = failureOf(error, '');
-        if (failure.status === 500) throw error;
-        // The usual status and headers, but the body that OTLP asks for.
-        const { status, headers } = problemResponse(failure, '');
-        headers.set('content-type', type);
-        return new Response(failureBody(failure.detail, type), { status, headers });
-      }
+      const warnings = createWarnings();
+      const read = await mapPolitely(readSpans(await readBody(), type), spanReader(warnings.warn));
+      const items = read.filter((item) => item !== undefined);
+      const receipt = await ingestItems(service, 'events', items, { onlyAgent: access.agent, warnings });
+      return new Response(successBody(receipt, type), { headers: { 'content-type': type } });
+    },
+    refuse(c, failure) {
+      const type = OTLP_TYPES.find((known) => c.req.header('content-type')?.toLowerCase().startsWith(known));
+      const { status, detail } = failure;
+      return (
+        type && new Response(failureBody(detail, type), { status, headers: failureHeaders(failure, type) })
+      );
     },
   }),
 ];

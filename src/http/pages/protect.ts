@@ -1,0 +1,39 @@
+import { createHash } from 'node:crypto';
+import { problemPage } from '../../web/problem-page.js';
+import { signInPage } from '../../web/sign-in-page.js';
+import { STYLESHEET } from '../../web/style.js';
+import { type Failure, failureHeaders } from '../errors.js';
+import type { HttpContext } from '../route.js';
+
+/** No script runs and nothing loads, so users' text could do no harm even if it were ever let through as markup. */
+const CONTENT_SECURITY_POLICY = [
+  "default-src 'none'",
+  `style-src 'sha256-${createHash('sha256').update(STYLESHEET).digest('base64')}'`,
+  "style-src-attr 'unsafe-inline'",
+  "form-action 'self'",
+  "base-uri 'none'",
+  "frame-ancestors 'none'",
+].join('; ');
+
+const PAGE_HEADERS = new Map([
+  ['content-security-policy', CONTENT_SECURITY_POLICY],
+  ['x-content-type-options', 'nosniff'],
+  // Not "no-referrer", under which a browser also hides the Origin of our own forms.
+  ['referrer-policy', 'same-origin'],
+  ['cache-control', 'no-store'],
+]);
+
+export function protectPage(c: HttpContext): void {
+  c.env.outgoing.setHeaders(PAGE_HEADERS);
+}
+
+/** Someone without a key is asked for one, and then comes back to the page that they wanted. */
+export function failurePage(c: HttpContext, failure: Failure): Response {
+  const { method, url = '/' } = c.env.incoming;
+  const html =
+    failure.status === 401 ? signInPage({ next: method === 'GET' ? url : '/' }) : problemPage(failure);
+  return new Response(html, {
+    status: failure.status,
+    headers: failureHeaders(failure, 'text/html; charset=utf-8'),
+  });
+}

@@ -1,0 +1,42 @@
+// The cookie holds the key itself, so a sign-in works on every replica and ends when the key is revoked.
+import { deleteCookie, setCookie } from 'hono/cookie';
+import { signInPage } from '../../web/sign-in-page.js';
+import { allows, KEY_COOKIE } from '../access.js';
+import { type Route, route } from '../route.js';
+
+/** A path of ours. A browser reads "//host" and "/\host" as another site. */
+const OWN_PATH = /^\/(?![/\\])[!-~]*$/;
+
+export const signInRoutes: Route[] = [
+  route({
+    page: true,
+    method: 'POST',
+    path: '/sign-in',
+    permission: 'public',
+    async handle({ c, service, readBody }) {
+      const form = new URLSearchParams((await readBody()).toString());
+      const secret = form.get('key')?.trim() ?? '';
+      const next = OWN_PATH.exec(form.get('next') ?? '')?.[0] ?? '/';
+      const access = (await service.keyring.get()).accessOf(secret);
+      if (access === undefined)
+        return c.html(signInPage({ next, error: 'That key is unknown or revoked.' }), 401);
+      if (!allows(access, 'read'))
+        return c.html(signInPage({ next, error: 'That key lacks the scope "read".' }), 403);
+
+      // TLS ends at a proxy, so only the browser knows whether there is any.
+      const secure = c.req.header('origin')?.startsWith('https:') ?? false;
+      setCookie(c, KEY_COOKIE, secret, { httpOnly: true, sameSite: 'Lax', secure });
+      return c.redirect(next, 303);
+    },
+  }),
+  route({
+    page: true,
+    method: 'POST',
+    path: '/sign-out',
+    permission: 'public',
+    handle({ c }) {
+      deleteCookie(c, KEY_COOKIE);
+      return c.redirect('/', 303);
+    },
+  }),
+];
