@@ -1,9 +1,25 @@
 import { z } from 'zod';
 import { expected, oneOf, share, wholeNumber } from './fields.js';
 import { quoted } from './text.js';
-import { EVENT_KINDS, FINDING_CODES } from './vocabulary.js';
+import { EVENT_KINDS, type EventKind, FINDING_CODES } from './vocabulary.js';
 
 const rate = z.number(expected('a number above 0 and below 1, such as 0.05')).gt(0).lt(1);
+
+const kind = oneOf(EVENT_KINDS);
+
+/** Not `z.record`, which would drop a tool named "__proto__". */
+const toolKinds = z
+  .custom<Record<string, EventKind>>(
+    (value) => typeof value === 'object' && value !== null && !Array.isArray(value),
+    expected('an object from tool name to kind'),
+  )
+  .superRefine((kinds, context) => {
+    for (const [tool, value] of Object.entries(kinds)) {
+      const message = kind.safeParse(value).error?.issues[0]?.message;
+      if (message) context.addIssue({ code: 'custom', path: [tool], message });
+    }
+  })
+  .meta({ type: 'object', additionalProperties: { type: 'string', enum: EVENT_KINDS } });
 
 export const settingsSchema = z.object({
   maxNeedlessRecovery: rate.describe('Largest share of correct runs that the recovery gate may fire on.'),
@@ -27,7 +43,7 @@ export const settingsSchema = z.object({
     .max(2 ** 31 - 1)
     .nullable()
     .describe('Serve this policy, whatever is fitted later.'),
-  toolKinds: z.record(z.string(), oneOf(EVENT_KINDS), expected('an object from tool name to kind')),
+  toolKinds,
   mutedFindings: z
     .array(oneOf(FINDING_CODES), expected('a list of finding codes'))
     .describe('Findings that no longer affect decisions.'),
