@@ -39,8 +39,8 @@ function endLine({ head, events, labels }: Line): string {
 /** Inside a run, a missing `seq` would default to the position, which could change the order. */
 function withSeq(events: RunEvent[]): RunEvent[] {
   let seq = 0;
-  return events.map((event) => {
+  return events.map(({ id, ...event }) => {
     seq = event.seq ?? seq + 1;
-    return { seq, ...event };
+    return { seq, id, ...event };
   });
 }

@@ -8,9 +8,9 @@ export const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.
 export type Started = { child: ChildProcess; stdout: string; stderr: string; exited: Promise<number | null> };
 
 /** The developer's own DATABASE_URL or CALIBRANT_URL must never reach a test. */
-export function start(args: string[], env: Record<string, string> = {}): Started {
+export function start(args: string[], env: Record<string, string> = {}, main = MAIN): Started {
   const inherited = Object.entries(process.env).filter(([name]) => !/^(DATABASE_URL$|CALIBRANT_)/.test(name));
-  const child = spawn(process.execPath, [MAIN, ...args], {
+  const child = spawn(process.execPath, [main, ...args], {
     env: { ...Object.fromEntries(inherited), ...env },
   });
   const started: Started = {

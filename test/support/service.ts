@@ -2,6 +2,7 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { afterAll, beforeAll } from 'vitest';
 import { type Started, start } from './command.js';
 import { type DatabaseKind, freshDatabase } from './databases.js';
 
@@ -76,6 +77,16 @@ export async function startService(kind: DatabaseKind = 'embedded', flags: strin
     await database.remove();
   }
   return { ...served, database, stop };
+}
+
+/** One service for all the tests of a `describe`. It is filled in before the first of them. */
+export function useService(kind: DatabaseKind = 'embedded', flags: string[] = []): TestService {
+  const service = {} as TestService;
+  beforeAll(async () => {
+    Object.assign(service, await startService(kind, flags));
+  });
+  afterAll(() => service.stop?.());
+  return service;
 }
 
 export async function freePort(): Promise<number> {

@@ -1,0 +1,127 @@
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { afterAll, describe, expect, it } from 'vitest';
+import { calibrant } from '../support/command.js';
+import { DATABASES, scratchFolder } from '../support/databases.js';
+import { labelledRuns, ndjson, parseNdjson } from '../support/runs.js';
+import { agentPath, freePort, useService } from '../support/service.js';
+
+const folder = scratchFolder();
+afterAll(() => rmSync(folder, { recursive: true }));
+
+function file(name, content) {
+  writeFileSync(join(folder, name), content);
+  return join(folder, name);
+}
+
+describe.each(DATABASES)('the command, with a service on the %s database', (kind) => {
+  const api = useService(kind);
+  const run = (...args) => calibrant([...args, '--url', api.url]);
+  const json = async (...args) => JSON.parse((await run(...args, '--json')).stdout);
+
+  it('goes from a file to certified thresholds, and analyze agrees without a service', async () => {
+    const path = file('runs.ndjson.gz', gzipSync(ndjson(labelledRuns('finder', 200, { at: '2026-01-01' }))));
+    expect(await run('import', path)).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('Imported 200 items'),
+    });
+    expect((await run('thresholds', 'finder')).stdout).toContain('certified');
+    expect((await run('report', 'finder')).stdout).toContain('200 labelled');
+
+    const offline = JSON.parse((await calibrant(['analyze', path, '--json', '--bins', '4'])).stdout);
+    const [thresholds, report] = [
+      await json('thresholds', 'finder'),
+      await json('report', 'finder', '--bins', '4'),
+    ];
+    expect(offline.thresholds).toEqual({ ...thresholds, policy: 1 });
+    for (const score of ['reported', 'evidence', 'probability']) {
+      expect(offline.report.scores[score].brier).toBeCloseTo(report.scores[score].brier, 9);
+    }
+    expect(parseNdjson((await run('export', 'finder')).stdout)).toHaveLength(200);
+  });
+
+  it('imports a file of several batches twice without counting it twice, though its runs have no ids', async () => {
+    const path = file('plain.json', JSON.stringify(Array(2_500).fill({ confidence: 0.5 }), null, 2));
+    expect(await json('import', path, '--agent', 'twice')).toMatchObject({ accepted: 2_500, duplicates: 0 });
+    expect(await json('import', path, '--agent', 'twice')).toMatchObject({ accepted: 0, duplicates: 2_500 });
+  });
+
+  it('imports events and labels too, names the bad lines, and exits with 1', async () => {
+    const lines = [
+      '{"run":"r","seq":1,"tool":"grep"}',
+      '{"run":"r","seq":2,"confidence":85}',
+      'oops',
+      '{"run":"r","correct":true}',
+    ];
+    const { code, stderr } = await run('import', file('mixed.jsonl', lines.join('\r\n')), '--agent', 'mixed');
+    expect(code).toBe(1);
+    expect(stderr).toContain('rejected: line 2: confidence: 85 is not between 0 and 1');
+    expect(stderr).toContain('rejected: line 3: this is not valid JSON');
+    expect(await api.get(agentPath('mixed', 'runs/r'))).toMatchObject({
+      correct: true,
+      events: [{ tool: 'grep' }],
+    });
+  });
+
+  it.each([
+    [['report', 'nobody'], 'there is no agent "nobody"'],
+    [['report', 'finder', '--bins', 'many'], "'--bins <value>' argument 'many' is invalid"],
+    [['import', file('unnamed.csv', 'id,confidence\n1,0.5\n')], 'give --agent NAME'],
+  ])('answers %j with one clear line', async (args, message) => {
+    expect(await run(...args)).toEqual({ code: 1, stdout: '', stderr: oneLineWith(message) });
+  });
+});
+
+function oneLineWith(message) {
+  return expect.toSatisfy((text) => /^error: .*\n$/.test(text) && text.includes(message), message);
+}
+
+describe('the command alone', () => {
+  const data = ['--data', join(folder, 'unused')];
+
+  it('reads standard input', async () => {
+    const { stdout } = await calibrant(['analyze', '-', '--json'], {
+      input: 'confidence,correct\n0.92,1\n1,0\n',
+    });
+    expect(JSON.parse(stdout).report.scores.reported.ece).toBeCloseTo(0.46, 9);
+  });
+
+  it.each([
+    [['analyze', join(folder, 'missing.csv')], {}, 'there is no such file'],
+    [['analyze', folder], {}, 'it is a folder'],
+    [['analyze', file('empty.csv', '')], {}, 'the file is empty'],
+    [
+      ['analyze', file('cut.gz', gzipSync('{"id":1}\n'.repeat(99)).subarray(0, 20))],
+      {},
+      'gzip data is broken',
+    ],
+    [
+      [
+        'analyze',
+        file('two.ndjson', ndjson([{ agent: 'a' }, { agent: 'b' }].map((run) => ({ ...run, id: 1 })))),
+      ],
+      {},
+      '--agent: "a", "b"',
+    ],
+    [['serve', ...data, '--port', '99999'], {}, '--port'],
+    [['serve', ...data], { CALIBRANT_RETENTION_DAYS: 'soon' }, 'CALIBRANT_RETENTION_DAYS'],
+    [['serve', ...data], { CALIBRANT_LOG_LEVEL: 'loud' }, 'CALIBRANT_LOG_LEVEL'],
+    [['serve'], { DATABASE_URL: 'mysql://me:secret@localhost/db' }, 'must look like postgres://'],
+    [['serve', ...data, '--database-url', 'postgres://localhost/db'], {}, 'not both'],
+    [['serve', '--data', file('a-file', '')], {}, 'cannot keep data in'],
+    [['backup', ...data], {}, 'there is no database in'],
+  ])('answers %j %j with one clear line', async (args, env, message) => {
+    expect(await calibrant(args, { env })).toEqual({ code: 1, stdout: '', stderr: oneLineWith(message) });
+  });
+
+  it('says so when nothing listens at the address, without showing a password', async () => {
+    const address = `127.0.0.1:${await freePort()}`;
+    expect((await calibrant(['report', 'a', '--url', `http://${address}`])).stderr).toEqual(
+      oneLineWith('cannot reach'),
+    );
+    const { stderr } = await calibrant(['serve', '--database-url', `postgres://me:secret@${address}/db`]);
+    expect(stderr).toEqual(oneLineWith('cannot use the Postgres server'));
+    expect(stderr).not.toContain('secret');
+  });
+});

@@ -1,0 +1,235 @@
+import { once } from 'node:events';
+import { request } from 'node:http';
+import { beforeAll, describe, expect, it } from 'vitest';
+import { ROUTES } from '../../src/http/routes.js';
+import { calibrant } from '../support/command.js';
+import { DATABASES } from '../support/databases.js';
+import { aDatabase, aService } from '../support/fixtures.js';
+import { agentPath, apiOf, eventually, useService } from '../support/service.js';
+
+const ANYONE = ['none', 'unknown', 'revoked', 'ingest', 'read', 'admin'];
+const POSTERS = ['ingest', 'admin'];
+const PULLERS = ['ingest', 'read', 'admin'];
+const READERS = ['read', 'admin'];
+
+/** Who may call each route, written out apart from the routes' own word. */
+const ALLOWED = {
+  'POST /v1/events': POSTERS,
+  'POST /v1/runs': POSTERS,
+  'POST /v1/labels': POSTERS,
+  'POST /v1/traces': POSTERS,
+  'POST /v1/assess': PULLERS,
+  'GET /v1/agents/:agent/thresholds': PULLERS,
+  'GET /v1/agents/:agent/policy': PULLERS,
+  'GET /v1/agents/:agent/policies/:policy': PULLERS,
+  'GET /v1/agents': READERS,
+  'GET /v1/agents/:agent/policies': READERS,
+  'GET /v1/agents/:agent/report': READERS,
+  'GET /v1/agents/:agent/runs': READERS,
+  'GET /v1/agents/:agent/runs/:id': READERS,
+  'GET /v1/agents/:agent/settings': READERS,
+  'GET /v1/agents/:agent/export': READERS,
+  'POST /v1/agents/:agent/fit': ['admin'],
+  'PATCH /v1/agents/:agent/settings': ['admin'],
+  'DELETE /v1/agents/:agent': ['admin'],
+  'GET /healthz': ANYONE,
+  'GET /readyz': ANYONE,
+  'GET /openapi.json': ANYONE,
+  'GET /metrics': READERS,
+  'GET /': READERS,
+  'GET /agents/:agent': READERS,
+  'GET /agents/:agent/runs': READERS,
+  'GET /agents/:agent/runs/:id': READERS,
+  'GET /agents/:agent/queue': READERS,
+  'POST /agents/:agent/runs/:id/label': POSTERS,
+  'POST /sign-in': ANYONE,
+  'POST /sign-out': ANYONE,
+};
+
+it('has a row of permissions for every route', () => {
+  expect(ROUTES.map(({ method, path }) => `${method} ${path}`).sort()).toEqual(Object.keys(ALLOWED).sort());
+});
+
+/** Not fetch, which would not let us set Host or Origin as a browser does. */
+async function statusWith(url, method, headers) {
+  const [response] = await once(
+    request(url, { method, headers }).end(method === 'POST' ? '{"agent":"a"}' : undefined),
+    'response',
+  );
+  return response.resume().statusCode;
+}
+
+describe.each(DATABASES)('with keys, on the %s database', (kind) => {
+  const api = useService(kind);
+  const keys = (...args) => calibrant(['keys', ...args, ...api.database.flags]);
+  const create = async (...flags) => JSON.parse((await keys('create', '--json', ...flags)).stdout);
+  const secrets = { none: undefined, unknown: 'cal_0_0' };
+
+  beforeAll(async () => {
+    await api.post(
+      '/v1/runs',
+      ['mine', 'theirs'].map((agent) => ({ agent, id: 'r' })),
+    );
+    for (const scope of PULLERS) secrets[scope] = (await create('--scope', scope)).secret;
+    secrets.agent = (await create('--agent', 'mine')).secret;
+    secrets.agentAdmin = (await create('--agent', 'mine', '--scope', 'admin')).secret;
+    const revoked = await create('--name', 'old laptop');
+    secrets.revoked = revoked.secret;
+    await apiOf(api.url, revoked.secret).get('/v1/agents');
+    await keys('revoke', revoked.id);
+    await eventually(
+      async () => (await apiOf(api.url, revoked.secret).send('GET', '/v1/agents')).status === 401,
+    );
+  });
+
+  async function statusOf(route, caller, agent) {
+    const [method, pattern] = route.split(' ');
+    const path = pattern.replace(':agent', agent).replace(':id', 'r').replace(':policy', '0');
+    const body = { 'POST /sign-in': `key=${secrets.read}`, 'POST /v1/traces': '{}' }[route] ?? { agent };
+    return (await apiOf(api.url, secrets[caller]).send(method, path, method === 'GET' ? undefined : body))
+      .status;
+  }
+
+  it.each(Object.entries(ALLOWED))('lets only the right keys call %s', async (route, allowed) => {
+    for (const caller of ANYONE) {
+      const status = await statusOf(route, caller, 'probe');
+      const refusal = PULLERS.includes(caller) ? 403 : 401;
+      expect([401, 403, 500].includes(status) ? status : 'let in', caller).toBe(
+        allowed.includes(caller) ? 'let in' : refusal,
+      );
+    }
+  });
+
+  it.each(Object.keys(ALLOWED).filter((route) => route.includes(':agent')))(
+    "keeps one agent's key out of another's %s",
+    async (route) => {
+      expect(await statusOf(route, 'agentAdmin', 'theirs')).toBe(403);
+    },
+  );
+
+  it("lets an agent's key post and pull for itself, and read no one's runs", async () => {
+    const own = apiOf(api.url, secrets.agent);
+    expect((await own.post('/v1/events', { run: 'r', seq: 1, tool: 'grep' })).accepted).toBe(1);
+    await own.get(agentPath('mine', 'thresholds'));
+    expect((await own.send('GET', agentPath('mine', 'runs/r'))).status).toBe(403);
+
+    const spans = [
+      {
+        traceId: '1'.repeat(32),
+        spanId: '1'.repeat(16),
+        attributes: Object.entries({ 'calibrant.run.agent': 'theirs', 'calibrant.run.goal': 'a goal' }).map(
+          ([key, stringValue]) => ({ key, value: { stringValue } }),
+        ),
+      },
+    ];
+    const foreign = {
+      agent: 'theirs',
+      run: 'r',
+      tool: 'grep',
+      correct: true,
+      resourceSpans: [{ scopeSpans: [{ spans }] }],
+    };
+    for (const route of ['events', 'runs', 'labels', 'assess', 'traces']) {
+      expect(
+        (await own.send('POST', `/v1/${route}`, foreign, { 'content-type': 'application/json' })).status,
+        route,
+      ).toBe(403);
+    }
+    const limited = apiOf(api.url, secrets.agentAdmin);
+    expect((await limited.get('/v1/agents')).agents.map(({ agent }) => agent)).toEqual(['mine']);
+    expect((await limited.send('GET', '/')).text).not.toContain('theirs');
+  });
+
+  it('shows no secret in the list of keys, the database or the log', async () => {
+    const { stdout: list } = await keys('list');
+    expect(list).toMatch(/\(old laptop\): admin on every agent, revoked/);
+    const everything =
+      list + (await calibrant(['backup', ...api.database.flags])).stdout + api.process.stderr;
+    for (const scope of PULLERS) expect(everything).not.toContain(secrets[scope].slice(-48));
+  });
+
+  it('signs in to pages with a cookie that no other site can use', async () => {
+    const signIn = (key, next) => api.send('POST', '/sign-in', `${new URLSearchParams({ key, next })}`);
+    expect((await api.send('GET', '/agents/mine?bins=5')).text).toContain(
+      'name="next" type="hidden" value="/agents/mine?bins=5"',
+    );
+    expect([(await signIn('wrong', '/')).status, (await signIn(secrets.ingest, '/')).status]).toEqual([
+      401, 403,
+    ]);
+    for (const next of ['//example.com', '/\\example.com', '/\t/example.com', 'https://example.com']) {
+      expect((await signIn(secrets.admin, next)).headers.get('location')).toBe('/');
+    }
+
+    const { headers } = await signIn(secrets.admin, '/agents/mine');
+    expect([headers.get('location'), headers.get('set-cookie')]).toEqual([
+      '/agents/mine',
+      expect.stringMatching(/HttpOnly; SameSite=Lax/),
+    ]);
+    const cookie = headers.get('set-cookie').split(';')[0];
+    const page = await api.send('GET', '/agents/mine', undefined, { cookie });
+    expect([page.status, page.headers.get('content-security-policy')]).toEqual([
+      200,
+      expect.stringContaining("default-src 'none'"),
+    ]);
+
+    const label = async (origin) =>
+      (await api.send('POST', '/agents/mine/runs/r/label', 'correct=true', { cookie, origin })).status;
+    expect([await label('http://example.com'), await label('null'), await label(api.url)]).toEqual([
+      403, 403, 303,
+    ]);
+    expect((await api.send('DELETE', agentPath('mine'), undefined, { cookie })).status).toBe(401);
+  });
+});
+
+describe('without keys', () => {
+  const api = useService();
+
+  it.each([
+    ['a program', 'POST', {}, 200],
+    ['the name localhost', 'POST', { host: 'localhost:8787' }, 200],
+    [
+      'a link from another site',
+      'GET',
+      { 'sec-fetch-site': 'cross-site', 'sec-fetch-dest': 'document' },
+      200,
+    ],
+    ["another site's name, pointed at loopback", 'GET', { host: 'example.com:8787' }, 403],
+    ['a name that only begins like loopback', 'GET', { host: '127.0.0.1.example.com' }, 403],
+    ["another site's form", 'POST', { origin: 'https://example.com' }, 403],
+    [
+      "another site's script with a made-up key",
+      'POST',
+      { origin: 'https://example.com', authorization: 'Bearer x' },
+      403,
+    ],
+    [
+      'a page on another local port',
+      'POST',
+      { origin: 'http://localhost:3000', 'sec-fetch-site': 'same-site' },
+      403,
+    ],
+    ["another site's image", 'GET', { 'sec-fetch-site': 'cross-site', 'sec-fetch-dest': 'image' }, 403],
+  ])('answers %s (%s %j) with %i', async (_who, method, headers, status) => {
+    expect(await statusWith(`${api.url}/v1/${method === 'GET' ? 'agents' : 'runs'}`, method, headers)).toBe(
+      status,
+    );
+  });
+
+  it('refuses to listen beyond loopback, where it would be open to anyone', async () => {
+    const { flags } = await aDatabase('embedded');
+    const { code, stderr } = await calibrant(['serve', '--port', '0', '--host', '0.0.0.0', ...flags], {
+      env: { CALIBRANT_ALLOW_KEYLESS: 'false' },
+    });
+    expect([code, stderr]).toEqual([1, expect.stringMatching(/^error: .*keys create.*--allow-keyless\n$/)]);
+  });
+
+  it('answers to any name when told to let anyone in, until there is a key', async () => {
+    const { flags } = await aDatabase('embedded');
+    const { url } = await aService([...flags, '--allow-keyless']);
+    const status = () => statusWith(`${url}/v1/agents`, 'GET', { host: 'calibrant.example.com' });
+    expect(await status()).toBe(200);
+    const { id } = JSON.parse((await calibrant(['keys', 'create', '--json', ...flags])).stdout);
+    await calibrant(['keys', 'revoke', id, ...flags]);
+    await eventually(async () => (await status()) === 401);
+  });
+});

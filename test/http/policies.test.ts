@@ -1,0 +1,143 @@
+import { describe, expect, it } from 'vitest';
+import { DATABASES } from '../support/databases.js';
+import { labelledRuns } from '../support/runs.js';
+import { agentPath, eventually, useService } from '../support/service.js';
+
+describe.each(DATABASES)('policies, on the %s database', (kind) => {
+  const api = useService(kind);
+  const thresholds = (agent, query = '') => api.get(agentPath(agent, `thresholds${query}`));
+  async function train(agent, ...rest) {
+    await api.post('/v1/runs', labelledRuns(agent, ...rest));
+    return api.post(agentPath(agent, 'fit'));
+  }
+
+  it('serves an unknown agent the defaults, with how many runs it takes to do better', async () => {
+    expect(await thresholds('nobody')).toMatchObject({
+      policy: 0,
+      recovery: 0.5,
+      stop: 0,
+      maxAttempts: 3,
+      gates: { recovery: { status: 'default', needed: 29 }, stop: { status: 'default', needed: 59 } },
+    });
+  });
+
+  it.each(['thresholds', 'policy'])(
+    'answers 304 for /%s until a fit changes it, weak ETag or not',
+    async (route) => {
+      const pull = (etag) =>
+        api.send('GET', agentPath(`etag ${route}`, route), undefined, { 'if-none-match': etag });
+      const etag = (await pull('"other"')).headers.get('etag');
+      for (const known of [etag, `W/${etag}`, `"other", ${etag}`])
+        expect((await pull(known)).status).toBe(304);
+      await train(`etag ${route}`, 60);
+      expect((await pull(etag)).status).toBe(200);
+    },
+  );
+
+  it('fits by itself as labels arrive', async () => {
+    await api.post('/v1/runs', labelledRuns('unattended', 60));
+    await eventually(async () => (await thresholds('unattended')).gates.recovery.status === 'certified');
+    await api.post('/v1/runs', labelledRuns('unattended', 80));
+    await eventually(async () => (await thresholds('unattended')).gates.recovery.runs === 60);
+    expect((await thresholds('unattended')).policy).toBeGreaterThan(1);
+  });
+
+  it("fits on neither test runs nor the agent's own verdicts", async () => {
+    await api.post(
+      '/v1/runs',
+      labelledRuns('unfit', 60, { correct: null, labels: [{ correct: true, source: 'self' }] }, 's'),
+    );
+    expect((await train('unfit', 60, { environment: 'test' })).labelled).toBe(0);
+    expect((await thresholds('unfit')).gates.recovery.status).toBe('default');
+  });
+
+  it('numbers fits asked for together one after another, and keeps each as it was', async () => {
+    const first = await train('history', 60);
+    const more = await Promise.all([1, 2, 3].map(() => api.post(agentPath('history', 'fit'))));
+    expect(more.map(({ policy }) => policy - first.policy).sort()).toEqual([1, 2, 3]);
+    expect(await api.get(agentPath('history', `policies/${first.policy}`))).toEqual(first);
+
+    const page = await api.get(agentPath('history', 'policies?limit=3'));
+    const rest = await api.get(agentPath('history', `policies?cursor=${page.nextCursor}`));
+    expect([page.policies[0].policy, rest.policies[0].policy, rest.nextCursor]).toEqual([
+      first.policy + 3,
+      first.policy,
+      null,
+    ]);
+  });
+
+  it('honours a changed guarantee at the next pull, and null resets it', async () => {
+    await train('strict', 120);
+    const usual = await thresholds('strict');
+    await api.patch(agentPath('strict', 'settings'), { maxNeedlessRecovery: 0.3 });
+    const loose = await thresholds('strict');
+    expect(loose.gates.recovery.maxRate).toBe(0.3);
+    expect(loose.recovery).toBeGreaterThan(usual.recovery);
+    expect(
+      (await api.patch(agentPath('strict', 'settings'), { maxNeedlessRecovery: null })).maxNeedlessRecovery,
+    ).toBe(0.1);
+    expect((await thresholds('strict')).recovery).toBe(usual.recovery);
+  });
+
+  it.each([
+    [{ maxFalseStop: 5 }, 'maxFalseStop: 5 is not a number above 0 and below 1'],
+    [{ maxFalseStops: 0.1 }, '"maxFalseStops" is not a setting'],
+    [{ pinnedPolicy: 7 }, 'there is no policy 7'],
+    [{ toolKinds: { rg: 'lookup' } }, 'toolKinds.rg: "lookup" is not one of search'],
+  ])('refuses the settings %j, and changes none', async (settings, message) => {
+    const { status, json } = await api.send('PATCH', agentPath('careful', 'settings'), {
+      defaultStop: 0.1,
+      ...settings,
+    });
+    expect([status, json.detail]).toEqual([422, expect.stringContaining(message)]);
+    expect((await api.get(agentPath('careful', 'settings'))).defaultStop).toBe(0);
+  });
+
+  it('keeps the kind of a tool named __proto__', async () => {
+    await api.patch(agentPath('proto', 'settings'), '{"toolKinds": {"__proto__": "test"}}');
+    expect(Object.entries((await api.get(agentPath('proto', 'settings'))).toolKinds)).toEqual([
+      ['__proto__', 'test'],
+    ]);
+  });
+
+  it('serves a pinned policy whatever is fitted later, and the latest once unpinned', async () => {
+    await train('pinned', 60);
+    const old = await thresholds('pinned');
+    await api.patch(agentPath('pinned', 'settings'), { pinnedPolicy: old.policy });
+    const latest = await train('pinned', 200);
+    expect(await thresholds('pinned')).toEqual(old);
+    await api.patch(agentPath('pinned', 'settings'), { pinnedPolicy: null });
+    expect((await thresholds('pinned')).policy).toBeGreaterThanOrEqual(latest.policy);
+  });
+
+  it('lets a new version inherit until it has runs of its own', async () => {
+    await train('released', 60, { version: 'v1', at: '2026-01-01' });
+    const first = await thresholds('released');
+    await api.post('/v1/runs', { agent: 'released', version: 'v2', at: '2026-02-01' });
+    expect(await thresholds('released')).toMatchObject({
+      recovery: first.recovery,
+      gates: { recovery: { status: 'inherited', fromVersion: 'v1' } },
+    });
+
+    const runs = labelledRuns('released', 60, { version: 'v2', at: '2026-02-02' }, 'new');
+    await api.post(
+      '/v1/runs',
+      runs.map((run) => ({ ...run, confidence: run.confidence / 2 })),
+    );
+    await api.post(agentPath('released', 'fit'));
+    expect(await thresholds('released')).toMatchObject({
+      recovery: expect.closeTo(first.recovery / 2, 5),
+      gates: { recovery: { status: 'certified' } },
+    });
+    expect((await thresholds('released', '?version=v1')).recovery).toBe(first.recovery);
+  });
+
+  it('measures probability on runs that its model did not see', async () => {
+    await train('honest', 300);
+    const { runs } = await api.get(agentPath('honest', 'runs?limit=300'));
+    const served = await api.post('/v1/assess', labelledRuns('honest', 300));
+    const servedById = new Map(served.map(({ run, scores }) => [run, scores.probability]));
+    const heldOut = runs.filter(({ id, scores }) => Math.abs(scores.probability - servedById.get(id)) > 1e-6);
+    expect(heldOut.length).toBeGreaterThan(100);
+  });
+});
