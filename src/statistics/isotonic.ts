@@ -1,4 +1,4 @@
-import { type Levels, levelsOf, type Verdicts } from './levels.js';
+import type { Levels } from './levels.js';
 
 /** A stretch of scores, from `lo` to `hi` inclusive, that the fit gives one value: `correct / n`. */
 export type Block = { lo: number; hi: number; n: number; correct: number };
@@ -7,24 +7,9 @@ export type Block = { lo: number; hi: number; n: number; correct: number };
 export type Curve = { score: number; accuracy: number }[];
 
 /**
- * The rising curve that comes closest to the verdicts, as scikit-learn's `IsotonicRegression`.
- * Scores are from 0 to 1.
+ * The rising fit that comes closest to the verdicts, as scikit-learn's `IsotonicRegression`. It
+ * pools adjacent violators: each level joins the blocks before it until accuracy rises.
  */
-export function fitIsotonic(scores: ArrayLike<number>, verdicts: Verdicts): Curve {
-  return curveOf(isotonicBlocks(levelsOf(scores, verdicts)));
-}
-
-/** The curve's value at a score. It is level beyond its ends, and null when fitted on nothing. */
-export function isotonicAt(curve: Curve, score: number): number | null {
-  const right = curve.findIndex((corner) => corner.score >= score);
-  const after = curve.at(right);
-  const before = curve[right - 1];
-  if (!after || !before) return after?.accuracy ?? null;
-  const along = (score - before.score) / (after.score - before.score);
-  return before.accuracy + along * (after.accuracy - before.accuracy);
-}
-
-/** Pools adjacent violators: each level joins the blocks before it until accuracy rises. */
 export function isotonicBlocks({ scores, counts, corrects }: Levels): Block[] {
   const blocks: Block[] = [];
   for (let level = 0; level < scores.length; level++) {

@@ -4,7 +4,7 @@ import { auroc } from '../../src/statistics/auroc.js';
 import { binIndex } from '../../src/statistics/bins.js';
 import { type BinOptions, type Calibration, calibrationOf } from '../../src/statistics/calibration.js';
 import { aurocInterval, differenceInterval, wilsonInterval } from '../../src/statistics/intervals.js';
-import { fitIsotonic, isotonicAt } from '../../src/statistics/isotonic.js';
+import { isotonicBlocks } from '../../src/statistics/isotonic.js';
 import { levelsOf } from '../../src/statistics/levels.js';
 
 const SEEDED = { seed: 20_210, numRuns: 200 };
@@ -51,17 +51,19 @@ describe('cases that can be checked by hand', () => {
   });
 
   test('ties keep their weight in the isotonic fit', () => {
-    const curve = fitIsotonic([0.2, 0.2, 0.2, 0.7], [1, 1, 1, 0]);
-    expect([0, 0.2, 0.5, 0.7, 1].map((score) => isotonicAt(curve, score))).toEqual(Array(5).fill(0.75));
+    expect(figures([0.2, 0.2, 0.2, 0.7], [1, 1, 1, 0]).curve).toEqual([
+      { score: 0.2, accuracy: 0.75 },
+      { score: 0.7, accuracy: 0.75 },
+    ]);
   });
 
   test('a constant score is calibrated to the base rate', () => {
-    expect(isotonicAt(fitIsotonic([0, 0, 0, 0], [1, 0, 1, 0]), 0)).toBe(0.5);
+    expect(figures([0, 0, 0, 0], [1, 0, 1, 0]).curve).toEqual([{ score: 0, accuracy: 0.5 }]);
   });
 
-  test('the isotonic curve runs straight between its corners', () => {
-    const curve = fitIsotonic([0.1, 0.3, 0.7, 0.9], [0, 0, 1, 1]);
-    expect(isotonicAt(curve, 0.4)).toBeCloseTo(0.25, 12);
+  test('separable data gives a fit from 0 to 1', () => {
+    const { curve } = figures([0.1, 0.3, 0.7, 0.9], [0, 0, 1, 1]);
+    expect(curve.map(({ accuracy }) => accuracy)).toEqual([0, 0, 1, 1]);
   });
 
   test('scores that agree to 9 decimals tie', () => {
@@ -69,7 +71,7 @@ describe('cases that can be checked by hand', () => {
   });
 
   test('no pairs give no figures', () => {
-    expect([calibrationOf([], []), auroc([], []), isotonicAt([], 0.5)]).toEqual([null, null, null]);
+    expect([calibrationOf([], []), auroc([], [])]).toEqual([null, null]);
   });
 
   test('a score outside 0 to 1 is refused rather than misplaced', () => {
@@ -164,8 +166,10 @@ describe('for any pairs', () => {
 
   test('the isotonic curve rises, and keeps the count of correct pairs', () => {
     const property = fc.property(pairs, ({ scores, verdicts }) => {
-      const curve = fitIsotonic(scores, verdicts);
-      const fitted = scores.toSorted((a, b) => a - b).map((s) => isotonicAt(curve, s) ?? Number.NaN);
+      const { curve } = figures(scores, verdicts);
+      const fitted = scores
+        .toSorted((a, b) => a - b)
+        .map((s) => curve.find(({ score }) => score >= s)?.accuracy ?? Number.NaN);
       expect(fitted.every((value, i) => value >= (fitted[i - 1] ?? 0) - 1e-12)).toBe(true);
       expect(fitted.reduce((a, b) => a + b)).toBeCloseTo(verdicts.filter(Boolean).length, 9);
     });
@@ -182,5 +186,5 @@ test('300,000 calibrated pairs are sorted right, and served with a small curve',
   expect(auroc).toBeCloseTo(5 / 6, 2);
   expect(ece).toBeLessThan(0.005);
   expect(curve.length).toBeLessThanOrEqual(80);
-  expect(curve.length).toBeLessThan(fitIsotonic(scores, verdicts).length);
+  expect(isotonicBlocks(levels).length).toBeGreaterThan(40);
 });
