@@ -1,7 +1,6 @@
 import type { Gate, Gates } from '../contract/policy.js';
 import type { Settings } from '../contract/settings.js';
 import { SCORE_NAMES, type ScoreName } from '../contract/vocabulary.js';
-import { fewestTrials } from '../statistics/binomial.js';
 
 /** Names one of a policy's gates. `next` is the stop rule, whose score is its own. */
 export type GateName = { action: 'recovery' | 'stop'; score: ScoreName } | { action: 'stop'; score: 'next' };
@@ -48,9 +47,8 @@ export function targetOf(settings: Settings, action: GateName['action']): Target
     : { bounds: 'maxAcceptedError', maxRate: maxAcceptedError, guaranteeLevel };
 }
 
-/** The fewest runs that can certify a gate. */
-export function fewestRuns({ maxRate, guaranteeLevel }: Target): number {
-  return fewestTrials(maxRate, 1 - guaranteeLevel);
+export function usesModel({ score }: GateName): boolean {
+  return score === 'probability' || score === 'next';
 }
 
 /** Whether the gate serves a number that was certified, on this release or an earlier one. */

@@ -24,7 +24,8 @@ export function modelOf({ model, scorer }: Policy): Model | null {
 
 /** The predictor behind a gate's score, if it takes one. */
 export function predictorFor(model: Model | null, { score }: GateName): Predictor | null {
-  return (score === 'next' ? model?.prospect : model?.probability) ?? null;
+  if (score === 'next') return model?.prospect ?? null;
+  return score === 'probability' ? (model?.probability ?? null) : null;
 }
 
 /** A predictor's score, from 0 to 1. */

@@ -2,16 +2,17 @@ import { DEFAULT_SETTINGS } from '../contract/defaults.js';
 import type { Policy } from '../contract/policy.js';
 import type { Settings } from '../contract/settings.js';
 import { SCORER_REVISION } from '../scoring/revision.js';
-import { buildGates, fewestRuns, gateAt, inherited, type ScoreGates, someGateIs, targetOf } from './gates.js';
+import { buildGates, gateAt, inherited, type ScoreGates, someGateIs } from './gates.js';
+import { runsNeeded } from './needs.js';
 
 /** The share of control runs served while a gate waits for them. */
 const CATCH_UP_CONTROL_SHARE = 0.25;
 
 /** Policy 0: what an agent is served before any fit. */
 export function defaultPolicy(agent: string, settings: Settings = DEFAULT_SETTINGS): Policy {
-  const gates = buildGates(({ action }) => ({
+  const gates = buildGates((name) => ({
     status: 'default',
-    needed: fewestRuns(targetOf(settings, action)),
+    needed: runsNeeded(name, settings),
     reason: 'no labelled runs have been fitted yet',
   }));
   return {

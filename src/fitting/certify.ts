@@ -1,28 +1,16 @@
 import type { Gate } from '../contract/policy.js';
 import { isBelow } from '../decision/decide.js';
-import { fewestRuns, type GateName, type Target } from '../decision/gates.js';
+import type { GateName, Target } from '../decision/gates.js';
+import { fewestToCertify } from '../decision/needs.js';
 import { roundScore } from '../statistics/levels.js';
 import { type Example, onePerTask } from './example.js';
-import { answeredWrongly } from './gate-score.js';
-import { boundAcceptedError, boundFiring, fewestAnswers } from './threshold.js';
-
-/** The runs that a gate rests on, and how they score. */
-export type Trial = {
-  /** Ungated runs since the last drift, oldest first. */
-  eligible: readonly Example[];
-  /** Those of them that the served score never learned from. */
-  certifying: readonly Example[];
-  /** The gate's score for a run, by a model that did not see it. */
-  score: (example: Example) => number | null;
-};
+import { answeredWrongly, gateScore } from './gate-score.js';
+import type { Learned } from './learn.js';
+import { boundAcceptedError, boundFiring } from './threshold.js';
 
 /** Whether a run can help to certify: a bound on firing needs correct runs, one on error needs all. */
 export function counts(example: Example, target: Target): boolean {
   return example.correct || target.bounds === 'maxAcceptedError';
-}
-
-export function fewestToCertify(target: Target): number {
-  return target.bounds === 'maxAcceptedError' ? fewestAnswers(target) : fewestRuns(target);
 }
 
 /** The default gate of an agent that has `runs` of the `fewest` runs that certifying takes. */
@@ -34,41 +22,47 @@ export function tooFewRuns(name: GateName, runs: number, fewest: number): Gate {
   return { status: 'default', needed, reason: `no eligible run has ${lacks}` };
 }
 
-/** A certified gate, or a default one that says why not. */
-export function certify(name: GateName, target: Target, trial: Trial): Gate {
-  const scores = new Map<Example, number>();
-  const note = (example: Example): boolean => {
-    const score = trial.score(example);
-    if (score !== null) scores.set(example, score);
-    return score !== null;
-  };
-  const sample = onePerTask(trial.certifying.filter((example) => counts(example, target) && note(example)));
+/**
+ * A certified gate, or a default one that says why not. `eligible` are the ungated runs since the
+ * last drift, oldest first. A gate on a model's score is certified on its held-out tasks alone.
+ */
+export function certify(
+  name: GateName,
+  target: Target,
+  eligible: readonly Example[],
+  learned: Learned | null,
+): Gate {
+  const served = (example: Example): number | null => gateScore(name, example, learned?.predictor ?? null);
+  const certifying = eligible.filter(
+    (example) => counts(example, target) && (learned?.heldOut.has(example.task) ?? true),
+  );
+  const sample = onePerTask(
+    certifying.flatMap((example) => {
+      const score = served(example);
+      return score === null ? [] : { task: example.task, score, wrong: answeredWrongly(example) };
+    }),
+  );
+  const [first] = sample;
   const fewest = fewestToCertify(target);
-  if (sample.length < fewest) return tooFewRuns(name, sample.length, fewest);
+  if (!first || sample.length < fewest) return tooFewRuns(name, sample.length, fewest);
 
   const refuse = (reason: string): Gate => ({ status: 'default', runs: sample.length, needed: 0, reason });
-  const wrong = trial.eligible.filter((example) => !example.correct && note(example));
-  if (new Set([...scores.values()].map(roundScore)).size === 1) {
+  if (eligible.every((example) => roundScore(served(example) ?? first.score) === roundScore(first.score))) {
     return refuse('every run has the same score, so no threshold can tell them apart');
   }
-
-  const answers = sample.map((example) => ({
-    score: scores.get(example) ?? 0,
-    wrong: answeredWrongly(example),
-  }));
+  const scores = sample.map(({ score }) => score);
   const threshold =
-    target.bounds === 'maxAcceptedError'
-      ? boundAcceptedError(answers, target)
-      : boundFiring(
-          answers.map(({ score }) => score),
-          target,
-        );
+    target.bounds === 'maxAcceptedError' ? boundAcceptedError(sample, target) : boundFiring(scores, target);
   if (threshold === null) {
     return refuse(
       `no threshold can be shown to keep wrong answers under ${target.maxRate} of those accepted`,
     );
   }
-  const fired = wrong.filter((example) => isBelow(scores.get(example) ?? null, threshold));
-  const caught = wrong.length > 0 ? fired.length / wrong.length : null;
+
+  const ofWrong = eligible.flatMap((example) =>
+    example.correct ? [] : (gateScore(name, example, learned?.blindTo(example) ?? null) ?? []),
+  );
+  const fired = ofWrong.filter((score) => isBelow(score, threshold));
+  const caught = ofWrong.length > 0 ? fired.length / ofWrong.length : null;
   return { status: 'certified', threshold, ...target, runs: sample.length, caught };
 }

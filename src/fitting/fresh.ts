@@ -2,10 +2,10 @@ import type { Gate } from '../contract/policy.js';
 import type { Settings } from '../contract/settings.js';
 import { buildGates, type GateName, targetOf } from '../decision/gates.js';
 import { NO_MODEL } from '../decision/model.js';
+import { runsNeeded } from '../decision/needs.js';
 import { certify, tooFewRuns } from './certify.js';
 import type { Example } from './example.js';
-import { gateScore } from './gate-score.js';
-import { fewestToSpare, tasksThatCount } from './holdout.js';
+import { tasksThatCount } from './holdout.js';
 import { FEWEST_LABELS, type Learned } from './learn.js';
 import { learnProbability } from './probability.js';
 import { learnProspect } from './prospect.js';
@@ -29,8 +29,7 @@ export function fitFresh(
   const gates = buildGates((name) => {
     if (name.score === 'next') return modelGate(name, prospect, eligible, settings);
     if (name.score === 'probability') return modelGate(name, probability, eligible, settings);
-    const score = (example: Example): number | null => gateScore(name, example, null);
-    const gate = certify(name, targetOf(settings, name.action), { eligible, certifying: eligible, score });
+    const gate = certify(name, targetOf(settings, name.action), eligible, null);
     if (someWrong || gate.status !== 'certified') return gate;
     const reason = 'no run is labelled wrong, so the labels may not be telling runs apart';
     return { status: 'default', runs: gate.runs, reason };
@@ -50,15 +49,11 @@ function modelGate(
   settings: Settings,
 ): Gate {
   const runs = tasksThatCount(name, eligible, settings).length;
-  const fewest = fewestToSpare(name, settings);
+  const fewest = runsNeeded(name, settings);
   if (runs < fewest) return tooFewRuns(name, runs, fewest);
   if (!learned) {
     const reason = name.score === 'next' ? `${MODEL_NEEDS}, and wrong runs of several steps` : MODEL_NEEDS;
     return { status: 'default', runs, reason };
   }
-  return certify(name, targetOf(settings, name.action), {
-    eligible,
-    certifying: eligible.filter(({ task }) => learned.heldOut.has(task)),
-    score: (example) => gateScore(name, example, learned.blindTo(example)),
-  });
+  return certify(name, targetOf(settings, name.action), eligible, learned);
 }

@@ -2,7 +2,7 @@ import type { Settings } from '../contract/settings.js';
 import { type GateName, type Target, targetOf } from '../decision/gates.js';
 import { safeRank } from '../statistics/binomial.js';
 import { unitHash } from '../statistics/hash.js';
-import { counts, fewestToCertify } from './certify.js';
+import { counts } from './certify.js';
 import { type Example, hasSteps, onePerTask } from './example.js';
 
 /** Tasks that a model must not see, so that they can certify its gates. */
@@ -23,14 +23,6 @@ export function tasksThatCount(
     (example) => counts(example, target) && (action !== 'stop' || hasSteps(example)),
   );
   return onePerTask(able).map(({ task }) => task);
-}
-
-/**
- * How many such tasks an agent needs before enough can be spared: twice what certifying takes. The
- * stop gate on `probability` waits for three times, since the stop rule does its job better.
- */
-export function fewestToSpare({ action, score }: GateName, settings: Settings): number {
-  return fewestToCertify(targetOf(settings, action)) * (action === 'stop' && score === 'probability' ? 3 : 2);
 }
 
 /** The fewest runs that certify at the same rank as `runs` do. More would only lower the threshold. */

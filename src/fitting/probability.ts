@@ -1,14 +1,14 @@
 import type { Settings } from '../contract/settings.js';
 import { type GateName, targetOf } from '../decision/gates.js';
+import { fewestToCertify, runsNeeded } from '../decision/needs.js';
 import { FEATURE, FEATURE_UNIT } from '../scoring/features.js';
 import { fitBag } from '../statistics/bag-regression.js';
 import type { Candidate } from '../statistics/blend.js';
 import { fitLogistic } from '../statistics/logistic.js';
-import { constant } from '../statistics/predictor.js';
+import { baseLogOdds, constant } from '../statistics/predictor.js';
 import { fitTrees } from '../statistics/trees.js';
-import { fewestToCertify } from './certify.js';
 import type { Example } from './example.js';
-import { fewestAsGoodAs, fewestToSpare, holdOut, tasksThatCount } from './holdout.js';
+import { fewestAsGoodAs, holdOut, tasksThatCount } from './holdout.js';
 import { hasEnoughLabels, type Learned, learn } from './learn.js';
 
 const RECOVERY: GateName = { action: 'recovery', score: 'probability' };
@@ -50,7 +50,7 @@ export function learnProbability(
 function countToHoldOut(tasks: number, eligible: readonly Example[], settings: Settings): number {
   const needs = [RECOVERY, STOP].map((name) => {
     const available = tasksThatCount(name, eligible, settings).length;
-    if (available < fewestToSpare(name, settings)) return 0;
+    if (available < runsNeeded(name, settings)) return 0;
     return Math.ceil((fewestToCertify(targetOf(settings, name.action)) * tasks) / available);
   });
   const need = Math.max(...needs);
@@ -79,5 +79,9 @@ function candidatesFor(examples: readonly Example[]): Candidate[] {
     ...candidates.map(({ train, prior }) => ({ train, prior: prior / 2 })),
     { train: (rows) => fitLogistic(rows, [reported, reportedLogOdds, hasReported], 0.3), prior: 0.25 },
     { train: () => ({ ...constant(0), weights: unchanged }), prior: 0.25 },
+    // These can undo the bias that a share of the unchanged number brings.
+    ...[-3, 3].map(
+      (shift): Candidate => ({ train: (rows) => constant(baseLogOdds(rows) + shift), prior: 0 }),
+    ),
   ];
 }

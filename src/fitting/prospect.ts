@@ -1,13 +1,15 @@
 import { mean } from 'simple-statistics';
 import type { Settings } from '../contract/settings.js';
 import { type GateName, targetOf } from '../decision/gates.js';
+import { runsNeeded } from '../decision/needs.js';
+import { FEATURE } from '../scoring/features.js';
 import { fitBag } from '../statistics/bag-regression.js';
 import { unitHash } from '../statistics/hash.js';
 import { fitLogistic } from '../statistics/logistic.js';
 import type { Row } from '../statistics/predictor.js';
 import { fitTrees } from '../statistics/trees.js';
 import { type Example, hasSteps, stepOf } from './example.js';
-import { fewestAsGoodAs, fewestToSpare, holdOut, tasksThatCount } from './holdout.js';
+import { fewestAsGoodAs, holdOut, tasksThatCount } from './holdout.js';
 import { hasEnoughLabels, type Learned, learn } from './learn.js';
 
 /**
@@ -34,7 +36,7 @@ export function learnProspect(eligible: readonly Example[], settings: Settings):
   const examples = eligible.filter(hasSteps);
   const target = targetOf(settings, 'stop');
   const tasks = tasksThatCount(NEXT, examples, settings);
-  if (!hasEnoughLabels(examples) || tasks.length < fewestToSpare(NEXT, settings)) return null;
+  if (!hasEnoughLabels(examples) || tasks.length < runsNeeded(NEXT, settings)) return null;
   const holdout = holdOut(tasks, fewestAsGoodAs(Math.floor(HELD_OUT_FOR_RULE * tasks.length), target));
   const training = examples.filter(({ task }) => !holdout.tasks.has(task));
   const savings = training.flatMap(({ correct, costToCome }) => (correct ? [] : (costToCome[0] ?? 0)));
@@ -47,9 +49,10 @@ export function learnProspect(eligible: readonly Example[], settings: Settings):
   const all = [...(examples[0]?.final.values.keys() ?? [])];
   return learn(examples, holdout, {
     candidates: [
-      { train: (rows) => fitLogistic(rows, all, 35), prior: 0.7 },
+      { train: (rows) => fitLogistic(rows, Object.values(FEATURE), 2), prior: 0.15 },
+      { train: (rows) => fitLogistic(rows, all, 20), prior: 0.6 },
       { train: (rows) => fitTrees(rows, all, TREES), prior: 0.15 },
-      { train: (rows) => fitBag(rows, 1), prior: 0.3 },
+      { train: (rows) => fitBag(rows, 1), prior: 0.25 },
     ],
     folds: 3,
     rowsOf: (example) => stepRows(example, scale),

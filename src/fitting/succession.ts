@@ -3,7 +3,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Gate, Policy } from '../contract/policy.js';
 import type { Settings } from '../contract/settings.js';
-import { buildGates, gateAt, inForce, inherited, type ScoreGates, targetOf } from '../decision/gates.js';
+import {
+  buildGates,
+  gateAt,
+  inForce,
+  inherited,
+  type ScoreGates,
+  targetOf,
+  usesModel,
+} from '../decision/gates.js';
 import { type Model, modelOf, NO_MODEL, predictorFor } from '../decision/model.js';
 import { SCORER_REVISION } from '../scoring/revision.js';
 
@@ -31,7 +39,7 @@ export function bequestOf(previous: Policy, settings: Settings, version: string 
     if (gate.status === 'withdrawn') return sameRelease ? gate : NO_GATE;
     const { bounds, maxRate, guaranteeLevel } = gate;
     const asked = isDeepStrictEqual({ bounds, maxRate, guaranteeLevel }, targetOf(settings, name.action));
-    const scored = name.score === 'reported' || name.score === 'evidence' || predictorFor(model, name);
+    const scored = !usesModel(name) || predictorFor(model, name);
     if (!asked || !scored) return NO_GATE;
     return sameRelease ? gate : inherited(gate, previous.version);
   });

@@ -1,4 +1,5 @@
-import { fewestRuns, type Target } from '../decision/gates.js';
+import type { Target } from '../decision/gates.js';
+import { fewestToTest, PROPOSER_EVERY } from '../decision/needs.js';
 import { binomialCdf, safeRank } from '../statistics/binomial.js';
 
 /** Just under a score, so that rounding in an agent's own arithmetic cannot trip the gate. */
@@ -18,14 +19,6 @@ export function boundFiring(scores: readonly number[], { maxRate, guaranteeLevel
 
 export type Answer = { score: number; wrong: boolean };
 
-/** One answer in this many proposes thresholds, and the others test them. */
-const PROPOSER_EVERY = 5;
-
-/** The fewest answers that `boundAcceptedError` can certify on. */
-export function fewestAnswers(target: Target): number {
-  return Math.ceil((fewestRuns(target) * PROPOSER_EVERY) / (PROPOSER_EVERY - 1));
-}
-
 /**
  * The lowest threshold at which at most `maxRate` of accepted answers are wrong, at the guarantee's
  * level (Learn then Test). Thresholds are tested from strict to lenient. A pass hands its allowance
@@ -37,7 +30,7 @@ export function boundAcceptedError(answers: readonly Answer[], target: Target): 
   const tested = answers.filter((_, i) => !proposes(i)).sort((a, b) => b.score - a.score);
   const proposals = answers.filter((_, i) => proposes(i)).map(({ score }) => justUnder(score));
   const thresholds = [...proposals.sort((a, b) => b - a), 0];
-  const starts = startsOf(proposals.length, fewestRuns(target));
+  const starts = startsOf(proposals.length, fewestToTest(target));
 
   let [accepted, wrong, allowance] = [0, 0, 0];
   let lowest: number | null = null;
@@ -51,9 +44,13 @@ export function boundAcceptedError(answers: readonly Answer[], target: Target): 
   return lowest;
 }
 
-/** Where testing may begin: at the proposals that should accept 2, 4, 8, ... times the fewest answers. */
+/**
+ * Where testing may begin: at the proposals that should accept 3, 6, 12, ... times the fewest
+ * answers, up to half of them. Index `proposals` is the threshold that accepts all.
+ */
 function startsOf(proposals: number, fewest: number): number[] {
-  const starts: number[] = [];
-  for (let at = Math.ceil((2 * fewest) / (PROPOSER_EVERY - 1)); at < proposals; at *= 2) starts.push(at);
-  return starts.length > 0 ? starts : [proposals];
+  const first = Math.min(proposals, Math.ceil((3 * fewest) / (PROPOSER_EVERY - 1)));
+  const starts = [first];
+  for (let at = 2 * first; at < proposals / 2; at *= 2) starts.push(at);
+  return starts;
 }

@@ -1,7 +1,14 @@
 import { BUCKETS, bagSize, bucketAt, wordValue } from './bag.js';
+import { dot } from './columns.js';
 import { baseLogOdds, constant, type Predictor, type Row, sigmoid } from './predictor.js';
 
 const SWEEPS = 12;
+
+/** A word, with the rows that hold it. */
+type Word = { bucket: number; rows: Int32Array };
+
+/** For each row: what its words count for, how hard it pulls on them, and what is left to explain. */
+type State = { values: Float64Array; pulls: Float64Array; residuals: Float64Array };
 
 /**
  * Ridge regression on the rows' words: one Newton step of a logistic regression from the base rate,
@@ -9,38 +16,78 @@ const SWEEPS = 12;
  */
 export function fitBag(rows: readonly Row[], penalty: number): Predictor {
   const base = baseLogOdds(rows);
+  const words = tellingWords(rows);
+  if (words.length === 0) return constant(base);
   const rate = sigmoid(base);
   const variance = rate * (1 - rate);
-  const values = Float64Array.from(rows, ({ x }) => wordValue(x.words));
-  const pulls = Float64Array.from(rows, ({ weight }, i) => weight * variance * (values[i] ?? 0));
-  const residuals = Float64Array.from(rows, ({ y }) => (Number(y) - rate) / variance);
-  const total = rows.reduce((sum, { weight }) => sum + weight, 1);
-  const holders = holdersOf(rows);
-  const words: number[] = new Array(BUCKETS).fill(0);
-  // The intercept's part is kept apart from the residuals, to save a pass over them.
-  let shift = 0;
+  const rowWeights = new Float64Array(rows.map(({ weight }) => weight));
+  const values = new Float64Array(rows.map(({ x }) => wordValue(x.words)));
+  const state: State = {
+    values,
+    pulls: rowWeights.map((weight, i) => weight * variance * (values[i] ?? 0)),
+    residuals: new Float64Array(rows.map(({ y }) => (Number(y) - rate) / variance)),
+  };
+  const total = rowWeights.reduce((a, b) => a + b, 1);
+  const weights = new Float64Array(BUCKETS);
+  let intercept = base;
   for (let sweep = 0; sweep < SWEEPS; sweep++) {
-    for (const [bucket, held] of holders) {
-      let slope = -penalty * (words[bucket] ?? 0);
-      let curvature = penalty;
-      for (const i of held) {
-        slope += (pulls[i] ?? 0) * ((residuals[i] ?? 0) - shift);
-        curvature += (pulls[i] ?? 0) * (values[i] ?? 0);
-      }
-      const step = slope / curvature;
-      words[bucket] = (words[bucket] ?? 0) + step;
-      for (const i of held) residuals[i] = (residuals[i] ?? 0) - step * (values[i] ?? 0);
-    }
-    shift = rows.reduce((sum, { weight }, i) => sum + weight * (residuals[i] ?? 0), 0) / total;
+    for (const word of words) weights[word.bucket] = improve(weights[word.bucket] ?? 0, word, state, penalty);
+    const shift = dot(rowWeights, state.residuals) / total;
+    state.residuals = state.residuals.map((residual) => residual - shift);
+    intercept += shift;
   }
-  return { ...constant(base + shift), words: holders.size > 0 ? words : [] };
+  return { ...constant(intercept), words: Array.from(weights) };
 }
 
-/** For each word, the rows that hold it. One that is in nearly none, or in all, tells nothing. */
-function holdersOf(rows: readonly Row[]): Map<number, number[]> {
-  const holders = Array.from({ length: BUCKETS }, (): number[] => []);
-  rows.forEach(({ x: { words } }, row) => {
-    for (let i = 0; i < bagSize(words); i++) holders[bucketAt(words, i)]?.push(row);
+/** The best weight for one word while the others stay. Brings the residuals up to date. */
+function improve(
+  weight: number,
+  { rows }: Word,
+  { values, pulls, residuals }: State,
+  penalty: number,
+): number {
+  let slope = -penalty * weight;
+  let curvature = penalty;
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i] ?? 0;
+    slope += (pulls[row] ?? 0) * (residuals[row] ?? 0);
+    curvature += (pulls[row] ?? 0) * (values[row] ?? 0);
+  }
+  const step = slope / curvature;
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i] ?? 0;
+    residuals[row] = (residuals[row] ?? 0) - step * (values[row] ?? 0);
+  }
+  return weight + step;
+}
+
+/** A word that is in nearly no row, or in every one, tells nothing. */
+function tellingWords(rows: readonly Row[]): Word[] {
+  const counts = new Int32Array(BUCKETS);
+  forEachWord(rows, (bucket) => {
+    counts[bucket] = (counts[bucket] ?? 0) + 1;
   });
-  return new Map([...holders.entries()].filter(([, held]) => held.length > 2 && held.length < rows.length));
+  // One array holds every word's rows, each word in a stretch of its own.
+  const holders = new Int32Array(counts.reduce((a, b) => a + b));
+  const next = new Int32Array(BUCKETS);
+  const words: Word[] = [];
+  for (let bucket = 0, start = 0; bucket < BUCKETS; bucket++) {
+    const count = counts[bucket] ?? 0;
+    if (count > 2 && count < rows.length)
+      words.push({ bucket, rows: holders.subarray(start, start + count) });
+    next[bucket] = start;
+    start += count;
+  }
+  forEachWord(rows, (bucket, row) => {
+    const place = next[bucket] ?? 0;
+    holders[place] = row;
+    next[bucket] = place + 1;
+  });
+  return words;
+}
+
+function forEachWord(rows: readonly Row[], visit: (bucket: number, row: number) => void): void {
+  rows.forEach(({ x: { words } }, row) => {
+    for (let i = 0; i < bagSize(words); i++) visit(bucketAt(words, i), row);
+  });
 }

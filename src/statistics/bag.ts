@@ -9,8 +9,10 @@ export const BUCKETS = 4096;
 /** The 64 characters from here on are printable ASCII. */
 const FIRST_CHARACTER = 40;
 
-export function withBucket(bag: Bag, bucket: number): Bag {
-  return bag + String.fromCharCode(FIRST_CHARACTER + (bucket >> 6), FIRST_CHARACTER + (bucket & 63));
+export function bagOf(buckets: readonly number[]): Bag {
+  const codes: number[] = [];
+  for (const bucket of buckets) codes.push(FIRST_CHARACTER + (bucket >> 6), FIRST_CHARACTER + (bucket & 63));
+  return String.fromCharCode(...codes);
 }
 
 export function bagSize(bag: Bag): number {

@@ -33,11 +33,6 @@ export function upperBound(successes: number, trials: number, risk: number): num
   return high;
 }
 
-/** The mirror of `upperBound`: the true rate is below it with chance at most `risk`. */
-export function lowerBound(successes: number, trials: number, risk: number): number {
-  return 1 - upperBound(trials - successes, trials, risk);
-}
-
 /**
  * The largest k for which, with chance 1 - `risk`, at most `rate` of a population lies below the
  * k-th smallest of `trials` draws from it. It is 0 when the draws are too few.

@@ -22,8 +22,11 @@ type Trial = { row: FoldedRow; base: number; moves: number[] };
 
 const SWEEPS = 8;
 
-/** How much total Brier score a share must gain to move a whole 1 from its prior. */
-const PRIOR_STRENGTH = 3;
+/**
+ * The Brier score that a share must gain to move a whole 1 from its prior, in units of the base
+ * rate's own score on one row.
+ */
+const PRIOR_STRENGTH = 14;
 
 /** A share below this is not worth its bytes in the model. */
 const LEAST_SHARE = 0.02;
@@ -47,7 +50,7 @@ export function fitBlend(rows: readonly FoldedRow[], folds: number, candidates: 
   );
   const priors = candidates.map(({ prior }) => prior);
   const blend = ({ base, predictors }: Members, seen: Trial[][]): Predictor => {
-    const shares = sharesOf(seen.flat(), priors);
+    const shares = sharesOf(seen.flat(), priors, PRIOR_STRENGTH * sigmoid(base) * sigmoid(-base));
     return mix([...predictors, constant(base)], [...shares, shares.reduce((rest, share) => rest - share, 1)]);
   };
   return {
@@ -60,15 +63,15 @@ export function fitBlend(rows: readonly FoldedRow[], folds: number, candidates: 
  * The shares, none below 0, with the least Brier score plus squared distance from the priors, by
  * Gauss-Newton steps on one share at a time. With few rows the priors hold; with many, the data.
  */
-function sharesOf(trials: readonly Trial[], priors: readonly number[]): number[] {
+function sharesOf(trials: readonly Trial[], priors: readonly number[], strength: number): number[] {
   const shares = [...priors];
   const blended = Float64Array.from(trials, ({ base, moves }) =>
     moves.reduce((sum, move, member) => sum + move * (priors[member] ?? 0), base),
   );
   for (let sweep = 0; sweep < SWEEPS; sweep++) {
     shares.forEach((share, member) => {
-      let slope = PRIOR_STRENGTH * (share - (priors[member] ?? 0));
-      let curvature = PRIOR_STRENGTH;
+      let slope = strength * (share - (priors[member] ?? 0));
+      let curvature = strength;
       trials.forEach(({ row, moves }, i) => {
         const chance = sigmoid(blended[i] ?? 0);
         const effect = chance * (1 - chance) * (moves[member] ?? 0);

@@ -1,6 +1,6 @@
 import { type Bag, weighBag } from './bag.js';
 
-/** What is known of one case. */
+/** What is known of one case. Trees take the values to be whole numbers. */
 export type Input = { values: readonly number[]; words: Bag };
 
 /** One case to learn from. */
@@ -26,20 +26,45 @@ export function constant(logOdds: number): Predictor {
   return { intercept: logOdds, weights: [], words: [], trees: [] };
 }
 
-function leafOf({ features, cuts, leaves }: Tree, values: readonly number[]): number {
-  let leaf = 0;
-  for (let level = 0; level < features.length; level++) {
-    leaf = 2 * leaf + +((values[features[level] ?? 0] ?? 0) > (cuts[level] ?? 0));
+/** A predictor's trees end to end, which is several times quicker to walk than their JSON. */
+type Forest = { depths: Uint8Array; features: Uint16Array; cuts: Int32Array; leaves: Float64Array };
+
+const forests = new WeakMap<Tree[], Forest>();
+
+function forestOf(trees: Tree[]): Forest {
+  let forest = forests.get(trees);
+  if (!forest) {
+    forest = {
+      depths: new Uint8Array(trees.map((tree) => tree.features.length)),
+      features: new Uint16Array(trees.flatMap((tree) => tree.features)),
+      cuts: new Int32Array(trees.flatMap((tree) => tree.cuts)),
+      leaves: new Float64Array(trees.flatMap((tree) => tree.leaves)),
+    };
+    forests.set(trees, forest);
   }
-  return leaves[leaf] ?? 0;
+  return forest;
+}
+
+function sumOfLeaves({ depths, features, cuts, leaves }: Forest, values: readonly number[]): number {
+  let sum = 0;
+  for (let tree = 0, level = 0, firstLeaf = 0; tree < depths.length; tree++) {
+    const depth = depths[tree] ?? 0;
+    let leaf = 0;
+    for (const end = level + depth; level < end; level++) {
+      // The sign bit of cut - value, since a branch here would be mispredicted half the time.
+      leaf = (leaf << 1) | (((cuts[level] ?? 0) - (values[features[level] ?? 0] ?? 0)) >>> 31);
+    }
+    sum += leaves[firstLeaf + leaf] ?? 0;
+    firstLeaf += 1 << depth;
+  }
+  return sum;
 }
 
 export function logOddsOf({ intercept, weights, words, trees }: Predictor, x: Input): number {
   const { values } = x;
   let sum = intercept + (words.length > 0 ? weighBag(x.words, words) : 0);
   for (let i = 0; i < weights.length; i++) sum += (weights[i] ?? 0) * (values[i] ?? 0);
-  for (const tree of trees) sum += leafOf(tree, values);
-  return sum;
+  return trees.length > 0 ? sum + sumOfLeaves(forestOf(trees), values) : sum;
 }
 
 /** The weighted share of positive rows, with half a row of each kind added to keep it finite. */

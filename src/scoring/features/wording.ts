@@ -1,11 +1,14 @@
 // The words of a run, hashed as they go by. They let a model learn what is peculiar to one agent:
 // which requests are hard, which tools and turns of phrase go with failure.
 
-import { type Bag, BUCKETS, bagSize, withBucket } from '../../statistics/bag.js';
+import { type Bag, BUCKETS, bagOf } from '../../statistics/bag.js';
 import type { Observation } from '../call.js';
 
 export interface Wording {
   bag: Bag;
+  /** Buckets on their way into the bag. Adding them one by one would leave a long chain of strings. */
+  pending: number[];
+  size: number;
   /** One bit for each bucket in the bag. */
   held: number[];
   /** The hash of the previous call's kind and status. */
@@ -51,10 +54,17 @@ function holds({ held }: Wording, bucket: number): boolean {
 
 /** Says whether the bucket is new to the bag. */
 function add(wording: Wording, bucket: number): boolean {
-  if (holds(wording, bucket) || bagSize(wording.bag) >= MOST_ENTRIES) return false;
+  if (holds(wording, bucket) || wording.size >= MOST_ENTRIES) return false;
   wording.held[bucket >> 4] = (wording.held[bucket >> 4] ?? 0) | (1 << (bucket & 15));
-  wording.bag = withBucket(wording.bag, bucket);
+  wording.pending.push(bucket);
+  wording.size++;
   return true;
+}
+
+function flush(wording: Wording): void {
+  if (wording.pending.length === 0) return;
+  wording.bag += bagOf(wording.pending);
+  wording.pending = [];
 }
 
 function takeWord(wording: Wording, reading: Reading, word: number): void {
@@ -66,7 +76,7 @@ function takeWord(wording: Wording, reading: Reading, word: number): void {
     if (isNew && holds(wording, bucketOf(SOURCE.goal, word))) wording.echoed++;
   }
   reading.previous = word;
-  reading.words = bagSize(wording.bag) < MOST_WORDS ? reading.words - 1 : 0;
+  reading.words = wording.size < MOST_WORDS ? reading.words - 1 : 0;
 }
 
 /**
@@ -75,7 +85,8 @@ function takeWord(wording: Wording, reading: Reading, word: number): void {
  */
 function readText(wording: Wording, reading: Reading, text: string): void {
   const end = Math.min(text.length, reading.characters);
-  let [word, letters] = [0, 0];
+  let word = 0;
+  let letters = 0;
   for (let i = 0; i <= end && reading.words > 0; i++) {
     const code = i < end ? text.charCodeAt(i) | 32 : 0;
     const isLetter = (code >= 97 && code <= 122) || code > 191;
@@ -104,9 +115,18 @@ function readValue(wording: Wording, reading: Reading, value: unknown): void {
 }
 
 export function startWording(goal: string, intent: string): Wording {
-  const wording = { bag: '', held: new Array(BUCKETS / 16).fill(0), lastMove: 0, asked: 0, echoed: 0 };
+  const wording: Wording = {
+    bag: '',
+    pending: [],
+    size: 0,
+    held: new Array(BUCKETS / 16).fill(0),
+    lastMove: 0,
+    asked: 0,
+    echoed: 0,
+  };
   add(wording, bucketOf(SOURCE.intent, hashOf(0, intent)));
   readText(wording, { source: SOURCE.goal, characters: 500, words: 64, previous: 0 }, goal);
+  flush(wording);
   return wording;
 }
 
@@ -118,8 +138,10 @@ export function noteWording(wording: Wording, { event, tool, kind, status }: Obs
   const move = hashOf(outcome, kind);
   add(wording, bucketOf(SOURCE.move, mixIn(Math.imul(wording.lastMove, 31), move)));
   wording.lastMove = move;
-  if (bagSize(wording.bag) >= MOST_WORDS) return;
-  readValue(wording, { source: SOURCE.args, characters: 200, words: 40, previous: 0 }, event.args);
-  // How an output opens says whether it is a result or an excuse. The rest is subject matter.
-  readValue(wording, { source: SOURCE.output, characters: 40, words: 2, previous: 0 }, event.output);
+  if (wording.size < MOST_WORDS) {
+    readValue(wording, { source: SOURCE.args, characters: 200, words: 40, previous: 0 }, event.args);
+    // How an output opens says whether it is a result or an excuse. The rest is subject matter.
+    readValue(wording, { source: SOURCE.output, characters: 40, words: 2, previous: 0 }, event.output);
+  }
+  flush(wording);
 }
