@@ -1,5 +1,4 @@
 // For what nearly every request reads and few change: policies and keys.
-import { setTimeout as sleep } from 'node:timers/promises';
 
 export type Cached<Value> = {
   /** From memory. While the database is away, that is the last value known. */
@@ -18,14 +17,13 @@ const LONGEST_WAIT_MS = 2_000;
 export function cached<Value>(load: (previous: Value | undefined) => Promise<Value>): Cached<Value> {
   let known: { value: Value } | undefined;
   let checkedAt = Number.NEGATIVE_INFINITY;
-  let loading: Promise<Value> | undefined;
+  /** The load under way. `soon` gives up on it after a while, once for all its readers. */
+  let loading: { soon: Promise<Value> } | undefined;
 
-  function reload(): Promise<Value> {
-    const attempt: Promise<Value> = load(known?.value)
-      .catch((error) => {
-        if (known === undefined) throw error;
-        return known.value;
-      })
+  function reload(): { soon: Promise<Value> } {
+    const last = known;
+    const loaded = load(last?.value)
+      .catch((error) => (last ? last.value : Promise.reject(error)))
       .then((value) => {
         // What was read before an `expire` may be the old value.
         if (loading === attempt) [known, checkedAt] = [{ value }, performance.now()];
@@ -34,6 +32,9 @@ export function cached<Value>(load: (previous: Value | undefined) => Promise<Val
       .finally(() => {
         if (loading === attempt) loading = undefined;
       });
+    const attempt: { soon: Promise<Value> } = {
+      soon: last ? Promise.race([loaded, later(last.value)]) : loaded,
+    };
     return attempt;
   }
 
@@ -42,14 +43,15 @@ export function cached<Value>(load: (previous: Value | undefined) => Promise<Val
       const age = performance.now() - checkedAt;
       if (known && age < FRESH_MS) return known.value;
       loading ??= reload();
-      if (known === undefined) return loading;
-      return age < USABLE_MS
-        ? known.value
-        : Promise.race([loading, sleep(LONGEST_WAIT_MS, known.value, { ref: false })]);
+      return known && age < USABLE_MS ? known.value : loading.soon;
     },
     expire() {
       checkedAt = Number.NEGATIVE_INFINITY;
       loading = undefined;
     },
   };
+}
+
+function later<Value>(value: Value): Promise<Value> {
+  return new Promise((resolve) => setTimeout(resolve, LONGEST_WAIT_MS, value).unref());
 }

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { Policy } from '../contract/policy.js';
+import { Problem } from '../contract/problem.js';
 import type { Settings } from '../contract/settings.js';
 import { SCORER_REVISION } from '../scoring/revision.js';
 import { countLabelled, type LabelCount, readNewestVersion } from '../store/agents.js';
@@ -109,6 +110,8 @@ async function fitVersion(
   try {
     policy = await service.jobs.run('fit', { agent, version, holder });
   } catch (error) {
+    // A shutdown or an erased agent ends a fit, but is no fault of it.
+    if (error instanceof Problem) throw error;
     finish('failed');
     service.log.error({ error: describeError(error) }, 'a fit failed, and the last policy stays');
     throw error;

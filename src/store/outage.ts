@@ -1,8 +1,8 @@
 /** Errors of the network, and of the driver's pool. */
 const UNREACHABLE = /^(E[A-Z_]+|CONNECT(ION)?_[A-Z]+|(QUEUE|QUERY)_TIMEOUT)$/;
 
-/** SQLSTATEs: a lost connection, a deadlock, no resources, a shutdown, a read-only standby. */
-const PASSING = /^(08...|40...|53...|57...|25006)$/;
+/** SQLSTATEs: a lost connection, a deadlock, no resources, a shutdown, a read-only standby, no such database, a refused login. */
+const PASSING = /^(08...|40...|53...|57...|25006|3D000|28...)$/;
 
 /** The code of a failed query, which drizzle wraps in an error of its own. */
 export function codeOf(error: unknown): string | undefined {

@@ -1,0 +1,55 @@
+import { afterEach, beforeEach, expect, it, vi } from 'vitest';
+import { cached } from '../../src/service/cache.js';
+
+beforeEach(() => vi.useFakeTimers());
+afterEach(() => vi.useRealTimers());
+
+/** A cache that holds "old", and whose later loads the test settles by hand. */
+async function aCache() {
+  const loads = [];
+  const cache = cached(() => new Promise((resolve, reject) => loads.push({ resolve, reject })));
+  const first = cache.get();
+  loads.pop().resolve('old');
+  await first;
+  return { cache, loads };
+}
+
+it('serves a slightly old value while one load brings the new one', async () => {
+  const { cache, loads } = await aCache();
+  await vi.advanceTimersByTimeAsync(1_500);
+  expect([cache.get(), cache.get(), loads.length]).toEqual(['old', 'old', 1]);
+  loads[0].resolve('new');
+  await vi.advanceTimersByTimeAsync(0);
+  expect(cache.get()).toBe('new');
+});
+
+it('never keeps what was read before the value changed', async () => {
+  const { cache, loads } = await aCache();
+  await vi.advanceTimersByTimeAsync(1_500);
+  cache.get();
+  cache.expire();
+  const afterChange = cache.get();
+  loads[1].resolve('new');
+  loads[0].resolve('old');
+  expect([await afterChange, await cache.get()]).toEqual(['new', 'new']);
+});
+
+it('serves the last value known when the database fails', async () => {
+  const { cache, loads } = await aCache();
+  cache.expire();
+  const value = cache.get();
+  loads[0].reject(new Error('away'));
+  expect(await value).toBe('old');
+});
+
+it('waits only once for a database that hangs', async () => {
+  const { cache } = await aCache();
+  cache.expire();
+  const first = cache.get();
+  await vi.advanceTimersByTimeAsync(2_000);
+  expect([await first, await cache.get()]).toEqual(['old', 'old']);
+});
+
+it('fails when it has never known a value', async () => {
+  await expect(cached(() => Promise.reject(new Error('away'))).get()).rejects.toThrow('away');
+});
