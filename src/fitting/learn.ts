@@ -45,9 +45,11 @@ export function learn(examples: readonly Example[], holdout: Holdout, lesson: Le
   const trainedOn = examples.filter(({ task }) => !holdout.tasks.has(task));
   const foldOfTask = dealFolds(trainedOn, lesson.folds);
   const grouped = foldOfTask.size > 1;
+  // Runs of one task say less than as many of different tasks, and a model must not trust them more.
+  const worth = Math.max(0.25, Math.sqrt(foldOfTask.size / trainedOn.length));
   const rows = trainedOn.flatMap((example, i) => {
     const fold = grouped ? (foldOfTask.get(example.task) ?? 0) : i % lesson.folds;
-    const factor = holdout.weightOf(example);
+    const factor = worth * holdout.weightOf(example);
     return lesson.rowsOf(example).map(({ x, y, weight }) => ({ x, y, weight: weight * factor, fold }));
   });
   const folds = grouped ? Math.min(lesson.folds, foldOfTask.size) : lesson.folds;
