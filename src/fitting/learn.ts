@@ -1,4 +1,4 @@
-import { type Candidate, fitBlend } from '../statistics/blend.js';
+import { type Contest, fitBlend } from '../statistics/blend.js';
 import { unitHash } from '../statistics/hash.js';
 import type { Predictor, Row } from '../statistics/predictor.js';
 import type { Example } from './example.js';
@@ -13,11 +13,7 @@ export type Learned = {
   blindTo: (example: Example) => Predictor | null;
 };
 
-export type Lesson = {
-  candidates: readonly Candidate[];
-  folds: number;
-  rowsOf: (example: Example) => Row[];
-};
+export type Lesson = Contest & { rowsOf: (example: Example) => Row[] };
 
 /** With fewer labels than this, a fitted model tends to do more harm than good. */
 export const FEWEST_LABELS = { runs: 50, ofEachVerdict: 8 } as const;
@@ -53,7 +49,7 @@ export function learn(examples: readonly Example[], holdout: Holdout, lesson: Le
     return lesson.rowsOf(example).map(({ x, y, weight }) => ({ x, y, weight: weight * factor, fold }));
   });
   const folds = grouped ? Math.min(lesson.folds, foldOfTask.size) : lesson.folds;
-  const { predictor, withoutFold } = fitBlend(rows, folds, lesson.candidates);
+  const { predictor, withoutFold } = fitBlend(rows, { ...lesson, folds });
   const blindTo = ({ task }: Example): Predictor | null => {
     const fold = foldOfTask.get(task);
     if (fold === undefined) return predictor;

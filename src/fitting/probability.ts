@@ -40,6 +40,7 @@ export function learnProbability(
   const tasks = tasksThatCount(RECOVERY, eligible, settings);
   return learn(used, holdOut(tasks, countToHoldOut(tasks.length, eligible, settings)), {
     candidates: candidatesFor(used),
+    priorStrength: 14,
     folds: 5,
     rowsOf: (example) => [
       { x: example.final, y: example.correct, weight: isCurrent.has(example) ? 1 : oldWeight },
@@ -65,11 +66,11 @@ function candidatesFor(examples: readonly Example[]): Candidate[] {
   const all = [...(examples[0]?.final.values.keys() ?? [])];
   const { reported, reportedLogOdds, hasReported, evidence, length } = FEATURE;
   const candidates: Candidate[] = [
-    { train: (rows) => fitLogistic(rows, [length], 3), prior: 0.1 },
-    { train: (rows) => fitLogistic(rows, [evidence], 3), prior: 0.2 },
-    { train: (rows) => fitLogistic(rows, all, 100), prior: 0.1 },
+    { train: (rows) => fitLogistic(rows, [length], 3), prior: 0.05 },
+    { train: (rows) => fitLogistic(rows, [evidence], 3), prior: 0.25 },
+    { train: (rows) => fitLogistic(rows, all, 300), prior: 0.15 },
     { train: (rows) => fitTrees(rows, all, TREES), prior: 0.35 },
-    { train: (rows) => fitBag(rows, 1.5), prior: 0.4 },
+    { train: (rows) => fitBag(rows, 1.5), prior: 0.45 },
     { train: (rows) => fitBag(rows, 0.2), prior: 0 },
   ];
   if (!examples.some(({ final }) => final.values[hasReported])) return candidates;

@@ -22,8 +22,8 @@ const NEXT: GateName = { action: 'stop', score: 'next' };
 
 const MOST_ROWS = 4000;
 
-/** Below 1, since a run that goes on now can still be stopped a step later. */
-const WORTH_OF_SAVING = 0.7;
+/** The power of a saving that a step counts for. Below 1, as a run can still be stopped a step later. */
+const WORTH_OF_SAVING = 0.65;
 
 const TREES = { trees: 30, depth: 3, tries: 4, rate: 0.15, penalty: 10 };
 
@@ -50,10 +50,12 @@ export function learnProspect(eligible: readonly Example[], settings: Settings):
   return learn(examples, holdout, {
     candidates: [
       { train: (rows) => fitLogistic(rows, Object.values(FEATURE), 2), prior: 0.15 },
-      { train: (rows) => fitLogistic(rows, all, 20), prior: 0.6 },
+      { train: (rows) => fitLogistic(rows, all, 35), prior: 0.6 },
       { train: (rows) => fitTrees(rows, all, TREES), prior: 0.15 },
       { train: (rows) => fitBag(rows, 1), prior: 0.25 },
     ],
+    // Few correct runs are left to judge the candidates by, so the priors count for much.
+    priorStrength: 150,
     folds: 3,
     rowsOf: (example) => stepRows(example, scale),
   });

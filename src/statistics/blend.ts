@@ -6,6 +6,13 @@ export type Candidate = {
   prior: number;
 };
 
+export type Contest = {
+  candidates: readonly Candidate[];
+  /** The Brier score that a share must gain to move a whole 1, in units of the base rate's on one row. */
+  priorStrength: number;
+  folds: number;
+};
+
 export type FoldedRow = Row & { fold: number };
 
 export type Blend = {
@@ -22,12 +29,6 @@ type Trial = { row: FoldedRow; base: number; moves: number[] };
 
 const SWEEPS = 8;
 
-/**
- * The Brier score that a share must gain to move a whole 1 from its prior, in units of the base
- * rate's own score on one row.
- */
-const PRIOR_STRENGTH = 14;
-
 /** A share below this is not worth its bytes in the model. */
 const LEAST_SHARE = 0.02;
 
@@ -35,7 +36,7 @@ const LEAST_SHARE = 0.02;
  * Lets the candidates compete on out-of-fold Brier score. The blend starts at the base rate, and
  * each candidate moves it by its share, so one that is no better than the base rate drops out.
  */
-export function fitBlend(rows: readonly FoldedRow[], folds: number, candidates: readonly Candidate[]): Blend {
+export function fitBlend(rows: readonly FoldedRow[], { candidates, priorStrength, folds }: Contest): Blend {
   const trainAll = (some: readonly Row[]): Members => ({
     base: baseLogOdds(some),
     predictors: candidates.map(({ train }) => train(some)),
@@ -50,7 +51,7 @@ export function fitBlend(rows: readonly FoldedRow[], folds: number, candidates: 
   );
   const priors = candidates.map(({ prior }) => prior);
   const blend = ({ base, predictors }: Members, seen: Trial[][]): Predictor => {
-    const shares = sharesOf(seen.flat(), priors, PRIOR_STRENGTH * sigmoid(base) * sigmoid(-base));
+    const shares = sharesOf(seen.flat(), priors, priorStrength * sigmoid(base) * sigmoid(-base));
     return mix([...predictors, constant(base)], [...shares, shares.reduce((rest, share) => rest - share, 1)]);
   };
   return {

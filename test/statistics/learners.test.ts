@@ -108,7 +108,11 @@ describe('a blend', () => {
   test('overrules its priors when the data are clear', () => {
     const truth = { train: () => ({ ...constant(0), weights: [0.001, 0] }), prior: 0 };
     const nonsense = { train: () => ({ ...constant(-2), weights: [0, 0.004] }), prior: 1 };
-    const [ofTruth = 0, ofNonsense = 1] = fitBlend(rows, 4, [truth, nonsense]).predictor.weights;
+    const [ofTruth = 0, ofNonsense = 1] = fitBlend(rows, {
+      candidates: [truth, nonsense],
+      priorStrength: 14,
+      folds: 4,
+    }).predictor.weights;
     expect(ofTruth / 0.001).toBeGreaterThan(0.85);
     expect(ofNonsense / 0.004).toBeLessThan(0.1);
   });
