@@ -1,0 +1,24 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import autocannon from 'autocannon';
+import { runsFor } from './data.mjs';
+
+const LOAD_SECONDS = 5;
+
+/** Requests a second. Every one must succeed. */
+export async function rateOf(url, connections, request) {
+  const result = await autocannon({ url, connections, duration: LOAD_SECONDS, requests: [request] });
+  if (result.non2xx + result.errors > 0) throw new Error(`${result.non2xx + result.errors} requests failed`);
+  return result['2xx'] / result.duration;
+}
+
+/** Gives an agent a policy with a fitted model and certified gates. */
+export async function train(service, agent, runs = 2_000) {
+  await service.call('POST', '/v1/runs', [...runsFor(agent, runs)]);
+  return service.call('POST', `/v1/agents/${agent}/fit`);
+}
+
+/** Waits until the service has summarised the agent's runs, so that its background work slows no other measurement. */
+export async function settle(service, agent) {
+  await service.call('GET', `/v1/agents/${agent}/report`);
+  await sleep(3_000);
+}

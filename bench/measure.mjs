@@ -1,0 +1,41 @@
+import { median } from 'simple-statistics';
+
+export const ROUNDS = 5;
+
+export async function seconds(work) {
+  const started = performance.now();
+  await work();
+  return (performance.now() - started) / 1000;
+}
+
+/**
+ * Measures ours and the baseline in turn, so that a change in the machine's mood touches both.
+ * A first round warms both up, and is not counted.
+ */
+export async function alternate(ours, baseline, rounds = ROUNDS) {
+  const pairs = [];
+  for (let round = 0; round <= rounds; round++) pairs.push([await ours(), await baseline()]);
+  return pairs.slice(1);
+}
+
+const figure = (value) => Number(value.toPrecision(3)).toLocaleString('en', { maximumFractionDigits: 6 });
+
+export const HEADER =
+  '| work | ours | baseline | ratio: median (range) | floor | goal |\n|---|---|---|---|---|---|';
+
+/** A floor with a lower goal is a ceiling: less is better. */
+export function printRow({ work, unit, pairs, floor, goal }) {
+  const ratios = pairs.map(([ours, baseline]) => ours / baseline);
+  const ratio = median(ratios);
+  const mark = (bound) => `${bound}: ${(goal > floor ? ratio >= bound : ratio <= bound) ? 'met' : 'missed'}`;
+  const [ours, baseline] = [0, 1].map((side) => `${figure(median(pairs.map((pair) => pair[side])))} ${unit}`);
+  const spread = `${figure(Math.min(...ratios))}–${figure(Math.max(...ratios))}`;
+  const bounds = floor === undefined ? ['', ''] : [mark(floor), mark(goal)];
+  console.log(`| ${[work, ours, baseline, `${figure(ratio)} (${spread})`, ...bounds].join(' | ')} |`);
+}
+
+export function printMemory(work, megabytes, cap) {
+  console.log(
+    `| Peak memory: ${work} | ${Math.round(megabytes)} MB | | | ${cap} MB: ${megabytes <= cap ? 'met' : 'missed'} | |`,
+  );
+}

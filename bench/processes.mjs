@@ -1,0 +1,105 @@
+// Everything that a benchmark starts listens on loopback, lives in one scratch folder, and ends with it.
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import postgres from 'postgres';
+
+export const inProject = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
+
+export const scratch = mkdtempSync(join(tmpdir(), 'calibrant-bench-'));
+const cleanups = [() => rmSync(scratch, { recursive: true, force: true })];
+process.on('exit', () => {
+  for (const cleanup of cleanups.reverse()) cleanup();
+});
+process.on('SIGINT', () => process.exit(130));
+
+let serverUrl;
+let databases = 0;
+
+async function startPostgres() {
+  const probe = createServer().listen(0, '127.0.0.1');
+  await once(probe, 'listening');
+  const { port } = probe.address();
+  await once(probe.close(), 'close');
+  const folder = `${scratch}-postgres`;
+  mkdirSync(folder);
+  const script = (action) =>
+    execFileSync(inProject('.ci/postgres'), [action, folder, `${port}`], { encoding: 'utf8' });
+  cleanups.push(() => rmSync(folder, { recursive: true, force: true }));
+  const url = script('start').trim();
+  cleanups.push(() => script('stop'));
+  return url;
+}
+
+export async function runSql(url, statement) {
+  const sql = postgres(url, { max: 1 });
+  return sql.unsafe(statement).finally(() => sql.end());
+}
+
+/** An empty database, as the flags that name it. A server's also has its `url`. */
+export async function freshDatabase(kind) {
+  const name = `bench_${databases++}`;
+  if (kind === 'embedded') return { flags: ['--data', join(scratch, name)], drop: async () => {} };
+  serverUrl ??= await startPostgres();
+  await runSql(serverUrl, `create database ${name}`);
+  const url = Object.assign(new URL(serverUrl), { pathname: name }).href;
+  return {
+    url,
+    flags: ['--database-url', url],
+    drop: () => runSql(serverUrl, `drop database ${name} with (force)`),
+  };
+}
+
+function launch(args, stdout) {
+  const env = Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^(DATABASE_URL$|CALIBRANT_)/.test(name)),
+  );
+  const child = spawn(process.execPath, args, { env, stdio: ['ignore', stdout, 'ignore'] });
+  cleanups.push(() => child.kill('SIGKILL'));
+  return child;
+}
+
+/** Resident memory at its highest, which Linux keeps for each process. */
+function peakOf({ pid }) {
+  return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1] ?? 0) / 1024;
+}
+
+async function startServer(args) {
+  const child = launch(args, 'pipe');
+  const [said] = await once(child.stdout, 'data', { signal: AbortSignal.timeout(120_000) });
+  const url = /http:\S+/.exec(said)[0];
+  return {
+    url,
+    async call(method, path, body) {
+      const response = await fetch(url + path, { method, body: body && JSON.stringify(body) });
+      if (response.status !== 200) throw new Error(`${method} ${path} gave ${response.status}`);
+      return response.json();
+    },
+    peakMegabytes: () => peakOf(child),
+    resetPeak: () => writeFileSync(`/proc/${child.pid}/clear_refs`, '5'),
+    async stop() {
+      child.kill('SIGTERM');
+      await once(child, 'exit');
+    },
+  };
+}
+
+export const startService = ({ flags }) =>
+  startServer([inProject('dist/cli/main.js'), 'serve', '--port', '0', ...flags]);
+export const startBare = ({ url }) => startServer([inProject('bench/bare.mjs'), url]);
+
+/** Runs the command with its output thrown away, and returns its peak memory. */
+export async function calibrant(...args) {
+  const child = launch([inProject('dist/cli/main.js'), ...args], 'ignore');
+  let peak = 0;
+  const watching = setInterval(() => {
+    if (child.exitCode === null) peak = Math.max(peak, peakOf(child));
+  }, 200);
+  const [code] = await once(child, 'exit').finally(() => clearInterval(watching));
+  if (code !== 0) throw new Error(`calibrant ${args[0]} exited with ${code}`);
+  return peak;
+}

@@ -1,0 +1,73 @@
+import { eventsFor } from '../data.mjs';
+import { rateOf } from '../load.mjs';
+import { alternate, printMemory, printRow } from '../measure.mjs';
+import { freshDatabase, startBare, startService } from '../processes.mjs';
+
+const EVENTS_A_RUN = 10;
+
+/** Bodies are written beforehand and only their run ids filled in, so that the sender costs little. */
+function batches() {
+  const nextEvent = eventsFor(3);
+  const events = Array.from({ length: 1_000 }, (_, index) => ({
+    agent: 'bench',
+    run: `@${Math.floor(index / EVENTS_A_RUN)}`,
+    seq: 1 + (index % EVENTS_A_RUN),
+    ...nextEvent(),
+  }));
+  const pieces = JSON.stringify(events).split('@');
+  let sent = 0;
+  return () => pieces.join(`run-${sent++}-`);
+}
+
+/** As many runs under way as there are connections, each posting its events one by one. */
+function singles(connections) {
+  const nextEvent = eventsFor(4);
+  const events = Array.from({ length: 1_000 }, () => JSON.stringify(nextEvent()).slice(1));
+  let sent = 0;
+  return () => {
+    const turn = Math.floor(sent / connections);
+    const run = `run-${Math.floor(turn / EVENTS_A_RUN)}-${sent % connections}`;
+    return `{"agent":"bench","run":"${run}","seq":${1 + (turn % EVENTS_A_RUN)},${events[sent++ % events.length]}`;
+  };
+}
+
+export default async function ingest() {
+  let peak = 0;
+  /** A fresh database and process each time, so that neither side works off the other's backlog. */
+  const eventsPerSecond = (start, connections, size, bodies) => async () => {
+    const database = await freshDatabase('server');
+    const server = await start(database);
+    const nextBody = bodies(connections);
+    const request = {
+      method: 'POST',
+      path: '/v1/events',
+      headers: { 'content-type': 'application/json' },
+      setupRequest: (template) => ({ ...template, body: nextBody() }),
+    };
+    await rateOf(server.url, connections, request);
+    const rate = await rateOf(server.url, connections, request);
+    if (start === startService) peak = Math.max(peak, server.peakMegabytes());
+    await server.stop();
+    await database.drop();
+    return rate * size;
+  };
+  const compare = (...load) =>
+    alternate(eventsPerSecond(startService, ...load), eventsPerSecond(startBare, ...load), 3);
+
+  const unit = 'events/s';
+  printRow({
+    work: 'Ingest, batches of 1,000, 4 connections',
+    unit,
+    pairs: await compare(4, 1_000, batches),
+    floor: 0.5,
+    goal: 1,
+  });
+  printRow({
+    work: 'Ingest, single events, 32 connections',
+    unit,
+    pairs: await compare(32, 1, singles),
+    floor: 1,
+    goal: 3,
+  });
+  printMemory('ingest', peak, 300);
+}

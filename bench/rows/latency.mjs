@@ -1,0 +1,52 @@
+import { once } from 'node:events';
+import { get } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { quantile } from 'simple-statistics';
+import { fileOfRuns } from '../data.mjs';
+import { settle } from '../load.mjs';
+import { alternate, printMemory, printRow, seconds } from '../measure.mjs';
+import { calibrant, freshDatabase, startService } from '../processes.mjs';
+
+/** Of pulls made a millisecond apart for as long as the work lasts, in milliseconds. */
+async function p99During(url, work) {
+  let working = true;
+  const done = work().finally(() => {
+    working = false;
+  });
+  const times = [];
+  while (working) {
+    const pull = async () =>
+      once((await once(get(`${url}/v1/agents/bench/thresholds`), 'response'))[0].resume(), 'end');
+    times.push(1000 * (await seconds(pull)));
+    await sleep(1);
+  }
+  await done;
+  return quantile(times, 0.99);
+}
+
+export default async function latency({ runs }) {
+  for (const kind of ['server', 'embedded']) {
+    const database = await freshDatabase(kind);
+    const service = await startService(database);
+    await calibrant('import', await fileOfRuns(runs), '--url', service.url);
+    await settle(service, 'bench');
+
+    const idle = () => p99During(service.url, () => sleep(3_000));
+    for (const [what, method, route] of [
+      ['a fit', 'POST', 'fit'],
+      ['a report', 'GET', 'report'],
+    ]) {
+      const busy = () => p99During(service.url, () => service.call(method, `/v1/agents/bench/${route}`));
+      const work = `p99 of pulling thresholds during ${what}, ${kind}`;
+      printRow({ work, unit: 'ms', pairs: await alternate(busy, idle, 3), floor: 10, goal: 2 });
+    }
+    if (kind === 'embedded')
+      printMemory(
+        `embedded, from creation to import, fits and reports of ${runs.toLocaleString('en')} runs`,
+        service.peakMegabytes(),
+        1_000,
+      );
+    await service.stop();
+    await database.drop();
+  }
+}

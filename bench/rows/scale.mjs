@@ -1,0 +1,86 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import postgres from 'postgres';
+import { fileOfRuns } from '../data.mjs';
+import { alternate, printMemory, printRow, seconds } from '../measure.mjs';
+import { calibrant, freshDatabase, runSql, startService } from '../processes.mjs';
+
+const ROUNDS = 2;
+
+/** A service that has imported this many runs, and then finished with them. */
+async function imported(runs) {
+  const [file, database] = [await fileOfRuns(runs), await freshDatabase('server')];
+  const service = await startService(database);
+  let commandPeak;
+  const importing = await seconds(async () => {
+    commandPeak = await calibrant('import', file, '--url', service.url);
+  });
+  const peak = service.peakMegabytes();
+  const summarising = await seconds(async () => {
+    const waiting = 'select from calibrant.runs where summary_stamp is null limit 1';
+    while ((await runSql(database.url, waiting)).length > 0) await sleep(500);
+  });
+  await runSql(database.url, 'vacuum analyze');
+  // A new process, so that what follows is not charged with the import's memory.
+  await service.stop();
+  return {
+    database,
+    service: await startService(database),
+    importing,
+    settled: importing + summarising,
+    peak,
+    commandPeak,
+  };
+}
+
+async function readSummaries(url) {
+  const sql = postgres(url);
+  let read = 0;
+  for await (const rows of sql`select summary from calibrant.runs where agent = 'bench'`.cursor(2_000))
+    read += rows.length;
+  await sql.end();
+  return read;
+}
+
+export default async function scale({ runs }) {
+  const [small, large] = [await imported(runs), await imported(10 * runs)];
+  const [usual, tenfold] = [runs, 10 * runs].map((count) => count.toLocaleString('en'));
+  const row = (what, pairs) =>
+    printRow({ work: `${what}, ${tenfold} runs against ${usual}`, unit: 's', pairs, floor: 12, goal: 10 });
+  row('Import with its fit', [[large.importing, small.importing]]);
+  row('Import until every run is summarised', [[large.settled, small.settled]]);
+  printMemory('the service during that import and its fits', large.peak, 600);
+  printMemory('`calibrant import`', large.commandPeak, 300);
+
+  const report = ({ service }) => seconds(() => service.call('GET', '/v1/agents/bench/report'));
+  const works = [
+    ['Export', 300, ({ service }) => seconds(() => calibrant('export', 'bench', '--url', service.url))],
+    ['Report', 600, report],
+    ['Fit', 600, ({ service }) => seconds(() => service.call('POST', '/v1/agents/bench/fit'))],
+  ];
+  for (const [what, cap, work] of works) {
+    large.service.resetPeak();
+    row(
+      what,
+      await alternate(
+        () => work(large),
+        () => work(small),
+        ROUNDS,
+      ),
+    );
+    printMemory(`${what.toLowerCase()}, ${tenfold} runs`, large.service.peakMegabytes(), cap);
+  }
+
+  const pairs = await alternate(
+    () => report(large),
+    () => seconds(() => readSummaries(large.database.url)),
+    ROUNDS,
+  );
+  printRow({
+    work: `The report on ${tenfold} runs, against reading their summaries`,
+    unit: 's',
+    pairs,
+    floor: 3,
+    goal: 1.5,
+  });
+  await Promise.all([small.service.stop(), large.service.stop()]);
+}

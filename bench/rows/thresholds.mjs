@@ -1,0 +1,15 @@
+import { rateOf, settle, train } from '../load.mjs';
+import { alternate, printRow } from '../measure.mjs';
+import { freshDatabase, startBare, startService } from '../processes.mjs';
+
+export default async function thresholds() {
+  const database = await freshDatabase('server');
+  const [service, bare] = [await startService(database), await startBare(database)];
+  await train(service, 'bench');
+  await settle(service, 'bench');
+
+  const pulls = (server) => () => rateOf(server.url, 32, { path: '/v1/agents/bench/thresholds' });
+  const pairs = await alternate(pulls(service), pulls(bare));
+  printRow({ work: 'Pulling thresholds, 32 connections', unit: 'pulls/s', pairs, floor: 0.7, goal: 0.95 });
+  await Promise.all([service.stop(), bare.stop()]);
+}
