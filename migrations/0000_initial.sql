@@ -5,12 +5,13 @@ CREATE TABLE "calibrant"."agents" (
 	"lease_until" timestamp with time zone
 );
 --> statement-breakpoint
-CREATE TABLE "calibrant"."events" (
+CREATE TABLE "calibrant"."event_chunks" (
 	"agent" text COLLATE "C" NOT NULL,
 	"run" text COLLATE "C" NOT NULL,
-	"id" text COLLATE "C" NOT NULL,
-	"body" json NOT NULL,
-	CONSTRAINT "events_agent_run_id_pk" PRIMARY KEY("agent","run","id")
+	"revision" bigint NOT NULL,
+	"ids" text[] NOT NULL,
+	"events" json NOT NULL,
+	CONSTRAINT "event_chunks_agent_run_revision_pk" PRIMARY KEY("agent","run","revision")
 );
 --> statement-breakpoint
 CREATE TABLE "calibrant"."keys" (
@@ -52,9 +53,10 @@ CREATE TABLE "calibrant"."runs" (
 	"environment" text COLLATE "C" NOT NULL,
 	"control" boolean NOT NULL,
 	"event_count" integer NOT NULL,
+	"top_event_id" bigint NOT NULL,
 	"correct" boolean,
 	"labelled_at" timestamp with time zone NOT NULL,
-	"revision" text NOT NULL,
+	"revision" bigint NOT NULL,
 	"summary" json,
 	"summary_stamp" text,
 	CONSTRAINT "runs_agent_id_pk" PRIMARY KEY("agent","id")
@@ -63,4 +65,7 @@ CREATE TABLE "calibrant"."runs" (
 CREATE INDEX "runs_by_time" ON "calibrant"."runs" USING btree ("agent","at","id");--> statement-breakpoint
 CREATE INDEX "runs_by_task" ON "calibrant"."runs" USING btree ("agent","task") WHERE task is not null;--> statement-breakpoint
 CREATE INDEX "runs_unsummarised" ON "calibrant"."runs" USING btree ("agent","id") WHERE summary_stamp is null;--> statement-breakpoint
-CREATE INDEX "runs_waiting" ON "calibrant"."runs" USING btree ("agent","id") WHERE fields is null;
+CREATE INDEX "runs_waiting" ON "calibrant"."runs" USING btree ("agent","id") WHERE fields is null;--> statement-breakpoint
+-- Postgres compresses a row past 2 kB, which is about ten events or one summary, and costs more than the rest of the write.
+ALTER TABLE "calibrant"."event_chunks" SET (toast_tuple_target = 8160);--> statement-breakpoint
+ALTER TABLE "calibrant"."runs" SET (toast_tuple_target = 8160);

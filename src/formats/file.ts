@@ -7,7 +7,7 @@ import { decodeText, type Open } from './csv/decode.js';
 import type { CsvOptions } from './csv/options.js';
 import { readCsv } from './csv/read.js';
 import { isGzip } from './gzip.js';
-import type { ItemKind } from './items.js';
+import { type ItemKind, isObject } from './items.js';
 import { streamJson, streamNdjson } from './json-stream.js';
 import type { RawItem, Warn } from './raw-item.js';
 import { unwrapped } from './wrapping.js';
@@ -46,10 +46,6 @@ export async function* readFileItems(open: Open, options: CsvOptions, warn: Warn
     }
     yield { kind, raw };
   }
-}
-
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 /** Events and labels name their run, and a run does not. */

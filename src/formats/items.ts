@@ -46,14 +46,26 @@ export function isRefusal(outcome: object | string): outcome is Refusal {
   return typeof outcome === 'object' && 'message' in outcome;
 }
 
-// A run's lists are checked an entry at a time, to stop at the first fault in a long one.
-const runShellSchema = runSchema.extend({
-  events: z.array(z.unknown(), 'must be a list of events').max(LIMITS.runEvents, TOO_MANY_EVENTS).optional(),
-  labels: z.array(z.unknown(), 'must be a list of labels').optional(),
-});
+// Compiled, which makes validating an event several times as fast.
+const SCHEMAS = {
+  event: z.compile(eventSchema),
+  label: z.compile(labelSchema),
+  loneEvent: z.compile(loneEventSchema),
+  loneLabel: z.compile(loneLabelSchema),
+  // A run's lists are checked an entry at a time, to stop at the first fault in a long one.
+  run: z.compile(
+    runSchema.extend({
+      events: z
+        .array(z.unknown(), 'must be a list of events')
+        .max(LIMITS.runEvents, TOO_MANY_EVENTS)
+        .optional(),
+      labels: z.array(z.unknown(), 'must be a list of labels').optional(),
+    }),
+  ),
+};
 
 function parseRun(value: unknown, context: ItemContext): Item | Refusal {
-  const parsed = parseWith(runShellSchema, value, context);
+  const parsed = parseWith(SCHEMAS.run, value, context);
   if (isRefusal(parsed)) return parsed;
   const {
     agent,
@@ -65,9 +77,9 @@ function parseRun(value: unknown, context: ItemContext): Item | Refusal {
     ...fields
   } = parsed;
 
-  const events = parseList('events', eventSchema, parsed.events, context.warn);
+  const events = parseList('events', SCHEMAS.event, parsed.events, context.warn);
   if (isRefusal(events)) return events;
-  const labels = parseList('labels', labelSchema, parsed.labels, context.warn);
+  const labels = parseList('labels', SCHEMAS.label, parsed.labels, context.warn);
   if (isRefusal(labels)) return labels;
   if (typeof correct === 'boolean') labels.push({ correct, source: 'external' });
   for (const [position, event] of events.entries()) {
@@ -81,7 +93,7 @@ function parseRun(value: unknown, context: ItemContext): Item | Refusal {
 }
 
 function parseEvent(value: unknown, context: ItemContext): Item | Refusal {
-  const parsed = parseWith(loneEventSchema, value, context);
+  const parsed = parseWith(SCHEMAS.loneEvent, value, context);
   if (isRefusal(parsed)) return parsed;
   const { agent, run, ...event } = parsed;
   finishEvent(event, context.warn);
@@ -89,7 +101,7 @@ function parseEvent(value: unknown, context: ItemContext): Item | Refusal {
 }
 
 function parseLabel(value: unknown, context: ItemContext): Item | Refusal {
-  const parsed = parseWith(loneLabelSchema, value, context);
+  const parsed = parseWith(SCHEMAS.loneLabel, value, context);
   if (isRefusal(parsed)) return parsed;
   const { agent, run, ...label } = parsed;
   return { agent, run, fields: null, events: [], labels: [label] };
@@ -132,9 +144,13 @@ function parseWith<Schema extends z.ZodObject>(
   value: unknown,
   context: ItemContext,
 ): z.output<Schema> | Refusal {
-  const isObject = typeof value === 'object' && value !== null && !Array.isArray(value);
-  const result = schema.safeParse(isObject ? knownFields(schema, value, context) : value);
+  if (isObject(value)) prepare(schema, value, context);
+  const result = schema.safeParse(value);
   return result.success ? result.data : refusalOf(result.error);
+}
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 export function refusalOf({ issues: [issue] }: z.ZodError): Refusal {
@@ -143,16 +159,19 @@ export function refusalOf({ issues: [issue] }: z.ZodError): Refusal {
 
 const LONG_LIST = 1_000;
 
-/** Drops nulls, which mean "absent", and warns of fields that would be ignored. */
-function knownFields({ shape }: z.ZodObject, value: object, { agent, warn }: ItemContext): object {
-  const known: Record<string, unknown> = agent === undefined ? {} : { agent };
-  for (const [field, given] of Object.entries(value)) {
+/**
+ * Readies a reader's value for its schema, in place, since a copy would cost as much as validating:
+ * drops nulls, which mean "absent", fills in the agent, and warns of fields that will be ignored.
+ */
+function prepare({ shape }: z.ZodObject, value: Record<string, unknown>, { agent, warn }: ItemContext): void {
+  for (const field in value) {
+    const given = value[field];
     if (!Object.hasOwn(shape, field)) warn(`unknown field ${quoted(field)} was ignored`);
+    else if (given === undefined || (given === null && field !== 'correct')) delete value[field];
     else if (Array.isArray(given) && given.length > LONG_LIST)
-      known[field] = upToFirstFault(shape[field], given);
-    else if (given !== undefined && (given !== null || field === 'correct')) known[field] = given;
+      value[field] = upToFirstFault(shape[field], given);
   }
-  return known;
+  if (agent !== undefined) value.agent ??= agent;
 }
 
 /** Zod describes every fault in a list, and a million of them would exhaust memory. */

@@ -1,14 +1,17 @@
-import { randomBytes } from 'node:crypto';
+import { randomInt } from 'node:crypto';
 import { independentVerdict } from '../contract/verdict.js';
 import type { Item } from '../formats/items.js';
 import type { Database, Queries } from '../store/database.js';
 import {
-  createOrLockRuns,
-  type Mark,
+  claimRuns,
+  insertChunks,
+  insertLabels,
+  type NewChunk,
+  type NewLabel,
   type RunHead,
   type RunKey,
   readLockedRuns,
-  saveChanges,
+  replaceRuns,
   type WantedRun,
 } from '../store/ingest.js';
 import { type Draft, isChanged, mergeItem, type Outcome, startDraft } from './merge.js';
@@ -18,9 +21,10 @@ export type RunChange = RunKey & {
   items: Item[];
   draft: Draft;
   correct: boolean | null;
+  topEventId: number;
   /** Null for a run that this commit created. */
-  previousRevision: string | null;
-  revision: string;
+  previousRevision: number | null;
+  revision: number;
 };
 
 export type Committed = { outcomes: Map<Item, Outcome>; changes: Map<string, RunChange> };
@@ -31,52 +35,74 @@ export function keyOf(agent: string, run: string): string {
 }
 
 /**
- * Stores the items in one transaction. Most runs are new, so each is first merged as if it were,
- * and written once. Those that turn out to exist are locked, read and merged again.
+ * Stores the items in one transaction. Each run is first merged as if it were new. That holds for
+ * most runs, and serves as well for one that only gains its next events, so neither needs a read.
+ * The others are locked, read and merged again.
  */
 export async function commitItems(database: Database, items: Item[]): Promise<Committed> {
-  const mark = { revision: randomBytes(9).toString('base64url'), now: new Date().toISOString() };
-  const committed: Committed = { outcomes: new Map(), changes: groupByRun(items, mark) };
-  for (const change of committed.changes.values()) merge(change, committed, mark);
+  const now = new Date().toISOString();
+  const committed: Committed = { outcomes: new Map(), changes: groupByRun(items) };
+  for (const change of committed.changes.values()) merge(change, committed, now);
 
   const changes = [...committed.changes.values()].filter(({ draft }) => isChanged(draft));
-  if (changes.length > 0) await database.transaction((queries) => write(queries, changes, committed, mark));
+  if (changes.length === 0) return committed;
+  await database.transaction(async (queries) => {
+    const unwritten = await claim(queries, changes, now);
+    if (unwritten.size > 0) await mergeWithStored(queries, unwritten, committed, now);
+    const [chunks, labels] = [changes.flatMap(chunkOf), changes.flatMap(labelsOf)];
+    if (chunks.length > 0) await insertChunks(queries, chunks);
+    if (labels.length > 0) await insertLabels(queries, labels);
+  });
   return committed;
 }
 
-async function write(
-  queries: Queries,
-  changes: RunChange[],
-  committed: Committed,
-  mark: Mark,
-): Promise<void> {
-  const created = await createOrLockRuns(queries, changes.map(headOf), mark);
-  const isNew = new Set(created.map(({ agent, id }) => keyOf(agent, id)));
-  const existing = changes.filter(({ agent, id }) => !isNew.has(keyOf(agent, id)));
-
-  for (const stored of existing.length > 0 ? await readLockedRuns(queries, existing.map(wantedOf)) : []) {
-    const change = committed.changes.get(keyOf(stored.agent, stored.id)) as RunChange;
-    change.draft = startDraft(stored);
-    change.correct = stored.correct;
-    change.previousRevision = stored.revision;
-    merge(change, committed, mark);
-    if (!isChanged(change.draft)) change.revision = stored.revision;
+/** Returns the runs that it could only lock. */
+async function claim(queries: Queries, changes: RunChange[], now: string): Promise<Map<string, RunChange>> {
+  const unwritten = new Map(changes.map((change) => [keyOf(change.agent, change.id), change]));
+  const appending = changes.filter(onlyAppends).map(({ agent, id }) => ({ agent, id }));
+  for (const { agent, id, revision, fields } of await claimRuns(
+    queries,
+    changes.map(headOf),
+    appending,
+    now,
+  )) {
+    const change = unwritten.get(keyOf(agent, id)) as RunChange;
+    unwritten.delete(keyOf(agent, id));
+    if (revision === change.revision) continue;
+    Object.assign(change, { previousRevision: revision - 1, revision });
+    Object.assign(change.draft, { fields, fieldsChanged: false });
   }
-
-  const heads = existing.filter(({ draft }) => isChanged(draft)).map(headOf);
-  const events = changes.flatMap(({ agent, id: run, draft }) =>
-    draft.newEvents.map((body) => ({ agent, run, id: body.id, body })),
-  );
-  const labels = changes.flatMap(({ agent, id: run, draft }) =>
-    draft.labels
-      .map((body, ordinal) => ({ agent, run, ordinal, body }))
-      .slice(draft.labels.length - draft.newLabels),
-  );
-  if (heads.length + events.length + labels.length > 0)
-    await saveChanges(queries, { heads, events, labels }, mark);
+  return unwritten;
 }
 
-function groupByRun(items: Item[], { revision }: Mark): Map<string, RunChange> {
+async function mergeWithStored(
+  queries: Queries,
+  changes: Map<string, RunChange>,
+  committed: Committed,
+  now: string,
+): Promise<void> {
+  const changed: RunHead[] = [];
+  for (const stored of await readLockedRuns(queries, [...changes.values()].map(wantedOf))) {
+    const { correct, topEventId, revision } = stored;
+    const change = changes.get(keyOf(stored.agent, stored.id)) as RunChange;
+    Object.assign(change, {
+      draft: startDraft(stored),
+      correct,
+      topEventId,
+      previousRevision: revision,
+      revision,
+    });
+    merge(change, committed, now);
+    if (!isChanged(change.draft)) continue;
+    change.revision++;
+    changed.push(headOf(change));
+  }
+  if (changed.length > 0) await replaceRuns(queries, changed, now);
+}
+
+function groupByRun(items: Item[]): Map<string, RunChange> {
+  // At random, so that a run erased and posted anew cannot pass for its old self in a cache.
+  const revision = randomInt(2 ** 47);
   const changes = new Map<string, RunChange>();
   for (const item of items) {
     const { agent, run: id } = item;
@@ -90,6 +116,7 @@ function groupByRun(items: Item[], { revision }: Mark): Map<string, RunChange> {
         items: [item],
         draft: startDraft(),
         correct: null,
+        topEventId: -1,
         previousRevision: null,
         revision,
       });
@@ -97,16 +124,49 @@ function groupByRun(items: Item[], { revision }: Mark): Map<string, RunChange> {
   return changes;
 }
 
-function merge(change: RunChange, { outcomes }: Committed, { now }: Mark): void {
-  for (const item of change.items) outcomes.set(item, mergeItem(change.draft, item, now));
-  if (change.draft.newLabels > 0) change.correct = independentVerdict(change.draft.labels);
+const WHOLE_NUMBER = /^\d{1,15}$/;
+
+function merge(change: RunChange, { outcomes }: Committed, now: string): void {
+  const { draft } = change;
+  for (const item of change.items) outcomes.set(item, mergeItem(draft, item, now));
+  if (draft.newLabels > 0) change.correct = independentVerdict(draft.labels);
+  for (const { id } of draft.newEvents) {
+    if (WHOLE_NUMBER.test(id)) change.topEventId = Math.max(change.topEventId, Number(id));
+  }
 }
 
-function headOf({ agent, id, draft, correct }: RunChange): RunHead {
-  return { agent, id, fields: draft.fields, eventCount: draft.eventCount, correct };
+/** Nothing but events, numbered one after another. */
+function onlyAppends({ items, draft: { newEvents }, topEventId }: RunChange): boolean {
+  const first = topEventId - newEvents.length + 1;
+  return (
+    first >= 0 &&
+    newEvents.length > 0 &&
+    newEvents.every(({ id }, index) => id === String(first + index)) &&
+    items.every(({ fields, labels }) => labels.length === 0 && Object.keys(fields ?? {}).length === 0)
+  );
+}
+
+function headOf({
+  agent,
+  id,
+  draft: { fields, eventCount },
+  topEventId,
+  correct,
+  revision,
+}: RunChange): RunHead {
+  return { agent, id, fields, eventCount, topEventId, correct, revision };
 }
 
 function wantedOf({ agent, id, items }: RunChange): WantedRun {
   const eventIds = items.flatMap(({ events }) => events.flatMap((event) => event.id ?? []));
   return { agent, id, eventIds, withLabels: items.some(({ labels }) => labels.length > 0) };
+}
+
+function chunkOf({ agent, id: run, revision, draft: { newEvents: events } }: RunChange): NewChunk[] {
+  return events.length > 0 ? [{ agent, run, revision, ids: events.map(({ id }) => id), events }] : [];
+}
+
+function labelsOf({ agent, id: run, draft: { labels, newLabels } }: RunChange): NewLabel[] {
+  const first = labels.length - newLabels;
+  return labels.slice(first).map((body, index) => ({ agent, run, ordinal: first + index, body }));
 }

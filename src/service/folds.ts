@@ -15,7 +15,7 @@ type ToolKinds = Settings['toolKinds'];
 
 export type KeptFold = {
   fold: Fold;
-  revision: string;
+  revision: number;
   /** What the fold was started from. */
   opening: Parameters<typeof startFold>[0];
   last: Pick<RunEvent, 'seq' | 'at' | 'id'> | null;
@@ -28,7 +28,7 @@ export type Folds = {
   follow(change: RunChange): void;
   /** `change` saves a read when the run has only just been created. */
   get(
-    run: { agent: string; id: string; revision: string },
+    run: { agent: string; id: string; revision: number },
     toolKinds: ToolKinds,
     change?: RunChange,
   ): Promise<KeptFold>;
@@ -72,7 +72,7 @@ export function createFolds(queries: Queries): Folds {
         rebuilt = advance(
           start(record?.run ?? {}, toolKinds),
           record?.run.events ?? [],
-          record?.revision ?? '',
+          record?.revision ?? -1,
         );
       }
       kept.set(key, rebuilt);
@@ -87,10 +87,10 @@ function openingOf({ goal, intent, scope, requires }: RunFields): KeptFold['open
 
 function start(fields: RunFields, toolKinds: ToolKinds): KeptFold {
   const opening = openingOf(fields);
-  return { fold: startFold(opening, toolKinds), revision: '', opening, last: null, positions: new Map() };
+  return { fold: startFold(opening, toolKinds), revision: -1, opening, last: null, positions: new Map() };
 }
 
-function advance(entry: KeptFold, events: RunEvent[], revision: string): KeptFold {
+function advance(entry: KeptFold, events: RunEvent[], revision: number): KeptFold {
   for (const event of events) {
     entry.positions.set(event.id, entry.fold.calls.length);
     entry.last = { seq: event.seq, at: event.at, id: event.id };

@@ -74,7 +74,7 @@ function eventsToAdd(draft: Draft, posted: PostedEvent[]): RunEvent[] | Refusal 
     const id = event.id ?? appendedId(draft.eventCount + added.size);
     const first = draft.events.get(id) ?? added.get(id);
     if (event.id === undefined) draft.appended.set(event, id);
-    if (first === undefined) added.set(id, { ...event, id });
+    if (first === undefined) added.set(id, hasId(event) ? event : { ...event, id });
     else if (!isSameEvent(first, event)) {
       const message = `event ${quoted(id)} of this run already has other content, which stays: give this one its own id or seq`;
       return { field: 'id', message };
@@ -82,6 +82,10 @@ function eventsToAdd(draft: Draft, posted: PostedEvent[]): RunEvent[] | Refusal 
   }
   if (draft.eventCount + added.size > LIMITS.runEvents) return { field: 'events', message: TOO_MANY_EVENTS };
   return [...added.values()];
+}
+
+function hasId(event: PostedEvent): event is RunEvent {
+  return event.id !== undefined;
 }
 
 /** Sorts after the ids that people use, and in order of arrival. */

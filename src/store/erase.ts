@@ -1,7 +1,7 @@
 import { eq, sql } from 'drizzle-orm';
 import type { Database } from './database.js';
 import { walkRuns } from './run-pages.js';
-import { agents, events, labels, policies, runs } from './schema.js';
+import { agents, eventChunks, labels, policies, runs } from './schema.js';
 
 /** Erases the runs that began before a time, or all of them, a page to a transaction. Returns how many. */
 export async function eraseRuns(database: Database, agent: string, before?: string): Promise<number> {
@@ -20,7 +20,7 @@ export async function eraseRuns(database: Database, agent: string, before?: stri
         sql`select from ${runs} where agent = ${agent} and id = ${ids} order by id for update`,
       );
       await queries.execute(sql`
-        with erased_events as (delete from ${events} where agent = ${agent} and run = ${ids}),
+        with erased_events as (delete from ${eventChunks} where agent = ${agent} and run = ${ids}),
           erased_labels as (delete from ${labels} where agent = ${agent} and run = ${ids})
         delete from ${runs} where agent = ${agent} and id = ${ids}`);
     });

@@ -3,108 +3,129 @@
 import { type SQL, sql } from 'drizzle-orm';
 import type { RunEvent } from '../contract/event.js';
 import type { Label } from '../contract/label.js';
+import { LIMITS } from '../contract/limits.js';
 import type { RunFields } from '../contract/run.js';
 import { DEFAULT_ENVIRONMENT } from '../contract/vocabulary.js';
 import type { Queries } from './database.js';
-import { events, labels, runs } from './schema.js';
+import { eventChunks, labels, runs } from './schema.js';
 
 export type RunKey = { agent: string; id: string };
+type StoredFields = RunFields & { at: string };
 
 /** The part of a run that stands in its own row. */
 export type RunHead = RunKey & {
-  fields: (RunFields & { at: string }) | null;
+  fields: StoredFields | null;
   eventCount: number;
+  topEventId: number;
   correct: boolean | null;
+  revision: number;
 };
 
-/** What one transaction writes on every run that it changes. */
-export type Mark = { revision: string; now: string };
-
+export type WrittenRun = RunKey & { revision: number; fields: StoredFields | null };
 export type WantedRun = RunKey & { eventIds: string[]; withLabels: boolean };
-export type LockedRun = RunHead & { revision: string; events: RunEvent[]; labels: Label[] };
-export type NewEvent = { agent: string; run: string; id: string; body: RunEvent };
+export type LockedRun = RunHead & { events: RunEvent[]; labels: Label[] };
+export type NewChunk = { agent: string; run: string; revision: number; ids: string[]; events: RunEvent[] };
 export type NewLabel = { agent: string; run: string; ordinal: number; body: Label };
 
 /**
- * Creates the runs that are new, and returns their keys. The others are locked and left as they
- * are. Locks are taken in one order by everyone, so transactions cannot deadlock.
+ * Creates the runs that are new, and extends those in `appending` whose stored ids all come before
+ * the new ones. It returns both kinds, with the stored `fields` of the second. Every other run is
+ * locked and left as it is. Everyone takes the locks in one order, so there is no deadlock.
  */
-export async function createOrLockRuns(queries: Queries, heads: RunHead[], mark: Mark): Promise<RunKey[]> {
-  return queries.execute<RunKey>(sql`
-    ${insertRuns(heads, mark)}
-    on conflict (agent, id) do update set revision = excluded.revision where false
-    returning agent, id`);
+export async function claimRuns(
+  queries: Queries,
+  heads: RunHead[],
+  appending: RunKey[],
+  now: string,
+): Promise<WrittenRun[]> {
+  const [row] = await queries.execute<{ written: string | null }>(sql`
+    with written as (
+      ${insertRuns(heads, now)}
+      on conflict (agent, id) do update set
+        event_count = runs.event_count + excluded.event_count, top_event_id = excluded.top_event_id,
+        revision = runs.revision + 1, summary = null, summary_stamp = null
+      where (runs.agent, runs.id) in (select * from json_to_recordset(${JSON.stringify(appending)}) as run(agent text, id text))
+        and runs.top_event_id <= excluded.top_event_id - excluded.event_count
+        and runs.event_count + excluded.event_count <= ${LIMITS.runEvents}
+        and runs.fields is not null
+      returning agent, id, revision, case when xmax <> 0 then fields end as fields
+    )
+    select json_agg(written) as written from written`);
+  return JSON.parse(row?.written ?? '[]');
 }
 
-/** Reads only what a merge needs, so that its cost does not grow with the run. */
+/** Comparing two long lists of ids costs more than reading the run. */
+const MOST_IDS_COMPARED = 100;
+
+/** Reads what a merge needs: of a run's events, only the chunks that hold a posted id. */
 export async function readLockedRuns(queries: Queries, wanted: WantedRun[]): Promise<LockedRun[]> {
-  const [row] = await queries.execute<{ found: string }>(sql`
+  const [row] = await queries.execute<{ found: string | null }>(sql`
     select json_agg(found) as found
     from json_to_recordset(${JSON.stringify(wanted)})
       as wanted(agent text, id text, "eventIds" text[], "withLabels" boolean),
     lateral (
-      select agent, id, fields, event_count as "eventCount", correct, revision,
+      select agent, id, fields, event_count as "eventCount", top_event_id as "topEventId", correct, revision,
         array(
-          select (select body from ${events} where agent = wanted.agent and run = wanted.id and id = event_id)
-          from unnest(wanted."eventIds") as event_id
+          select events from ${eventChunks}
+          where cardinality("eventIds") > 0 and agent = wanted.agent and run = wanted.id
+            and (cardinality("eventIds") > ${MOST_IDS_COMPARED} or ids && "eventIds")
         ) as events,
         array(
-          select body from ${labels}
-          where wanted."withLabels" and agent = wanted.agent and run = wanted.id order by ordinal
+          select body from ${labels} where "withLabels" and agent = wanted.agent and run = wanted.id order by ordinal
         ) as labels
       from ${runs} where agent = wanted.agent and id = wanted.id
       limit 1
     ) as found`);
   const found: LockedRun[] = JSON.parse(row?.found ?? '[]');
-  return found.map((run) => ({ ...run, events: run.events.filter((event) => event !== null) }));
+  return found.map((run) => ({ ...run, events: run.events.flat() }));
 }
 
-export async function saveChanges(
-  queries: Queries,
-  changes: { heads: RunHead[]; events: NewEvent[]; labels: NewLabel[] },
-  mark: Mark,
-): Promise<void> {
+export async function replaceRuns(queries: Queries, heads: RunHead[], now: string): Promise<void> {
   await queries.execute(sql`
-    with changed_runs as (
-      ${insertRuns(changes.heads, mark)}
-      on conflict (agent, id) do update set
-        fields = excluded.fields, at = excluded.at, task = excluded.task, attempt = excluded.attempt,
-        version = excluded.version, environment = excluded.environment, control = excluded.control,
-        event_count = excluded.event_count, correct = excluded.correct, revision = excluded.revision,
-        summary = null, summary_stamp = null,
-        labelled_at = case when runs.fields is not null and runs.correct is not distinct from excluded.correct
-          then runs.labelled_at else excluded.labelled_at end
-    ), new_labels as (
-      insert into ${labels} (agent, run, ordinal, body)
-      select * from json_to_recordset(${JSON.stringify(changes.labels)})
-        as label(agent text, run text, ordinal integer, body json)
-    )
-    insert into ${events} (agent, run, id, body)
-    select * from json_to_recordset(${JSON.stringify(changes.events)})
-      as event(agent text, run text, id text, body json)`);
+    ${insertRuns(heads, now)}
+    on conflict (agent, id) do update set
+      fields = excluded.fields, at = excluded.at, task = excluded.task, attempt = excluded.attempt,
+      version = excluded.version, environment = excluded.environment, control = excluded.control,
+      event_count = excluded.event_count, top_event_id = excluded.top_event_id, correct = excluded.correct,
+      revision = excluded.revision, summary = null, summary_stamp = null,
+      labelled_at = case when runs.fields is not null and runs.correct is not distinct from excluded.correct
+        then runs.labelled_at else excluded.labelled_at end`);
 }
 
-function insertRuns(heads: RunHead[], { revision, now }: Mark): SQL {
-  const rows = heads.map(({ agent, id, fields, eventCount, correct }) => ({
+export async function insertChunks(queries: Queries, chunks: NewChunk[]): Promise<void> {
+  await queries.execute(sql`
+    insert into ${eventChunks} (agent, run, revision, ids, events)
+    select * from json_to_recordset(${JSON.stringify(chunks)})
+      as chunk(agent text, run text, revision bigint, ids text[], events json)`);
+}
+
+export async function insertLabels(queries: Queries, rows: NewLabel[]): Promise<void> {
+  await queries.execute(sql`
+    insert into ${labels} (agent, run, ordinal, body)
+    select * from json_to_recordset(${JSON.stringify(rows)}) as label(agent text, run text, ordinal integer, body json)`);
+}
+
+function insertRuns(heads: RunHead[], now: string): SQL {
+  const rows = heads.map(({ agent, id, fields, eventCount, topEventId, correct, revision }) => ({
     agent,
     id,
     fields,
-    at: fields?.at,
+    at: fields?.at ?? now,
     task: fields?.task,
     attempt: fields?.attempt,
     version: fields?.version,
     environment: fields?.environment ?? DEFAULT_ENVIRONMENT,
     control: fields?.control ?? false,
     eventCount,
+    topEventId,
     correct,
+    revision,
   }));
   return sql`
     insert into ${runs} (agent, id, fields, at, task, attempt, version,
-      environment, control, event_count, correct, labelled_at, revision)
-    select agent, id, fields, coalesce(at, ${now}), task, attempt, version,
-      environment, control, "eventCount", correct, ${now}::timestamptz, ${revision}
-    from json_to_recordset(${JSON.stringify(rows)}) as run(
+      environment, control, event_count, top_event_id, correct, revision, labelled_at)
+    select *, ${now}::timestamptz from json_to_recordset(${JSON.stringify(rows)}) as run(
       agent text, id text, fields json, at timestamptz, task text, attempt bigint, version text,
-      environment text, control boolean, "eventCount" integer, correct boolean)
+      environment text, control boolean, "eventCount" integer, "topEventId" bigint, correct boolean, revision bigint)
     order by agent collate "C", id collate "C"`;
 }

@@ -4,11 +4,11 @@ import type { Label } from '../contract/label.js';
 import { compareEvents } from '../contract/order.js';
 import type { Run, RunFields, StoredRun } from '../contract/run.js';
 import type { Queries } from './database.js';
-import { events, labels, runs } from './schema.js';
+import { eventChunks, labels, runs } from './schema.js';
 
 export type RunRecord = {
   run: StoredRun;
-  revision: string;
+  revision: number;
   /** Only labels have arrived so far. */
   waiting: boolean;
 };
@@ -27,7 +27,7 @@ export async function readRuns(queries: Queries, agent: string, ids: string[]): 
     select found.* from json_array_elements_text(${JSON.stringify(ids)}) with ordinality as wanted(id, position),
     lateral (
       select id, fields, at, revision,
-        to_json(array(select body from ${events} where agent = ${agent} and run = wanted.id)) as events,
+        to_json(array(select events from ${eventChunks} where agent = ${agent} and run = wanted.id)) as events,
         to_json(array(
           select body from ${labels} where agent = ${agent} and run = wanted.id order by ordinal
         )) as labels
@@ -40,10 +40,10 @@ export async function readRuns(queries: Queries, agent: string, ids: string[]): 
       agent,
       id: row.id,
       ...(row.fields === null ? { at: new Date(row.at).toISOString() } : JSON.parse(row.fields)),
-      events: (JSON.parse(row.events) as RunEvent[]).sort(compareEvents),
+      events: (JSON.parse(row.events) as RunEvent[][]).flat().sort(compareEvents),
       labels: JSON.parse(row.labels) as Label[],
     },
-    revision: row.revision,
+    revision: Number(row.revision),
     waiting: row.fields === null,
   }));
 }
@@ -73,7 +73,7 @@ export async function* streamRuns(
 export async function findPreviousAttempt(
   queries: Queries,
   run: Pick<Run, 'agent' | 'id' | 'attempt' | 'at'> & { task: string },
-): Promise<{ id: string; revision: string } | undefined> {
+): Promise<{ id: string; revision: number } | undefined> {
   const earlier =
     run.attempt === undefined
       ? lt(runs.at, run.at ?? 'infinity')

@@ -54,12 +54,14 @@ export const runs = calibrant.table(
     environment: name().notNull(),
     control: boolean().notNull(),
     eventCount: integer('event_count').notNull(),
+    /** The highest event id that is a whole number, or -1. An event above it cannot be a resend. */
+    topEventId: bigint('top_event_id', { mode: 'number' }).notNull(),
     /** The independent verdict on the run, from its labels. */
     correct: boolean(),
     /** When that verdict last became usable or changed, which tells when the next fit is due. */
     labelledAt: time('labelled_at').notNull(),
-    /** New at every change, so that whatever was derived from the run can tell that it is stale. */
-    revision: text().notNull(),
+    /** Goes up at every change, so that whatever was derived from the run can tell that it is stale. */
+    revision: bigint({ mode: 'number' }).notNull(),
     /** Null after a change. `summaryStamp` names the scorer and the settings that made it. */
     summary: json().$type<RunSummary>(),
     summaryStamp: text('summary_stamp'),
@@ -75,15 +77,19 @@ export const runs = calibrant.table(
 
 // Events and labels have no foreign key, which would cost a lookup a row. They are only ever
 // written or erased under the lock of their run's row.
-export const events = calibrant.table(
-  'events',
+
+/** The events that one commit added to one run. A row for each event costs Postgres twice as much. */
+export const eventChunks = calibrant.table(
+  'event_chunks',
   {
     agent: name().notNull(),
     run: name().notNull(),
-    id: name().notNull(),
-    body: json().$type<RunEvent>().notNull(),
+    /** The run's revision after that commit. */
+    revision: bigint({ mode: 'number' }).notNull(),
+    ids: text().array().notNull(),
+    events: json().$type<RunEvent[]>().notNull(),
   },
-  (event) => [primaryKey({ columns: [event.agent, event.run, event.id] })],
+  (chunk) => [primaryKey({ columns: [chunk.agent, chunk.run, chunk.revision] })],
 );
 
 export const labels = calibrant.table(

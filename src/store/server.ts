@@ -33,7 +33,7 @@ export function connectToServer(url: string): Driver {
 
 function runOn(connection: Sql | TransactionSql): RunSql {
   return (sql, params, asArrays) => {
-    const query = connection.unsafe(sql, params as string[]);
+    const query = connection.unsafe(sql, params as string[], { prepare: true });
     return asArrays ? query.values() : query;
   };
 }

@@ -81,7 +81,7 @@ describe.each(DATABASES)('kill -9, on the %s database', (kind) => {
     const migrating = start(
       ['serve', '--port', '0', ...flags],
       {},
-      nextRelease(['delete from calibrant.events', ...linger]),
+      nextRelease(['delete from calibrant.event_chunks', ...linger]),
     );
     onTestFinished(() => void migrating.child.kill('SIGKILL'));
     await eventually(async () =>
