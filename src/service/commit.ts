@@ -3,16 +3,14 @@ import { independentVerdict } from '../contract/verdict.js';
 import type { Item } from '../formats/items.js';
 import type { Database, Queries } from '../store/database.js';
 import {
-  claimRuns,
-  insertChunks,
   insertLabels,
-  type NewChunk,
   type NewLabel,
-  type RunHead,
   type RunKey,
+  type RunWrite,
   readLockedRuns,
-  replaceRuns,
+  rewriteRuns,
   type WantedRun,
+  writeOrLockRuns,
 } from '../store/ingest.js';
 import { type Draft, isChanged, mergeItem, type Outcome, startDraft } from './merge.js';
 
@@ -35,37 +33,38 @@ export function keyOf(agent: string, run: string): string {
 }
 
 /**
- * Stores the items in one transaction. Each run is first merged as if it were new. That holds for
- * most runs, and serves as well for one that only gains its next events, so neither needs a read.
- * The others are locked, read and merged again.
+ * Stores the items, each run's whole or not at all. A run is first merged as if it were new. That
+ * holds for most, and serves as well for one that only gains its next events, so neither needs a
+ * read. The others are locked, read and merged again.
  */
 export async function commitItems(database: Database, items: Item[]): Promise<Committed> {
   const now = new Date().toISOString();
   const committed: Committed = { outcomes: new Map(), changes: groupByRun(items) };
   for (const change of committed.changes.values()) merge(change, committed, now);
 
-  const changes = [...committed.changes.values()].filter(({ draft }) => isChanged(draft));
-  if (changes.length === 0) return committed;
+  let left = [...committed.changes.values()].filter(({ draft }) => isChanged(draft));
+  // Agents posting as they go are the usual case, and one statement is a whole commit for them.
+  if (left.length > 0 && left.every(onlyAppends))
+    left = [...(await writeOrLock(database.queries, left, now)).values()];
+  if (left.length === 0) return committed;
+
   await database.transaction(async (queries) => {
-    const unwritten = await claim(queries, changes, now);
-    if (unwritten.size > 0) await mergeWithStored(queries, unwritten, committed, now);
-    const [chunks, labels] = [changes.flatMap(chunkOf), changes.flatMap(labelsOf)];
-    if (chunks.length > 0) await insertChunks(queries, chunks);
+    const locked = await writeOrLock(queries, left, now);
+    if (locked.size > 0) await mergeWithStored(queries, locked, committed, now);
+    const labels = left.flatMap(labelsOf);
     if (labels.length > 0) await insertLabels(queries, labels);
   });
   return committed;
 }
 
-/** Returns the runs that it could only lock. */
-async function claim(queries: Queries, changes: RunChange[], now: string): Promise<Map<string, RunChange>> {
+/** Returns the runs that it did not write. */
+async function writeOrLock(
+  queries: Queries,
+  changes: RunChange[],
+  now: string,
+): Promise<Map<string, RunChange>> {
   const unwritten = new Map(changes.map((change) => [keyOf(change.agent, change.id), change]));
-  const appending = changes.filter(onlyAppends).map(({ agent, id }) => ({ agent, id }));
-  for (const { agent, id, revision, fields } of await claimRuns(
-    queries,
-    changes.map(headOf),
-    appending,
-    now,
-  )) {
+  for (const { agent, id, revision, fields } of await writeOrLockRuns(queries, changes.map(writeOf), now)) {
     const change = unwritten.get(keyOf(agent, id)) as RunChange;
     unwritten.delete(keyOf(agent, id));
     if (revision === change.revision) continue;
@@ -81,7 +80,7 @@ async function mergeWithStored(
   committed: Committed,
   now: string,
 ): Promise<void> {
-  const changed: RunHead[] = [];
+  const changed: RunWrite[] = [];
   for (const stored of await readLockedRuns(queries, [...changes.values()].map(wantedOf))) {
     const { correct, topEventId, revision } = stored;
     const change = changes.get(keyOf(stored.agent, stored.id)) as RunChange;
@@ -95,9 +94,9 @@ async function mergeWithStored(
     merge(change, committed, now);
     if (!isChanged(change.draft)) continue;
     change.revision++;
-    changed.push(headOf(change));
+    changed.push(writeOf(change));
   }
-  if (changed.length > 0) await replaceRuns(queries, changed, now);
+  if (changed.length > 0) await rewriteRuns(queries, changed, now);
 }
 
 function groupByRun(items: Item[]): Map<string, RunChange> {
@@ -146,24 +145,25 @@ function onlyAppends({ items, draft: { newEvents }, topEventId }: RunChange): bo
   );
 }
 
-function headOf({
-  agent,
-  id,
-  draft: { fields, eventCount },
-  topEventId,
-  correct,
-  revision,
-}: RunChange): RunHead {
-  return { agent, id, fields, eventCount, topEventId, correct, revision };
+function writeOf(change: RunChange): RunWrite {
+  const { agent, id, topEventId, correct, revision } = change;
+  const { fields, eventCount, newEvents } = change.draft;
+  return {
+    agent,
+    id,
+    fields,
+    eventCount,
+    topEventId,
+    correct,
+    revision,
+    newEvents,
+    appends: onlyAppends(change),
+  };
 }
 
 function wantedOf({ agent, id, items }: RunChange): WantedRun {
   const eventIds = items.flatMap(({ events }) => events.flatMap((event) => event.id ?? []));
   return { agent, id, eventIds, withLabels: items.some(({ labels }) => labels.length > 0) };
-}
-
-function chunkOf({ agent, id: run, revision, draft: { newEvents: events } }: RunChange): NewChunk[] {
-  return events.length > 0 ? [{ agent, run, revision, ids: events.map(({ id }) => id), events }] : [];
 }
 
 function labelsOf({ agent, id: run, draft: { labels, newLabels } }: RunChange): NewLabel[] {

@@ -1,8 +1,7 @@
-// Posts that arrive while a commit is under way share the next one. A lone post never waits, and
-// under load the cost of a commit is spread over many. Each is still answered only after its own.
+// Posts that arrive together, or while commits are under way, share one. So under load the cost of
+// a commit is spread over many, and a lone post never waits. Each is answered only after its own.
 import type { Item } from '../formats/items.js';
 import type { Database } from '../store/database.js';
-import { isOutage } from '../store/outage.js';
 import { type Committed, commitItems } from './commit.js';
 
 export type Writer = (items: Item[]) => Promise<Committed>;
@@ -14,34 +13,23 @@ type Post = {
   reject: (error: unknown) => void;
 };
 
-/** A group this large gains nothing from growing, and is worth a connection of its own. */
+/** A group this large gains nothing from growing. */
 const FULL_GROUP_ROWS = 500;
-const MOST_COMMITS_AT_ONCE = 4;
 
-/** So that a commit that waits for a lock does not hold up posts to other runs. */
-const LONGEST_WAIT_MS = 250;
+/** Two keep both us and the database busy. More only pay when groups are full. */
+const COMMITS_AT_ONCE = { small: 2, full: 4 };
 
 export function createWriter(database: Database, onCommit: (committed: Committed) => void): Writer {
   const queue: Post[] = [];
   let queuedRows = 0;
   let committing = 0;
-  let impatience: NodeJS.Timeout | undefined;
 
-  function pump(overdue = false): void {
-    while (queue.length > 0 && committing < MOST_COMMITS_AT_ONCE) {
-      if (committing > 0 && queuedRows < FULL_GROUP_ROWS && !overdue) {
-        if (impatience) return;
-        impatience = setTimeout(() => {
-          impatience = undefined;
-          pump(true);
-        }, LONGEST_WAIT_MS).unref();
-        return;
-      }
-      committing++;
-      void commit(takeGroup()).finally(() => {
-        committing--;
-        pump();
-      });
+  function pump(): void {
+    while (
+      queue.length > 0 &&
+      committing < COMMITS_AT_ONCE[queuedRows < FULL_GROUP_ROWS ? 'small' : 'full']
+    ) {
+      void commit(takeGroup());
     }
   }
 
@@ -54,6 +42,7 @@ export function createWriter(database: Database, onCommit: (committed: Committed
   }
 
   async function commit(group: Post[]): Promise<void> {
+    committing++;
     try {
       const committed = await commitItems(
         database,
@@ -62,10 +51,10 @@ export function createWriter(database: Database, onCommit: (committed: Committed
       onCommit(committed);
       for (const post of group) post.resolve(committed);
     } catch (error) {
-      // One post's fault must not fail the others that happened to share its commit.
-      if (group.length > 1 && !isOutage(error)) for (const post of group) await commit([post]);
-      else for (const post of group) post.reject(error);
+      for (const post of group) post.reject(error);
     }
+    committing--;
+    pump();
   }
 
   return (items) =>
@@ -73,6 +62,7 @@ export function createWriter(database: Database, onCommit: (committed: Committed
       const rows = items.reduce((total, item) => total + Math.max(1, item.events.length), 0);
       queue.push({ items, rows, resolve, reject });
       queuedRows += rows;
-      pump();
+      // Not at once: other requests that have already arrived are read first, and join the group.
+      setImmediate(pump);
     });
 }

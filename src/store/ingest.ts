@@ -13,7 +13,7 @@ export type RunKey = { agent: string; id: string };
 type StoredFields = RunFields & { at: string };
 
 /** The part of a run that stands in its own row. */
-export type RunHead = RunKey & {
+type RunHead = RunKey & {
   fields: StoredFields | null;
   eventCount: number;
   topEventId: number;
@@ -21,35 +21,36 @@ export type RunHead = RunKey & {
   revision: number;
 };
 
+/** `appends`: it brings nothing but events, numbered one after another. */
+export type RunWrite = RunHead & { newEvents: RunEvent[]; appends: boolean };
+
 export type WrittenRun = RunKey & { revision: number; fields: StoredFields | null };
 export type WantedRun = RunKey & { eventIds: string[]; withLabels: boolean };
 export type LockedRun = RunHead & { events: RunEvent[]; labels: Label[] };
-export type NewChunk = { agent: string; run: string; revision: number; ids: string[]; events: RunEvent[] };
 export type NewLabel = { agent: string; run: string; ordinal: number; body: Label };
 
 /**
- * Creates the runs that are new, and extends those in `appending` whose stored ids all come before
- * the new ones. It returns both kinds, with the stored `fields` of the second. Every other run is
- * locked and left as it is. Everyone takes the locks in one order, so there is no deadlock.
+ * Writes, with their events, the runs that are new, and those that append where every stored id
+ * comes before the new ones. It returns both kinds, with the stored `fields` of the second. Every
+ * other run is locked and left as it is. Everyone locks in one order, so there is no deadlock.
  */
-export async function claimRuns(
+export async function writeOrLockRuns(
   queries: Queries,
-  heads: RunHead[],
-  appending: RunKey[],
+  writes: RunWrite[],
   now: string,
 ): Promise<WrittenRun[]> {
   const [row] = await queries.execute<{ written: string | null }>(sql`
-    with written as (
-      ${insertRuns(heads, now)}
+    with ${given(writes, now)}, written as (
+      ${INSERT_GIVEN_RUNS}
       on conflict (agent, id) do update set
         event_count = runs.event_count + excluded.event_count, top_event_id = excluded.top_event_id,
         revision = runs.revision + 1, summary = null, summary_stamp = null
-      where (runs.agent, runs.id) in (select * from json_to_recordset(${JSON.stringify(appending)}) as run(agent text, id text))
+      where (runs.agent, runs.id) in (select agent, id from given where appends)
         and runs.top_event_id <= excluded.top_event_id - excluded.event_count
         and runs.event_count + excluded.event_count <= ${LIMITS.runEvents}
         and runs.fields is not null
       returning agent, id, revision, case when xmax <> 0 then fields end as fields
-    )
+    ), chunks as (${INSERT_GIVEN_CHUNKS})
     select json_agg(written) as written from written`);
   return JSON.parse(row?.written ?? '[]');
 }
@@ -80,23 +81,21 @@ export async function readLockedRuns(queries: Queries, wanted: WantedRun[]): Pro
   return found.map((run) => ({ ...run, events: run.events.flat() }));
 }
 
-export async function replaceRuns(queries: Queries, heads: RunHead[], now: string): Promise<void> {
+/** Overwrites locked runs, and adds their new events. */
+export async function rewriteRuns(queries: Queries, writes: RunWrite[], now: string): Promise<void> {
   await queries.execute(sql`
-    ${insertRuns(heads, now)}
-    on conflict (agent, id) do update set
-      fields = excluded.fields, at = excluded.at, task = excluded.task, attempt = excluded.attempt,
-      version = excluded.version, environment = excluded.environment, control = excluded.control,
-      event_count = excluded.event_count, top_event_id = excluded.top_event_id, correct = excluded.correct,
-      revision = excluded.revision, summary = null, summary_stamp = null,
-      labelled_at = case when runs.fields is not null and runs.correct is not distinct from excluded.correct
-        then runs.labelled_at else excluded.labelled_at end`);
-}
-
-export async function insertChunks(queries: Queries, chunks: NewChunk[]): Promise<void> {
-  await queries.execute(sql`
-    insert into ${eventChunks} (agent, run, revision, ids, events)
-    select * from json_to_recordset(${JSON.stringify(chunks)})
-      as chunk(agent text, run text, revision bigint, ids text[], events json)`);
+    with ${given(writes, now)}, written as (
+      ${INSERT_GIVEN_RUNS}
+      on conflict (agent, id) do update set
+        fields = excluded.fields, at = excluded.at, task = excluded.task, attempt = excluded.attempt,
+        version = excluded.version, environment = excluded.environment, control = excluded.control,
+        event_count = excluded.event_count, top_event_id = excluded.top_event_id, correct = excluded.correct,
+        revision = excluded.revision, summary = null, summary_stamp = null,
+        labelled_at = case when runs.fields is not null and runs.correct is not distinct from excluded.correct
+          then runs.labelled_at else excluded.labelled_at end
+      returning agent, id, revision
+    )
+    ${INSERT_GIVEN_CHUNKS}`);
 }
 
 export async function insertLabels(queries: Queries, rows: NewLabel[]): Promise<void> {
@@ -105,27 +104,42 @@ export async function insertLabels(queries: Queries, rows: NewLabel[]): Promise<
     select * from json_to_recordset(${JSON.stringify(rows)}) as label(agent text, run text, ordinal integer, body json)`);
 }
 
-function insertRuns(heads: RunHead[], now: string): SQL {
-  const rows = heads.map(({ agent, id, fields, eventCount, topEventId, correct, revision }) => ({
-    agent,
-    id,
-    fields,
-    at: fields?.at ?? now,
-    task: fields?.task,
-    attempt: fields?.attempt,
-    version: fields?.version,
-    environment: fields?.environment ?? DEFAULT_ENVIRONMENT,
-    control: fields?.control ?? false,
-    eventCount,
-    topEventId,
-    correct,
-    revision,
-  }));
-  return sql`
-    insert into ${runs} (agent, id, fields, at, task, attempt, version,
-      environment, control, event_count, top_event_id, correct, revision, labelled_at)
-    select *, ${now}::timestamptz from json_to_recordset(${JSON.stringify(rows)}) as run(
+function given(writes: RunWrite[], now: string): SQL {
+  const rows = writes.map(
+    ({ agent, id, fields, eventCount, topEventId, correct, revision, appends, newEvents }) => ({
+      agent,
+      id,
+      fields,
+      at: fields?.at ?? now,
+      task: fields?.task,
+      attempt: fields?.attempt,
+      version: fields?.version,
+      environment: fields?.environment ?? DEFAULT_ENVIRONMENT,
+      control: fields?.control ?? false,
+      event_count: eventCount,
+      top_event_id: topEventId,
+      correct,
+      revision,
+      appends,
+      ids: newEvents.map((event) => event.id),
+      events: newEvents,
+    }),
+  );
+  return sql`given as (
+    select *, ${now}::timestamptz as labelled_at from json_to_recordset(${JSON.stringify(rows)}) as run(
       agent text, id text, fields json, at timestamptz, task text, attempt bigint, version text,
-      environment text, control boolean, "eventCount" integer, "topEventId" bigint, correct boolean, revision bigint)
-    order by agent collate "C", id collate "C"`;
+      environment text, control boolean, event_count integer, top_event_id bigint, correct boolean,
+      revision bigint, appends boolean, ids text[], events json))`;
 }
+
+const RUN_COLUMNS = sql`agent, id, fields, at, task, attempt, version, environment, control,
+  event_count, top_event_id, correct, revision, labelled_at`;
+
+const INSERT_GIVEN_RUNS = sql`
+  insert into ${runs} (${RUN_COLUMNS})
+  select ${RUN_COLUMNS} from given order by agent collate "C", id collate "C"`;
+
+const INSERT_GIVEN_CHUNKS = sql`
+  insert into ${eventChunks} (agent, run, revision, ids, events)
+  select agent, id, written.revision, ids, events from given join written using (agent, id)
+  where cardinality(ids) > 0`;
