@@ -44,7 +44,11 @@ export function aLedger() {
       const size = turn % 3 === 0 ? 1 : LARGEST_BATCH;
       const events = Array.from({ length: size }, () => {
         const number = posted[sender]++;
-        return { run: `r${Math.floor(number / EVENTS_A_RUN)}`, id: `${number * SENDERS + sender}`, tool: 'grep' };
+        return {
+          run: `r${Math.floor(number / EVENTS_A_RUN)}`,
+          id: `${number * SENDERS + sender}`,
+          tool: 'grep',
+        };
       });
       const response = await post(urls()[sender % urls().length], sender % 2 ? events.reverse() : events);
       if (response?.status !== 200) await sleep(100);
