@@ -20,7 +20,7 @@ import {
   type StopRule,
   tabulate,
 } from './replay.js';
-import { FIT_WINDOW } from './window.js';
+import { inWindow } from './window.js';
 
 export type ScoreFigures = { runs: number; auroc: number | null; brier: number | null; ece: number | null };
 
@@ -77,7 +77,7 @@ export function evaluate(labelled: readonly LabelledRun[], options: EvaluationOp
   const results = Array.from({ length: folds }, (_, fold): FoldResult => {
     options.onFold?.(fold + 1, folds);
     const inFold = ({ id, task = id }: LabelledRun): boolean => foldOfTask.get(task) === fold;
-    const training = runs.filter((run) => !inFold(run)).slice(-FIT_WINDOW.runs);
+    const training = inWindow(runs.filter((run) => !inFold(run)));
     const now = training.at(-1)?.at ?? '';
     const { policy } = fitPolicy({
       agent,

@@ -20,23 +20,47 @@ export type FitInput = {
   version: string | null;
   settings: Settings;
   now: string;
-  /** One release's independently labelled runs, oldest first. Read once. */
-  runs: Iterable<LabelledRun>;
   /** This release's latest policy, else the agent's latest. */
   previous: Policy | null;
 };
 
+/** A fit that is reading its runs. It keeps a few numbers for each step, and no events. */
+export type Fitting = { input: FitInput; lineage: Lineage; firstGated: number; examples: Example[] };
+
 export type Fit = {
   policy: Policy;
-  /** Each run that the model may have seen, with the probability from one that did not see its task. */
-  outOfFold: [runId: string, probability: number | null][];
+  /**
+   * Each run that the model may have seen, with the probability from one that did not see its task.
+   * Null when the previous policy's model is kept, and so its list still holds.
+   */
+  outOfFold: [runId: string, probability: number | null][] | null;
 };
 
 /** Runs in, policy out. The same input always gives the same policy. */
-export function fitPolicy(input: FitInput): Fit {
+export function fitPolicy({ runs, ...input }: FitInput & { runs: Iterable<LabelledRun> }): Fit {
+  const fitting = startFit(input);
+  for (const run of runs) readRun(fitting, run);
+  return finishFit(fitting);
+}
+
+export function startFit(input: FitInput): Fitting {
+  const { number, version, settings, previous } = input;
+  const lineage = lineageAfter(previous, number, version);
+  const firstGated = settings.defaultStop > 0 ? 0 : (lineage.gatedFrom ?? number);
+  return { input, lineage, firstGated, examples: [] };
+}
+
+/** Takes one release's independently labelled runs, oldest first. */
+export function readRun({ input, lineage, firstGated, examples }: Fitting, run: LabelledRun): void {
+  // A policy that was never served here comes from elsewhere, and may have had any gates.
+  if ((run.policy ?? 0) >= input.number) lineage.gatedFrom ??= input.number;
+  // A stopped run has no outcome, whatever its label says.
+  if (run.outcome !== 'stopped')
+    examples.push(exampleOf(run, input.settings.toolKinds, isUngated(run, firstGated)));
+}
+
+export function finishFit({ input, lineage, examples }: Fitting): Fit {
   const { agent, number, version, settings, now } = input;
-  const lineage = lineageAfter(input.previous, number, version);
-  const examples = readExamples(input, lineage);
   const newest = newestTime(examples, now);
 
   const previous = input.previous && scoresAlike(input.previous, settings) ? input.previous : null;
@@ -64,24 +88,8 @@ export function fitPolicy(input: FitInput): Fit {
     gates: { ...gates, attempts: adviseAttempts(examples, settings) },
     lineage,
   };
-  if (model.probability === fresh.model.probability)
-    return { policy, outOfFold: outOfFoldOf(fresh.probability) };
-  // An older model is served. If it is this release's own, it may have seen any of these runs.
-  const seen = gates.recovery.probability.status === 'certified' ? examples : [];
-  return { policy, outOfFold: seen.map(({ id }) => [id, null]) };
-}
-
-function readExamples({ runs, number, settings }: FitInput, lineage: Lineage): Example[] {
-  const firstGated = settings.defaultStop > 0 ? 0 : (lineage.gatedFrom ?? number);
-  const examples: Example[] = [];
-  for (const run of runs) {
-    // A policy that was never served here comes from elsewhere, and may have had any gates.
-    if ((run.policy ?? 0) >= number) lineage.gatedFrom ??= number;
-    // A stopped run has no outcome, whatever its label says.
-    if (run.outcome === 'stopped') continue;
-    examples.push(exampleOf(run, settings.toolKinds, isUngated(run, firstGated)));
-  }
-  return examples;
+  const isFresh = model.probability === fresh.model.probability;
+  return { policy, outOfFold: isFresh ? outOfFoldOf(fresh.probability) : null };
 }
 
 function outOfFoldOf(learned: Learned | null): Fit['outOfFold'] {

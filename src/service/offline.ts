@@ -7,7 +7,7 @@ import type { LabelledRun, StoredRun } from '../contract/run.js';
 import { independentVerdict } from '../contract/verdict.js';
 import { DEFAULT_ENVIRONMENT, TEST_ENVIRONMENT } from '../contract/vocabulary.js';
 import { fitPolicy } from '../fitting/fit.js';
-import { FIT_WINDOW } from '../fitting/window.js';
+import { inWindow } from '../fitting/window.js';
 import type { FileItem } from '../formats/file.js';
 import { type ItemContext, isRefusal, parseItem, type Refusal, withLine } from '../formats/items.js';
 import { reportOf, startTally, tallyRun } from '../report/report.js';
@@ -64,11 +64,11 @@ export function analyze(
   const settings = DEFAULT_SETTINGS;
   const version =
     query.version ?? file.runs.findLast((run) => run.environment !== TEST_ENVIRONMENT)?.version ?? null;
-  const runs = newestInWindow(labelledRuns(file.runs.filter((run) => (run.version ?? null) === version)));
+  const runs = inWindow(labelledRuns(file.runs.filter((run) => (run.version ?? null) === version)));
   const now = new Date().toISOString();
   const { policy, outOfFold } = fitPolicy({ agent, number: 1, version, settings, now, runs, previous: null });
 
-  const probabilityOf = heldOutProbability(policy, outOfFold);
+  const probabilityOf = heldOutProbability(policy, outOfFold ?? []);
   const tally = startTally();
   for (const run of file.runs.filter((candidate) => matches(candidate, query))) {
     const summary = summarise(run, settings.toolKinds);
@@ -80,16 +80,6 @@ export function analyze(
     report: reportOf(tally, { agent, policy, bins, binning, waitingLabels: file.waitingLabels }),
     policy,
   };
-}
-
-function newestInWindow(runs: LabelledRun[]): LabelledRun[] {
-  const newest = runs.slice(-FIT_WINDOW.runs);
-  let events = 0;
-  const lastLeftOut = newest.findLastIndex((run) => {
-    events += run.events.length;
-    return events > FIT_WINDOW.events;
-  });
-  return newest.slice(lastLeftOut + 1);
 }
 
 function matches({ version, environment = DEFAULT_ENVIRONMENT, at }: StoredRun, query: ReportQuery): boolean {
