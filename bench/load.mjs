@@ -2,11 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import autocannon from 'autocannon';
 import { runsFor } from './data.mjs';
 
-const LOAD_SECONDS = 5;
-
 /** Requests a second. Every one must succeed. */
-export async function rateOf(url, connections, request) {
-  const result = await autocannon({ url, connections, duration: LOAD_SECONDS, requests: [request] });
+export async function rateOf(url, connections, request, duration) {
+  const result = await autocannon({ url, connections, duration, requests: [request] });
   if (result.non2xx + result.errors > 0) throw new Error(`${result.non2xx + result.errors} requests failed`);
   return result['2xx'] / result.duration;
 }

@@ -90,7 +90,8 @@ async function startServer(args) {
 
 export const startService = ({ flags }) =>
   startServer([inProject('dist/cli/main.js'), 'serve', '--port', '0', ...flags]);
-export const startBare = ({ url }) => startServer([inProject('bench/bare.mjs'), url]);
+export const startBare = ({ url }, constant = {}) =>
+  startServer([inProject('bench/bare.mjs'), url, JSON.stringify(constant)]);
 
 /** Runs the command with its output thrown away, and returns its peak memory. */
 export async function calibrant(...args) {

@@ -49,10 +49,10 @@ it('has no import that points up the layout', () => {
   ).toEqual([]);
 });
 
-it('keeps Node out of the folders that do no I/O, and SQL inside the store', () => {
+it('keeps I/O out of the folders that only compute, and SQL inside the store', () => {
   const pure = LAYERS.slice(LAYERS.indexOf('web'));
   const strays = imports.filter(({ file, target }) =>
-    target.startsWith('node:')
+    /^node:(?!util$)/.test(target)
       ? pure.includes(folderOf(file))
       : /^(drizzle-orm|postgres|@electric-sql)/.test(target) && folderOf(file) !== 'store',
   );

@@ -4,6 +4,8 @@ import { alternate, printMemory, printRow } from '../measure.mjs';
 import { freshDatabase, startBare, startService } from '../processes.mjs';
 
 const EVENTS_A_RUN = 10;
+const WARM_UP_SECONDS = 4;
+const TIMED_SECONDS = 4;
 
 /** Bodies are written beforehand and only their run ids filled in, so that the sender costs little. */
 function batches() {
@@ -44,15 +46,15 @@ export default async function ingest() {
       headers: { 'content-type': 'application/json' },
       setupRequest: (template) => ({ ...template, body: nextBody() }),
     };
-    await rateOf(server.url, connections, request);
-    const rate = await rateOf(server.url, connections, request);
+    await rateOf(server.url, connections, request, WARM_UP_SECONDS);
+    const rate = await rateOf(server.url, connections, request, TIMED_SECONDS);
     if (start === startService) peak = Math.max(peak, server.peakMegabytes());
     await server.stop();
     await database.drop();
     return rate * size;
   };
   const compare = (...load) =>
-    alternate(eventsPerSecond(startService, ...load), eventsPerSecond(startBare, ...load), 3);
+    alternate(eventsPerSecond(startService, ...load), eventsPerSecond(startBare, ...load));
 
   const unit = 'events/s';
   printRow({

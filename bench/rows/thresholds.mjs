@@ -4,12 +4,14 @@ import { freshDatabase, startBare, startService } from '../processes.mjs';
 
 export default async function thresholds() {
   const database = await freshDatabase('server');
-  const [service, bare] = [await startService(database), await startBare(database)];
+  const service = await startService(database);
   await train(service, 'bench');
   await settle(service, 'bench');
+  const path = '/v1/agents/bench/thresholds';
+  const bare = await startBare(database, await service.call('GET', path));
 
-  const pulls = (server) => () => rateOf(server.url, 32, { path: '/v1/agents/bench/thresholds' });
-  const pairs = await alternate(pulls(service), pulls(bare));
+  const pulls = (server) => () => rateOf(server.url, 32, { path }, 2);
+  const pairs = await alternate(pulls(service), pulls(bare), 9);
   printRow({ work: 'Pulling thresholds, 32 connections', unit: 'pulls/s', pairs, floor: 0.7, goal: 0.95 });
   await Promise.all([service.stop(), bare.stop()]);
 }

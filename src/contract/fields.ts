@@ -16,7 +16,7 @@ export function expected(what: string): { error: (issue: Issue) => string } {
 
 const UNPRINTABLE = /[\p{Cc}\p{Cs}\u2028\u2029]/u;
 
-function nameProblem(text: string): string | null {
+export function nameProblem(text: string): string | null {
   if (text === '' || cut(text, LIMITS.nameCharacters) !== text) {
     return `must be 1 to ${LIMITS.nameCharacters} characters long`;
   }

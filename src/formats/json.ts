@@ -50,7 +50,7 @@ export function readJsonBody(text: string, declaredNdjson: boolean): RawItem[] {
 
 /** In one JSON value, two objects never stand side by side without a comma. */
 function looksLikeNdjson(text: string): boolean {
-  return /^\s*\{[^\n]*\}[ \t\r]*\n\s*\{/.test(text);
+  return text.includes('\n') && /^\s*\{[^\n]*\}[ \t\r]*\n\s*\{/.test(text);
 }
 
 function readNdjson(text: string): RawItem[] {

@@ -1,12 +1,9 @@
 // Gives every route the same treatment: a request id, its permission checked, its query validated,
 // one way of failing, a log line and a metric.
-import { randomUUID } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import type { HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
-import type { z } from 'zod';
-import { name } from '../contract/fields.js';
 import { Problem } from '../contract/problem.js';
-import { describeRefusal, refusalOf } from '../formats/items.js';
 import { requireAgent } from '../service/keys.js';
 import { describeError } from '../service/log.js';
 import type { Service } from '../service/service.js';
@@ -14,6 +11,7 @@ import { authorise, type Keyless } from './access.js';
 import { failureOf, problemResponse } from './errors.js';
 import { type Hold, type Intake, readBody, release } from './intake.js';
 import { failurePage, protectPage } from './pages/protect.js';
+import { namesIn, queryReader } from './parameters.js';
 import type { HttpContext, Route } from './route.js';
 import { ROUTES } from './routes.js';
 
@@ -22,39 +20,32 @@ type App = Hono<{ Bindings: HttpBindings }>;
 export function createApp(service: Service, keyless: Keyless): App {
   const app: App = new Hono();
   const intake: Intake = { bytes: 0 };
-
-  async function answer(c: HttpContext, route: Route, hold: Hold): Promise<Response> {
-    const access = authorise(c, route, await service.keyring.get(), keyless);
-    const params: Record<string, string> = c.req.param();
-    for (const [key, value] of Object.entries(params)) valid(name, value, `${key}: `);
-    const { agent = '' } = params;
-    if (agent !== '') requireAgent(access.agent, agent);
-    // A form sends its empty fields too.
-    const given = Object.entries(c.req.query()).filter(([, value]) => value !== '');
-    const query = route.query && valid(route.query, Object.fromEntries(given));
-    return route.handle({
-      c,
-      service,
-      access,
-      query,
-      agent,
-      readBody: () => readBody(c.env.incoming, intake, hold),
-    });
-  }
+  const idPrefix = randomBytes(6).toString('hex');
+  let requests = 0;
 
   function handlerOf(route: Route): (c: HttpContext) => Promise<Response> {
     const label = `${route.method} ${route.path}`;
     const observe = service.metrics.requestTimer(label);
+    const readQuery = queryReader(route.query);
+
+    async function answer(c: HttpContext, hold: Hold): Promise<Response> {
+      const access = authorise(c, route, await service.keyring.get(), keyless);
+      const { agent, id } = namesIn(c);
+      if (agent !== '') requireAgent(access.agent, agent);
+      const body = (): Promise<Buffer> => readBody(c.env.incoming, intake, hold);
+      return route.handle({ c, service, access, query: readQuery(c), agent, id, readBody: body });
+    }
+
     return async (c) => {
       const started = performance.now();
-      const requestId = randomUUID();
+      const requestId = `${idPrefix}-${(requests++).toString(36)}`;
       c.env.outgoing.setHeader('x-request-id', requestId);
       if (route.page) protectPage(c);
       const hold: Hold = { bytes: 0 };
       let response: Response;
       let fault: object | undefined;
       try {
-        response = await answer(c, route, hold);
+        response = await answer(c, hold);
       } catch (error) {
         if (!(error instanceof Problem)) fault = describeError(error);
         const failure = failureOf(error, requestId);
@@ -77,12 +68,6 @@ export function createApp(service: Service, keyless: Keyless): App {
   for (const route of ROUTES) app.on(route.method, route.path, handlerOf(route));
   app.notFound(handlerOf(unknownRoute(app)));
   return app;
-}
-
-function valid<Value>(schema: z.ZodType<Value>, value: unknown, place = ''): Value {
-  const result = schema.safeParse(value);
-  if (result.success) return result.data;
-  throw new Problem(400, place + describeRefusal(refusalOf(result.error)));
 }
 
 /** Stands in where no route matches, so that a 404 is logged and counted like any other answer. */

@@ -27,6 +27,8 @@ export type RouteRequest<Query> = {
   query: Query;
   /** The path's `:agent`, which the caller may see. Empty where the path has none. */
   agent: string;
+  /** The path's `:id`, likewise. */
+  id: string;
   /** The body, inflated and within the limits. */
   readBody(): Promise<Buffer>;
 };

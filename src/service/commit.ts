@@ -20,6 +20,8 @@ export type RunChange = RunKey & {
   draft: Draft;
   correct: boolean | null;
   topEventId: number;
+  /** Nothing but events, numbered one after another. */
+  appends: boolean;
   /** Null for a run that this commit created. */
   previousRevision: number | null;
   revision: number;
@@ -44,7 +46,7 @@ export async function commitItems(database: Database, items: Item[]): Promise<Co
 
   let left = [...committed.changes.values()].filter(({ draft }) => isChanged(draft));
   // Agents posting as they go are the usual case, and one statement is a whole commit for them.
-  if (left.length > 0 && left.every(onlyAppends))
+  if (left.length > 0 && left.every(({ appends }) => appends))
     left = [...(await writeOrLock(database.queries, left, now)).values()];
   if (left.length === 0) return committed;
 
@@ -103,22 +105,26 @@ function groupByRun(items: Item[]): Map<string, RunChange> {
   // At random, so that a run erased and posted anew cannot pass for its old self in a cache.
   const revision = randomInt(2 ** 47);
   const changes = new Map<string, RunChange>();
+  let change: RunChange | undefined;
   for (const item of items) {
     const { agent, run: id } = item;
-    const key = keyOf(agent, id);
-    const change = changes.get(key);
-    if (change) change.items.push(item);
-    else
-      changes.set(key, {
+    // A run's items mostly stand together, which spares the look-up.
+    if (change?.id !== id || change.agent !== agent) {
+      const key = keyOf(agent, id);
+      change = changes.get(key) ?? {
         agent,
         id,
-        items: [item],
+        items: [],
         draft: startDraft(),
         correct: null,
         topEventId: -1,
+        appends: false,
         previousRevision: null,
         revision,
-      });
+      };
+      changes.set(key, change);
+    }
+    change.items.push(item);
   }
   return changes;
 }
@@ -132,9 +138,9 @@ function merge(change: RunChange, { outcomes }: Committed, now: string): void {
   for (const { id } of draft.newEvents) {
     if (WHOLE_NUMBER.test(id)) change.topEventId = Math.max(change.topEventId, Number(id));
   }
+  change.appends = onlyAppends(change);
 }
 
-/** Nothing but events, numbered one after another. */
 function onlyAppends({ items, draft: { newEvents }, topEventId }: RunChange): boolean {
   const first = topEventId - newEvents.length + 1;
   return (
@@ -146,7 +152,7 @@ function onlyAppends({ items, draft: { newEvents }, topEventId }: RunChange): bo
 }
 
 function writeOf(change: RunChange): RunWrite {
-  const { agent, id, topEventId, correct, revision } = change;
+  const { agent, id, topEventId, correct, revision, appends } = change;
   const { fields, eventCount, newEvents } = change.draft;
   return {
     agent,
@@ -157,7 +163,7 @@ function writeOf(change: RunChange): RunWrite {
     correct,
     revision,
     newEvents,
-    appends: onlyAppends(change),
+    appends,
   };
 }
 

@@ -54,34 +54,37 @@ export function runOfDraft(agent: string, id: string, draft: Draft): StoredRun {
 
 /** Takes the item whole, or leaves the draft as it was. */
 export function mergeItem(draft: Draft, item: Item, now: string): Outcome {
-  const events = eventsToAdd(draft, item.events);
-  if (!Array.isArray(events)) return events;
-  for (const event of events) {
-    draft.events.set(event.id, event);
-    draft.newEvents.push(event);
+  const before = draft.newEvents.length;
+  const refusal = mergeEvents(draft, item.events);
+  if (refusal) {
+    for (const { id } of draft.newEvents.splice(before)) {
+      draft.events.delete(id);
+      draft.eventCount--;
+    }
+    return refusal;
   }
-  draft.eventCount += events.length;
-
   const fieldsChanged = mergeFields(draft, item.fields, now);
   const labelsAdded = mergeLabels(draft, item.labels, now);
-  if (events.length > 0 || fieldsChanged || labelsAdded) return 'accepted';
+  if (draft.newEvents.length > before || fieldsChanged || labelsAdded) return 'accepted';
   return repeatsReplacedLabel(draft, item.labels) ? 'stale' : 'duplicate';
 }
 
-function eventsToAdd(draft: Draft, posted: PostedEvent[]): RunEvent[] | Refusal {
-  const added = new Map<string, RunEvent>();
-  for (const event of posted) {
-    const id = event.id ?? appendedId(draft.eventCount + added.size);
-    const first = draft.events.get(id) ?? added.get(id);
-    if (event.id === undefined) draft.appended.set(event, id);
-    if (first === undefined) added.set(id, hasId(event) ? event : { ...event, id });
-    else if (!isSameEvent(first, event)) {
-      const message = `event ${quoted(id)} of this run already has other content, which stays: give this one its own id or seq`;
+function mergeEvents(draft: Draft, posted: PostedEvent[]): Refusal | null {
+  for (const given of posted) {
+    const event = hasId(given) ? given : { ...given, id: appendedId(draft.eventCount) };
+    if (event !== given) draft.appended.set(given, event.id);
+    const first = draft.events.get(event.id);
+    if (first && isSameEvent(first, event)) continue;
+    if (first) {
+      const message = `event ${quoted(event.id)} of this run already has other content, which stays: give this one its own id or seq`;
       return { field: 'id', message };
     }
+    if (draft.eventCount === LIMITS.runEvents) return { field: 'events', message: TOO_MANY_EVENTS };
+    draft.events.set(event.id, event);
+    draft.newEvents.push(event);
+    draft.eventCount++;
   }
-  if (draft.eventCount + added.size > LIMITS.runEvents) return { field: 'events', message: TOO_MANY_EVENTS };
-  return [...added.values()];
+  return null;
 }
 
 function hasId(event: PostedEvent): event is RunEvent {

@@ -16,33 +16,37 @@ type Post = {
 /** A group this large gains nothing from growing. */
 const FULL_GROUP_ROWS = 500;
 
-/** Two keep both us and the database busy. More only pay when groups are full. */
-const COMMITS_AT_ONCE = { small: 2, full: 4 };
+/** Enough to keep both us and the database busy while each waits for the other. */
+const COMMITS_AT_ONCE = 4;
 
 export function createWriter(database: Database, onCommit: (committed: Committed) => void): Writer {
   const queue: Post[] = [];
-  let queuedRows = 0;
-  let committing = 0;
+  let pumping: NodeJS.Immediate | undefined;
+  const committing = new Set<Post[]>();
 
   function pump(): void {
-    while (
-      queue.length > 0 &&
-      committing < COMMITS_AT_ONCE[queuedRows < FULL_GROUP_ROWS ? 'small' : 'full']
-    ) {
-      void commit(takeGroup());
-    }
+    clearImmediate(pumping);
+    pumping = undefined;
+    while (committing.size < COMMITS_AT_ONCE && isWorthACommit()) void commit(takeGroup());
+  }
+
+  /** A commit costs as much as a dozen small posts, so a few do better to wait for those under way. */
+  function isWorthACommit(): boolean {
+    const postsUnderWay = [...committing].reduce((total, group) => total + group.length, 0);
+    return (
+      queue.length > 0 && (queue.length >= postsUnderWay || queue.some(({ rows }) => rows >= FULL_GROUP_ROWS))
+    );
   }
 
   function takeGroup(): Post[] {
     let rows = 0;
     let posts = 0;
     while (posts < queue.length && rows < FULL_GROUP_ROWS) rows += queue[posts++]?.rows ?? 0;
-    queuedRows -= rows;
     return queue.splice(0, posts);
   }
 
   async function commit(group: Post[]): Promise<void> {
-    committing++;
+    committing.add(group);
     try {
       const committed = await commitItems(
         database,
@@ -53,7 +57,7 @@ export function createWriter(database: Database, onCommit: (committed: Committed
     } catch (error) {
       for (const post of group) post.reject(error);
     }
-    committing--;
+    committing.delete(group);
     pump();
   }
 
@@ -61,8 +65,7 @@ export function createWriter(database: Database, onCommit: (committed: Committed
     new Promise((resolve, reject) => {
       const rows = items.reduce((total, item) => total + Math.max(1, item.events.length), 0);
       queue.push({ items, rows, resolve, reject });
-      queuedRows += rows;
       // Not at once: other requests that have already arrived are read first, and join the group.
-      setImmediate(pump);
+      pumping ??= setImmediate(pump);
     });
 }

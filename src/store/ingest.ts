@@ -8,6 +8,7 @@ import type { RunFields } from '../contract/run.js';
 import { DEFAULT_ENVIRONMENT } from '../contract/vocabulary.js';
 import type { Queries } from './database.js';
 import { eventChunks, labels, runs } from './schema.js';
+import { statement } from './statement.js';
 
 export type RunKey = { agent: string; id: string };
 type StoredFields = RunFields & { at: string };
@@ -29,30 +30,90 @@ export type WantedRun = RunKey & { eventIds: string[]; withLabels: boolean };
 export type LockedRun = RunHead & { events: RunEvent[]; labels: Label[] };
 export type NewLabel = { agent: string; run: string; ordinal: number; body: Label };
 
+const RUN_COLUMNS = sql`agent, id, fields, at, task, attempt, version, environment, control,
+  event_count, top_event_id, correct, revision, labelled_at`;
+
 /**
- * Writes, with their events, the runs that are new, and those that append where every stored id
- * comes before the new ones. It returns both kinds, with the stored `fields` of the second. Every
- * other run is locked and left as it is. Everyone locks in one order, so there is no deadlock.
+ * Inserts runs with their new events, and returns those that it wrote. `orElse` says what to set
+ * in one that exists. Everyone locks runs in this one order, so there is no deadlock.
+ */
+const upsertRuns = (orElse: SQL) =>
+  statement<{ written: string | null }>(sql`
+  with given as (
+    select *, string_to_table as events, ${sql.placeholder('now')}::timestamptz as labelled_at from rows from (
+      json_to_recordset(${sql.placeholder('rows')}) as (
+        agent text, id text, fields json, at timestamptz, task text, attempt bigint, version text,
+        environment text, control boolean, event_count integer, top_event_id bigint, correct boolean,
+        revision bigint, appends boolean, ids text[]),
+      string_to_table(${sql.placeholder('events')}::text collate "C", chr(10)))
+  ), written as (
+    insert into ${runs} (${RUN_COLUMNS})
+    select ${RUN_COLUMNS} from given order by agent collate "C", id collate "C"
+    on conflict (agent, id) do update
+      set summary = null, summary_stamp = null, top_event_id = excluded.top_event_id, ${orElse}
+    returning agent, id, revision, case when xmax <> 0 then fields end as fields
+  ), chunks as (
+    insert into ${eventChunks} (agent, run, revision, ids, events)
+    select agent, id, written.revision, ids, events::json from given join written using (agent, id)
+    where cardinality(ids) > 0
+  )
+  select json_agg(written) as written from written`);
+
+const insertOrAppend = upsertRuns(sql`
+  event_count = runs.event_count + excluded.event_count, revision = runs.revision + 1
+  where (runs.agent, runs.id) in (select agent, id from given where appends)
+    and runs.top_event_id <= excluded.top_event_id - excluded.event_count
+    and runs.event_count + excluded.event_count <= ${LIMITS.runEvents}
+    and runs.fields is not null`);
+
+const insertOrReplace = upsertRuns(sql`
+  fields = excluded.fields, at = excluded.at, task = excluded.task, attempt = excluded.attempt,
+  version = excluded.version, environment = excluded.environment, control = excluded.control,
+  event_count = excluded.event_count, correct = excluded.correct, revision = excluded.revision,
+  labelled_at = case when runs.fields is not null and runs.correct is not distinct from excluded.correct
+    then runs.labelled_at else excluded.labelled_at end`);
+
+/**
+ * Writes the runs that are new, and those that append where every stored id comes before the new
+ * ones. It returns both kinds, with the stored `fields` of the second. Any other is only locked.
  */
 export async function writeOrLockRuns(
   queries: Queries,
   writes: RunWrite[],
   now: string,
 ): Promise<WrittenRun[]> {
-  const [row] = await queries.execute<{ written: string | null }>(sql`
-    with ${given(writes, now)}, written as (
-      ${INSERT_GIVEN_RUNS}
-      on conflict (agent, id) do update set
-        event_count = runs.event_count + excluded.event_count, top_event_id = excluded.top_event_id,
-        revision = runs.revision + 1, summary = null, summary_stamp = null
-      where (runs.agent, runs.id) in (select agent, id from given where appends)
-        and runs.top_event_id <= excluded.top_event_id - excluded.event_count
-        and runs.event_count + excluded.event_count <= ${LIMITS.runEvents}
-        and runs.fields is not null
-      returning agent, id, revision, case when xmax <> 0 then fields end as fields
-    ), chunks as (${INSERT_GIVEN_CHUNKS})
-    select json_agg(written) as written from written`);
+  const [row] = await insertOrAppend(queries, valuesOf(writes, now));
   return JSON.parse(row?.written ?? '[]');
+}
+
+/** Overwrites locked runs, and adds their new events. */
+export async function rewriteRuns(queries: Queries, writes: RunWrite[], now: string): Promise<void> {
+  await insertOrReplace(queries, valuesOf(writes, now));
+}
+
+function valuesOf(writes: RunWrite[], now: string): Record<string, string> {
+  const rows = writes.map(
+    ({ agent, id, fields, eventCount, topEventId, correct, revision, appends, newEvents }) => ({
+      agent,
+      id,
+      fields,
+      at: fields?.at ?? now,
+      task: fields?.task,
+      attempt: fields?.attempt,
+      version: fields?.version,
+      environment: fields?.environment ?? DEFAULT_ENVIRONMENT,
+      control: fields?.control ?? false,
+      event_count: eventCount,
+      top_event_id: topEventId,
+      correct,
+      revision,
+      appends,
+      ids: newEvents.map((event) => event.id),
+    }),
+  );
+  // Apart, a line for each run: inside the rows, Postgres would parse every event three times.
+  const events = writes.map(({ newEvents }) => JSON.stringify(newEvents)).join('\n');
+  return { rows: JSON.stringify(rows), events, now };
 }
 
 /** Comparing two long lists of ids costs more than reading the run. */
@@ -81,65 +142,8 @@ export async function readLockedRuns(queries: Queries, wanted: WantedRun[]): Pro
   return found.map((run) => ({ ...run, events: run.events.flat() }));
 }
 
-/** Overwrites locked runs, and adds their new events. */
-export async function rewriteRuns(queries: Queries, writes: RunWrite[], now: string): Promise<void> {
-  await queries.execute(sql`
-    with ${given(writes, now)}, written as (
-      ${INSERT_GIVEN_RUNS}
-      on conflict (agent, id) do update set
-        fields = excluded.fields, at = excluded.at, task = excluded.task, attempt = excluded.attempt,
-        version = excluded.version, environment = excluded.environment, control = excluded.control,
-        event_count = excluded.event_count, top_event_id = excluded.top_event_id, correct = excluded.correct,
-        revision = excluded.revision, summary = null, summary_stamp = null,
-        labelled_at = case when runs.fields is not null and runs.correct is not distinct from excluded.correct
-          then runs.labelled_at else excluded.labelled_at end
-      returning agent, id, revision
-    )
-    ${INSERT_GIVEN_CHUNKS}`);
-}
-
 export async function insertLabels(queries: Queries, rows: NewLabel[]): Promise<void> {
   await queries.execute(sql`
     insert into ${labels} (agent, run, ordinal, body)
     select * from json_to_recordset(${JSON.stringify(rows)}) as label(agent text, run text, ordinal integer, body json)`);
 }
-
-function given(writes: RunWrite[], now: string): SQL {
-  const rows = writes.map(
-    ({ agent, id, fields, eventCount, topEventId, correct, revision, appends, newEvents }) => ({
-      agent,
-      id,
-      fields,
-      at: fields?.at ?? now,
-      task: fields?.task,
-      attempt: fields?.attempt,
-      version: fields?.version,
-      environment: fields?.environment ?? DEFAULT_ENVIRONMENT,
-      control: fields?.control ?? false,
-      event_count: eventCount,
-      top_event_id: topEventId,
-      correct,
-      revision,
-      appends,
-      ids: newEvents.map((event) => event.id),
-      events: newEvents,
-    }),
-  );
-  return sql`given as (
-    select *, ${now}::timestamptz as labelled_at from json_to_recordset(${JSON.stringify(rows)}) as run(
-      agent text, id text, fields json, at timestamptz, task text, attempt bigint, version text,
-      environment text, control boolean, event_count integer, top_event_id bigint, correct boolean,
-      revision bigint, appends boolean, ids text[], events json))`;
-}
-
-const RUN_COLUMNS = sql`agent, id, fields, at, task, attempt, version, environment, control,
-  event_count, top_event_id, correct, revision, labelled_at`;
-
-const INSERT_GIVEN_RUNS = sql`
-  insert into ${runs} (${RUN_COLUMNS})
-  select ${RUN_COLUMNS} from given order by agent collate "C", id collate "C"`;
-
-const INSERT_GIVEN_CHUNKS = sql`
-  insert into ${eventChunks} (agent, run, revision, ids, events)
-  select agent, id, written.revision, ids, events from given join written using (agent, id)
-  where cardinality(ids) > 0`;

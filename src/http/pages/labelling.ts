@@ -36,8 +36,7 @@ export const labellingRoutes: Route[] = [
     method: 'POST',
     path: '/agents/:agent/runs/:id/label',
     permission: 'post',
-    async handle({ c, service, agent, readBody }) {
-      const run = c.req.param('id') ?? '';
+    async handle({ c, service, agent, id: run, readBody }) {
       const form = new URLSearchParams((await readBody()).toString());
       const answer = form.get('correct') ?? undefined;
       const correct = answer === 'null' ? null : answer;

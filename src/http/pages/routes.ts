@@ -8,9 +8,9 @@ import { listPolicies } from '../../service/policies.js';
 import { getReport } from '../../service/report.js';
 import { getRun, listRuns } from '../../service/runs.js';
 import { agentsPage } from '../../web/agents-page.js';
-import type { Filters } from '../../web/paths.js';
 import { runsPage } from '../../web/runs-page.js';
-import { type HttpContext, type Route, route } from '../route.js';
+import { givenQuery } from '../parameters.js';
+import { type Route, route } from '../route.js';
 import { labellingRoutes } from './labelling.js';
 
 const POLICIES_SHOWN = 20;
@@ -19,11 +19,6 @@ const runQuery = z.object({
   from: wholeNumberText(1, LIMITS.runEvents).default(1),
   queue: z.literal('true').optional(),
 });
-
-/** The query as it was typed, to fill the form again. */
-function filtersOf(c: HttpContext): Filters {
-  return Object.fromEntries(Object.entries(c.req.query()).filter(([, value]) => value !== ''));
-}
 
 export const pageRoutes: Route[] = [
   route({
@@ -52,7 +47,7 @@ export const pageRoutes: Route[] = [
         service.policies.current(agent, query.version),
         listPolicies(service, agent, { limit: POLICIES_SHOWN }),
       ]);
-      return c.html(agentPage({ report, policy, history, filters: filtersOf(c), signedIn }));
+      return c.html(agentPage({ report, policy, history, filters: givenQuery(c), signedIn }));
     },
   }),
   route({
@@ -63,7 +58,7 @@ export const pageRoutes: Route[] = [
     query: runsQuery,
     async handle({ c, service, access: { signedIn }, agent, query }) {
       const runs = await listRuns(service, agent, query);
-      return c.html(runsPage({ agent, ...runs, filters: filtersOf(c), signedIn }));
+      return c.html(runsPage({ agent, ...runs, filters: givenQuery(c), signedIn }));
     },
   }),
   route({
@@ -72,8 +67,8 @@ export const pageRoutes: Route[] = [
     path: '/agents/:agent/runs/:id',
     permission: 'read',
     query: runQuery,
-    async handle({ c, service, access: { signedIn }, agent, query: { from, queue } }) {
-      const run = await getRun(service, agent, c.req.param('id') ?? '');
+    async handle({ c, service, access: { signedIn }, agent, id, query: { from, queue } }) {
+      const run = await getRun(service, agent, id);
       const policy = await service.policies.current(agent, run.version);
       const { runPage } = await import('../../web/run-page.js');
       return c.html(runPage({ run, policy, from, inQueue: queue !== undefined, signedIn }));

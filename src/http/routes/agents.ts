@@ -46,8 +46,7 @@ export const agentRoutes: Route[] = [
     permission: 'read',
     summary: 'One run, with its events, labels and assessment.',
     responses: { 200: ['The run.', json('RunDetail')] },
-    handle: async ({ c, service, agent }) =>
-      c.json<object>(await getRun(service, agent, c.req.param('id') ?? '')),
+    handle: async ({ c, service, agent, id }) => c.json<object>(await getRun(service, agent, id)),
   }),
   route({
     id: 'getSettings',
