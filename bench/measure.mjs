@@ -10,12 +10,12 @@ export async function seconds(work) {
 
 /**
  * Measures ours and the baseline in turn, so that a change in the machine's mood touches both.
- * A first round warms both up, and is not counted.
+ * The median passes over a first round that is still cold.
  */
 export async function alternate(ours, baseline, rounds = ROUNDS) {
   const pairs = [];
-  for (let round = 0; round <= rounds; round++) pairs.push([await ours(), await baseline()]);
-  return pairs.slice(1);
+  for (let round = 0; round < rounds; round++) pairs.push([await ours(), await baseline()]);
+  return pairs;
 }
 
 const figure = (value) => Number(value.toPrecision(3)).toLocaleString('en', { maximumFractionDigits: 6 });

@@ -4,7 +4,7 @@ import { fileOfRuns } from '../data.mjs';
 import { alternate, printMemory, printRow, seconds } from '../measure.mjs';
 import { calibrant, freshDatabase, runSql, startService } from '../processes.mjs';
 
-const ROUNDS = 2;
+const ROUNDS = 3;
 
 /** A service that has imported this many runs, and then finished with them. */
 async function imported(runs) {

@@ -38,12 +38,7 @@ export async function exportAgent(service: Service, agent: string): Promise<Asyn
 }
 
 async function* exportPieces(database: Database, agent: string): AsyncGenerator<string> {
-  for await (const page of walkRuns(
-    database,
-    agent,
-    { withWaiting: true },
-    { order: 'id', pageSize: 2_000 },
-  )) {
+  for await (const page of walkRuns(database, agent, { withWaiting: true }, { order: 'id' })) {
     for await (const records of streamRuns(database.queries, agent, page)) {
       yield records.flatMap(({ run, waiting }) => [...exportLines(run, waiting)]).join('');
     }

@@ -7,12 +7,17 @@ import { describeError } from './log.js';
 import { refitGrown, refitOutdated } from './refit.js';
 import type { Service } from './service.js';
 
-/** The agents with work waiting, each with when that began and when it last grew. */
-export type Backlog = Map<string, { since: number; latest: number }>;
+type Activity = { since: number; latest: number; changes: number };
+
+/** The agents with work waiting. */
+export type Backlog = Map<string, Activity>;
 
 export function noteActivity(backlog: Backlog, agent: string): void {
   const now = performance.now();
-  backlog.set(agent, { since: backlog.get(agent)?.since ?? now, latest: now });
+  const activity = backlog.get(agent) ?? { since: now, latest: now, changes: 0 };
+  activity.latest = now;
+  activity.changes++;
+  backlog.set(agent, activity);
 }
 
 const TICK_MS = 250;
@@ -20,6 +25,15 @@ const TICK_MS = 250;
 /** Work waits for a lull in the agent's posts, but not for ever. */
 const LULL_MS = 2_000;
 const LONGEST_WAIT_MS = 30_000;
+
+/** An import or a burst gets the machine to itself for longer, since any fit would be outdated at once. */
+const BULK_CHANGES_A_SECOND = 500;
+const LONGEST_BULK_WAIT_MS = 10 * 60_000;
+
+function isDue({ since, latest, changes }: Activity, now: number): boolean {
+  const isBulk = changes > (BULK_CHANGES_A_SECOND * (now - since)) / 1000;
+  return now - latest >= LULL_MS || now - since >= (isBulk ? LONGEST_BULK_WAIT_MS : LONGEST_WAIT_MS);
+}
 
 /** Catches what a crash, an outage or an upgrade left undone, and applies retention. */
 const SWEEP_EVERY_MS = 60 * 60_000;
@@ -49,9 +63,8 @@ export async function keepUp(
       const done = await attempt('the sweep', sweep(service, retentionDays));
       nextSweep = performance.now() + (done ? SWEEP_EVERY_MS : SWEEP_RETRY_MS);
     }
-    for (const [agent, { since, latest }] of [...backlog]) {
-      const now = performance.now();
-      if (signal.aborted || (now - latest < LULL_MS && now - since < LONGEST_WAIT_MS)) continue;
+    for (const [agent, activity] of [...backlog]) {
+      if (signal.aborted || !isDue(activity, performance.now())) continue;
       backlog.delete(agent);
       const done = await attempt("an agent's upkeep", tend(service, agent));
       if (!done) nextSweep = Math.min(nextSweep, performance.now() + LONGEST_WAIT_MS);

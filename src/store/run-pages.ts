@@ -1,8 +1,8 @@
 // Walks over an agent's runs, a page at a time, so that no statement is long or large.
 import { and, asc, desc, eq, gt, gte, isNotNull, isNull, lt, ne, type SQL, sql } from 'drizzle-orm';
 import { TEST_ENVIRONMENT } from '../contract/vocabulary.js';
-import type { RunSummary } from '../report/summary.js';
 import type { Database } from './database.js';
+import { readAhead } from './read-ahead.js';
 import { runs } from './schema.js';
 
 export type RunFilter = {
@@ -27,14 +27,26 @@ export type Walk = {
   /** Only `id` is sure to meet each run once, since a post may change a run's time. */
   order: 'id' | 'newest' | 'random';
   after?: Position | undefined;
-  pageSize: number;
+  pageSize?: number | undefined;
   /** Read the stored summaries that carry this stamp. */
   stamp?: string;
 };
 
-export type RunRow = { id: string; at: string; eventCount: number; summary: RunSummary | null };
+/** `summary` is still JSON text: a page of parsed ones lives long enough to burden the collector. */
+export type RunRow = { id: string; at: string; eventCount: number; summary: string | null };
 
-export async function* walkRuns(
+const PAGE_SIZE = 1_000;
+
+export function walkRuns(
+  database: Database,
+  agent: string,
+  filter: RunFilter,
+  walk: Walk,
+): AsyncGenerator<RunRow[]> {
+  return readAhead(readPages(database, agent, filter, walk));
+}
+
+async function* readPages(
   database: Database,
   agent: string,
   filter: RunFilter,
@@ -42,7 +54,7 @@ export async function* walkRuns(
 ): AsyncGenerator<RunRow[]> {
   let page = await readPage(database, agent, filter, walk);
   // A random page is a sample, and has no next.
-  while (page.length === walk.pageSize && walk.order !== 'random') {
+  while (page.length === (walk.pageSize ?? PAGE_SIZE) && walk.order !== 'random') {
     yield page;
     page = await readPage(database, agent, filter, { ...walk, after: page.at(-1) });
   }
@@ -52,7 +64,9 @@ export async function* walkRuns(
 const ORDER = { id: [asc(runs.id)], newest: [desc(runs.at), desc(runs.id)], random: [sql`random()`] };
 
 function readPage(database: Database, agent: string, filter: RunFilter, walk: Walk): Promise<RunRow[]> {
-  const summary = sql`case when ${runs.summaryStamp} = ${walk.stamp ?? null} then ${runs.summary} end`;
+  const summary = sql<
+    string | null
+  >`case when ${runs.summaryStamp} = ${walk.stamp ?? null} then ${runs.summary} end`;
   return database.transaction(async (queries) => {
     // Just after an import the statistics are stale, and the planner would sort every run for every page.
     await queries.execute(sql`select set_config('enable_sort', 'off', true), set_config('jit', 'off', true)`);
@@ -61,12 +75,12 @@ function readPage(database: Database, agent: string, filter: RunFilter, walk: Wa
         id: runs.id,
         at: runs.at,
         eventCount: runs.eventCount,
-        summary: summary.mapWith(runs.summary),
+        summary,
       })
       .from(runs)
       .where(and(matching(agent, filter), beyond(walk)))
       .orderBy(...ORDER[walk.order])
-      .limit(walk.pageSize);
+      .limit(walk.pageSize ?? PAGE_SIZE);
   });
 }
 

@@ -4,6 +4,7 @@ import type { Label } from '../contract/label.js';
 import { compareEvents } from '../contract/order.js';
 import type { Run, RunFields, StoredRun } from '../contract/run.js';
 import type { Queries } from './database.js';
+import { readAhead } from './read-ahead.js';
 import { eventChunks, labels, runs } from './schema.js';
 
 export type RunRecord = {
@@ -49,13 +50,23 @@ export async function readRuns(queries: Queries, agent: string, ids: string[]): 
 }
 
 /** Enough to make a round trip worth its cost, and few enough to keep memory flat. */
-const BATCH = { runs: 500, events: 2_000 };
+const BATCH = { runs: 500, events: 1_000 };
+
+type Sized = { id: string; eventCount: number };
 
 /** The same for any number of runs, a bounded batch at a time. */
-export async function* streamRuns(
+export function streamRuns(
   queries: Queries,
   agent: string,
-  wanted: Iterable<{ id: string; eventCount: number }>,
+  wanted: Iterable<Sized>,
+): AsyncGenerator<RunRecord[]> {
+  return readAhead(readBatches(queries, agent, wanted));
+}
+
+async function* readBatches(
+  queries: Queries,
+  agent: string,
+  wanted: Iterable<Sized>,
 ): AsyncGenerator<RunRecord[]> {
   let ids: string[] = [];
   let eventTotal = 0;

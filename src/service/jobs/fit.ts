@@ -41,7 +41,7 @@ async function findWindow(database: Database, agent: string, version: string | n
   const rows: RunRow[] = [];
   const admits = openWindow();
   const filter = { version, labelled: true, withoutTests: true };
-  for await (const page of walkRuns(database, agent, filter, { order: 'newest', pageSize: 2_000 })) {
+  for await (const page of walkRuns(database, agent, filter, { order: 'newest' })) {
     for (const row of page) {
       if (!admits(row.eventCount)) return rows.reverse();
       rows.push(row);

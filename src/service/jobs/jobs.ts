@@ -32,10 +32,10 @@ type Job = {
 const MOST_WAITING = 64;
 
 /** An idle thread is ended, which returns its memory. */
-const IDLE_MS = 60_000;
+const IDLE_MS = 20_000;
 
-/** Past this a job fails, and the service lives on. */
-const resourceLimits = { maxOldGenerationSizeMb: 1024 };
+/** Past this a job fails, and the service lives on. A lower bound also makes V8 collect sooner. */
+const resourceLimits = { maxOldGenerationSizeMb: 512 };
 
 function createLane(address: DatabaseAddress, mostAtOnce: number): Jobs {
   const waiting: Job[] = [];

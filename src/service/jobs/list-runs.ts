@@ -25,7 +25,11 @@ export async function listRuns(
 
   // Intent and scores are known only from summaries, so those filters may pass over many runs.
   const sifts = [query.intent, query.minScore, query.maxScore].some((value) => value !== undefined);
-  const walk = { order, after: cursor ? readCursor(cursor) : undefined, pageSize: sifts ? 2_000 : limit + 1 };
+  const walk = {
+    order,
+    after: cursor ? readCursor(cursor) : undefined,
+    pageSize: sifts ? undefined : limit + 1,
+  };
   const found: ListedRun[] = [];
   for await (const page of walkSummaries(database, agent, query, walk)) {
     for (const { id, at, eventCount: calls, summary } of page) {

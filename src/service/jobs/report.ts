@@ -21,12 +21,7 @@ export async function report(
 
   const tally = startTally();
   const withoutTests = filter.environment === undefined;
-  for await (const page of walkSummaries(
-    database,
-    agent,
-    { ...filter, withoutTests },
-    { order: 'id', pageSize: 2_000 },
-  )) {
+  for await (const page of walkSummaries(database, agent, { ...filter, withoutTests }, { order: 'id' })) {
     for (const { id, summary } of page) {
       if (intent === undefined || summary.intent === intent)
         tallyRun(tally, summary, probabilityOf(id, summary));

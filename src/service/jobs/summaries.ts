@@ -7,7 +7,7 @@ import { streamRuns } from '../../store/runs.js';
 import { saveSummaries } from '../../store/summaries.js';
 import { readSettings } from '../current-policy.js';
 
-export type SummarisedRun = RunRow & { summary: RunSummary };
+export type SummarisedRun = Omit<RunRow, 'summary'> & { summary: RunSummary };
 
 /** Pages of runs with summaries that are never stale: one that is, is made anew and saved. */
 export async function* walkSummaries(
@@ -15,34 +15,43 @@ export async function* walkSummaries(
   agent: string,
   filter: RunFilter,
   walk: Walk,
-): AsyncGenerator<SummarisedRun[]> {
+): AsyncGenerator<Iterable<SummarisedRun>> {
   const { queries } = database;
   const { toolKinds } = await readSettings(queries, agent);
   const stamp = stampOf(toolKinds);
   for await (const page of walkRuns(database, agent, filter, { ...walk, stamp })) {
-    const stale = new Map(page.filter((row) => row.summary === null).map((row) => [row.id, row]));
-    for await (const records of streamRuns(queries, agent, stale.values())) {
+    const fresh = new Map<string, RunSummary>();
+    const saves: Promise<void>[] = [];
+    for await (const records of streamRuns(
+      queries,
+      agent,
+      page.filter((row) => row.summary === null),
+    )) {
       const made = records.map(({ run, revision }) => ({
         id: run.id,
         revision,
         summary: summaryOf(run, toolKinds),
       }));
-      await saveSummaries(queries, agent, stamp, made);
-      for (const { id, summary } of made) (stale.get(id) as RunRow).summary = summary;
+      for (const { id, summary } of made) fresh.set(id, summary);
+      // Saving only spares the next reader the work, so its failure is no reason to fail this one.
+      saves.push(saveSummaries(queries, agent, stamp, made).catch(() => {}));
     }
+    await Promise.all(saves);
+    yield withSummaries(page, fresh);
+  }
+}
+
+function* withSummaries(page: RunRow[], fresh: Map<string, RunSummary>): Generator<SummarisedRun> {
+  for (const { id, at, eventCount, summary: stored } of page) {
+    const summary = stored === null ? fresh.get(id) : JSON.parse(stored);
     // A run may have been erased since its page was read.
-    yield page.filter((row): row is SummarisedRun => row.summary !== null);
+    if (summary) yield { id, at, eventCount, summary };
   }
 }
 
 /** Summarises the runs that have changed, so that the next report need not. */
 export async function summarise(database: Database, { agent }: { agent: string }): Promise<void> {
-  for await (const _page of walkSummaries(
-    database,
-    agent,
-    { unsummarised: true },
-    { order: 'id', pageSize: 2_000 },
-  )) {
+  for await (const _page of walkSummaries(database, agent, { unsummarised: true }, { order: 'id' })) {
     // Reading a page is what brings it up to date.
   }
 }

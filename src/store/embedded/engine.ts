@@ -6,7 +6,7 @@ import { TYPES_LEFT_AS_TEXT } from '../driver.js';
 const START_PARAMS = [
   // "-F" turns fsync off.
   ...PGlite.defaultStartParams.filter((param) => param !== '-F'),
-  ...['fsync=on', 'wal_sync_method=fsync', 'shared_buffers=64MB', 'max_wal_size=256MB'].flatMap((setting) => [
+  ...['fsync=on', 'wal_sync_method=fsync', 'shared_buffers=32MB', 'max_wal_size=256MB'].flatMap((setting) => [
     '-c',
     setting,
   ]),
@@ -22,7 +22,8 @@ export function hasDatabase(folder: string): boolean {
 export async function createDatabase(folder: string): Promise<void> {
   const draft = `${filesOf(folder)}.new`;
   rmSync(draft, { recursive: true, force: true });
-  await (await PGlite.create({ dataDir: draft })).close();
+  // Small buffers for now, since creating runs several Postgres instances at once.
+  await (await PGlite.create({ dataDir: draft, initDbStartParams: ['--set', 'shared_buffers=8MB'] })).close();
   for (const file of readdirSync(draft, { recursive: true, encoding: 'utf8' })) syncPath(join(draft, file));
   syncPath(draft);
   renameSync(draft, filesOf(folder));
