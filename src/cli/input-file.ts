@@ -12,7 +12,8 @@ import type { Warn } from '../formats/raw-item.js';
 import { createWarnings } from '../formats/warnings.js';
 import { type FileRuns, mergeFile } from '../service/offline.js';
 import { codeOf } from '../store/outage.js';
-import { counted, createProgress, note } from './output.js';
+import { counted } from '../report/wording.js';
+import { createProgress, note } from './output.js';
 
 /** `-` is standard input. A pipe can be read only once, so it is held in memory. */
 export async function openInput(path: string): Promise<Open> {

@@ -18,8 +18,7 @@ export function parsedBy<Value>(schema: z.ZodType<Value>): (text: string) => Val
 /** A flag for each query parameter, so that a command and its route take the same words. */
 export function addFlagsOf(command: Command, schema: z.ZodObject): Command {
   for (const [key, field] of Object.entries<z.ZodType>(schema.shape)) {
-    const inner = 'unwrap' in field ? (field as z.ZodOptional<z.ZodType>).unwrap() : field;
-    command.option(`--${key} <value>`, field.description ?? inner.description ?? '', (text) => {
+    command.option(`--${key} <value>`, field.description ?? '', (text) => {
       parsedBy(field)(text);
       return text;
     });

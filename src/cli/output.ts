@@ -31,7 +31,3 @@ export function createProgress(): (describe: () => string) => void {
     process.stderr.write(process.stderr.isTTY ? CLEAR_LINE + describe() : `${describe()}\n`);
   };
 }
-
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
-}

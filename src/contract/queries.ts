@@ -35,7 +35,7 @@ export const versionQuery = z.object({
 });
 
 export const thresholdsQuery = versionQuery.extend({
-  score: oneOf(SCORE_NAMES).default('reported').describe('The score that the numbers apply to.'),
+  score: oneOf(SCORE_NAMES).default('reported').describe('The score that the numbers apply to: `reported` (default), `evidence` or `probability`.'),
 });
 
 export const policiesQuery = z.object({
@@ -44,8 +44,8 @@ export const policiesQuery = z.object({
 });
 
 const runFilters = {
-  intent: text.optional(),
-  version: name.optional(),
+  intent: text.optional().describe('Runs with this intent, as posted or inferred.'),
+  version: name.optional().describe('Runs of this release.'),
   environment: name.optional(),
   from: time.optional().describe('Runs that began at or after this time.'),
   to: time.optional().describe('Runs that began before this time.'),
@@ -54,8 +54,8 @@ const runFilters = {
 export const reportQuery = z.object({
   ...runFilters,
   environment: name.optional().describe('Default: all but `test`.'),
-  bins: wholeNumberText(1, 1000).default(10),
-  binning: oneOf(['width', 'mass']).default('width').describe('Bins of equal width, or with equal counts.'),
+  bins: wholeNumberText(1, 1000).default(10).describe('How many bins. Default: 10.'),
+  binning: oneOf(['width', 'mass']).default('width').describe('`width` (default) for bins of equal width, `mass` for equal counts.'),
 });
 
 export const runsQuery = z.object({

@@ -11,6 +11,8 @@ export const HEAVIEST_CALL = 6;
 const MISS = 4;
 /** A long request has many ways to be wrong. From this length on it weighs as much as a miss. */
 const ELABORATE_CHARACTERS = 200;
+/** Counted in steps, so that a name one letter longer does not move a uniform agent's runs across a gate. */
+const LENGTH_STEP = 25;
 
 /** Output such as `[]`, `null` or `[(0,)]`: the look-up worked, but probably asked the wrong thing. */
 const HOLLOW = /^(?:[\s[\](){},."'0]|null|None|nil){1,40}$/;
@@ -28,7 +30,7 @@ function breadthOf({ kind, hits, matches = 1 }: Observation): number {
 
 /** From 0 to 1. An edit counts in full, since its arguments seldom show all that it changes. */
 function elaboratenessOf({ kind, event }: Observation): number {
-  return kind === 'edit' ? 1 : Math.min(1, sizeOf(event.args) / ELABORATE_CHARACTERS);
+  return kind === 'edit' ? 1 : Math.min(1, (LENGTH_STEP * Math.floor(sizeOf(event.args) / LENGTH_STEP)) / ELABORATE_CHARACTERS);
 }
 
 function isFree({ kind, status, repeated, baseline, relevance }: ScoredCall): boolean {

@@ -9,7 +9,8 @@ import { csvOptionsSchema } from '../../formats/csv/options.js';
 import { analyze } from '../../service/offline.js';
 import { type FileFlags, readAgentRuns } from '../input-file.js';
 import { addFlagsOf, parsedBy } from '../options.js';
-import { counted, note, print, printJson } from '../output.js';
+import { counted } from '../../report/wording.js';
+import { note, print, printJson } from '../output.js';
 import { renderReport } from '../terminal/report.js';
 import { renderThresholds } from '../terminal/thresholds.js';
 

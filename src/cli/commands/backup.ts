@@ -7,7 +7,8 @@ import { inflating } from '../../formats/file.js';
 import { backUp, restore } from '../../store/backup.js';
 import { openInput } from '../input-file.js';
 import { addDatabaseFlags, locationOf, withDatabase } from '../options.js';
-import { counted, note, print, write } from '../output.js';
+import { counted } from '../../report/wording.js';
+import { note, print, write } from '../output.js';
 
 export function addBackup(program: Command): void {
   addDatabaseFlags(

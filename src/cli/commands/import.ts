@@ -10,7 +10,8 @@ import { readFileItems } from '../../formats/file.js';
 import { type Refusal, withLine } from '../../formats/items.js';
 import { type FileFlags, noteRejected, openInput, warnOnce } from '../input-file.js';
 import { addFlagsOf, parsedBy } from '../options.js';
-import { counted, createProgress, note, print, printJson } from '../output.js';
+import { counted } from '../../report/wording.js';
+import { createProgress, note, print, printJson } from '../output.js';
 import { addRemoteFlags, agentPath, call, callForJson, patiently, type Remote } from '../remote.js';
 
 type ImportFlags = FileFlags & Remote & { json?: boolean };
