@@ -53,6 +53,7 @@ CREATE TABLE "calibrant"."runs" (
 	"environment" text COLLATE "C" NOT NULL,
 	"control" boolean NOT NULL,
 	"event_count" integer NOT NULL,
+	"event_bytes" integer NOT NULL,
 	"top_event_id" bigint NOT NULL,
 	"correct" boolean,
 	"labelled_at" timestamp with time zone NOT NULL,

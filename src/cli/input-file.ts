@@ -1,29 +1,30 @@
 import { createReadStream } from 'node:fs';
 import { access, constants, stat } from 'node:fs/promises';
-import { Readable } from 'node:stream';
-import { buffer } from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
+import { codeOf } from '../contract/error-code.js';
 import { Problem } from '../contract/problem.js';
 import { quoted } from '../contract/text.js';
-import type { Open } from '../formats/csv/decode.js';
 import type { CsvOptions } from '../formats/csv/options.js';
+import type { Open } from '../formats/decode.js';
 import { type FileItem, readFileItems } from '../formats/file.js';
 import { describeRefusal, type Refusal } from '../formats/items.js';
 import type { Warn } from '../formats/raw-item.js';
 import { createWarnings } from '../formats/warnings.js';
-import { type FileRuns, mergeFile } from '../service/offline.js';
-import { codeOf } from '../store/outage.js';
 import { counted } from '../report/wording.js';
+import { type FileRuns, mergeFile } from '../service/offline.js';
 import { createProgress, note } from './output.js';
+import { openSpool } from './spool.js';
 
-/** `-` is standard input. A pipe can be read only once, so it is held in memory. */
+/** `-` is standard input. A pipe can be read only once, so it is copied to a file first. */
 export async function openInput(path: string): Promise<Open> {
   try {
     if (path !== '-' && (await stat(path)).isFile()) {
       await access(path, constants.R_OK);
       return () => createReadStream(path);
     }
-    const bytes = await buffer(path === '-' ? process.stdin : createReadStream(path));
-    return () => Readable.from([bytes]);
+    const spool = openSpool();
+    await pipeline(path === '-' ? process.stdin : createReadStream(path), spool);
+    return () => createReadStream(spool.path);
   } catch (error) {
     const reasons: Record<string, string> = { ENOENT: 'there is no such file', EISDIR: 'it is a folder' };
     const code = codeOf(error) ?? '';

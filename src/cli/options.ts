@@ -4,7 +4,7 @@ import type { z } from 'zod';
 import { Problem } from '../contract/problem.js';
 import { refusalOf } from '../formats/items.js';
 import type { Database } from '../store/database.js';
-import { type DatabaseLocation, openDatabase } from '../store/open.js';
+import { type DatabaseLocation, openDatabase, type Purpose } from '../store/open.js';
 
 /** Reads a flag's value with a schema. Commander names the flag in the error. */
 export function parsedBy<Value>(schema: z.ZodType<Value>): (text: string) => Value {
@@ -56,9 +56,9 @@ export function locationOf(command: Command): DatabaseLocation {
 /** Opens the database that the command's flags name, for as long as the work takes. */
 export async function withDatabase<Result>(
   command: Command,
-  whenTaken: Parameters<typeof openDatabase>[1],
+  purpose: Purpose,
   work: (database: Database) => Promise<Result>,
 ): Promise<Result> {
-  const database = await openDatabase(locationOf(command), whenTaken);
+  const database = await openDatabase(locationOf(command), purpose);
   return work(database).finally(database.close);
 }

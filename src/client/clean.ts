@@ -3,11 +3,12 @@
 import type { PostedEvent } from '../contract/event.js';
 import type { PostedLabel } from '../contract/label.js';
 import { LIMITS } from '../contract/limits.js';
+import { nameProblem } from '../contract/names.js';
 import type { RunFields } from '../contract/run.js';
 import { cut, quoted, storable } from '../contract/text.js';
 import { readTime } from '../contract/time.js';
 import { EVENT_KINDS, EVENT_STATUSES, LABEL_SOURCES, OUTCOMES } from '../contract/vocabulary.js';
-import { describeError, type Report } from './report.js';
+import { type Alert, describeError } from './alerts.js';
 import { type Redact, snapshot } from './snapshot.js';
 
 /** `read` gives undefined for a value that is not what is `expected`. */
@@ -68,6 +69,10 @@ function isText(value: unknown): value is string | number {
 
 /** Names are the agent's own, and are not redacted. */
 const name: Rule = { expected: 'text', read: (value) => (isText(value) ? storable(`${value}`) : undefined) };
+const identifier: Rule = {
+  expected: `a name of 1 to ${LIMITS.nameCharacters} printable characters`,
+  read: (value) => (isText(value) && nameProblem(`${value}`) === null ? `${value}` : undefined),
+};
 const text: Rule = {
   expected: 'text',
   read: (value, field, redact) => (isText(value) ? redact(`${value}`, field) : undefined),
@@ -78,7 +83,7 @@ const flag = rule('true or false', (value) => typeof value === 'boolean');
 const share = between(0, 1, 'between 0 and 1');
 
 const EVENT_RULES: Rules<CleanEvent> = {
-  id: name,
+  id: identifier,
   tool: name,
   kind: oneOf(EVENT_KINDS),
   status: oneOf(EVENT_STATUSES),
@@ -101,8 +106,8 @@ const EVENT_RULES: Rules<CleanEvent> = {
 };
 
 const RUN_RULES: Rules<CleanRun> = {
-  id: name,
-  task: name,
+  id: identifier,
+  task: identifier,
   attempt: between(1, Infinity, 'a whole number from 1 up', Number.isSafeInteger),
   goal: shortened(text),
   intent: name,
@@ -112,16 +117,21 @@ const RUN_RULES: Rules<CleanRun> = {
   previousFailure: text,
   outcome: oneOf(OUTCOMES),
   control: flag,
-  version: name,
-  environment: name,
+  version: identifier,
+  environment: identifier,
   at: time,
   metadata: json,
 };
 
-const LABEL_RULES: Rules<CleanLabel> = { event: name, source: oneOf(LABEL_SOURCES), note: text, at: time };
+const LABEL_RULES: Rules<CleanLabel> = {
+  event: identifier,
+  source: oneOf(LABEL_SOURCES),
+  note: text,
+  at: time,
+};
 
 /** A faulty field is reported and left out, and the rest of its item is kept. */
-export function cleaner(redact: Redact | undefined, report: Report): Cleaner {
+export function cleaner(redact: Redact | undefined, alert: Alert): Cleaner {
   const keep: Redact = redact ? (value, key) => storable(redact(value, key)) : storable;
 
   function clean<Fields>(rules: Rules<Fields>, given: unknown): Fields {
@@ -137,7 +147,7 @@ export function cleaner(redact: Redact | undefined, report: Report): Cleaner {
         fields[field] = kept;
       } catch (error) {
         // Also when `redact` threw: what it could not clear is never sent.
-        report('invalid', `"${field}" was left out: ${describeError(error)}`);
+        alert('invalid', `"${field}" was left out: ${describeError(error)}`);
       }
     }
     return fields as Fields;

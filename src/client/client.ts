@@ -1,10 +1,10 @@
 // The entry point of `calibrant/client`.
 import { thresholdsOf } from '../decision/thresholds.js';
+import { alerter } from './alerts.js';
 import { cleaner } from './clean.js';
 import { asDelay, now } from './clock.js';
 import { Outbox } from './outbox.js';
 import { policyCache } from './policy-cache.js';
-import { reporter } from './report.js';
 import { type Host, startRun } from './run.js';
 import type { Client, ClientOptions } from './types.js';
 
@@ -40,15 +40,15 @@ export async function connect(options: ClientOptions): Promise<Client> {
     key: (options.key ?? process.env.CALIBRANT_KEY)?.trim(),
     timeout: asDelay(options.timeout ?? 5_000),
   };
-  const report = reporter(options.onError);
-  const clean = cleaner(options.redact, report);
-  const outbox = new Outbox(connection, maxQueue, report);
-  const policies = policyCache(connection, options, report);
+  const alert = alerter(options.onError);
+  const clean = cleaner(options.redact, alert);
+  const outbox = new Outbox(connection, maxQueue, alert);
+  const policies = policyCache(connection, options, alert);
   const host: Host = {
     agent,
     timeTools,
     clean,
-    report,
+    alert,
     policy: policies.current,
     post: (run) => outbox.add('/v1/runs', run),
     // Its time tells a resend from a change of mind.

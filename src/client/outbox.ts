@@ -1,5 +1,5 @@
 import type { Rejection } from '../contract/receipt.js';
-import type { Report } from './report.js';
+import type { Alert } from './alerts.js';
 import { type Connection, type Reply, request } from './request.js';
 
 export type Route = '/v1/runs' | '/v1/labels';
@@ -7,6 +7,8 @@ export type Route = '/v1/runs' | '/v1/labels';
 type Entry = { route: Route; item: object };
 
 const BATCH_ITEMS = 500;
+/** How fast a batch that was halved grows back. */
+const REGROWTH = 1.25;
 const LINGER_MS = 500;
 const FIRST_BACKOFF_MS = 100;
 const LONGEST_BACKOFF_MS = 5_000;
@@ -25,7 +27,7 @@ const MOST_FAULTS = 5;
 export class Outbox {
   readonly #connection: Connection;
   readonly #capacity: number;
-  readonly #report: Report;
+  readonly #alert: Alert;
   readonly #entries = new Set<Entry>();
   /** Each `flush` under way waits for the entries that were queued before it. */
   readonly #flushes = new Set<() => void>();
@@ -37,10 +39,10 @@ export class Outbox {
   #sending = false;
   #closed = false;
 
-  constructor(connection: Connection, capacity: number, report: Report) {
+  constructor(connection: Connection, capacity: number, alert: Alert) {
     this.#connection = connection;
     this.#capacity = capacity;
-    this.#report = report;
+    this.#alert = alert;
   }
 
   add(route: Route, item: object): void {
@@ -48,7 +50,7 @@ export class Outbox {
       const cause = this.#closed
         ? 'the client is closed'
         : `the queue is full (maxQueue is ${this.#capacity})`;
-      this.#report('dropped', `an item was dropped: ${cause}`, [item]);
+      this.#alert('dropped', `an item was dropped: ${cause}`, [item]);
       return;
     }
     const { size } = this.#entries.add({ route, item });
@@ -96,7 +98,7 @@ export class Outbox {
     this.#remove(lost);
     const items = lost.map(({ item }) => item);
     if (items.length > 0)
-      this.#report('dropped', `${items.length} items were not confirmed at shutdown`, items);
+      this.#alert('dropped', `${items.length} items were not confirmed at shutdown`, items);
     return false;
   }
 
@@ -124,21 +126,24 @@ export class Outbox {
       this.#batchItems = Math.ceil(batch.length / 2);
       return 0;
     }
+    // No answer in time may mean a batch too large for the link, which would never get through.
+    if (status === 0 || status === 408) this.#batchItems = Math.ceil(batch.length / 2);
     const rejections = Array.isArray(body.rejected) ? (body.rejected as (Rejection | null)[]) : undefined;
     const refused = status >= 400 && status < 500;
     if (PASSING.has(status) || (!rejections && !refused && ++this.#faults < MOST_FAULTS)) {
-      if (this.#failures === 0) this.#report('unreachable', `${summary}; events are kept, to be sent again`);
+      if (this.#failures === 0) this.#alert('unreachable', `${summary}; events are kept, to be sent again`);
       return this.#backOff(retryAfter);
     }
 
     this.#failures = 0;
     this.#faults = 0;
+    this.#batchItems = Math.min(BATCH_ITEMS, Math.ceil(this.#batchItems * REGROWTH));
     this.#remove(batch);
     const items = batch.map(({ item }) => item);
-    if (!rejections) this.#report('rejected', summary, items);
+    if (!rejections) this.#alert('rejected', summary, items);
     for (const rejection of rejections ?? []) {
       const { index = items.length, field, message } = rejection ?? {};
-      this.#report(
+      this.#alert(
         'rejected',
         `${field ?? 'an item'} was rejected: ${message}`,
         items.slice(index, index + 1),

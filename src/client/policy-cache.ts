@@ -4,7 +4,7 @@ import { decide } from '../decision/decide.js';
 import { defaultPolicy } from '../decision/policy.js';
 import { thresholdsOf } from '../decision/thresholds.js';
 import { startFold } from '../scoring/fold.js';
-import type { Report } from './report.js';
+import type { Alert } from './alerts.js';
 import { type Connection, request } from './request.js';
 
 export type PolicyCache = {
@@ -17,7 +17,7 @@ export type PolicyCache = {
 export function policyCache(
   connection: Connection,
   { agent, version }: { agent: string; version?: string | undefined },
-  report: Report,
+  alert: Alert,
 ): PolicyCache {
   const query = version ? `?version=${inUrl(version)}` : '';
   const path = `/v1/agents/${inUrl(agent)}/policy${query}`;
@@ -33,7 +33,7 @@ export function policyCache(
       return true;
     }
     const cause = reply.status === 200 ? 'the answer is no policy that this client can read' : reply.summary;
-    report(
+    alert(
       'unreachable',
       `${cause}; deciding by ${policy.policy ? `policy ${policy.policy}` : 'the defaults'}`,
     );

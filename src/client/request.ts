@@ -1,4 +1,4 @@
-import { describeError } from './report.js';
+import { describeError } from './alerts.js';
 
 export type Connection = { url: string; key: string | undefined; timeout: number };
 

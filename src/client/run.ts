@@ -6,9 +6,9 @@ import type { RunFields } from '../contract/run.js';
 import { isControl } from '../decision/control.js';
 import { decide } from '../decision/decide.js';
 import { failureOf, foldEvent, startFold } from '../scoring/fold.js';
+import { type Alert, describeError } from './alerts.js';
 import type { Cleaner, CleanRun } from './clean.js';
 import { now } from './clock.js';
-import { describeError, type Report } from './report.js';
 import type { Client, Run, ToolCall } from './types.js';
 import { type Ended, watch } from './watch.js';
 
@@ -17,14 +17,14 @@ export type Host = {
   agent: string;
   timeTools: boolean;
   clean: Cleaner;
-  report: Report;
+  alert: Alert;
   policy: () => Policy;
   post: (run: object) => void;
   label: Client['label'];
 };
 
 export function startRun(host: Host, given: CleanRun, gated: boolean): Run {
-  const { agent, clean, report } = host;
+  const { agent, clean, alert } = host;
   const policy = host.policy();
   const { id = crypto.randomUUID(), ...described } = given;
   const task = described.task ?? id;
@@ -56,7 +56,7 @@ export function startRun(host: Host, given: CleanRun, gated: boolean): Run {
     const seq = fold.calls.length + 1;
     const event: PostedEvent = clean.event(call);
     if (event.tool === undefined && event.confidence === undefined) {
-      report('invalid', 'a call was not recorded: it needs "tool" or "confidence"', [event]);
+      alert('invalid', 'a call was not recorded: it needs "tool" or "confidence"', [event]);
       return;
     }
     if (recovering) event.recovery ??= true;
@@ -68,7 +68,7 @@ export function startRun(host: Host, given: CleanRun, gated: boolean): Run {
     halted = false;
     // A confidence given to `answer` was about the run as it stood then.
     if (!finished) fields.confidence = undefined;
-    if (seq > LIMITS.runEvents) report('dropped', 'a call was dropped: its run is full', [event]);
+    if (seq > LIMITS.runEvents) alert('dropped', 'a call was dropped: its run is full', [event]);
     else host.post({ agent, id, events: [event] });
   }
 
@@ -111,7 +111,7 @@ export function startRun(host: Host, given: CleanRun, gated: boolean): Run {
       const { at: _, ...lasting } = described;
       const attempt = (described.attempt ?? 1) + 1;
       const previousFailure = failureOf(fold) ?? undefined;
-      return startRun(host, { ...lasting, task, control, attempt, previousFailure }, gated);
+      return startRun(host, { ...lasting, task, attempt, previousFailure, ...(gated && { control }) }, gated);
     },
   };
   return run;
@@ -134,7 +134,7 @@ function callOf(host: Host, tool: string, args: unknown[], ended: Ended, describ
   try {
     return typeof describe === 'function' ? { ...seen, ...describe(result, ...args) } : seen;
   } catch (error) {
-    host.report('invalid', `describing a call of ${tool} failed: ${describeError(error)}`);
+    host.alert('invalid', `describing a call of ${tool} failed: ${describeError(error)}`);
     return seen;
   }
 }

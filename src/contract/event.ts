@@ -39,7 +39,6 @@ export const eventSchema = z
 /** An event posted on its own. */
 export const loneEventSchema = eventSchema.safeExtend({ agent: name, run: name });
 
-export type EventInput = z.input<typeof eventSchema>;
 export type PostedEvent = z.output<typeof eventSchema>;
 
 /** An event that has its identity. */

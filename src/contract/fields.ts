@@ -1,7 +1,8 @@
 // The kinds of value that posted items are made of. Each error says how to mend the value.
 import { z } from 'zod';
 import { LIMITS } from './limits.js';
-import { cut, quoted, storable, storableJson } from './text.js';
+import { nameProblem } from './names.js';
+import { quoted, storable, storableJson } from './text.js';
 import { readTime } from './time.js';
 
 type Issue = { input?: unknown };
@@ -12,17 +13,6 @@ export function expected(what: string): { error: (issue: Issue) => string } {
     error: ({ input }) =>
       input === undefined ? `is required: give ${what}` : `${quoted(input)} is not ${what}`,
   };
-}
-
-const UNPRINTABLE = /[\p{Cc}\p{Cs}\u2028\u2029]/u;
-
-export function nameProblem(text: string): string | null {
-  if (text === '' || cut(text, LIMITS.nameCharacters) !== text) {
-    return `must be 1 to ${LIMITS.nameCharacters} characters long`;
-  }
-  if (text === '.' || text === '..') return `"${text}" cannot stand in a URL path: choose another name`;
-  if (UNPRINTABLE.test(text)) return `${quoted(text)} holds an unprintable character: remove it`;
-  return null;
 }
 
 const textOrNumber = z.union([z.string(), z.number()], expected('text or a number'));

@@ -17,7 +17,6 @@ export const labelSchema = z.object(
 /** A label posted on its own. */
 export const loneLabelSchema = labelSchema.extend({ agent: name, run: name });
 
-export type LabelInput = z.input<typeof labelSchema>;
 export type PostedLabel = z.output<typeof labelSchema>;
 
 /** A stored label. Its time defaults to its arrival. */

@@ -3,6 +3,8 @@ export const LIMITS = {
   requestBytes: 16 * 1024 * 1024,
   requestItems: 100_000,
   runEvents: 20_000,
+  /** Room for that many events with full texts. Reading a run holds all of it in memory. */
+  runBytes: 160 * 1024 * 1024,
   jsonDepth: 32,
   nameCharacters: 200,
   /** Longer `goal`, `args` and `output` are cut, with a warning. */

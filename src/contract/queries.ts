@@ -35,7 +35,9 @@ export const versionQuery = z.object({
 });
 
 export const thresholdsQuery = versionQuery.extend({
-  score: oneOf(SCORE_NAMES).default('reported').describe('The score that the numbers apply to: `reported` (default), `evidence` or `probability`.'),
+  score: oneOf(SCORE_NAMES)
+    .default('reported')
+    .describe('The score that the numbers apply to: `reported` (default), `evidence` or `probability`.'),
 });
 
 export const policiesQuery = z.object({
@@ -55,7 +57,9 @@ export const reportQuery = z.object({
   ...runFilters,
   environment: name.optional().describe('Default: all but `test`.'),
   bins: wholeNumberText(1, 1000).default(10).describe('How many bins. Default: 10.'),
-  binning: oneOf(['width', 'mass']).default('width').describe('`width` (default) for bins of equal width, `mass` for equal counts.'),
+  binning: oneOf(['width', 'mass'])
+    .default('width')
+    .describe('`width` (default) for bins of equal width, `mass` for equal counts.'),
 });
 
 export const runsQuery = z.object({

@@ -60,7 +60,6 @@ export const runSchema = runFieldsSchema.extend({
   labelsOnly: flag.optional().describe('In an export: these labels are still waiting for their run.'),
 });
 
-export type RunInput = z.input<typeof runSchema>;
 export type PostedRun = z.output<typeof runSchema>;
 export type RunFields = z.output<typeof runFieldsSchema>;
 

@@ -3,6 +3,7 @@ import type { Policy } from '../contract/policy.js';
 import { Problem } from '../contract/problem.js';
 import type { LabelledRun } from '../contract/run.js';
 import type { Settings } from '../contract/settings.js';
+import { wasCutShort } from '../contract/verdict.js';
 import { SCORE_NAMES, type ScoreName } from '../contract/vocabulary.js';
 import { auroc } from '../statistics/auroc.js';
 import { calibrationOf } from '../statistics/calibration.js';
@@ -62,7 +63,7 @@ type FoldResult = { policy: Policy; baselines: Baselines; replayed: Replayed[] }
 /** Fits on all folds but one, as the service would, and replays that one. Runs are oldest first. */
 export function evaluate(labelled: readonly LabelledRun[], options: EvaluationOptions): Evaluation {
   const { agent, settings } = options;
-  const runs = labelled.filter((run) => run.outcome !== 'stopped' && isUngated(run, 1));
+  const runs = labelled.filter((run) => !wasCutShort(run) && isUngated(run, 1));
   const foldOfTask = dealFolds(
     runs.map(({ id, task = id, correct }) => ({ task, correct })),
     options.folds,

@@ -1,6 +1,7 @@
 import type { Lineage, Policy } from '../contract/policy.js';
 import type { LabelledRun } from '../contract/run.js';
 import type { Settings } from '../contract/settings.js';
+import { wasCutShort } from '../contract/verdict.js';
 import { someGateIs } from '../decision/gates.js';
 import { scoreOf } from '../decision/model.js';
 import { controlShareOf } from '../decision/policy.js';
@@ -54,9 +55,7 @@ export function startFit(input: FitInput): Fitting {
 export function readRun({ input, lineage, firstGated, examples }: Fitting, run: LabelledRun): void {
   // A policy that was never served here comes from elsewhere, and may have had any gates.
   if ((run.policy ?? 0) >= input.number) lineage.gatedFrom ??= input.number;
-  // A stopped run has no outcome, whatever its label says.
-  if (run.outcome !== 'stopped')
-    examples.push(exampleOf(run, input.settings.toolKinds, isUngated(run, firstGated)));
+  if (!wasCutShort(run)) examples.push(exampleOf(run, input.settings.toolKinds, isUngated(run, firstGated)));
 }
 
 export function finishFit({ input, lineage, examples }: Fitting): Fit {

@@ -1,9 +1,9 @@
 // A request's body, in whichever format it came.
 import { isUtf8 } from 'node:buffer';
 import { LIMITS } from '../contract/limits.js';
-import { decodeText, type Open } from './csv/decode.js';
 import type { CsvOptions } from './csv/options.js';
 import { readCsv } from './csv/read.js';
+import { decodeText, type Open } from './decode.js';
 import { readJsonBody } from './json.js';
 import type { RawItem, Warn } from './raw-item.js';
 

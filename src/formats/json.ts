@@ -10,9 +10,9 @@ export const TOO_MANY_ITEMS = `a request holds at most ${LIMITS.requestItems.toL
 const LEVELS_AROUND_AN_EVENT = 3;
 
 /** Checks the limits first, since building a value that breaks them is what costs the memory. */
-export function parseJson(text: string): unknown {
+export function parseJson(text: string, levelsAround = 0): unknown {
   const isList = text.trimStart().startsWith('[');
-  let depth = 0;
+  let depth = levelsAround;
   let items = 1;
   scanJson(text, 0, (mark) => {
     if (mark === 'close') depth--;
@@ -29,10 +29,10 @@ export function parseJson(text: string): unknown {
   }
 }
 
-/** One item of many, whose fault must not cost the others. */
+/** One item of many, whose fault must not cost the others. It must still fit once it stands in a batch. */
 export function readJsonItem(text: string, line: number): RawItem {
   try {
-    return { value: parseJson(text), line };
+    return { value: parseJson(text, 1), line };
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
     return { problem: { field: null, message: error.message }, line };

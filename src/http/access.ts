@@ -64,7 +64,7 @@ function refuseOtherSites(route: Route, headers: IncomingHttpHeaders): void {
 
 /** A page can point its own name at 127.0.0.1, and is then no other site in the browser's eyes. */
 function refuseOtherHosts({ host = '' }: IncomingHttpHeaders): void {
-  if (isLoopback(host.replace(/:\d+$/, ''))) return;
+  if (host.startsWith('127.0.0.1:') || isLoopback(host.replace(/:\d+$/, ''))) return;
   throw new Problem(
     403,
     'without keys the service answers only to localhost: use that name, or run "calibrant keys create"',

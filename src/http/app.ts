@@ -2,6 +2,7 @@
 // one way of failing, a log line and a metric.
 import { randomBytes } from 'node:crypto';
 import type { HttpBindings } from '@hono/node-server';
+import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { Hono } from 'hono';
 import { Problem } from '../contract/problem.js';
 import { requireAgent } from '../service/keys.js';
@@ -9,7 +10,7 @@ import { describeError } from '../service/log.js';
 import type { Service } from '../service/service.js';
 import { authorise, type Keyless } from './access.js';
 import { failureOf, problemResponse } from './errors.js';
-import { type Hold, type Intake, readBody, release } from './intake.js';
+import { createIntakes, type Hold, readBody, release } from './intake.js';
 import { failurePage, protectPage } from './pages/protect.js';
 import { namesIn, queryReader } from './parameters.js';
 import type { HttpContext, Route } from './route.js';
@@ -19,13 +20,14 @@ type App = Hono<{ Bindings: HttpBindings }>;
 
 export function createApp(service: Service, keyless: Keyless): App {
   const app: App = new Hono();
-  const intake: Intake = { bytes: 0 };
+  const intakes = createIntakes();
   const idPrefix = randomBytes(6).toString('hex');
   let requests = 0;
 
   function handlerOf(route: Route): (c: HttpContext) => Promise<Response> {
     const label = `${route.method} ${route.path}`;
     const observe = service.metrics.requestTimer(label);
+    const intake = route.frequent ? intakes.items : intakes.small;
     const readQuery = queryReader(route.query);
 
     async function answer(c: HttpContext, hold: Hold): Promise<Response> {
@@ -55,7 +57,7 @@ export function createApp(service: Service, keyless: Keyless): App {
       }
       release(intake, hold);
 
-      const { status } = response;
+      const status = response === RESPONSE_ALREADY_SENT ? c.env.outgoing.statusCode : response.status;
       const ms = performance.now() - started;
       observe(status, ms / 1000);
       const level = status >= 500 ? 'error' : route.frequent && status < 400 ? 'debug' : 'info';

@@ -10,7 +10,7 @@ export function failureOf(error: unknown, requestId: string): Failure {
     error instanceof Problem
       ? [error.status, error.message]
       : isOutage(error)
-        ? [503, 'the database is not available: try again, since a resend does no harm']
+        ? [503, 'the database is not available: try again, since a resend of items with ids does no harm']
         : [500, `something went wrong on our side: the log has it under request ${requestId}`];
   return { status, title: STATUS_CODES[status] ?? 'Error', detail };
 }

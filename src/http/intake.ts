@@ -7,8 +7,8 @@ import { LIMITS } from '../contract/limits.js';
 import { Problem } from '../contract/problem.js';
 import { isGzip } from '../formats/gzip.js';
 
-/** The bytes that all requests in flight hold. */
-export type Intake = { bytes: number };
+/** The bytes that requests in flight hold, and the most that one of them may send. */
+export type Intake = { bytes: number; largestBody: number };
 
 /** One request's share of them. */
 export type Hold = { bytes: number };
@@ -19,21 +19,32 @@ const MOST_BYTES_HELD = 1.5 * LIMITS.requestBytes;
 /** What a request costs apart from its body. */
 const REQUEST_WEIGHT = 16 * 1024;
 
-const tooLarge = (): Problem =>
-  new Problem(
+/** Forms and settings have an intake of their own, so that a stranger at the sign-in page cannot crowd out posts. */
+export function createIntakes(): Record<'items' | 'small', Intake> {
+  return {
+    items: { bytes: 0, largestBody: LIMITS.requestBytes },
+    small: { bytes: 0, largestBody: 128 * 1024 },
+  };
+}
+
+function tooLarge({ largestBody }: Intake): Problem {
+  if (largestBody < LIMITS.requestBytes)
+    return new Problem(413, `this route takes at most ${largestBody / 1024} KiB`);
+  return new Problem(
     413,
     'a request holds at most 16 MiB after inflating: send smaller batches, or use "calibrant import"',
   );
+}
 
 export async function readBody(request: IncomingMessage, intake: Intake, hold: Hold): Promise<Buffer> {
   const encoding = request.headers['content-encoding']?.trim().toLowerCase() || 'identity';
   if (!['identity', 'gzip', 'x-gzip'].includes(encoding)) {
     throw new Problem(415, 'this Content-Encoding is not supported: send the body plain or as gzip');
   }
-  if (Number(request.headers['content-length']) > LIMITS.requestBytes) throw tooLarge();
+  if (Number(request.headers['content-length']) > intake.largestBody) throw tooLarge(intake);
 
   const reserve = (bodyBytes: number): void => {
-    if (bodyBytes > LIMITS.requestBytes) throw tooLarge();
+    if (bodyBytes > intake.largestBody) throw tooLarge(intake);
     const more = Math.max(0, REQUEST_WEIGHT + bodyBytes - hold.bytes);
     if (intake.bytes + more > MOST_BYTES_HELD)
       throw new Problem(429, 'the service is busy with other posts: try again');

@@ -2,9 +2,9 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
+import { codeOf } from '../contract/error-code.js';
 import { Problem } from '../contract/problem.js';
 import type { Service } from '../service/service.js';
-import { codeOf } from '../store/outage.js';
 import { isLoopback } from './access.js';
 import { createApp } from './app.js';
 

@@ -1,6 +1,6 @@
 // Reads the path and the query of a request.
 import type { z } from 'zod';
-import { nameProblem } from '../contract/fields.js';
+import { nameProblem } from '../contract/names.js';
 import { Problem } from '../contract/problem.js';
 import { describeRefusal, refusalOf } from '../formats/items.js';
 import type { HttpContext } from './route.js';

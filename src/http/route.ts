@@ -41,7 +41,7 @@ export type Route<Query = unknown> = {
   path: string;
   permission: Permission;
   query?: z.ZodType<Query>;
-  /** Called so often that success is logged only at level `debug`. */
+  /** Programs call it all the time: success is logged only at level `debug`, and a body may be a whole batch. */
   frequent?: boolean;
   /** For a protocol with errors of its own form. Where it gives nothing, the answer is a problem document. */
   refuse?(c: HttpContext, failure: Failure): Response | undefined;

@@ -1,6 +1,6 @@
 import type { RunFields, StoredRun } from '../contract/run.js';
 import type { Settings } from '../contract/settings.js';
-import { independentVerdict, verdictOf } from '../contract/verdict.js';
+import { independentVerdict, verdictOf, wasCutShort } from '../contract/verdict.js';
 import { type Features, featuresOf } from '../scoring/features.js';
 import { evidenceOf, foldEvent, reportedOf, startFold } from '../scoring/fold.js';
 import { SCORER_REVISION } from '../scoring/revision.js';
@@ -75,9 +75,8 @@ export function summarise(run: StoredRun, toolKinds: Settings['toolKinds']): Run
 }
 
 function gatingOf({ control, policy, outcome }: RunFields): Gating {
-  // Only its own hard budget can stop a control run, and that is a true outcome.
+  if (wasCutShort({ outcome, control })) return 'stopped';
   if (control) return 'control';
-  if (outcome === 'stopped') return 'stopped';
   if (policy === 0) return 'defaults';
   return policy === undefined && control === undefined ? 'ungated' : 'gated';
 }

@@ -1,5 +1,5 @@
 import type { RunEvent } from '../contract/event.js';
-import type { Run, RunFields } from '../contract/run.js';
+import type { RunFields } from '../contract/run.js';
 import type { Settings } from '../contract/settings.js';
 import type { EventKind } from '../contract/vocabulary.js';
 import { type Observation, observe, type ScoredCall, scoredCall, wentWrong } from './call.js';
@@ -112,12 +112,6 @@ export function foldEvent(fold: Fold, event: RunEvent): ScoredCall {
   fold.calls.push(scored);
   countCall(fold.tally, scored);
   return scored;
-}
-
-export function foldRun(run: Run, toolKinds: Settings['toolKinds']): Fold {
-  const fold = startFold(run, toolKinds);
-  for (const event of run.events) foldEvent(fold, event);
-  return fold;
 }
 
 /** The agent's own number: its final confidence, else its latest for the run, else the mean over its calls. */

@@ -30,7 +30,9 @@ function breadthOf({ kind, hits, matches = 1 }: Observation): number {
 
 /** From 0 to 1. An edit counts in full, since its arguments seldom show all that it changes. */
 function elaboratenessOf({ kind, event }: Observation): number {
-  return kind === 'edit' ? 1 : Math.min(1, (LENGTH_STEP * Math.floor(sizeOf(event.args) / LENGTH_STEP)) / ELABORATE_CHARACTERS);
+  return kind === 'edit'
+    ? 1
+    : Math.min(1, (LENGTH_STEP * Math.floor(sizeOf(event.args) / LENGTH_STEP)) / ELABORATE_CHARACTERS);
 }
 
 function isFree({ kind, status, repeated, baseline, relevance }: ScoredCall): boolean {

@@ -4,6 +4,7 @@ import { DEFAULT_SETTINGS } from '../contract/defaults.js';
 import type { Policy } from '../contract/policy.js';
 import type { Settings } from '../contract/settings.js';
 import { TEST_ENVIRONMENT } from '../contract/vocabulary.js';
+import { someGateIs } from '../decision/gates.js';
 import { defaultPolicy, servedPolicy } from '../decision/policy.js';
 import { readNewestVersion, readOwnSettings } from '../store/agents.js';
 import type { Queries } from '../store/database.js';
@@ -53,9 +54,21 @@ export async function readSettings(queries: Queries, agent: string): Promise<Set
   return { ...DEFAULT_SETTINGS, ...(await readOwnSettings(queries, agent)) };
 }
 
-/** A version's own latest policy, or else the agent's, for it to inherit. */
-export function headFor(heads: PolicyHead[], version: string | null): PolicyHead | undefined {
-  return heads.find((head) => head.version === version) ?? heads[0];
+/** A version's own latest policy. Without one, the latest that has had a gate, or else the latest of all. */
+export async function readPolicyFor(
+  queries: Queries,
+  agent: string,
+  heads: PolicyHead[],
+  version: string | null,
+): Promise<Policy | undefined> {
+  const own = heads.find((head) => head.version === version);
+  let latest: Policy | undefined;
+  for (const { number } of own ? [own] : heads) {
+    const policy = await readPolicy(queries, agent, number);
+    if (policy && someGateIs(policy.gates, 'certified', 'inherited', 'withdrawn')) return policy;
+    latest ??= policy;
+  }
+  return latest;
 }
 
 async function loadCurrent(
@@ -69,12 +82,13 @@ async function loadCurrent(
     readLatestHeads(queries, agent),
     asked ?? readNewestVersion(queries, agent),
   ]);
-  const head = headFor(heads, version);
-  const basis = JSON.stringify([settings, head, version]);
+  const basis = JSON.stringify([settings, heads, version]);
   if (basis === previous?.basis) return previous;
 
-  const number = settings.pinnedPolicy ?? head?.number;
-  const stored = number ? await readPolicy(queries, agent, number) : undefined;
+  const { pinnedPolicy: pinned } = settings;
+  const stored = await (pinned === null
+    ? readPolicyFor(queries, agent, heads, version)
+    : readPolicy(queries, agent, pinned));
   return {
     policy: stored ? servedPolicy(stored, settings, version) : defaultPolicy(agent, settings),
     version,

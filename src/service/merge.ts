@@ -13,10 +13,13 @@ import type { Item, Refusal } from '../formats/items.js';
 export type Draft = {
   fields: (RunFields & { at: string }) | null;
   eventCount: number;
+  /** Of the events already stored. */
+  eventBytes: number;
   /** At least the events whose ids the items name. */
   events: Map<string, RunEvent>;
   /** All of them, if any item has a label. */
   labels: Label[];
+  labelIndex: LabelIndex | null;
   newEvents: RunEvent[];
   /** The ids given to events that came without one. */
   appended: Map<PostedEvent, string>;
@@ -27,14 +30,18 @@ export type Draft = {
 /** A `stale` item repeats a label that a later one replaced: a duplicate, but worth a warning. */
 export type Outcome = 'accepted' | 'duplicate' | 'stale' | Refusal;
 
-type Stored = Pick<Draft, 'fields' | 'eventCount' | 'labels'> & { events: RunEvent[] };
+type Stored = Pick<Draft, 'fields' | 'eventCount' | 'eventBytes' | 'labels'> & { events: RunEvent[] };
 
-export function startDraft(stored: Stored = { fields: null, eventCount: 0, events: [], labels: [] }): Draft {
+export function startDraft(
+  stored: Stored = { fields: null, eventCount: 0, eventBytes: 0, events: [], labels: [] },
+): Draft {
   return {
     fields: stored.fields,
     eventCount: stored.eventCount,
+    eventBytes: stored.eventBytes,
     events: new Map(stored.events.map((event) => [event.id, event])),
     labels: stored.labels,
+    labelIndex: null,
     newEvents: [],
     appended: new Map(),
     newLabels: 0,
@@ -69,6 +76,8 @@ export function mergeItem(draft: Draft, item: Item, now: string): Outcome {
   return repeatsReplacedLabel(draft, item.labels) ? 'stale' : 'duplicate';
 }
 
+const TOO_LARGE = `a run holds at most ${LIMITS.runBytes / 2 ** 20} MiB of events: start another run, or send less metadata`;
+
 function mergeEvents(draft: Draft, posted: PostedEvent[]): Refusal | null {
   for (const given of posted) {
     const event = hasId(given) ? given : { ...given, id: appendedId(draft.eventCount) };
@@ -80,6 +89,7 @@ function mergeEvents(draft: Draft, posted: PostedEvent[]): Refusal | null {
       return { field: 'id', message };
     }
     if (draft.eventCount === LIMITS.runEvents) return { field: 'events', message: TOO_MANY_EVENTS };
+    if (draft.eventBytes >= LIMITS.runBytes) return { field: 'events', message: TOO_LARGE };
     draft.events.set(event.id, event);
     draft.newEvents.push(event);
     draft.eventCount++;
@@ -120,18 +130,32 @@ function mergeFields(draft: Draft, fields: RunFields | null, now: string): boole
 
 const contentOf = ({ event, source, correct, note }: PostedLabel): string =>
   JSON.stringify([event, source, correct, note]);
+const voiceOf = ({ event, source }: PostedLabel): string => `${source} ${event ?? ''}`;
+
+/** What the labels say, with and without their times, and each source's last word on each thing. */
+type LabelIndex = { said: Set<string>; lastWord: Map<string, boolean | null> };
+
+function indexLabel({ said, lastWord }: LabelIndex, label: Label): void {
+  said.add(contentOf(label)).add(contentOf(label) + label.at);
+  lastWord.set(voiceOf(label), label.correct);
+}
+
+function labelIndexOf(draft: Draft): LabelIndex {
+  if (draft.labelIndex) return draft.labelIndex;
+  draft.labelIndex = { said: new Set(), lastWord: new Map() };
+  for (const label of draft.labels) indexLabel(draft.labelIndex, label);
+  return draft.labelIndex;
+}
 
 /** Without a time of its own, a label is a resend of any that says the same. */
 function mergeLabels(draft: Draft, posted: PostedLabel[], now: string): boolean {
-  if (posted.length === 0) return false;
-  const known = new Set(draft.labels.flatMap((label) => [contentOf(label), contentOf(label) + label.at]));
   const before = draft.newLabels;
-  for (const label of posted) {
-    const content = contentOf(label);
-    if (known.has(content + (label.at ?? ''))) continue;
-    const at = label.at ?? now;
-    known.add(content).add(content + at);
-    draft.labels.push({ ...label, at });
+  for (const given of posted) {
+    const index = labelIndexOf(draft);
+    if (index.said.has(contentOf(given) + (given.at ?? ''))) continue;
+    const label = { ...given, at: given.at ?? now };
+    indexLabel(index, label);
+    draft.labels.push(label);
     draft.newLabels++;
   }
   return draft.newLabels > before;
@@ -140,6 +164,5 @@ function mergeLabels(draft: Draft, posted: PostedLabel[], now: string): boolean 
 function repeatsReplacedLabel(draft: Draft, posted: PostedLabel[]): boolean {
   const label = posted.at(-1);
   if (label === undefined || label.at !== undefined) return false;
-  const last = draft.labels.findLast(({ event, source }) => event === label.event && source === label.source);
-  return last?.correct !== label.correct;
+  return labelIndexOf(draft).lastWord.get(voiceOf(label)) !== label.correct;
 }

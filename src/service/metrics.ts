@@ -1,6 +1,7 @@
 // No metric carries an agent's name: names are users' text, and there is no bound on their number.
 import { Counter, collectDefaultMetrics, Histogram, Registry } from 'prom-client';
 import type { Receipt } from '../contract/receipt.js';
+import { registerRequestTimes } from './request-times.js';
 
 export type Metrics = {
   registry: Registry;
@@ -16,13 +17,6 @@ export function createMetrics(): Metrics {
   const registers = [registry];
   collectDefaultMetrics({ register: registry, eventLoopMonitoringPrecision: 100 });
 
-  const requests = new Histogram({
-    name: 'calibrant_request_seconds',
-    help: 'Requests answered, by route and status.',
-    labelNames: ['route', 'status'],
-    buckets: [0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10],
-    registers,
-  });
   const items = new Counter({
     name: 'calibrant_items_total',
     help: 'Items posted, by what became of them.',
@@ -41,7 +35,7 @@ export function createMetrics(): Metrics {
 
   return {
     registry,
-    requestTimer: (route) => (status, seconds) => requests.observe({ route, status }, seconds),
+    requestTimer: registerRequestTimes(registry),
     countItems({ accepted, duplicates, rejected }) {
       if (accepted > 0) items.inc({ result: 'accepted' }, accepted);
       if (duplicates > 0) items.inc({ result: 'duplicate' }, duplicates);

@@ -11,7 +11,7 @@ export async function mapPolitely<From, To>(
   let sliceEnd = performance.now() + SLICE_MS;
   for (const value of values) {
     results.push(convert(value, results.length));
-    if (results.length % 32 !== 0 || performance.now() < sliceEnd) continue;
+    if (performance.now() < sliceEnd) continue;
     await setImmediate();
     sliceEnd = performance.now() + SLICE_MS;
   }

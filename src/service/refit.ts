@@ -15,8 +15,7 @@ import { publish } from './policies.js';
 import type { Service } from './service.js';
 
 /** Waits for any fit under way, then fits on everything acknowledged so far. */
-export async function fitNow(service: Service, agent: string, version?: string): Promise<Policy> {
-  await requireKnown(service, agent);
+export function fitNow(service: Service, agent: string, version?: string): Promise<Policy> {
   return underLease(service, agent, async (holder) =>
     fitVersion(service, agent, version ?? (await readNewestVersion(service.database.queries, agent)), holder),
   );
@@ -83,7 +82,12 @@ async function underLease<Result>(
 ): Promise<Result> {
   const { queries } = service.database;
   const holder = randomUUID();
-  while (!(await takeLease(queries, agent, holder))) await sleep(LEASE_POLL_MS);
+  for (;;) {
+    // Each time, since taking the lease would bring back an agent that was erased while we waited.
+    await requireKnown(service, agent);
+    if (await takeLease(queries, agent, holder)) break;
+    await sleep(LEASE_POLL_MS);
+  }
 
   // Should either call fail, the lease runs out, and saving the policy checks that it is still ours.
   const ignore = (): void => {};

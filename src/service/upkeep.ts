@@ -1,8 +1,10 @@
 // Work that follows ingest but stays off its path: summaries of changed runs, and fits as labels
 // grow. Nothing depends on it for being right: a report summarises whatever it finds stale.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Problem } from '../contract/problem.js';
 import { listAgentsWithRuns } from '../store/agents.js';
 import { eraseRuns } from '../store/erase.js';
+import { isOutage } from '../store/outage.js';
 import { describeError } from './log.js';
 import { refitGrown, refitOutdated } from './refit.js';
 import type { Service } from './service.js';
@@ -48,37 +50,34 @@ export async function keepUp(
   signal: AbortSignal,
 ): Promise<void> {
   const { backlog, log } = service;
-  const attempt = (what: string, work: Promise<void>): Promise<boolean> =>
-    work.then(
-      () => true,
-      (error) => {
-        if (!signal.aborted) log.warn({ error: describeError(error) }, `${what} failed`);
-        return false;
-      },
-    );
-
   let nextSweep = 0;
+
+  /** After an outage the work is found again by a sweep. Any other fault waits for the agent's next post. */
+  async function attempt(work: Promise<unknown>): Promise<void> {
+    try {
+      await work;
+    } catch (error) {
+      if (isOutage(error)) nextSweep = Math.min(nextSweep, performance.now() + SWEEP_RETRY_MS);
+      if (!(error instanceof Problem) && !signal.aborted)
+        log.warn({ error: describeError(error) }, 'upkeep failed');
+    }
+  }
+
   while (!signal.aborted) {
     if (performance.now() >= nextSweep) {
-      const done = await attempt('the sweep', sweep(service, retentionDays));
-      nextSweep = performance.now() + (done ? SWEEP_EVERY_MS : SWEEP_RETRY_MS);
+      nextSweep = performance.now() + SWEEP_EVERY_MS;
+      await attempt(sweep(service, retentionDays));
     }
     for (const [agent, activity] of [...backlog]) {
       if (signal.aborted || !isDue(activity, performance.now())) continue;
       backlog.delete(agent);
-      const done = await attempt("an agent's upkeep", tend(service, agent));
-      if (!done) nextSweep = Math.min(nextSweep, performance.now() + LONGEST_WAIT_MS);
+      // Loaded before anyone asks, so that there is a last known policy in an outage.
+      await attempt(service.policies.current(agent));
+      await attempt(refitGrown(service, agent).then(() => refitOutdated(service, agent)));
+      await attempt(service.jobs.run('summarise', { agent }));
     }
     await sleep(TICK_MS, undefined, { signal }).catch(() => {});
   }
-}
-
-async function tend(service: Service, agent: string): Promise<void> {
-  // Loaded before anyone asks, so that there is a last known policy in an outage.
-  await service.policies.current(agent);
-  await refitGrown(service, agent);
-  await refitOutdated(service, agent);
-  await service.jobs.run('summarise', { agent });
 }
 
 async function sweep({ database, backlog, log }: Service, retentionDays: number | undefined): Promise<void> {

@@ -3,7 +3,7 @@
 import { sql } from 'drizzle-orm';
 import { Problem } from '../contract/problem.js';
 import type { Database, Queries } from './database.js';
-import { migrate, requireKnownSchema, SCHEMA } from './migrate.js';
+import { migrate, readSchema, requireKnownSchema } from './migrate.js';
 
 type Line = { backup?: string; schema?: number; table?: string; row?: object; rows?: number };
 
@@ -23,9 +23,12 @@ async function listTables(queries: Queries): Promise<string[]> {
 export function backUp(database: Database, write: (text: string) => Promise<void>): Promise<number> {
   return database.transaction(async (queries) => {
     await queries.execute(sql`set transaction isolation level repeatable read, read only`);
-    await write(`${JSON.stringify({ backup: 'calibrant', schema: SCHEMA })}\n`);
+    const tables = await listTables(queries);
+    if (tables.length === 0)
+      throw new Problem(404, 'Calibrant has never run on this database: check its address');
+    await write(`${JSON.stringify({ backup: 'calibrant', schema: await readSchema(queries) })}\n`);
     let rows = 0;
-    for (const table of await listTables(queries)) {
+    for (const table of tables) {
       await queries.execute(
         sql`declare backup no scroll cursor for select to_json(row) as row from ${tableNamed(table)} as row`,
       );

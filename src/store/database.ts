@@ -16,9 +16,10 @@ export type Database = Pick<Driver, 'listen' | 'close'> & {
   transaction<Result>(work: (queries: Queries) => Promise<Result>): Promise<Result>;
 };
 
-/** Connects to a database that is already running and migrated. */
-export async function connect(address: DatabaseAddress): Promise<Database> {
-  const driver = 'url' in address ? connectToServer(address.url) : await connectToEmbedded(address.socket);
+/** Connects to a running database. On a server, a query fails after `queryTimeout` seconds, unless that is 0. */
+export async function connect(address: DatabaseAddress, { queryTimeout = 60 } = {}): Promise<Database> {
+  const driver =
+    'url' in address ? connectToServer(address.url, queryTimeout) : await connectToEmbedded(address.socket);
   return {
     address,
     queries: queriesOn(driver.run),

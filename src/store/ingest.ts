@@ -27,11 +27,11 @@ export type RunWrite = RunHead & { newEvents: RunEvent[]; appends: boolean };
 
 export type WrittenRun = RunKey & { revision: number; fields: StoredFields | null };
 export type WantedRun = RunKey & { eventIds: string[]; withLabels: boolean };
-export type LockedRun = RunHead & { events: RunEvent[]; labels: Label[] };
+export type LockedRun = RunHead & { eventBytes: number; events: RunEvent[]; labels: Label[] };
 export type NewLabel = { agent: string; run: string; ordinal: number; body: Label };
 
 const RUN_COLUMNS = sql`agent, id, fields, at, task, attempt, version, environment, control,
-  event_count, top_event_id, correct, revision, labelled_at`;
+  event_count, event_bytes, top_event_id, correct, revision, labelled_at`;
 
 /**
  * Inserts runs with their new events, and returns those that it wrote. `orElse` says what to set
@@ -40,7 +40,8 @@ const RUN_COLUMNS = sql`agent, id, fields, at, task, attempt, version, environme
 const upsertRuns = (orElse: SQL) =>
   statement<{ written: string | null }>(sql`
   with given as (
-    select *, string_to_table as events, ${sql.placeholder('now')}::timestamptz as labelled_at from rows from (
+    select *, string_to_table as events, octet_length(string_to_table) - length('[]') as event_bytes,
+      ${sql.placeholder('now')}::timestamptz as labelled_at from rows from (
       json_to_recordset(${sql.placeholder('rows')}) as (
         agent text, id text, fields json, at timestamptz, task text, attempt bigint, version text,
         environment text, control boolean, event_count integer, top_event_id bigint, correct boolean,
@@ -50,7 +51,8 @@ const upsertRuns = (orElse: SQL) =>
     insert into ${runs} (${RUN_COLUMNS})
     select ${RUN_COLUMNS} from given order by agent collate "C", id collate "C"
     on conflict (agent, id) do update
-      set summary = null, summary_stamp = null, top_event_id = excluded.top_event_id, ${orElse}
+      set summary = null, summary_stamp = null, top_event_id = excluded.top_event_id,
+        event_bytes = runs.event_bytes + excluded.event_bytes, ${orElse}
     returning agent, id, revision, case when xmax <> 0 then fields end as fields
   ), chunks as (
     insert into ${eventChunks} (agent, run, revision, ids, events)
@@ -64,6 +66,7 @@ const insertOrAppend = upsertRuns(sql`
   where (runs.agent, runs.id) in (select agent, id from given where appends)
     and runs.top_event_id <= excluded.top_event_id - excluded.event_count
     and runs.event_count + excluded.event_count <= ${LIMITS.runEvents}
+    and runs.event_bytes < ${LIMITS.runBytes}
     and runs.fields is not null`);
 
 const insertOrReplace = upsertRuns(sql`
@@ -126,7 +129,8 @@ export async function readLockedRuns(queries: Queries, wanted: WantedRun[]): Pro
     from json_to_recordset(${JSON.stringify(wanted)})
       as wanted(agent text, id text, "eventIds" text[], "withLabels" boolean),
     lateral (
-      select agent, id, fields, event_count as "eventCount", top_event_id as "topEventId", correct, revision,
+      select agent, id, fields, event_count as "eventCount", event_bytes as "eventBytes",
+        top_event_id as "topEventId", correct, revision,
         array(
           select events from ${eventChunks}
           where cardinality("eventIds") > 0 and agent = wanted.agent and run = wanted.id

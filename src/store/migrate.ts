@@ -9,7 +9,7 @@ const migrations = readMigrationFiles({
 });
 
 /** A schema is known by how many migrations made it. */
-export const SCHEMA = migrations.length;
+const SCHEMA = migrations.length;
 
 /**
  * Applies what is missing, inside the caller's transaction, so a crash leaves the old schema whole.
@@ -26,12 +26,16 @@ export async function migrate(queries: Queries, upTo = SCHEMA): Promise<void> {
       applied_at timestamp with time zone not null default now()
     )`);
 
-  const { length: applied } = await queries.execute(sql`select number from calibrant.migrations`);
+  const applied = await readSchema(queries);
   requireKnownSchema('database', applied);
   for (const [index, migration] of migrations.slice(applied, upTo).entries()) {
     for (const statement of migration.sql) await queries.execute(sql.raw(statement));
     await queries.execute(sql`insert into calibrant.migrations (number) values (${applied + index + 1})`);
   }
+}
+
+export async function readSchema(queries: Queries): Promise<number> {
+  return (await queries.execute(sql`select number from calibrant.migrations`)).length;
 }
 
 export function requireKnownSchema(what: 'database' | 'backup', schema: number): void {

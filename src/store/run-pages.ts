@@ -33,7 +33,7 @@ export type Walk = {
 };
 
 /** `summary` is still JSON text: a page of parsed ones lives long enough to burden the collector. */
-export type RunRow = { id: string; at: string; eventCount: number; summary: string | null };
+export type RunRow = { id: string; at: string; eventCount: number; bytes: number; summary: string | null };
 
 const PAGE_SIZE = 1_000;
 
@@ -64,6 +64,7 @@ async function* readPages(
 const ORDER = { id: [asc(runs.id)], newest: [desc(runs.at), desc(runs.id)], random: [sql`random()`] };
 
 function readPage(database: Database, agent: string, filter: RunFilter, walk: Walk): Promise<RunRow[]> {
+  const bytes = sql<number>`${runs.eventBytes} + coalesce(pg_column_size(${runs.fields}), 0)`;
   const summary = sql<
     string | null
   >`case when ${runs.summaryStamp} = ${walk.stamp ?? null} then ${runs.summary} end`;
@@ -75,6 +76,7 @@ function readPage(database: Database, agent: string, filter: RunFilter, walk: Wa
         id: runs.id,
         at: runs.at,
         eventCount: runs.eventCount,
+        bytes,
         summary,
       })
       .from(runs)

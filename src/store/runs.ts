@@ -50,9 +50,9 @@ export async function readRuns(queries: Queries, agent: string, ids: string[]): 
 }
 
 /** Enough to make a round trip worth its cost, and few enough to keep memory flat. */
-const BATCH = { runs: 500, events: 1_000 };
+const BATCH = { runs: 500, bytes: 300_000 };
 
-type Sized = { id: string; eventCount: number };
+type Sized = { id: string; bytes: number };
 
 /** The same for any number of runs, a bounded batch at a time. */
 export function streamRuns(
@@ -69,13 +69,13 @@ async function* readBatches(
   wanted: Iterable<Sized>,
 ): AsyncGenerator<RunRecord[]> {
   let ids: string[] = [];
-  let eventTotal = 0;
-  for (const { id, eventCount } of wanted) {
+  let total = 0;
+  for (const { id, bytes } of wanted) {
     ids.push(id);
-    eventTotal += eventCount;
-    if (ids.length < BATCH.runs && eventTotal < BATCH.events) continue;
+    total += bytes;
+    if (ids.length < BATCH.runs && total < BATCH.bytes) continue;
     yield await readRuns(queries, agent, ids);
-    [ids, eventTotal] = [[], 0];
+    [ids, total] = [[], 0];
   }
   if (ids.length > 0) yield await readRuns(queries, agent, ids);
 }

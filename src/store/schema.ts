@@ -54,6 +54,7 @@ export const runs = calibrant.table(
     environment: name().notNull(),
     control: boolean().notNull(),
     eventCount: integer('event_count').notNull(),
+    eventBytes: integer('event_bytes').notNull(),
     /** The highest event id that is a whole number, or -1. An event above it cannot be a resend. */
     topEventId: bigint('top_event_id', { mode: 'number' }).notNull(),
     /** The independent verdict on the run, from its labels. */

@@ -3,10 +3,11 @@ import { type Driver, type RunSql, TYPES_LEFT_AS_TEXT } from './driver.js';
 
 const asText = (value: string): string => value;
 
-export function connectToServer(url: string): Driver {
+export function connectToServer(url: string, queryTimeout: number): Driver {
   const pool = postgres(url, {
     connect_timeout: 5,
     queue_timeout: 30,
+    query_timeout: queryTimeout,
     idle_timeout: 60,
     // Back within a second of the server, however long it was away.
     backoff: () => 0.5,

@@ -52,12 +52,14 @@ describe.each(DATABASES)('the command, with a service on the %s database', (kind
       '{"run":"r","seq":1,"tool":"grep"}',
       '{"run":"r","seq":2,"confidence":85}',
       'oops',
+      `{"metadata":${'['.repeat(34)}${']'.repeat(34)}}`,
       '{"run":"r","correct":true}',
     ];
     const { code, stderr } = await run('import', file('mixed.jsonl', lines.join('\r\n')), '--agent', 'mixed');
     expect(code).toBe(1);
     expect(stderr).toContain('rejected: line 2: confidence: 85 is not between 0 and 1');
     expect(stderr).toContain('rejected: line 3: this is not valid JSON');
+    expect(stderr).toContain('rejected: line 4: JSON may be at most 32 levels');
     expect(await api.get(agentPath('mixed', 'runs/r'))).toMatchObject({
       correct: true,
       events: [{ tool: 'grep' }],
@@ -110,7 +112,8 @@ describe('the command alone', () => {
     [['serve'], { DATABASE_URL: 'mysql://me:secret@localhost/db' }, 'must look like postgres://'],
     [['serve', ...data, '--database-url', 'postgres://localhost/db'], {}, 'not both'],
     [['serve', '--data', file('a-file', '')], {}, 'cannot keep data in'],
-    [['backup', ...data], {}, 'there is no database in'],
+    [['backup', '--data', folder], {}, 'there is no database in'],
+    [['keys', 'list', ...data], {}, 'there is no database in'],
   ])('answers %j %j with one clear line', async (args, env, message) => {
     expect(await calibrant(args, { env })).toEqual({ code: 1, stdout: '', stderr: oneLineWith(message) });
   });

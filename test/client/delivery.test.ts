@@ -94,6 +94,15 @@ describe('the queue', () => {
     expect(errors).toMatchObject([{ kind: 'rejected', items: [{ events: [{ tool: 'cat' }] }] }]);
   });
 
+  it('halves a batch that is never answered in time', async () => {
+    const standIn = await startStandIn();
+    const { client } = await clientOf(standIn, { timeout: 300 });
+    standIn.answer = ({ items }) => (items.length > 8 ? 'silence' : undefined);
+    recordCalls(client, 20);
+    expect(await client.flush(120_000)).toBe(true);
+    expect(new Set((await eventsSent(client, standIn)).map(({ seq }) => seq)).size).toBe(20);
+  });
+
   it('hands over each item that a 207 rejects', async () => {
     const standIn = await startStandIn();
     const { client, errors } = await clientOf(standIn);

@@ -196,3 +196,26 @@ describe('a run', () => {
     expect(second.assess()).toMatchObject({ answer: 'escalate', decidedBy: 'no_progress' });
   });
 });
+
+describe('what a run says of the gates', () => {
+  async function runsSent(use) {
+    const standIn = await startStandIn();
+    const { client, errors } = await clientOf(standIn);
+    use(client);
+    await client.flush();
+    return { runs: standIn.taken, errors };
+  }
+
+  it('is nothing for the retry of a run that only records', async () => {
+    const { runs } = await runsSent((client) => client.start({ gated: false }).retry().finish());
+    expect(runs.filter((run) => run.attempt === 2)).not.toEqual([]);
+    expect(runs.filter((run) => 'control' in run || 'policy' in run)).toEqual([]);
+  });
+
+  it('is kept when its task is no valid name', async () => {
+    const { runs, errors } = await runsSent((client) => client.start({ task: 'two\nlines' }).finish());
+    expect(runs.at(-1)).toMatchObject({ policy: expect.any(Number) });
+    expect(runs.at(-1).task).not.toBe('two\nlines');
+    expect(errors).toMatchObject([{ kind: 'invalid', message: expect.stringContaining('"task"') }]);
+  });
+});

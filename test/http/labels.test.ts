@@ -101,4 +101,17 @@ describe.each(DATABASES)('labels, on the %s database', (kind) => {
       labels: { waiting: 0 },
     });
   });
+
+  it('takes a label for each of 20,000 events in one post', async () => {
+    const labels = Array.from({ length: 20_000 }, (_, event) => ({ run: 'r', event, correct: true }));
+    expect((await api.post('/v1/labels?agent=many', labels)).accepted).toBe(20_000);
+    expect((await api.post('/v1/labels?agent=many', labels)).duplicates).toBe(20_000);
+  });
+
+  it('does not ask a person again about a run on which they could not tell', async () => {
+    await afterLabels('unsure', { source: 'human', correct: null });
+    expect((await api.send('GET', '/agents/unsure/queue')).headers.get('location')).toBe(
+      '/agents/unsure/runs?labelled=false',
+    );
+  });
 });

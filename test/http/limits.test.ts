@@ -4,6 +4,7 @@ import { text } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
 import { DATABASES } from '../support/databases.js';
+import { aConnection } from '../support/fixtures.js';
 import { agentPath, useService } from '../support/service.js';
 
 const MIB = 1024 * 1024;
@@ -92,5 +93,25 @@ describe.each(DATABASES)('limits, on the %s database', (kind) => {
     expect(await text(socket)).toMatch(/^HTTP\/1.1 408/);
     expect((await api.send('GET', agentPath('unfinished', 'runs'))).status).toBe(404);
     expect((await api.post('/v1/runs', '{"agent":"finished"}'.padEnd(15 * MIB))).accepted).toBe(1);
+  });
+
+  it('takes only small bodies for forms and settings', async () => {
+    for (const [method, path] of [
+      ['POST', '/sign-in'],
+      ['PATCH', agentPath('a', 'settings')],
+    ]) {
+      const { status, text } = await api.send(method, path, ' '.repeat(200_000));
+      expect([status, text]).toEqual([413, expect.stringContaining('128 KiB')]);
+    }
+  });
+
+  it('counts the bytes of a run, and refuses further events once it has too many to be read', async () => {
+    const post = (seq) => api.send('POST', '/v1/events', { agent: 'heavy', run: 'r', seq, tool: 'a' });
+    const connection = await aConnection(api.database);
+    await post(1);
+    await connection.run(`update calibrant.runs set event_bytes = ${160 * MIB - 1} where agent = 'heavy'`);
+    expect((await post(2)).status).toBe(200);
+    expect((await post(3)).json.rejected[0].message).toContain('160 MiB');
+    expect((await post(2)).json.duplicates).toBe(1);
   });
 });

@@ -140,4 +140,27 @@ describe.each(DATABASES)('policies, on the %s database', (kind) => {
     const heldOut = runs.filter(({ id, scores }) => Math.abs(scores.probability - servedById.get(id)) > 1e-6);
     expect(heldOut.length).toBeGreaterThan(100);
   });
+
+  it('lets a new version inherit the last certified number, though a later fit of another had none', async () => {
+    await train('late', 5, { version: 'v0', at: '2026-01-01' }, 'old');
+    await train('late', 60, { version: 'v1', at: '2026-02-01' });
+    await api.post(agentPath('late', 'fit?version=v0'));
+    expect((await thresholds('late', '?version=v2')).gates.recovery).toMatchObject({
+      status: 'inherited',
+      fromVersion: 'v1',
+    });
+  });
+
+  it('counts a stopped run in the fit and the report alike: only if it was a control run', async () => {
+    await api.post('/v1/runs', labelledRuns('halted', 3, { outcome: 'stopped', control: true }, 'control'));
+    const { labelled } = await train('halted', 5, { outcome: 'stopped' });
+    expect([labelled, (await api.get(agentPath('halted', 'report'))).labelled]).toEqual([3, 3]);
+  });
+
+  it('answers HEAD as it does GET', async () => {
+    const [head, get] = await Promise.all(
+      ['HEAD', 'GET'].map((method) => api.send(method, agentPath('nobody', 'thresholds'))),
+    );
+    expect([head.status, head.text, head.headers.get('etag')]).toEqual([200, '', get.headers.get('etag')]);
+  });
 });

@@ -43,7 +43,18 @@ const opening: RunOptions = {
   goal: 'g',
   intent: 'i',
   scope: ['s'],
-  requires: ['search', 'read', 'references', 'discovery', 'edit', 'test', 'build', 'review', 'shell', 'other'],
+  requires: [
+    'search',
+    'read',
+    'references',
+    'discovery',
+    'edit',
+    'test',
+    'build',
+    'review',
+    'shell',
+    'other',
+  ],
   previousFailure: 'f',
   control: false,
   environment: 'e',
@@ -72,8 +83,17 @@ const call: ToolCall = {
   at: '2026-01-01',
   metadata: {},
 };
-const ending: Ending = { outcome: 'success' as 'success' | 'failure' | 'stopped' | 'crashed', confidence: 1, metadata: {} };
-const label: LabelOptions = { event: 'e', source: 'human' as 'human' | 'test' | 'external' | 'judge' | 'self', note: 'n', at: '2026-01-01' };
+const ending: Ending = {
+  outcome: 'success' as 'success' | 'failure' | 'stopped' | 'crashed',
+  confidence: 1,
+  metadata: {},
+};
+const label: LabelOptions = {
+  event: 'e',
+  source: 'human' as 'human' | 'test' | 'external' | 'judge' | 'self',
+  note: 'n',
+  at: '2026-01-01',
+};
 const describe: Describe<string[], [string]> = (hits, target) => ({ hits, target });
 
 is<Promise<Client>>(connect({ agent: 'a' }));
@@ -81,8 +101,13 @@ const client: Client = await connect(options);
 is<Run[]>([client.start(), client.start(opening)]);
 client.label('r', null);
 client.label('r', true, label);
-is<Thresholds[]>([client.thresholds(), client.thresholds('reported' as 'reported' | 'evidence' | 'probability')]);
-is<{ policy: number; recovery: number; stop: number; maxAttempts: number; controlShare: number }>(client.thresholds());
+is<Thresholds[]>([
+  client.thresholds(),
+  client.thresholds('reported' as 'reported' | 'evidence' | 'probability'),
+]);
+is<{ policy: number; recovery: number; stop: number; maxAttempts: number; controlShare: number }>(
+  client.thresholds(),
+);
 is<Record<'recovery' | 'stop' | 'attempts', { status: string }>>(client.thresholds().gates);
 is<Promise<boolean>[]>([client.refresh(), client.flush(), client.flush(1), client.close(), client.close(1)]);
 
@@ -104,7 +129,9 @@ const assessment: Assessment = run.assess();
 is<{ agent: string; run: string; policy: number; decidedBy: string; failure: string | null }>(assessment);
 is<{ reported: number | null; evidence: number; probability: number | null }>(assessment.scores);
 is<{ id: string; score: number; reason: string }[]>(assessment.calls);
-is<{ code: string; message: string; data: Record<string, unknown> }[]>(assessment.findings satisfies Finding[]);
+is<{ code: string; message: string; data: Record<string, unknown> }[]>(
+  assessment.findings satisfies Finding[],
+);
 
 const tools: ToolSet = {};
 const descriptions: Descriptions<ToolSet> = { search: call };

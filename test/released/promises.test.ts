@@ -24,9 +24,17 @@ describe('a program written against a release keeps working', () => {
     ['a removed route', true, ({ paths }) => delete paths['/v1/labels']],
     ['a removed parameter', true, ({ paths }) => paths['/v1/assess'].post.parameters.pop()],
     ['a removed field', true, ({ components }) => delete components.schemas.Event.properties.metadata],
-    ['a changed type', true, ({ components }) => Object.assign(components.schemas.Receipt.properties.accepted, { type: 'string' })],
+    [
+      'a changed type',
+      true,
+      ({ components }) => Object.assign(components.schemas.Receipt.properties.accepted, { type: 'string' }),
+    ],
     ['a newly required field', true, ({ components }) => components.schemas.Run.required.push('goal')],
-    ['a new field', false, ({ components }) => Object.assign(components.schemas.Receipt.properties, { more: { type: 'string' } })],
+    [
+      'a new field',
+      false,
+      ({ components }) => Object.assign(components.schemas.Receipt.properties, { more: { type: 'string' } }),
+    ],
   ])('would take %s for a break: %s', (_what, breaks, change) => {
     const changed = released();
     change(changed);
@@ -41,33 +49,55 @@ describe('a program written against a release keeps working', () => {
   });
 
   it("still compiles against the client's types", () => {
-    const strictly = ['--ignoreConfig', '--noEmit', '--strict', '--skipLibCheck', '--module', 'nodenext', '--target', 'es2023'];
-    const { status, stdout } = spawnSync('node_modules/.bin/tsc', [...strictly, 'test/released/client.ts'], { encoding: 'utf8' });
+    const strictly = [
+      '--ignoreConfig',
+      '--noEmit',
+      '--strict',
+      '--skipLibCheck',
+      '--module',
+      'nodenext',
+      '--target',
+      'es2023',
+    ];
+    const { status, stdout } = spawnSync('node_modules/.bin/tsc', [...strictly, 'test/released/client.ts'], {
+      encoding: 'utf8',
+    });
     expect([stdout, status]).toEqual(['', 0]);
   });
 });
 
-describe.each(readdirSync('test/released').filter((entry) => entry.startsWith('schema-')))('data stored with %s', (folder) => {
-  const { key, postgres, answers } = JSON.parse(read(folder, 'expected.json'));
+describe.each(readdirSync('test/released').filter((entry) => entry.startsWith('schema-')))(
+  'data stored with %s',
+  (folder) => {
+    const { key, postgres, answers } = JSON.parse(read(folder, 'expected.json'));
 
-  it.each(DATABASES)('opens whole on the %s database', async (kind) => {
-    const { flags } = await aDatabase(kind);
-    expect((await calibrant(['restore', join('test/released', folder, 'backup.ndjson'), ...flags])).code).toBe(0);
-    const api = apiOf((await aService(flags)).url, key);
+    it.each(DATABASES)('opens whole on the %s database', async (kind) => {
+      const { flags } = await aDatabase(kind);
+      expect(
+        (await calibrant(['restore', join('test/released', folder, 'backup.ndjson'), ...flags])).code,
+      ).toBe(0);
+      const api = apiOf((await aService(flags)).url, key);
 
-    expect(parseNdjson((await api.send('GET', agentPath('kept', 'export'))).text)).toEqual(parseNdjson(read(folder, 'export.ndjson')));
-    for (const [view, answer] of Object.entries(answers)) expect(await api.get(agentPath('kept', view))).toMatchObject(answer);
-    expect((await api.get(agentPath('kept', 'thresholds'))).gates.recovery.status).toBe('certified');
-    expect(await api.get(agentPath('kept', 'report'))).toMatchObject({ labelled: 90, scores: { probability: { n: 90 } } });
-  });
+      expect(parseNdjson((await api.send('GET', agentPath('kept', 'export'))).text)).toEqual(
+        parseNdjson(read(folder, 'export.ndjson')),
+      );
+      for (const [view, answer] of Object.entries(answers))
+        expect(await api.get(agentPath('kept', view))).toMatchObject(answer);
+      expect((await api.get(agentPath('kept', 'thresholds'))).gates.recovery.status).toBe('certified');
+      expect(await api.get(agentPath('kept', 'report'))).toMatchObject({
+        labelled: 90,
+        scores: { probability: { n: 90 } },
+      });
+    });
 
-  it('has its migration unedited', () => {
-    const migration = readdirSync(join('test/released', folder)).find((file) => file.endsWith('.sql'));
-    expect(readFileSync(join('migrations', migration), 'utf8')).toBe(read(folder, migration));
-  });
+    it('has its migration unedited', () => {
+      const migration = readdirSync(join('test/released', folder)).find((file) => file.endsWith('.sql'));
+      expect(readFileSync(join('migrations', migration), 'utf8')).toBe(read(folder, migration));
+    });
 
-  it('is of the Postgres version that is embedded, since another could not open its folder', async () => {
-    const { folder: data } = (await aDatabase('embedded')).location;
-    expect(readFileSync(join(data, 'postgres/PG_VERSION'), 'utf8').trim()).toBe(postgres);
-  });
-});
+    it('is of the Postgres version that is embedded, since another could not open its folder', async () => {
+      const { folder: data } = (await aDatabase('embedded')).location;
+      expect(readFileSync(join(data, 'postgres/PG_VERSION'), 'utf8').trim()).toBe(postgres);
+    });
+  },
+);

@@ -2,7 +2,16 @@
 // stands, and a database of the newest schema. A database that is already recorded is never replaced.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { flagsOf } from './surface.mjs';
@@ -23,7 +32,9 @@ async function recordDatabase(folder) {
     version: 'v1',
     at: Date.UTC(2026, 0, 1 + id),
     correct: id % 5 > 0,
-    events: [{ tool: 'lookup', target: `ü${id}`, confidence: ((id * 37) % 50) / 100 + (id % 5 > 0 ? 0.4 : 0.1) }],
+    events: [
+      { tool: 'lookup', target: `ü${id}`, confidence: ((id * 37) % 50) / 100 + (id % 5 > 0 ? 0.4 : 0.1) },
+    ],
   }));
   await call('PATCH', '/v1/agents/kept/settings', { maxFalseStop: 0.2, toolKinds: { lookup: 'read' } });
   await call('POST', '/v1/runs?agent=kept', runs);
@@ -36,9 +47,11 @@ async function recordDatabase(folder) {
   await call('GET', '/v1/agents/kept/report');
 
   const answers = {};
-  for (const view of ['settings', 'policies/1']) answers[view] = JSON.parse(await call('GET', `/v1/agents/kept/${view}`));
+  for (const view of ['settings', 'policies/1'])
+    answers[view] = JSON.parse(await call('GET', `/v1/agents/kept/${view}`));
   const exported = await call('GET', '/v1/agents/kept/export');
-  const calibrant = (...args) => execFileSync(process.execPath, ['dist/cli/main.js', ...args, '--data', data], { encoding: 'utf8' });
+  const calibrant = (...args) =>
+    execFileSync(process.execPath, ['dist/cli/main.js', ...args, '--data', data], { encoding: 'utf8' });
   const key = calibrant('keys', 'create', '--scope', 'read', '--agent', 'kept').trim();
   const postgres = readFileSync(join(data, 'postgres/PG_VERSION'), 'utf8').trim();
 
@@ -49,7 +62,9 @@ async function recordDatabase(folder) {
   cpSync(join('migrations', migrations.at(-1)), join(folder, migrations.at(-1)));
 }
 
-const migrations = readdirSync('migrations').filter((file) => file.endsWith('.sql')).sort();
+const migrations = readdirSync('migrations')
+  .filter((file) => file.endsWith('.sql'))
+  .sort();
 try {
   writeFileSync('test/released/openapi.json', `${await call('GET', '/openapi.json')}\n`);
   writeFileSync('test/released/flags.txt', `${flagsOf().join('\n')}\n`);

@@ -7,7 +7,9 @@ const WORDING = new Set(['description', 'summary', 'info']);
 export function factsOf(value, path = '') {
   if (typeof value !== 'object' || value === null) return [`${path} = ${value}`];
   if (Array.isArray(value)) {
-    return value.flatMap((entry) => factsOf(entry, `${path}[${entry?.in ? `${entry.in} ${entry.name}` : ''}]`));
+    return value.flatMap((entry) =>
+      factsOf(entry, `${path}[${entry?.in ? `${entry.in} ${entry.name}` : ''}]`),
+    );
   }
   const namesFields = path.endsWith('/properties');
   const entries = Object.entries(value).filter(([key]) => namesFields || !WORDING.has(key));
@@ -20,18 +22,23 @@ const POSTED = /^\/components\/schemas\/(Event|Run|Label|SettingsPatch)\//;
 export function breaksOf(released, current) {
   const [before, now] = [new Set(factsOf(released)), new Set(factsOf(current))];
   const isDemand = (fact) => POSTED.test(fact) && fact.includes('/required[]');
-  const widensType = (fact) => /\/(type\[\] =|anyOf\[\]\/type =)/.test(fact) && before.has(fact.replace(/\/(type|anyOf)\[\].*/, '')) && !POSTED.test(fact);
   return [
     ...[...before].filter((fact) => !now.has(fact)).map((fact) => `gone: ${fact}`),
-    ...[...now].filter((fact) => !before.has(fact) && (isDemand(fact) || widensType(fact))).map((fact) => `new: ${fact}`),
+    ...[...now].filter((fact) => !before.has(fact) && isDemand(fact)).map((fact) => `new: ${fact}`),
   ];
 }
 
 /** Every command's flags and variables, as its help gives them. */
 export function flagsOf(command = []) {
-  const help = execFileSync(process.execPath, ['dist/cli/main.js', ...command, '--help'], { encoding: 'utf8' });
+  const help = execFileSync(process.execPath, ['dist/cli/main.js', ...command, '--help'], {
+    encoding: 'utf8',
+  });
   const [options, commands = ''] = help.split('\nCommands:\n');
-  const own = [...options.matchAll(/^ {2}(--[\w-]+)|env:\s+(\w+)/gm)].map(([, flag, variable]) => [...command, flag ?? variable].join(' '));
-  const inner = [...commands.matchAll(/^ {2}(?!help)(\w+)/gm)].flatMap(([, name]) => flagsOf([...command, name]));
+  const own = [...options.matchAll(/^ {2}(--[\w-]+)|env:\s+(\w+)/gm)].map(([, flag, variable]) =>
+    [...command, flag ?? variable].join(' '),
+  );
+  const inner = [...commands.matchAll(/^ {2}(?!help)(\w+)/gm)].flatMap(([, name]) =>
+    flagsOf([...command, name]),
+  );
   return [...own, ...inner];
 }

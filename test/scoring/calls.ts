@@ -4,7 +4,7 @@ import type { PostedEvent } from '../../src/contract/event.js';
 import type { RunFields } from '../../src/contract/run.js';
 import type { EventKind, EventStatus, FindingCode } from '../../src/contract/vocabulary.js';
 import { type FindingContext, findingsOf, type RaisedFinding } from '../../src/scoring/findings/index.js';
-import { evidenceOf, type Fold, foldRun } from '../../src/scoring/fold.js';
+import { evidenceOf, type Fold, foldEvent, startFold } from '../../src/scoring/fold.js';
 
 export function search(tool: string, query: string, ...hits: string[]): PostedEvent {
   return { tool, args: query, hits, matches: hits.length };
@@ -43,7 +43,9 @@ export const WORK = [
 
 export function foldOf(events: PostedEvent[], run: RunFields = {}): Fold {
   const numbered = events.map((event, index) => ({ ...event, id: String(index + 1) }));
-  return foldRun({ ...run, agent: 'agent', id: 'run', events: numbered }, {});
+  const fold = startFold(run, {});
+  for (const event of numbered) foldEvent(fold, event);
+  return fold;
 }
 
 export function evidence(events: PostedEvent[], run?: RunFields): number {

@@ -160,3 +160,8 @@ describe('reported', () => {
     expect(reportedOf(foldOf(times(3, () => ({ confidence: 0.7 }))))).toBe(0.7);
   });
 });
+
+it('is the same when a name grows by a letter', () => {
+  const locating = (name) => evidence([search('find', name, `src/${name}.go`), read(`src/${name}.go`)]);
+  expect(locating('Widget100')).toBe(locating('Widget99'));
+});

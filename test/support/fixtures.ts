@@ -21,7 +21,7 @@ export async function aService(flags: string[]) {
 
 /** A way into the database beside the running service. */
 export async function aConnection({ location }: TestDatabase) {
-  const database = await openDatabase(location, 'join');
+  const database = await openDatabase(location, 'change');
   onTestFinished(database.close);
   return { ...database, run: (statement: string) => database.queries.execute(sql.raw(statement)) };
 }

@@ -1,39 +1,54 @@
-import { existsSync } from 'node:fs';
-import { createInterface } from 'node:readline';
-import { Readable } from 'node:stream';
+import { once } from 'node:events';
+import { createReadStream } from 'node:fs';
 import type { Command } from 'commander';
-import { Problem } from '../../contract/problem.js';
+import { decodeAs } from '../../formats/decode.js';
 import { inflating } from '../../formats/file.js';
-import { backUp, restore } from '../../store/backup.js';
-import { openInput } from '../input-file.js';
-import { addDatabaseFlags, locationOf, withDatabase } from '../options.js';
 import { counted } from '../../report/wording.js';
+import { backUp, restore } from '../../store/backup.js';
+import type { Database } from '../../store/database.js';
+import { openInput } from '../input-file.js';
+import { addDatabaseFlags, withDatabase } from '../options.js';
 import { note, print, write } from '../output.js';
+import { openSpool } from '../spool.js';
 
 export function addBackup(program: Command): void {
   addDatabaseFlags(
     program.command('backup').description('write the whole database to standard output'),
   ).action(async (_flags: unknown, command: Command) => {
-    const location = locationOf(command);
-    // A mistyped folder would otherwise be created, and give an empty backup that looks sound.
-    if ('folder' in location && !existsSync(location.folder)) {
-      throw new Problem(404, `there is no database in ${location.folder}: give --data or --database-url`);
-    }
-    note(
-      `Backed up ${counted(await withDatabase(command, 'join', (database) => backUp(database, write)), 'row')}.`,
+    const rows = await withDatabase(command, 'copy', (database) =>
+      'url' in database.address ? backUp(database, write) : backUpThroughSpool(database),
     );
+    note(`Backed up ${counted(rows, 'row')}.`);
   });
 
   addDatabaseFlags(program.command('restore').description('fill an empty database from a backup'))
-    .argument('<file>', 'a backup, gzipped or not')
+    .argument('<file>', 'a backup, gzipped or not; - for standard input')
     .action(async (path: string, _flags: unknown, command: Command) => {
-      const open = await inflating(await openInput(path));
-      // A generator, since readline would start at once and drop what it reads before anyone listens.
-      async function* lines(): AsyncGenerator<string> {
-        yield* createInterface(Readable.from(open()));
-      }
-      await print(
-        `Restored ${counted(await withDatabase(command, 'refuse', (database) => restore(database, lines())), 'row')}.`,
-      );
+      const text = decodeAs(await inflating(await openInput(path)), 'utf-8');
+      const rows = await withDatabase(command, 'own', (database) => restore(database, linesOf(text)));
+      await print(`Restored ${counted(rows, 'row')}.`);
     });
+}
+
+/** The embedded database serves no one else during a backup, so that must not wait on a slow reader. */
+async function backUpThroughSpool(database: Database): Promise<number> {
+  const spool = openSpool();
+  const rows = await backUp(database, async (text) => {
+    if (!spool.write(text)) await once(spool, 'drain');
+  });
+  await once(spool.end(), 'close');
+  for await (const chunk of createReadStream(spool.path)) await write(chunk);
+  return rows;
+}
+
+/** Not `readline`, which since Node 24 also splits at U+2028, and JSON text may hold that. */
+async function* linesOf(chunks: AsyncIterable<string>): AsyncGenerator<string> {
+  let pending = '';
+  for await (const chunk of chunks) {
+    const lines = chunk.split('\n');
+    lines[0] = pending + lines[0];
+    pending = lines.pop() ?? '';
+    yield* lines;
+  }
+  if (pending !== '') yield pending;
 }

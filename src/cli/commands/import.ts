@@ -8,9 +8,9 @@ import { type Batch, batchesOf } from '../../formats/batches.js';
 import { csvOptionsSchema } from '../../formats/csv/options.js';
 import { readFileItems } from '../../formats/file.js';
 import { type Refusal, withLine } from '../../formats/items.js';
+import { counted } from '../../report/wording.js';
 import { type FileFlags, noteRejected, openInput, warnOnce } from '../input-file.js';
 import { addFlagsOf, parsedBy } from '../options.js';
-import { counted } from '../../report/wording.js';
 import { createProgress, note, print, printJson } from '../output.js';
 import { addRemoteFlags, agentPath, call, callForJson, patiently, type Remote } from '../remote.js';
 

@@ -29,7 +29,7 @@ export function addKeys(program: Command): void {
     .option('--json', 'print the key with its details')
     .action(async (flags: CreateFlags, command: Command) => {
       const { agent = null, scope: scopes = [agent === null ? 'admin' : 'ingest'] } = flags;
-      const key = await withDatabase(command, 'join', (database) =>
+      const key = await withDatabase(command, 'change', (database) =>
         createKey(database, { name: flags.name ?? null, scopes, agent }),
       );
       if (flags.json) return printJson(key);
@@ -40,7 +40,7 @@ export function addKeys(program: Command): void {
   addDatabaseFlags(keys.command('list').description('list the keys, without their secrets'))
     .option('--json', 'print them as JSON')
     .action(async (flags: { json?: boolean }, command: Command) => {
-      const all = await withDatabase(command, 'join', listKeys);
+      const all = await withDatabase(command, 'inspect', listKeys);
       if (flags.json) return printJson(all);
       await print(
         all.map(describeKey).join('\n') || 'No keys: on loopback the service needs none until one is made.',
@@ -50,7 +50,7 @@ export function addKeys(program: Command): void {
   addDatabaseFlags(
     keys.command('revoke').description('make a key stop working').argument('<id>', 'as "keys list" shows it'),
   ).action(async (id: string, _flags: unknown, command: Command) => {
-    await withDatabase(command, 'join', (database) => revokeKey(database, id));
+    await withDatabase(command, 'inspect', (database) => revokeKey(database, id));
     await print(`Revoked key ${id}.`);
   });
 }

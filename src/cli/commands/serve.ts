@@ -45,7 +45,7 @@ export function addServe(program: Command): void {
 
 async function serve(location: DatabaseLocation, flags: ServeFlags): Promise<void> {
   const log = createLog(flags.logLevel);
-  const database = await openDatabase(location, 'refuse');
+  const database = await openDatabase(location, 'own');
   try {
     const service = await startService(database, log, flags.retentionDays);
     try {

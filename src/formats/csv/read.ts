@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { Problem } from '../../contract/problem.js';
 import { quoted } from '../../contract/text.js';
+import { decodeAs, detectEncoding, type Open } from '../decode.js';
 import type { RawItem, Warn } from '../raw-item.js';
 import type { Conventions } from './cells.js';
 import { namingOf, type Table, tableOf } from './columns.js';
-import { decodeAs, detectEncoding, type Open } from './decode.js';
 import { findHeader } from './header.js';
 import type { CsvOptions } from './options.js';
 import { fieldsOf, lacksId, type Notice, type RowFields } from './row-fields.js';

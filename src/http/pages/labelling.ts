@@ -4,7 +4,8 @@ import { Problem } from '../../contract/problem.js';
 import { TEST_ENVIRONMENT } from '../../contract/vocabulary.js';
 import { describeRefusal } from '../../formats/items.js';
 import { ingest } from '../../service/ingest.js';
-import { listRuns } from '../../service/runs.js';
+import { getRun, listRuns } from '../../service/runs.js';
+import type { Service } from '../../service/service.js';
 import { queuePath, runPath, runsPath, withQuery } from '../../web/paths.js';
 import { type Route, route } from '../route.js';
 
@@ -21,10 +22,11 @@ export const labellingRoutes: Route[] = [
     async handle({ c, service, agent, query: { after } }) {
       // At random, because labelling the doubtful runs first would bias every guarantee.
       const { runs } = await listRuns(service, agent, { labelled: false, order: 'random', limit: SAMPLE });
-      const next = runs.find(
+      const candidates = runs.filter(
         ({ id, outcome, environment }) =>
           id !== after && outcome !== 'stopped' && environment !== TEST_ENVIRONMENT,
       );
+      const next = await firstUnseen(service, agent, candidates);
       const path = next
         ? withQuery(runPath(agent, next.id), { queue: 'true' })
         : withQuery(runsPath(agent), { labelled: 'false' });
@@ -51,3 +53,16 @@ export const labellingRoutes: Route[] = [
     },
   }),
 ];
+
+/** A run on which a person could not tell has no verdict, but must not be asked about again. */
+async function firstUnseen(
+  service: Service,
+  agent: string,
+  runs: { id: string }[],
+): Promise<{ id: string } | undefined> {
+  for (const run of runs) {
+    const { labels } = await getRun(service, agent, run.id);
+    if (!labels.some(({ source, event }) => source === 'human' && event === undefined)) return run;
+  }
+  return undefined;
+}

@@ -4,10 +4,10 @@ import { independentVerdict } from '../../contract/verdict.js';
 import { finishFit, readRun, startFit } from '../../fitting/fit.js';
 import { openWindow } from '../../fitting/window.js';
 import type { Database } from '../../store/database.js';
-import { readLatestHeads, readOutOfFold, readPolicy, savePolicy } from '../../store/policies.js';
+import { readLatestHeads, readOutOfFold, savePolicy } from '../../store/policies.js';
 import { type RunRow, walkRuns } from '../../store/run-pages.js';
 import { streamRuns } from '../../store/runs.js';
-import { headFor, readSettings } from '../current-policy.js';
+import { readPolicyFor, readSettings } from '../current-policy.js';
 
 /** Fits and saves one version's next policy, for the holder of the agent's lease. */
 export async function fit(
@@ -19,7 +19,7 @@ export async function fit(
   const settings = await readSettings(queries, agent);
   const heads = await readLatestHeads(queries, agent);
   const number = (heads[0]?.number ?? 0) + 1;
-  const previous = (await readPolicy(queries, agent, headFor(heads, version)?.number ?? 0)) ?? null;
+  const previous = (await readPolicyFor(queries, agent, heads, version)) ?? null;
 
   const fitting = startFit({ agent, number, version, settings, now, previous });
   for await (const records of streamRuns(queries, agent, await findWindow(database, agent, version))) {

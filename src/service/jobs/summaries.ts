@@ -7,7 +7,7 @@ import { streamRuns } from '../../store/runs.js';
 import { saveSummaries } from '../../store/summaries.js';
 import { readSettings } from '../current-policy.js';
 
-export type SummarisedRun = Omit<RunRow, 'summary'> & { summary: RunSummary };
+export type SummarisedRun = Omit<RunRow, 'summary' | 'bytes'> & { summary: RunSummary };
 
 /** Pages of runs with summaries that are never stale: one that is, is made anew and saved. */
 export async function* walkSummaries(

@@ -1,9 +1,9 @@
 // Where jobs run. The thread has its own connection, so no rows pass through the request thread.
 import { constants, setPriority } from 'node:os';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
+import { codeOf } from '../../contract/error-code.js';
 import { Problem, type ProblemStatus } from '../../contract/problem.js';
 import { connect, type Database } from '../../store/database.js';
-import { codeOf } from '../../store/outage.js';
 import { fit } from './fit.js';
 import { listRuns } from './list-runs.js';
 import { report } from './report.js';

@@ -1,7 +1,8 @@
-import { closeSync, existsSync, fsyncSync, openSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { closeSync, fsyncSync, openSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { PGlite } from '@electric-sql/pglite';
 import { TYPES_LEFT_AS_TEXT } from '../driver.js';
+import { filesOf } from './folder.js';
 
 const START_PARAMS = [
   // "-F" turns fsync off.
@@ -11,12 +12,6 @@ const START_PARAMS = [
     setting,
   ]),
 ];
-
-const filesOf = (folder: string): string => join(folder, 'postgres');
-
-export function hasDatabase(folder: string): boolean {
-  return existsSync(filesOf(folder));
-}
 
 /** Made aside and then moved into place, so that a crash cannot leave half a database. */
 export async function createDatabase(folder: string): Promise<void> {

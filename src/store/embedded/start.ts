@@ -3,8 +3,8 @@ import { mkdir } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { Worker } from 'node:worker_threads';
+import { codeOf } from '../../contract/error-code.js';
 import { Problem } from '../../contract/problem.js';
-import { codeOf } from '../outage.js';
 import type { Ownership } from './lock.js';
 
 /** `stop` is null when another process owns the folder, and the socket is that one's. */

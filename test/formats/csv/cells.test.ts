@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { decodeText } from '../../../src/formats/csv/decode.js';
+import { decodeText } from '../../../src/formats/decode.js';
 import { column, opener, read } from './support.js';
 
 const confidences = (cells: string[], options = {}): Promise<unknown[]> =>

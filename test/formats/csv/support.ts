@@ -1,6 +1,6 @@
-import type { Open } from '../../../src/formats/csv/decode.js';
 import type { CsvOptions } from '../../../src/formats/csv/options.js';
 import { readCsv } from '../../../src/formats/csv/read.js';
+import type { Open } from '../../../src/formats/decode.js';
 import type { RawItem } from '../../../src/formats/raw-item.js';
 
 export function opener(file: string | Uint8Array, chunkBytes = 65_536): Open {

@@ -1,9 +1,9 @@
 import { ClientError, type ClientErrorKind } from './errors.js';
 
-export type Report = (kind: ClientErrorKind, message: string, items?: readonly object[]) => void;
+export type Alert = (kind: ClientErrorKind, message: string, items?: readonly object[]) => void;
 
 /** Calls the user's callback, whose own faults must not reach the agent either. */
-export function reporter(onError: (error: ClientError) => unknown = warnOncePerKind()): Report {
+export function alerter(onError: (error: ClientError) => unknown = warnOncePerKind()): Alert {
   return (kind, message, items) => {
     new Promise((resolve) => resolve(onError(new ClientError(kind, message, items)))).catch(() => {});
   };

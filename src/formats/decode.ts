@@ -1,8 +1,8 @@
 import { TextDecoder } from 'node:util';
-import { Problem } from '../../contract/problem.js';
-import { quoted } from '../../contract/text.js';
-import type { Warn } from '../raw-item.js';
-import { flag } from './options.js';
+import { Problem } from '../contract/problem.js';
+import { quoted } from '../contract/text.js';
+import { flag } from './csv/options.js';
+import type { Warn } from './raw-item.js';
 
 /** Gives a file's bytes from the start, each time it is called. */
 export type Open = () => AsyncIterable<Uint8Array>;
