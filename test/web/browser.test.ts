@@ -164,6 +164,17 @@ describe.skipIf(!executablePath)('in a browser', () => {
       expect(verdicts).toEqual([true, false, true, null]);
     });
   });
+
+  // Last, since from here on the service needs a key.
+  test('a key signs in, leads on to the page that was asked for, and signs out', async () => {
+    const { stdout: key } = await calibrant(['keys', 'create', '--scope', 'read', ...service.database.flags]);
+    const page = await open(AGENT_PAGE);
+    await page.getByLabel('API key').fill(key.trim());
+    await follow(page, 'button', 'Sign in');
+    expect(await page.locator('h1').innerText()).toBe(AGENT);
+    await follow(page, 'button', 'Sign out');
+    expect(await page.locator('h1').innerText()).toBe('Sign in');
+  });
 });
 
 /** WCAG's contrast ratio of two hex colours. */
@@ -176,15 +187,5 @@ function contrast(...colours: string[]): number {
     });
     return 0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05;
   });
-  return Math.max(...luminances) / Math.min(...luminances)
-  // Last, since from here on the service needs a key.
-  test('a key signs in, leads on to the page that was asked for, and signs out', async () => {
-    const { stdout: key } = await calibrant(['keys', 'create', '--scope', 'read', ...service.database.flags]);
-    const page = await open(AGENT_PAGE);
-    await page.getByLabel('API key').fill(key.trim());
-    await follow(page, 'button', 'Sign in');
-    expect(await page.locator('h1').innerText()).toBe(AGENT);
-    await follow(page, 'button', 'Sign out');
-    expect(await page.locator('h1').innerText()).toBe('Sign in');
-  });
-});
+  return Math.max(...luminances) / Math.min(...luminances);
+}
