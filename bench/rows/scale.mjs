@@ -4,6 +4,7 @@ import { fileOfRuns } from '../data.mjs';
 import { alternate, printMemory, printRow, seconds } from '../measure.mjs';
 import { calibrant, freshDatabase, runSql, startService } from '../processes.mjs';
 
+/** An import or an export of the larger size takes minutes, and is measured once. */
 const ROUNDS = 3;
 
 /** A service that has imported this many runs, and then finished with them. */
@@ -53,18 +54,18 @@ export default async function scale({ runs }) {
 
   const report = ({ service }) => seconds(() => service.call('GET', '/v1/agents/bench/report'));
   const works = [
-    ['Export', 300, ({ service }) => seconds(() => calibrant('export', 'bench', '--url', service.url))],
-    ['Report', 600, report],
-    ['Fit', 600, ({ service }) => seconds(() => service.call('POST', '/v1/agents/bench/fit'))],
+    ['Export', 300, 1, ({ service }) => seconds(() => calibrant('export', 'bench', '--url', service.url))],
+    ['Report', 600, ROUNDS, report],
+    ['Fit', 600, ROUNDS, ({ service }) => seconds(() => service.call('POST', '/v1/agents/bench/fit'))],
   ];
-  for (const [what, cap, work] of works) {
+  for (const [what, cap, rounds, work] of works) {
     large.service.resetPeak();
     row(
       what,
       await alternate(
         () => work(large),
         () => work(small),
-        ROUNDS,
+        rounds,
       ),
     );
     printMemory(`${what.toLowerCase()}, ${tenfold} runs`, large.service.peakMegabytes(), cap);

@@ -15,27 +15,29 @@ const USABLE_MS = 3_000;
 const LONGEST_WAIT_MS = 2_000;
 
 export function cached<Value>(load: (previous: Value | undefined) => Promise<Value>): Cached<Value> {
-  let known: { value: Value } | undefined;
+  let known: { value: Value; load: number } | undefined;
   let checkedAt = Number.NEGATIVE_INFINITY;
+  let loads = 0;
   /** The load under way. `soon` gives up on it after a while, once for all its readers. */
-  let loading: { soon: Promise<Value> } | undefined;
+  let loading: { number: number; soon: Promise<Value> } | undefined;
 
-  function reload(): { soon: Promise<Value> } {
-    const last = known;
-    const loaded = load(last?.value)
-      .catch((error) => (last ? last.value : Promise.reject(error)))
-      .then((value) => {
-        // What was read before an `expire` may be the old value.
-        if (loading === attempt) [known, checkedAt] = [{ value }, performance.now()];
-        return value;
-      })
-      .finally(() => {
-        if (loading === attempt) loading = undefined;
-      });
-    const attempt: { soon: Promise<Value> } = {
-      soon: last ? Promise.race([loaded, later(last.value)]) : loaded,
-    };
-    return attempt;
+  async function loadAndKeep(number: number): Promise<Value> {
+    try {
+      const value = await load(known?.value);
+      if (number > (known?.load ?? 0)) known = { value, load: number };
+      return value;
+    } catch (error) {
+      if (known === undefined) throw error;
+      return known.value;
+    } finally {
+      // What was read before an `expire` may be outdated: it is the last known, but it is not fresh.
+      if (loading?.number === number) [loading, checkedAt] = [undefined, performance.now()];
+    }
+  }
+
+  function reload(): { number: number; soon: Promise<Value> } {
+    const loaded = loadAndKeep(++loads);
+    return { number: loads, soon: known ? Promise.race([loaded, later(known.value)]) : loaded };
   }
 
   return {

@@ -43,7 +43,11 @@ export async function startService(
       noteActivity(backlog, change.agent);
     }
   });
-  await onNotice(database, 'agent', policies.expire);
+  await onNotice(database, 'agent', (agent) => {
+    policies.expire(agent);
+    // Loaded at once, so that an outage finds the new policy to be the last known.
+    policies.current(agent).catch(() => {});
+  });
   await onNotice(database, 'keys', keyring.expire);
   await keyring.get();
 

@@ -53,3 +53,12 @@ it('waits only once for a database that hangs', async () => {
 it('fails when it has never known a value', async () => {
   await expect(cached(() => Promise.reject(new Error('away'))).get()).rejects.toThrow('away');
 });
+
+it('still has a value for an outage when news of a change overtook its only load', async () => {
+  const load = vi.fn().mockResolvedValueOnce('read').mockRejectedValue(new Error('away'));
+  const cache = cached(load);
+  const first = cache.get();
+  cache.expire();
+  await first;
+  expect([await cache.get(), load.mock.calls.length]).toEqual(['read', 2]);
+});
