@@ -1,6 +1,6 @@
 import { median } from 'simple-statistics';
 
-export const ROUNDS = 5;
+const ROUNDS = 5;
 
 export async function seconds(work) {
   const started = performance.now();
@@ -29,9 +29,10 @@ export function printRow({ work, unit, pairs, floor, goal }) {
   const ratio = median(ratios);
   const mark = (bound) => `${bound}: ${(goal > floor ? ratio >= bound : ratio <= bound) ? 'met' : 'missed'}`;
   const [ours, baseline] = [0, 1].map((side) => `${figure(median(pairs.map((pair) => pair[side])))} ${unit}`);
-  const spread = `${figure(Math.min(...ratios))}–${figure(Math.max(...ratios))}`;
-  const bounds = floor === undefined ? ['', ''] : [mark(floor), mark(goal)];
-  console.log(`| ${[work, ours, baseline, `${figure(ratio)} (${spread})`, ...bounds].join(' | ')} |`);
+  const spread = pairs.length > 1 ? `${figure(Math.min(...ratios))}–${figure(Math.max(...ratios))}` : 'once';
+  console.log(
+    `| ${[work, ours, baseline, `${figure(ratio)} (${spread})`, mark(floor), mark(goal)].join(' | ')} |`,
+  );
 }
 
 export function printMemory(work, megabytes, cap) {

@@ -54,11 +54,11 @@ export async function freshDatabase(kind) {
   };
 }
 
-function launch(args, stdout) {
+function launch(args, stdout, stderr) {
   const env = Object.fromEntries(
     Object.entries(process.env).filter(([name]) => !/^(DATABASE_URL$|CALIBRANT_)/.test(name)),
   );
-  const child = spawn(process.execPath, args, { env, stdio: ['ignore', stdout, 'ignore'] });
+  const child = spawn(process.execPath, args, { env, stdio: ['ignore', stdout, stderr] });
   cleanups.push(() => child.kill('SIGKILL'));
   return child;
 }
@@ -69,7 +69,7 @@ function peakOf({ pid }) {
 }
 
 async function startServer(args) {
-  const child = launch(args, 'pipe');
+  const child = launch(args, 'pipe', 'ignore');
   const [said] = await once(child.stdout, 'data', { signal: AbortSignal.timeout(120_000) });
   const url = /http:\S+/.exec(said)[0];
   return {
@@ -93,9 +93,10 @@ export const startService = ({ flags }) =>
 export const startBare = ({ url }, constant = {}) =>
   startServer([inProject('bench/bare.mjs'), url, JSON.stringify(constant)]);
 
-/** Runs the command with its output thrown away, and returns its peak memory. */
-export async function calibrant(...args) {
-  const child = launch([inProject('dist/cli/main.js'), ...args], 'ignore');
+/** Runs the command with its output thrown away, and returns its peak memory. `onNote` hears its stderr. */
+export async function calibrant(args, onNote = () => {}) {
+  const child = launch([inProject('dist/cli/main.js'), ...args], 'ignore', 'pipe');
+  child.stderr.setEncoding('utf8').on('data', onNote);
   let peak = 0;
   const watching = setInterval(() => {
     if (child.exitCode === null) peak = Math.max(peak, peakOf(child));

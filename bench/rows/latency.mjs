@@ -28,7 +28,7 @@ export default async function latency({ runs }) {
   for (const kind of ['server', 'embedded']) {
     const database = await freshDatabase(kind);
     const service = await startService(database);
-    await calibrant('import', await fileOfRuns(runs), '--url', service.url);
+    await calibrant(['import', await fileOfRuns(runs), '--url', service.url]);
     await settle(service, 'bench');
 
     const idle = () => p99During(service.url, () => sleep(3_000));

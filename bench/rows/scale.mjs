@@ -11,26 +11,20 @@ const ROUNDS = 3;
 async function imported(runs) {
   const [file, database] = [await fileOfRuns(runs), await freshDatabase('server')];
   const service = await startService(database);
-  let commandPeak;
-  const importing = await seconds(async () => {
-    commandPeak = await calibrant('import', file, '--url', service.url);
+  const started = performance.now();
+  const soFar = () => ({ seconds: (performance.now() - started) / 1000, peak: service.peakMegabytes() });
+  // The command ends with a fit, whose time does not grow with the data and would flatter the ratio.
+  let stored;
+  const commandPeak = await calibrant(['import', file, '--url', service.url], (note) => {
+    if (note.includes('fitting')) stored ??= soFar();
   });
-  const peak = service.peakMegabytes();
-  const summarising = await seconds(async () => {
-    const waiting = 'select from calibrant.runs where summary_stamp is null limit 1';
-    while ((await runSql(database.url, waiting)).length > 0) await sleep(500);
-  });
+  const waiting = 'select from calibrant.runs where summary_stamp is null limit 1';
+  while ((await runSql(database.url, waiting)).length > 0) await sleep(500);
+  const settled = soFar();
   await runSql(database.url, 'vacuum analyze');
   // A new process, so that what follows is not charged with the import's memory.
   await service.stop();
-  return {
-    database,
-    service: await startService(database),
-    importing,
-    settled: importing + summarising,
-    peak,
-    commandPeak,
-  };
+  return { database, service: await startService(database), stored, settled, commandPeak };
 }
 
 async function readSummaries(url) {
@@ -47,14 +41,15 @@ export default async function scale({ runs }) {
   const [usual, tenfold] = [runs, 10 * runs].map((count) => count.toLocaleString('en'));
   const row = (what, pairs) =>
     printRow({ work: `${what}, ${tenfold} runs against ${usual}`, unit: 's', pairs, floor: 12, goal: 10 });
-  row('Import with its fit', [[large.importing, small.importing]]);
-  row('Import until every run is summarised', [[large.settled, small.settled]]);
-  printMemory('the service during that import and its fits', large.peak, 600);
+  row('Import', [[large.stored.seconds, small.stored.seconds]]);
+  printMemory(`the service, importing ${tenfold} runs`, large.stored.peak, 300);
   printMemory('`calibrant import`', large.commandPeak, 300);
+  row('Import, fit and summarise', [[large.settled.seconds, small.settled.seconds]]);
+  printMemory('the service, by the end of that', large.settled.peak, 600);
 
   const report = ({ service }) => seconds(() => service.call('GET', '/v1/agents/bench/report'));
   const works = [
-    ['Export', 300, 1, ({ service }) => seconds(() => calibrant('export', 'bench', '--url', service.url))],
+    ['Export', 300, 1, ({ service }) => seconds(() => calibrant(['export', 'bench', '--url', service.url]))],
     ['Report', 600, ROUNDS, report],
     ['Fit', 600, ROUNDS, ({ service }) => seconds(() => service.call('POST', '/v1/agents/bench/fit'))],
   ];
