@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { median } from 'simple-statistics';
 import { eventsFor } from '../data.mjs';
 import { settle, train } from '../load.mjs';
@@ -7,35 +8,34 @@ import { freshDatabase, startService } from '../processes.mjs';
 /** Posts timed around the event in question, since one alone is mostly noise. */
 const TIMED = 21;
 
+/** An id that is not a number must be looked for among the run's others. */
+const IDENTITIES = { numbered: () => ({}), 'with ids of their own': () => ({ id: randomUUID() }) };
+
 export default async function assess() {
   const service = await startService(await freshDatabase('server'));
   await train(service, 'bench');
   await settle(service, 'bench');
   const nextEvent = eventsFor(5);
-  let runs = 0;
 
-  const millisecondsAt = (position) => async () => {
-    const run = `long-${runs++}`;
-    let seq = 0;
-    const post = (count) =>
-      service.call(
-        'POST',
-        '/v1/events?assess=true&agent=bench',
-        Array.from({ length: count }, () => ({ run, seq: ++seq, ...nextEvent() })),
-      );
-    await post(position - Math.ceil(TIMED / 2));
+  /** Every event of the run is posted and assessed on its own, as an agent would. */
+  const millisecondsAt = (position, identity) => async () => {
+    const run = randomUUID();
     const times = [];
-    while (times.length < TIMED) times.push(1000 * (await seconds(() => post(1))));
-    return median(times);
+    for (let seq = 1; seq <= position + TIMED / 2; seq++) {
+      const event = { agent: 'bench', run, seq, ...identity(), ...nextEvent() };
+      times.push(1000 * (await seconds(() => service.call('POST', '/v1/events?assess=true', event))));
+    }
+    return median(times.slice(-TIMED));
   };
 
-  const pairs = await alternate(millisecondsAt(3_000), millisecondsAt(30), 15);
-  printRow({
-    work: '`?assess=true` at the 3,000th event, against the 30th',
-    unit: 'ms',
-    pairs,
-    floor: 2,
-    goal: 1.2,
-  });
+  for (const [events, identity] of Object.entries(IDENTITIES)) {
+    printRow({
+      work: `\`?assess=true\` at the 3,000th event against the 30th, ${events}`,
+      unit: 'ms',
+      pairs: await alternate(millisecondsAt(3_000, identity), millisecondsAt(30, identity), 7),
+      floor: 2,
+      goal: 1.2,
+    });
+  }
   await service.stop();
 }

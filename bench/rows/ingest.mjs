@@ -6,6 +6,7 @@ import { freshDatabase, startBare, startService } from '../processes.mjs';
 const EVENTS_A_RUN = 10;
 const WARM_UP_SECONDS = 4;
 const TIMED_SECONDS = 4;
+const SUSTAINED_SECONDS = 60;
 
 /** Bodies are written beforehand and only their run ids filled in, so that the sender costs little. */
 function batches() {
@@ -33,19 +34,34 @@ function singles(connections) {
   };
 }
 
+const postsOf = (nextBody) => ({
+  method: 'POST',
+  path: '/v1/events',
+  headers: { 'content-type': 'application/json' },
+  setupRequest: (template) => ({ ...template, body: nextBody() }),
+});
+
+/** A long ingest has its runs summarised beside it. Asking for a report starts that at once. */
+async function sustainedPeak() {
+  const database = await freshDatabase('server');
+  const service = await startService(database);
+  const request = postsOf(batches());
+  await rateOf(service.url, 4, request, WARM_UP_SECONDS);
+  service.call('GET', '/v1/agents/bench/report').catch(() => {});
+  await rateOf(service.url, 4, request, SUSTAINED_SECONDS);
+  const peak = service.peakMegabytes();
+  await service.stop();
+  await database.drop();
+  return peak;
+}
+
 export default async function ingest() {
   let peak = 0;
   /** A fresh database and process each time, so that neither side works off the other's backlog. */
   const eventsPerSecond = (start, connections, size, bodies) => async () => {
     const database = await freshDatabase('server');
     const server = await start(database);
-    const nextBody = bodies(connections);
-    const request = {
-      method: 'POST',
-      path: '/v1/events',
-      headers: { 'content-type': 'application/json' },
-      setupRequest: (template) => ({ ...template, body: nextBody() }),
-    };
+    const request = postsOf(bodies(connections));
     await rateOf(server.url, connections, request, WARM_UP_SECONDS);
     const rate = await rateOf(server.url, connections, request, TIMED_SECONDS);
     if (start === startService) peak = Math.max(peak, server.peakMegabytes());
@@ -72,4 +88,5 @@ export default async function ingest() {
     goal: 3,
   });
   printMemory('ingest', peak, 300);
+  printMemory('ingest for a minute, with summarising beside it', await sustainedPeak(), 300);
 }

@@ -34,8 +34,8 @@ const MOST_WAITING = 64;
 /** An idle thread is ended, which returns its memory. */
 const IDLE_MS = 20_000;
 
-/** Past this a job fails, and the service lives on. A lower bound also makes V8 collect sooner. */
-const resourceLimits = { maxOldGenerationSizeMb: 512 };
+/** Past the first a job fails, and the service lives on. Lower bounds also make V8 collect sooner. */
+const resourceLimits = { maxOldGenerationSizeMb: 512, maxYoungGenerationSizeMb: 12 };
 
 function createLane(address: DatabaseAddress, mostAtOnce: number): Jobs {
   const waiting: Job[] = [];
