@@ -12,7 +12,7 @@ export function thresholdText(threshold: number): string {
   return `${Math.floor(Math.round(threshold * 1e9) / 1e3) / 1e6}`;
 }
 
-export function sentence(text: string): string {
+function sentence(text: string): string {
   return `${text.charAt(0).toUpperCase()}${text.slice(1)}${/[.!?]$/.test(text) ? '' : '.'}`;
 }
 

@@ -9,7 +9,7 @@ const LONGEST_CELL = 32;
 const UNSAFE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
 
 /** Users' text must not move the cursor, change colours or start a line of its own. */
-export function printable(text: string): string {
+function printable(text: string): string {
   return text.replace(UNSAFE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
