@@ -19,7 +19,6 @@ export const EVENT_STATUSES = ['ok', 'empty', 'failed', 'error', 'rejected'] as 
 export type EventStatus = (typeof EVENT_STATUSES)[number];
 
 export const OUTCOMES = ['success', 'failure', 'stopped', 'crashed'] as const;
-export type Outcome = (typeof OUTCOMES)[number];
 
 /** Most trusted first. */
 export const LABEL_SOURCES = ['human', 'test', 'external', 'judge', 'self'] as const;

@@ -34,12 +34,7 @@ export async function* readFileItems(open: Open, options: CsvOptions, warn: Warn
     const value = 'value' in raw && isObject(raw.value) ? raw.value : null;
     const kind = value ? kindOf(value) : 'runs';
     // So that importing the file again, or sending a batch again after an outage, changes nothing.
-    if (
-      value &&
-      (kind === 'runs'
-        ? (value.id ?? null) === null
-        : kind === 'events' && (value.id ?? value.seq ?? null) === null)
-    ) {
+    if (value && lacksIdentity(kind, value)) {
       digest ??= await digestOf(inflated);
       warn('items without an id are known by their file and position: an edited copy would count again');
       value.id = `${digest}-${String(position).padStart(7, '0')}`;
@@ -53,6 +48,12 @@ function kindOf(value: Record<string, unknown>): ItemKind {
   if ((value.run ?? null) === null || 'events' in value) return 'runs';
   if ('correct' in value) return 'tool' in value || 'confidence' in value ? 'runs' : 'labels';
   return 'events';
+}
+
+/** A label needs none: it is known by what it says. */
+function lacksIdentity(kind: ItemKind, { id, seq }: Record<string, unknown>): boolean {
+  const identity = kind === 'events' ? (id ?? seq) : id;
+  return kind !== 'labels' && (identity ?? null) === null;
 }
 
 export async function inflating(open: Open): Promise<Open> {

@@ -10,7 +10,7 @@ import { failingTools, unverified, warningSigns, wastedCalls } from './findings/
 import type { Tally } from './tally.js';
 import { trustOf } from './trust.js';
 
-export { startTally, type Tally, tallyRun } from './tally.js';
+export { startTally, tallyRun } from './tally.js';
 
 const RULES: Rule[] = [
   calibrationGap,

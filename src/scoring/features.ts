@@ -1,6 +1,6 @@
 import type { Input } from '../statistics/predictor.js';
 import { evidenceOf, type Fold, reportedOf } from './fold.js';
-import { meanOf, type Series } from './tally.js';
+import { meanOf, type Series } from './series.js';
 
 /**
  * What a model knows of a run. Values are whole thousandths, which are short in JSON and fit 16

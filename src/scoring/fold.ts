@@ -16,9 +16,10 @@ import { noteRepeat, type Repeats } from './repeats.js';
 import { noteResearch, type Research, startResearch } from './research.js';
 import { deepenRut, leaveRuts, type Ruts, startRuts } from './ruts.js';
 import { noteCovers, type Scope, startScope } from './scope.js';
+import { meanOf } from './series.js';
 import { strainOf } from './strain.js';
 import { addSupport, type Support, startSupport } from './support.js';
-import { countCall, meanOf, startCounts, type Tally } from './tally.js';
+import { countCall, startTally, type Tally } from './tally.js';
 import { startTargets, type Targets } from './targets.js';
 
 export { evidenceOf } from './evidence.js';
@@ -57,7 +58,7 @@ export function startFold(
     requires: [...new Set(run.requires)],
     toolKinds,
     calls: [],
-    tally: startCounts(),
+    tally: startTally(),
     runConfidence: null,
     support: startSupport(),
     strain: 0,

@@ -1,6 +1,6 @@
 import { hasArguments } from './arguments.js';
 import type { Observation } from './call.js';
-import { extend, meanOf, type Series, startSeries } from './tally.js';
+import { extend, meanOf, type Series, startSeries } from './series.js';
 import type { Subject } from './targets.js';
 
 /** A call's score, and what the call was about: its subject, else its signature. */

@@ -1,6 +1,6 @@
 import { sizeOf } from '../arguments.js';
 import type { Observation, ScoredCall } from '../call.js';
-import { extend, type Series, startSeries } from '../tally.js';
+import { extend, type Series, startSeries } from '../series.js';
 import { noteWording, startWording, type Wording } from './wording.js';
 
 /** What a fold keeps for the models alone. */
