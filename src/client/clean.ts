@@ -5,7 +5,7 @@ import type { PostedLabel } from '../contract/label.js';
 import { LIMITS } from '../contract/limits.js';
 import { nameProblem } from '../contract/names.js';
 import type { RunFields } from '../contract/run.js';
-import { cut, quoted, storable } from '../contract/text.js';
+import { quoted, storable, withinTextLimit } from '../contract/text.js';
 import { readTime } from '../contract/time.js';
 import { EVENT_KINDS, EVENT_STATUSES, LABEL_SOURCES, OUTCOMES } from '../contract/vocabulary.js';
 import { type Alert, describeError } from './alerts.js';
@@ -50,17 +50,8 @@ function listOf({ expected, read }: Rule): Rule {
   };
 }
 
-/** JSON that is too long is kept as the start of its text. */
 function shortened({ expected, read }: Rule): Rule {
-  return {
-    expected,
-    read: (value, field, redact) => {
-      const whole = read(value, field, redact);
-      const text = typeof whole === 'string' ? whole : (JSON.stringify(whole) ?? '');
-      const kept = cut(text, LIMITS.textCharacters);
-      return kept.length < text.length ? kept : whole;
-    },
-  };
+  return { expected, read: (value, field, redact) => withinTextLimit(read(value, field, redact)) };
 }
 
 function isText(value: unknown): value is string | number {

@@ -1,3 +1,4 @@
+import { jsonIn } from '../contract/text.js';
 import { describeError } from './alerts.js';
 
 export type Connection = { url: string; key: string | undefined; timeout: number };
@@ -31,7 +32,8 @@ export async function request(
       body: body && JSON.stringify(body),
       signal: AbortSignal.timeout(timeout),
     });
-    const answer = objectIn(await response.text());
+    // A proxy may answer with HTML.
+    const answer = (jsonIn(await response.text()) ?? {}) as Reply['body'];
     return {
       status: response.status,
       body: answer,
@@ -43,15 +45,6 @@ export async function request(
     // A key that cannot stand in a header is quoted in the error.
     const reason = key ? describeError(error).replaceAll(key, '…') : describeError(error);
     return { status: 0, body: {}, summary: `the service did not answer (${reason})` };
-  }
-}
-
-/** A proxy may answer with HTML. */
-function objectIn(text: string): Record<string, unknown> {
-  try {
-    return JSON.parse(text) ?? {};
-  } catch {
-    return {};
   }
 }
 

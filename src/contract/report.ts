@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { FINDING_CODES, SCORE_NAMES } from './vocabulary.js';
+import { FINDING_CODES, perScore, SCORE_NAMES } from './vocabulary.js';
 
 /** What a report can find across runs, in the order in which it is worth mending. */
 export const REPORT_FINDING_CODES = [
@@ -32,10 +32,10 @@ const band = { lo: z.number(), hi: z.number() };
 
 const accuracy = { accuracy: figure, low: figure.describe('Of the 95% interval.'), high: figure };
 
-function perScore<Schema extends z.ZodType>(
+function ofEachScore<Schema extends z.ZodType>(
   schema: Schema,
 ): z.ZodObject<{ reported: Schema; evidence: Schema; probability: Schema }> {
-  return z.object({ reported: schema, evidence: schema, probability: schema });
+  return z.object(perScore(() => schema));
 }
 
 const scoreBlockSchema = z.object({
@@ -65,7 +65,7 @@ const groupSchema = z.object({
   runs: count,
   labelled: count,
   ...accuracy,
-  scores: perScore(
+  scores: ofEachScore(
     scoreBlockSchema
       .pick({ n: true, meanScore: true, accuracy: true, ece: true, eceFloor: true, brier: true, auroc: true })
       .nullable(),
@@ -109,8 +109,8 @@ const costSaved = figure.describe('The share of all cost that it saves.');
 
 const whatIfSchema = z.object({
   runs: count.describe('Labelled runs that obeyed no fitted gate, on which the curves are replayed.'),
-  recovery: perScore(z.array(z.object({ threshold: z.number(), ...effect }))),
-  stop: perScore(z.array(z.object({ threshold: z.number(), ...effect, costSaved }))).omit({
+  recovery: ofEachScore(z.array(z.object({ threshold: z.number(), ...effect }))),
+  stop: ofEachScore(z.array(z.object({ threshold: z.number(), ...effect, costSaved }))).omit({
     probability: true,
   }),
   stepCap: z.array(z.object({ steps: count, ...effect, costSaved })),
@@ -175,8 +175,8 @@ export const reportSchema = z.object({
     })
     .describe("Whether the agent's confidence can be trusted, in plain words."),
   findings: z.array(findingSchema).describe('What to mend first comes first.'),
-  scores: perScore(scoreBlockSchema.nullable()),
-  histograms: perScore(z.array(z.object({ ...band, runs: count, correct: count, wrong: count }))).describe(
+  scores: ofEachScore(scoreBlockSchema.nullable()),
+  histograms: ofEachScore(z.array(z.object({ ...band, runs: count, correct: count, wrong: count }))).describe(
     'Of all runs, labelled or not.',
   ),
   evidenceRise: z

@@ -1,3 +1,5 @@
+import { LIMITS } from './limits.js';
+
 /** Replaces what Postgres refuses to store: NUL, and half of a surrogate pair. */
 export function storable(text: string): string {
   if (text.isWellFormed() && !text.includes('\0')) return text;
@@ -22,8 +24,28 @@ export function cut(text: string, characters: number): string {
   return text.slice(0, end);
 }
 
+/** The start of a text, marked where it was cut. */
+export function excerpt(text: string, characters: number): string {
+  return text.length > characters ? `${cut(text, characters)}…` : text;
+}
+
 /** A user's value, short enough to quote in a message. */
 export function quoted(value: unknown): string {
-  const text = typeof value === 'number' ? String(value) : (JSON.stringify(value) ?? 'nothing');
-  return text.length > 60 ? `${cut(text, 60)}…` : text;
+  return excerpt(typeof value === 'number' ? String(value) : (JSON.stringify(value) ?? 'nothing'), 60);
+}
+
+/** A `goal`, `args` or `output` as it is stored. JSON that is too long is kept as the start of its text. */
+export function withinTextLimit<Value>(value: Value): Value | string {
+  const text = typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
+  const kept = cut(text, LIMITS.textCharacters);
+  return kept.length < text.length ? kept : value;
+}
+
+/** Undefined for text that is not JSON. */
+export function jsonIn(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
 }

@@ -27,6 +27,10 @@ export type LabelSource = (typeof LABEL_SOURCES)[number];
 export const SCORE_NAMES = ['reported', 'evidence', 'probability'] as const;
 export type ScoreName = (typeof SCORE_NAMES)[number];
 
+export function perScore<Value>(make: (score: ScoreName) => Value): Record<ScoreName, Value> {
+  return { reported: make('reported'), evidence: make('evidence'), probability: make('probability') };
+}
+
 /** What an assessment can find in one run. The report's own findings have other codes. */
 export const FINDING_CODES = [
   'shallow_evidence',

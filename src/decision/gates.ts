@@ -1,6 +1,6 @@
 import type { Gate, Gates } from '../contract/policy.js';
 import type { Settings } from '../contract/settings.js';
-import { SCORE_NAMES, type ScoreName } from '../contract/vocabulary.js';
+import { perScore, SCORE_NAMES, type ScoreName } from '../contract/vocabulary.js';
 
 /** Names one of a policy's gates. `next` is the stop rule, whose score is its own. */
 export type GateName = { action: 'recovery' | 'stop'; score: ScoreName } | { action: 'stop'; score: 'next' };
@@ -27,14 +27,9 @@ export function someGateIs(gates: ScoreGates, ...statuses: Gate['status'][]): bo
 
 /** Every gate that has a threshold, each made by `make`. */
 export function buildGates(make: (name: GateName) => Gate): ScoreGates {
-  const byScore = (action: GateName['action']): Gates['stop'] => ({
-    reported: make({ action, score: 'reported' }),
-    evidence: make({ action, score: 'evidence' }),
-    probability: make({ action, score: 'probability' }),
-  });
   return {
-    recovery: byScore('recovery'),
-    stop: byScore('stop'),
+    recovery: perScore((score) => make({ action: 'recovery', score })),
+    stop: perScore((score) => make({ action: 'stop', score })),
     next: make({ action: 'stop', score: 'next' }),
   };
 }

@@ -5,7 +5,7 @@ import { eventSchema, loneEventSchema, type PostedEvent } from '../contract/even
 import { labelSchema, loneLabelSchema, type PostedLabel } from '../contract/label.js';
 import { LIMITS } from '../contract/limits.js';
 import { type RunFields, runSchema, TOO_MANY_EVENTS } from '../contract/run.js';
-import { cut, quoted } from '../contract/text.js';
+import { quoted, withinTextLimit } from '../contract/text.js';
 import type { RawItem, Warn } from './raw-item.js';
 
 export type ItemKind = 'runs' | 'events' | 'labels';
@@ -113,12 +113,10 @@ function finishEvent(event: PostedEvent, warn: Warn): void {
   if (event.output !== undefined) event.output = bounded('output', event.output, warn);
 }
 
-/** JSON that is too long is kept as the start of its text. */
 function bounded<Value>(field: string, value: Value, warn: Warn): Value | string {
-  const text = typeof value === 'string' ? value : JSON.stringify(value);
-  const kept = cut(text, LIMITS.textCharacters);
-  if (kept.length === text.length) return value;
-  warn(`"${field}" was cut to ${LIMITS.textCharacters.toLocaleString('en')} characters`);
+  const kept = withinTextLimit(value);
+  if (!Object.is(kept, value))
+    warn(`"${field}" was cut to ${LIMITS.textCharacters.toLocaleString('en')} characters`);
   return kept;
 }
 

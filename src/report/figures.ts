@@ -1,12 +1,13 @@
 import type { Policy } from '../contract/policy.js';
 import type { Report } from '../contract/report.js';
+import { perScore } from '../contract/vocabulary.js';
 import { maxAttemptsOf } from '../decision/thresholds.js';
 import type { BinOptions } from '../statistics/calibration.js';
 import { stagesOf, toolsOf } from './calls.js';
 import { accuracyOf, largest, ratio } from './counting.js';
 import { recoveryOf } from './recovery.js';
 import { runFindingsOf } from './run-findings.js';
-import { groupOf, histogramOf, perScore, scoreBlockOf, splitRows } from './run-table.js';
+import { groupOf, histogramOf, scoreBlockOf, splitRows } from './run-table.js';
 import type { Tally } from './tally.js';
 import { timelineOf } from './timeline.js';
 import { whatIfOf } from './what-if.js';

@@ -1,6 +1,6 @@
 // The few numbers of each run that figures need one by one, kept as columns.
 import type { Group, Report, ScoreBlock } from '../contract/report.js';
-import type { ScoreName } from '../contract/vocabulary.js';
+import { perScore, type ScoreName } from '../contract/vocabulary.js';
 import { binIndex } from '../statistics/bins.js';
 import { type BinOptions, calibrationOf } from '../statistics/calibration.js';
 import { Column } from './column.js';
@@ -25,10 +25,6 @@ export function startRunTable(): RunTable {
     calls: new Column(Int32Array),
     intent: new Column(Int32Array),
   };
-}
-
-export function perScore<Value>(make: (score: ScoreName) => Value): Record<ScoreName, Value> {
-  return { reported: make('reported'), evidence: make('evidence'), probability: make('probability') };
 }
 
 function verdictAt(verdicts: ArrayLike<number>, row: number): boolean | null {

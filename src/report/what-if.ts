@@ -1,6 +1,6 @@
 // Replays every threshold, and a plain cap on steps, over runs that obeyed no fitted gate.
 import type { WhatIf } from '../contract/report.js';
-import { SCORE_NAMES, type ScoreName } from '../contract/vocabulary.js';
+import { perScore, SCORE_NAMES, type ScoreName } from '../contract/vocabulary.js';
 import { roundScore } from '../statistics/levels.js';
 import { ratio } from './counting.js';
 import { brief, type Step } from './step.js';
@@ -75,7 +75,7 @@ export function startWhatIf(): WhatIfTally {
   const replay = (): Replay => startReplay(THRESHOLDS);
   return {
     runs: 0,
-    recovery: { reported: replay(), evidence: replay(), probability: replay() },
+    recovery: perScore(replay),
     stop: { reported: replay(), evidence: replay() },
     stepCap: startReplay(STEP_CAPS.length),
   };
@@ -138,11 +138,7 @@ export function whatIfOf({ runs, recovery, stop, stepCap }: WhatIfTally): WhatIf
     curveOf(replay).map(({ threshold, caught, disturbed }) => ({ threshold, caught, disturbed }));
   return {
     runs,
-    recovery: {
-      reported: recoveryCurve(recovery.reported),
-      evidence: recoveryCurve(recovery.evidence),
-      probability: recoveryCurve(recovery.probability),
-    },
+    recovery: perScore((score) => recoveryCurve(recovery[score])),
     stop: { reported: curveOf(stop.reported), evidence: curveOf(stop.evidence) },
     stepCap: STEP_CAPS.flatMap((steps, index) => {
       const fired = stepCap.fired[index];

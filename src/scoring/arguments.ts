@@ -1,4 +1,5 @@
 // Many agents post only a tool and its arguments. What the call acts on is then read from those.
+import { jsonIn } from '../contract/text.js';
 
 const PLACE_KEY = /(?:path|file|file_?name|url|uri|table|table_?name|page|title|symbol|entity)$/i;
 const RECORD_KEY = /(?:^|_)(?:id|number|key|email)$|[a-z](?:Id|ID|Number)$/;
@@ -7,14 +8,6 @@ const LONGEST_NAME = 300;
 
 function asName(value: unknown): string | undefined {
   return typeof value === 'string' && value !== '' && value.length <= LONGEST_NAME ? value : undefined;
-}
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** The names that the run has met so far. */
@@ -35,7 +28,7 @@ function valueUnder(args: object, pattern: RegExp, known: Known): string | undef
 
 /** The one file, page, symbol or record that a call's arguments name, if they do. */
 export function nameInArguments(args: unknown, isQuery: boolean, known: Known): string | undefined {
-  const value = typeof args === 'string' && args[0] === '{' && args.at(-1) === '}' ? parsed(args) : args;
+  const value = typeof args === 'string' && args[0] === '{' && args.at(-1) === '}' ? jsonIn(args) : args;
   if (typeof value !== 'object' || value === null) {
     const name = asName(value);
     return name && !/\s/.test(name) ? name : undefined;

@@ -1,5 +1,5 @@
 import { LIMITS } from '../contract/limits.js';
-import { cut, storable } from '../contract/text.js';
+import { cut, excerpt, storable } from '../contract/text.js';
 import type { EventKind } from '../contract/vocabulary.js';
 import { textOf } from './arguments.js';
 import type { Observation } from './call.js';
@@ -23,10 +23,6 @@ export interface Failure {
 const CALL_CHARACTERS = 80;
 const KEY_CHARACTERS = 300;
 const QUOTE_CHARACTERS = 1_000;
-
-function excerpt(text: string, characters: number): string {
-  return text.length > characters ? `${cut(text, characters)}…` : text;
-}
 
 /** Cut and cleaned as the service stores it, so that the client arrives at the same key. */
 function keptText(value: unknown): string {

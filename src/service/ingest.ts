@@ -29,10 +29,10 @@ export async function ingest(
   raw: RawItem[],
   options: IngestOptions = {},
 ): Promise<Receipt> {
-  const { warn, list } = options.warnings ?? createWarnings();
-  const context = { agent: options.agent ?? options.onlyAgent ?? undefined, warn };
+  const { warnings = createWarnings() } = options;
+  const context = { agent: options.agent ?? options.onlyAgent ?? undefined, warn: warnings.warn };
   const parsed = await mapPolitely(raw, (entry) => parseItem(kind, entry, context));
-  return ingestItems(service, kind, parsed, { ...options, warnings: { warn, list } });
+  return ingestItems(service, kind, parsed, { ...options, warnings });
 }
 
 /** The same for items that are already validated. */

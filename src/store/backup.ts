@@ -1,7 +1,9 @@
 // A backup is NDJSON: a header, every row of every table, and a count that shows nothing is missing.
 // It moves between the embedded database and a server, and into any later release.
+
 import { sql } from 'drizzle-orm';
 import { Problem } from '../contract/problem.js';
+import { jsonIn } from '../contract/text.js';
 import type { Database, Queries } from './database.js';
 import { migrate, readSchema, requireKnownSchema } from './migrate.js';
 
@@ -91,11 +93,7 @@ async function prepareFor(queries: Queries, { backup, schema }: Line): Promise<v
 }
 
 function parseLine(text: string): Line {
-  try {
-    return JSON.parse(text) ?? {};
-  } catch {
-    return {};
-  }
+  return jsonIn(text) ?? {};
 }
 
 async function insertRows(queries: Queries, table: string, rows: unknown[]): Promise<void> {

@@ -3,9 +3,9 @@
 
 import { expect, it } from 'vitest';
 import { edit, failed, passed, read, search, withStatus } from '../scoring/calls.js';
-import { codesOf, useService } from './agent.js';
+import { codesOf, useAgents } from './agent.js';
 
-const as = useService();
+const as = useAgents();
 
 function task(name: string) {
   const file = `src/${name}.py`;

@@ -3,9 +3,9 @@
 
 import { expect, it } from 'vitest';
 import { read, search, times } from '../scoring/calls.js';
-import { codesOf, findingIn, useService } from './agent.js';
+import { codesOf, findingIn, useAgents } from './agent.js';
 
-const as = useService();
+const as = useAgents();
 const OLD_GATE = 0.7;
 
 function lookUp(symbol: string) {

@@ -3,9 +3,9 @@
 
 import { expect, it } from 'vitest';
 import { read, search, times } from '../scoring/calls.js';
-import { codesOf, findingIn, useService } from './agent.js';
+import { codesOf, findingIn, useAgents } from './agent.js';
 
-const as = useService();
+const as = useAgents();
 const goal = 'tell me how this agent designed';
 const oneHeader = [search('find', 'agent', 'include/agent.h'), read('include/agent.h')];
 

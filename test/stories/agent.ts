@@ -1,20 +1,15 @@
-import { afterAll, beforeAll } from 'vitest';
 import type { Assessment } from '../../src/contract/assessment.js';
 import type { PostedEvent } from '../../src/contract/event.js';
 import type { Report } from '../../src/contract/report.js';
 import type { PostedRun } from '../../src/contract/run.js';
 import type { Thresholds } from '../../src/contract/thresholds.js';
-import { agentPath, startService, type TestService } from '../support/service.js';
+import { agentPath, useService } from '../support/service.js';
 
 type StoryRun = Omit<PostedRun, 'agent'>;
 
 /** Starts a service for the calling test file, and gives a way to speak to it as any agent. */
-export function useService() {
-  let service: TestService;
-  beforeAll(async () => {
-    service = await startService();
-  });
-  afterAll(() => service.stop());
+export function useAgents() {
+  const service = useService();
 
   return (agent: string) => {
     const query = `agent=${encodeURIComponent(agent)}`;

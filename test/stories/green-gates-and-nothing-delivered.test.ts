@@ -5,9 +5,9 @@ import { beforeAll, expect, it } from 'vitest';
 import type { Assessment } from '../../src/contract/assessment.js';
 import type { PostedEvent } from '../../src/contract/event.js';
 import { edit, failed, passed, read, times } from '../scoring/calls.js';
-import { codesOf, findingIn, useService } from './agent.js';
+import { codesOf, findingIn, useAgents } from './agent.js';
 
-const as = useService();
+const as = useAgents();
 const VIEWS = ['home', 'search', 'list', 'detail', 'cart', 'checkout', 'account', 'settings'];
 
 /** The server's build, which the agent's web files have nothing to do with. */

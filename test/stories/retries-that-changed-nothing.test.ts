@@ -3,9 +3,9 @@
 
 import { expect, it } from 'vitest';
 import { edit, failed, passed, times } from '../scoring/calls.js';
-import { findingIn, useService } from './agent.js';
+import { findingIn, useAgents } from './agent.js';
 
-const as = useService();
+const as = useAgents();
 const SPACES = 'The first line should be\n      *\nand it is\n*';
 
 function attempt(number: number, complaint: string, task = 'tree') {

@@ -1,3 +1,4 @@
+import { DEFAULT_SETTINGS } from '../../contract/defaults.js';
 import type { Report } from '../../contract/report.js';
 import { SCORE_NAMES } from '../../contract/vocabulary.js';
 import { countsNote, evidenceNotes, fixesOf, labelNotes, recoveryNotes } from '../../report/notes.js';
@@ -22,7 +23,7 @@ import { paragraph, section, tableLines } from './text.js';
 const MOST_ROWS = 12;
 
 /** The what-if tables show each rule where it disturbs at most this share of correct runs. */
-const TOLERATED = { recovery: 0.1, stop: 0.05 };
+const TOLERATED = { recovery: DEFAULT_SETTINGS.maxNeedlessRecovery, stop: DEFAULT_SETTINGS.maxFalseStop };
 
 /** The verdict first, then what to fix, then the figures. A part with nothing to say is left out. */
 export function renderReport(report: Report): string {

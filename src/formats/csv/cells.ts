@@ -1,3 +1,4 @@
+import { jsonIn } from '../../contract/text.js';
 import type { Column } from './columns.js';
 import { type DateOrder, readDate } from './dates.js';
 import { type DecimalMark, markOf, outOf, readNumber, smallestReading } from './numbers.js';
@@ -49,7 +50,7 @@ export function readCell(cell: string, column: Column, conventions: Conventions)
     case 'words':
       return readList(content.toLowerCase());
     case 'json':
-      return readJson(content) ?? cell;
+      return jsonIn(content) ?? cell;
   }
 }
 
@@ -72,17 +73,9 @@ function readAmount(content: string, decimal: DecimalMark): number | Misfit {
 
 function readList(content: string): unknown {
   if (PYTHON_LIST.test(content)) return content.split("'").filter((_, index) => index % 2 === 1);
-  const list = content.startsWith('[') ? readJson(content) : undefined;
+  const list = content.startsWith('[') ? jsonIn(content) : undefined;
   if (list) return list;
   const separator = LIST_SEPARATORS.find((mark) => content.includes(mark));
   const items = separator ? content.split(separator) : [content];
   return items.map((item) => item.trim()).filter((item) => item !== '');
-}
-
-function readJson(content: string): unknown {
-  try {
-    return JSON.parse(content);
-  } catch {
-    return undefined;
-  }
 }
