@@ -12,7 +12,7 @@ import { startAndEnd, withinTextLimit } from '../contract/text.js';
 import { isObject } from './json/object.js';
 import { prepare } from './prepare.js';
 import { describePlace, type ItemKind, type Place, type RawItem, type Warn } from './raw-item.js';
-import { fillFromTranscript, type Implied } from './transcripts/fill.js';
+import { fillFromTranscript, type Implied } from './transcripts/transcript.js';
 
 export type { ItemKind };
 

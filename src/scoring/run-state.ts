@@ -3,15 +3,21 @@ import { isBareDraft } from '../contract/rules/events.js';
 import type { RunFields } from '../contract/run.js';
 import type { Settings } from '../contract/settings.js';
 import type { EventKind } from '../contract/vocabulary.js';
-import { keptEnd } from './calls/bounded.js';
-import { type Observation, observe, type ScoredCall, scoredCall, wentWrong } from './calls/call.js';
+import { keptEnd } from './calls/arguments.js';
+import {
+  type CallCounts,
+  countCall,
+  type Observation,
+  observe,
+  type ScoredCall,
+  scoredCall,
+  startCallCounts,
+  wentWrong,
+} from './calls/call.js';
 import { rateCall, weightOf } from './calls/call-score.js';
-import { type CallCounts, countCall, startCallCounts } from './calls/counts.js';
 import { isCheck } from './calls/kinds.js';
-import { type Loop, noteTurn, startLoop } from './calls/loop.js';
-import { noteRepeat, outcomeOf, type Repeats } from './calls/repeats.js';
-import { detourPenaltyOf } from './evidence/detour-penalty.js';
-import { type Ending, noteEnding, startEnding } from './evidence/ending.js';
+import { type Loop, noteRepeat, noteTurn, outcomeOf, type Repeats, startLoop } from './calls/repeats.js';
+import { detourPenaltyOf, type Ending, noteEnding, startEnding } from './evidence/evidence.js';
 import { noteResearch, type Research, startResearch } from './evidence/research.js';
 import { addSupport, type Support, startSupport } from './evidence/support.js';
 import {
@@ -22,13 +28,14 @@ import {
   notePass,
   standingOf,
 } from './failures/checks.js';
-import { describeFailure, type Failure } from './failures/failure.js';
 import {
   clearFailuresOf,
   countFailure,
+  describeFailure,
+  type Failure,
   type RepeatedFailures,
   startRepeatedFailures,
-} from './failures/repeated-failures.js';
+} from './failures/failure.js';
 import {
   type FeatureState,
   noteDraft,
@@ -37,10 +44,8 @@ import {
 } from './features/feature-state.js';
 import { inferIntent } from './intent.js';
 import { meanOf } from './series.js';
-import { type Edits, noteEdit, startEdits } from './targets/edits.js';
-import { type Goal, startGoal } from './targets/goal.js';
-import { type Lead, noteFinds, tieOf } from './targets/relevance.js';
-import { noteCovers, type Scope, startScope } from './targets/scope.js';
+import { type Edits, noteCovers, noteEdit, type Scope, startEdits, startScope } from './targets/edits.js';
+import { type Goal, type Lead, noteFinds, startGoal, tieOf } from './targets/relevance.js';
 import { startTargets, type Targets, targetNamed } from './targets/targets.js';
 
 /** All that is known of a run after some of its events. It takes one more without rereading the others. */

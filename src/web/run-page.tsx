@@ -1,13 +1,13 @@
 import type { JSX } from 'hono/jsx/jsx-runtime';
 import type { ShownRun } from '../contract/run-views.js';
-import { counted } from '../report/present/format.js';
+import { counted, shortened } from '../report/present/format.js';
 import { Confirmation, type Confirmed } from './labelling/confirmation.js';
 import { Labels } from './labelling/labels.js';
 import { type InQueue, Progress } from './labelling/queue-page.js';
 import { type FormState, Returned, VerdictForm } from './labelling/verdict-form.js';
 import { page, type Viewer } from './layout.js';
 import { Time, Verdict } from './parts.js';
-import { Attempts } from './run/attempts.js';
+import { runPath, runsPath, withQuery } from './paths.js';
 import { Calls } from './run/calls.js';
 import { Extras, facts, GoalAndResult } from './run/content.js';
 import { Decision, Findings } from './run/decision.js';
@@ -85,5 +85,21 @@ function Heading({ run, intent, attempts, form, blind }: Props & { blind: boolea
       </p>
       {!blind && <Attempts run={run} attempts={attempts} />}
     </div>
+  );
+}
+
+/** Links to the other attempts at the run's task. */
+function Attempts({ run, attempts }: Pick<ShownRun, 'run' | 'attempts'>): JSX.Element | null {
+  if (attempts.length < 2) return null;
+  const task = run.task ?? run.id;
+  return (
+    <nav class="row attempts" aria-label="Attempts">
+      {attempts.map(({ id, attempt, correct }) => (
+        <a href={runPath(run.agent, id)} title={id} aria-current={id === run.id ? 'page' : undefined}>
+          {attempt === null ? shortened(id, 24) : `Attempt ${attempt}`} <Verdict correct={correct} />
+        </a>
+      ))}
+      <a href={withQuery(runsPath(run.agent), { task })}>All runs of this task</a>
+    </nav>
   );
 }

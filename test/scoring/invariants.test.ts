@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import type { PostedEvent } from '../../src/contract/event.js';
 import { EVENT_STATUSES } from '../../src/contract/vocabulary.js';
 import { evidenceOf } from '../../src/scoring/evidence/evidence.js';
-import { findingsOf } from '../../src/scoring/findings/index.js';
+import { findingsOf } from '../../src/scoring/findings.js';
 import { addEvent, startRunState } from '../../src/scoring/run-state.js';
 import { evidence, findings, read, search, stateOf, times } from './shorthand.js';
 

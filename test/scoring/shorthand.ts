@@ -4,7 +4,7 @@ import type { PostedEvent } from '../../src/contract/event.js';
 import type { RunFields } from '../../src/contract/run.js';
 import type { EventKind, EventStatus, FindingCode } from '../../src/contract/vocabulary.js';
 import { evidenceOf } from '../../src/scoring/evidence/evidence.js';
-import { type FindingContext, findingsOf, type RaisedFinding } from '../../src/scoring/findings/index.js';
+import { type FindingContext, findingsOf, type RaisedFinding } from '../../src/scoring/findings.js';
 import { addEvent, type RunState, startRunState } from '../../src/scoring/run-state.js';
 
 export function search(tool: string, query: string, ...hits: string[]): PostedEvent {

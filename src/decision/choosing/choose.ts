@@ -5,16 +5,20 @@ import type { Choice } from '../../contract/choice.js';
 import type { Policy } from '../../contract/policy.js';
 import type { RunFields } from '../../contract/run.js';
 import { SCORE_NAMES } from '../../contract/vocabulary.js';
-import { agreementsOf, type Likenesses, likenessesOf } from '../../scoring/agreement/agreement.js';
+import {
+  agreementFeaturesOf,
+  agreementsOf,
+  type Likenesses,
+  likenessesOf,
+} from '../../scoring/agreement/agreement.js';
 import { type Sketch, sketchOf } from '../../scoring/agreement/sketch.js';
 import type { RunState } from '../../scoring/run-state.js';
 import { costOf } from '../../scoring/trajectory.js';
-import { logit } from '../../statistics/models/predictor.js';
+import { logit, logOddsOf, type Predictor, sigmoid } from '../../statistics/models/predictor.js';
 import { decideStep } from '../decide.js';
 import { modelOf } from '../model.js';
 import { maxAttemptsOf } from '../thresholds.js';
 import { anotherPays, anotherShouldPay, costOfEnding } from './another-attempt.js';
-import { chancesOf, positionOfHighest } from './ranking.js';
 
 /** One attempt, judged alone. */
 export type Attempt = Pick<Decision, 'scores' | 'answer'> & {
@@ -92,4 +96,31 @@ function nextOf(policy: Policy, attempts: readonly Attempt[], best: number, chan
   if (stages ? anotherPays(stages, count, chance, costs) : hasBudget && anotherShouldPay(chance, costs))
     return 'another';
   return costOfEnding(chance, costs) < (1 - chance) * wrongAnswerCost ? 'escalate' : 'accept';
+}
+
+/** Until a model of attempts is fitted: how far full agreement lifts an attempt's log-odds above none. */
+const WORTH_OF_AGREEMENT = 4;
+
+/** The agreement that neither lifts nor lowers them. */
+const USUAL_AGREEMENT = 0.4;
+
+/**
+ * Each attempt's chance of being correct, given the others. `logOdds` is its own. Without a predictor
+ * the result is a guess, which serves to rank them and is never shown.
+ */
+export function chancesOf(
+  likenesses: Likenesses,
+  logOdds: readonly number[],
+  predictor: Predictor | null,
+): number[] {
+  if (predictor && logOdds.length > 1)
+    return agreementFeaturesOf(likenesses, logOdds).map((input) => sigmoid(logOddsOf(predictor, input)));
+  return agreementsOf(likenesses).map((agreement, i) =>
+    sigmoid((logOdds[i] ?? 0) + WORTH_OF_AGREEMENT * ((agreement ?? USUAL_AGREEMENT) - USUAL_AGREEMENT)),
+  );
+}
+
+/** The earliest wins a tie. */
+export function positionOfHighest(values: readonly number[]): number {
+  return values.indexOf(Math.max(...values));
 }

@@ -1,9 +1,14 @@
 // Fits the model of attempts. It is stacked on the model of one run, whose probabilities it takes out of fold.
 
-import { chancesOf, positionOfHighest } from '../../decision/choosing/ranking.js';
+import { chancesOf, positionOfHighest } from '../../decision/choosing/choose.js';
 import { type Chooser, scoreOf } from '../../decision/model.js';
-import { amongFirst, type Likenesses, likenessesOf } from '../../scoring/agreement/agreement.js';
-import { AGREEMENT_FEATURES, agreementFeaturesOf } from '../../scoring/agreement/features.js';
+import {
+  AGREEMENT_FEATURES,
+  agreementFeaturesOf,
+  amongFirst,
+  type Likenesses,
+  likenessesOf,
+} from '../../scoring/agreement/agreement.js';
 import { type Candidate, type FoldedRow, fitBlend } from '../../statistics/models/blend.js';
 import { fitLogistic } from '../../statistics/models/logistic.js';
 import { logit, type Predictor } from '../../statistics/models/predictor.js';

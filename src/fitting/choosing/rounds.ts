@@ -2,7 +2,7 @@
 
 import { mean } from 'simple-statistics';
 import type { AttemptCount } from '../../contract/choice.js';
-import { positionOfHighest } from '../../decision/choosing/ranking.js';
+import { positionOfHighest } from '../../decision/choosing/choose.js';
 import type { Likeness, Likenesses } from '../../scoring/agreement/agreement.js';
 
 /** A task after some of its attempts: what they cost, and whether each way of answering would be right. */

@@ -5,8 +5,7 @@ import type { SpanClaims, Tokens } from '../../contract/span-claims.js';
 import { quoted, startAndEnd, storable, withinTextLimit } from '../../contract/text.js';
 import { readTime } from '../../contract/time.js';
 import type { Warn } from '../raw-item.js';
-import { errorOf } from './calls.js';
-import { goalIn, resultIn } from './content.js';
+import { errorOf, goalIn, resultIn } from './content.js';
 import { factOf, type SpanRole, TRACE_ANSWER, TRACE_PROMPT } from './dialects.js';
 import type { Span } from './spans.js';
 

@@ -9,8 +9,8 @@ import type { JsonObject } from '../json/object.js';
 import { countValues, limitValues } from '../json/values.js';
 import type { Warn } from '../raw-item.js';
 import { fromJson } from './attributes.js';
-import { callOf } from './calls.js';
 import { claimsOf } from './claims.js';
+import { callOf } from './content.js';
 import { factOf, TRACE_ANSWER, TRACE_PROMPT } from './dialects.js';
 import type { Attributes, Span } from './spans.js';
 

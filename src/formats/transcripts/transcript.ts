@@ -1,8 +1,9 @@
 // Turns a chat transcript into a run's events, goal and result.
+
 import type { PostedEvent } from '../../contract/event.js';
 import { json } from '../../contract/fields.js';
 import { LIMITS } from '../../contract/limits.js';
-import { TOO_MANY_EVENTS } from '../../contract/run.js';
+import { type RunFields, TOO_MANY_EVENTS } from '../../contract/run.js';
 import { jsonIn, storable } from '../../contract/text.js';
 import { asObject, firstOf, isObject } from '../json/object.js';
 import { readJsonItem } from '../json/parse.js';
@@ -21,7 +22,7 @@ type Waiting = {
 };
 
 /** Calls keep their places as a transcript grows, so a longer copy repeats the events of a shorter one. */
-export function readTranscript(given: unknown, warn: Warn): Transcript {
+function readTranscript(given: unknown, warn: Warn): Transcript {
   const transcript: Transcript = { events: [], goal: undefined, said: [] };
   const messages = messagesIn(given);
   if (!messages)
@@ -103,4 +104,25 @@ function hasId(id: unknown): boolean {
 /** JSON that is too deep to store is kept as text. */
 function storedForm(value: unknown): unknown {
   return typeof value === 'string' ? storable(value) : (json.safeParse(value).data ?? JSON.stringify(value));
+}
+
+/** What a transcript filled in. With the result come `earlierResults`: what the agent said before it. */
+export type Implied = { events: boolean; goal: boolean; earlierResults: string[] | undefined };
+
+/** Fills in the goal and the result, and gives the run's events. Whatever was given wins. */
+export function fillFromTranscript(
+  fields: RunFields,
+  given: PostedEvent[],
+  messages: unknown,
+  warn: Warn,
+): { events: PostedEvent[]; implied: Implied } {
+  const { events, goal, said } = readTranscript(messages, warn);
+  const implied = {
+    events: given.length === 0 && events.length > 0,
+    goal: fields.goal === undefined && goal !== undefined,
+    earlierResults: fields.result === undefined && said.length > 0 ? said.slice(0, -1) : undefined,
+  };
+  if (implied.goal) fields.goal = goal;
+  if (implied.earlierResults) fields.result = said.at(-1);
+  return { events: implied.events ? events : given, implied };
 }

@@ -3,8 +3,7 @@
 import type { Run } from '../../contract/run.js';
 import type { FindingCode } from '../../contract/vocabulary.js';
 import { fingerprint } from '../../scoring/calls/fingerprint.js';
-import { findingsOf } from '../../scoring/findings/index.js';
-import { showsAnswer } from '../../scoring/findings/no-evidence.js';
+import { findingsOf, showsAnswer } from '../../scoring/findings.js';
 import type { RunState } from '../../scoring/run-state.js';
 import { failureOf } from '../../scoring/run-state.js';
 

@@ -1,9 +1,10 @@
 // What one answer's text tells, without any other attempt beside it.
 
+import { jsonIn } from '../../contract/text.js';
 import { type Bag, bagOf } from '../../statistics/models/bag.js';
+import { textOf } from '../calls/arguments.js';
 import { bucketOf, SOURCE } from '../features/hashed-words.js';
 import { MOST_ANSWER_WORDS } from '../parameters.js';
-import { answerTextOf } from './answer-text.js';
 import { type Returned, wasReturned } from './returned.js';
 import { forEachToken, pairOf, tokensOf } from './tokens.js';
 
@@ -97,3 +98,10 @@ export const NO_ANSWER: AnswerReading = {
   unusedNames: 0,
   unusedNumbers: 0,
 };
+
+/** An answer as text. JSON reads the same whether it came as a value or in a string, and in any order of keys. */
+export function answerTextOf(answer: unknown): string {
+  if (typeof answer !== 'string') return textOf(answer);
+  const text = answer.trim();
+  return /^[{[]/.test(text) ? textOf(jsonIn(text) ?? text) : text;
+}

@@ -1,17 +1,22 @@
 import type { Call } from '../../contract/assessment.js';
 import type { RunEvent } from '../../contract/event.js';
 import type { Settings } from '../../contract/settings.js';
-import type { EventKind, EventStatus } from '../../contract/vocabulary.js';
+import { EVENT_KINDS, type EventKind, type EventStatus } from '../../contract/vocabulary.js';
 import type { Command } from '../commands/command.js';
-import { matchesIn } from '../results/finds.js';
-import { resultOf } from '../results/result.js';
+import { matchesIn, resultOf } from '../results/result.js';
 import { statusOf } from '../results/status.js';
+import { extend, type Series, startSeries } from '../series.js';
 import { type Target, type Targets, targetNamed, targetsOfHits } from '../targets/targets.js';
-import { essenceOf, hasArguments, nameInArguments, parsedArguments } from './arguments.js';
-import { type Asked, askedOf } from './asked.js';
-import { keptEnd, withShortNames } from './bounded.js';
+import {
+  essenceOf,
+  hasArguments,
+  keptEnd,
+  nameInArguments,
+  parsedArguments,
+  withShortNames,
+} from './arguments.js';
 import { combine, fingerprint } from './fingerprint.js';
-import { isFinder } from './kinds.js';
+import { type Asked, askedOf, isFinder } from './kinds.js';
 
 /** What the run state keeps of each event. */
 export interface ScoredCall extends Call {
@@ -132,4 +137,43 @@ export function scoredCall(
     novel: false,
     converged: false,
   };
+}
+
+/** Running counts over a run's calls. */
+export interface CallCounts {
+  kinds: Record<EventKind, number>;
+  statuses: Record<EventStatus, number>;
+  repeated: number;
+  converged: number;
+  /** Calls since the last one that brought something new. */
+  sinceNovel: number;
+  cost: number;
+  scores: Series;
+  confidences: Series;
+}
+
+const NO_KINDS = Object.fromEntries(EVENT_KINDS.map((kind) => [kind, 0])) as CallCounts['kinds'];
+
+export function startCallCounts(): CallCounts {
+  return {
+    kinds: { ...NO_KINDS },
+    statuses: { ok: 0, empty: 0, failed: 0, error: 0, rejected: 0 },
+    repeated: 0,
+    converged: 0,
+    sinceNovel: 0,
+    cost: 0,
+    scores: startSeries(),
+    confidences: startSeries(),
+  };
+}
+
+export function countCall(counts: CallCounts, call: ScoredCall): void {
+  counts.kinds[call.kind]++;
+  counts.statuses[call.status]++;
+  if (call.repeated) counts.repeated++;
+  if (call.converged) counts.converged++;
+  counts.sinceNovel = call.novel ? 0 : counts.sinceNovel + 1;
+  counts.cost += call.cost;
+  extend(counts.scores, call.score);
+  if (call.confidence !== null) extend(counts.confidences, call.confidence);
 }

@@ -1,7 +1,9 @@
 import type { RunEvent } from '../../contract/event.js';
 import type { Settings } from '../../contract/settings.js';
 import type { EventKind } from '../../contract/vocabulary.js';
+import { type Command, commandIn } from '../commands/command.js';
 import { lexicon, wordsOf } from '../words.js';
+import { nameInArguments } from './arguments.js';
 
 /** Words that settle the kind wherever they stand: `find_references`, `search_and_replace`. */
 const DECISIVE = lexicon<EventKind>({
@@ -78,7 +80,7 @@ function onlyViews(args: unknown): boolean {
 }
 
 /** The sort of tool that was called: from the agent's settings, else from its name. */
-export function toolKindOf({ tool = '', args }: RunEvent, toolKinds: Settings['toolKinds']): EventKind {
+function toolKindOf({ tool = '', args }: RunEvent, toolKinds: Settings['toolKinds']): EventKind {
   const given = Object.hasOwn(toolKinds, tool) ? toolKinds[tool] : undefined;
   if (given) return given;
   const named = rememberedKind(tool);
@@ -105,4 +107,42 @@ export function isLookup(kind: EventKind): boolean {
 /** A finder returns things that are worth reading. */
 export function isFinder(kind: EventKind): boolean {
   return kind === 'search' || kind === 'references';
+}
+
+/** What a call set out to do. Its result is read in that light. */
+export interface Asked {
+  kind: EventKind;
+  command: Command | undefined;
+  /** What it shows as it stands: a `file`, or a `log` or other lines that may well be errors. */
+  shows: 'file' | 'log' | undefined;
+}
+
+const NO_NAMES = new Map();
+const DATABASE_TOOL = /sql|query|database|db(?![a-z])/i;
+/** These run a program's source, in which `patch = …` is no command. */
+const INTERPRETER = /python|javascript|code(?![a-z])/i;
+const LOG = /(?:^|[^a-z])logs?(?![a-z])|[a-z]Logs?\b|stderr/;
+const FILE = /^[^:]*\.[a-z]{1,5}$/;
+
+function shownBy(
+  { tool = '', args, target }: RunEvent,
+  kind: EventKind,
+  command: Command | undefined,
+): Asked['shows'] {
+  if (kind !== 'read' && kind !== 'search') return undefined;
+  if (command) return command.isSql || command.target?.includes('://') ? undefined : 'log';
+  const name = kind === 'read' ? (target ?? nameInArguments(args, false, NO_NAMES) ?? '') : '';
+  if (LOG.test(tool) || LOG.test(name)) return 'log';
+  return FILE.test(name) ? 'file' : undefined;
+}
+
+/** The kind is the posted one, else that of the command that a shell or database was given, else the tool's. */
+export function askedOf(event: RunEvent, toolKinds: Settings['toolKinds']): Asked {
+  const { tool = '', args } = event;
+  const toolKind = toolKindOf(event, toolKinds);
+  const isShell = toolKind === 'shell' || event.kind === 'shell';
+  const isDatabase = toolKind === 'search' && DATABASE_TOOL.test(tool) && !Object.hasOwn(toolKinds, tool);
+  const command = isShell || isDatabase ? commandIn(args, isShell && !INTERPRETER.test(tool)) : undefined;
+  const kind = event.kind ?? command?.kind ?? toolKind;
+  return { kind, command, shows: event.status ? undefined : shownBy(event, kind, command) };
 }

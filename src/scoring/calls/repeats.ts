@@ -1,5 +1,10 @@
+import { LIMITS } from '../../contract/limits.js';
 import type { Failure } from '../failures/failure.js';
-import { hasArguments } from './arguments.js';
+import { withoutStamps } from '../failures/noise.js';
+import { FEWEST_LOOP_CALLS, LONGEST_CIRCLE, LOOP_ROUNDS, STATE_CHARACTERS } from '../parameters.js';
+import { PENDING } from '../results/wording.js';
+import { wordsOf } from '../words.js';
+import { hasArguments, textOf } from './arguments.js';
 import type { Observation } from './call.js';
 import { combine, fingerprint } from './fingerprint.js';
 import { isCheck } from './kinds.js';
@@ -22,4 +27,74 @@ export function noteRepeat(repeats: Repeats, call: Observation, result: number, 
   const repeated = repeats.get(call.signature) === combine(result, editsThatMatter - own);
   repeats.set(call.signature, combine(result, editsThatMatter));
   return repeated;
+}
+
+// A run is in a loop while each call is one that it made a moment ago, with the result that it had then.
+
+interface Turn {
+  tool: string;
+  signature: number;
+  result: number;
+  output: unknown;
+  /** The output without its times and call ids; worked out when first needed. */
+  steady?: string;
+}
+
+export interface Loop {
+  /** The latest calls, oldest first. */
+  recent: Turn[];
+  /** How many calls in a row have come round again. */
+  returns: number;
+  /** How many calls the circle takes. */
+  length: number;
+}
+
+/** Tools that are meant to be called again and again. */
+const PATIENT_TOOL = /\b(?:sleep|wait|await|poll|watch|scroll|next|more)\b/;
+
+export function startLoop(): Loop {
+  return { recent: [], returns: 0, length: 0 };
+}
+
+function steadyOutput(turn: Turn): string {
+  turn.steady ??= withoutStamps(textOf(turn.output).slice(0, LIMITS.textCharacters));
+  return turn.steady;
+}
+
+function isSameTurn(earlier: Turn, turn: Turn): boolean {
+  if (earlier.signature !== turn.signature) return false;
+  return (
+    earlier.result === turn.result || (steadyOutput(turn) !== '' && steadyOutput(earlier) === turn.steady)
+  );
+}
+
+/** Polling and paging repeat themselves on purpose. */
+function isPatient({ tool, kind, command, event }: Observation): boolean {
+  if (command?.waits || PATIENT_TOOL.test(wordsOf(tool).join(' '))) return true;
+  const said = isCheck(kind) ? '' : textOf(event.output);
+  return said.length <= STATE_CHARACTERS && PENDING.test(said);
+}
+
+/** Without arguments, two edits of one file may differ; and two calls that show nothing at all may too. */
+function isComparable({ event, kind }: Observation): boolean {
+  return hasArguments(event.args) || (kind !== 'edit' && Boolean(event.target || event.output));
+}
+
+export function noteTurn(loop: Loop, call: Observation, result: number): void {
+  const { recent } = loop;
+  const turn: Turn = {
+    tool: call.tool || call.kind,
+    signature: call.signature,
+    result,
+    output: call.event.output,
+  };
+  const earlier = recent.findLastIndex((other) => isSameTurn(other, turn));
+  const returned = earlier >= 0 && isComparable(call) && !isPatient(call);
+  loop.returns = returned ? loop.returns + 1 : 0;
+  loop.length = returned ? Math.max(loop.length, recent.length - earlier) : 0;
+  if (recent.push(turn) > LONGEST_CIRCLE) recent.shift();
+}
+
+export function isLooping({ returns, length }: Loop): boolean {
+  return returns + length >= Math.max(FEWEST_LOOP_CALLS, LOOP_ROUNDS * length);
 }

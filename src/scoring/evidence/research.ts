@@ -1,7 +1,7 @@
 import type { Observation } from '../calls/call.js';
 import { isFinder } from '../calls/kinds.js';
-import { type Goal, goalSpellsOut } from '../targets/goal.js';
 import type { Material } from '../targets/names.js';
+import { type Goal, goalSpellsOut } from '../targets/relevance.js';
 
 /** How far a run has looked into its subject. */
 export interface Research {

@@ -1,6 +1,6 @@
 import type { RunEvent } from '../../contract/event.js';
 import { isBareDraft } from '../../contract/rules/events.js';
-import { type Actions, noteAction, startActions } from '../agreement/actions.js';
+import { type Actions, noteAction, startActions } from '../agreement/sketch.js';
 import { readAnswer } from '../answer/reading.js';
 import { noteReturned, type Returned, startReturned } from '../answer/returned.js';
 import { sizeOf } from '../calls/arguments.js';

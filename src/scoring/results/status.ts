@@ -1,6 +1,6 @@
 import type { RunEvent } from '../../contract/event.js';
 import type { EventStatus } from '../../contract/vocabulary.js';
-import type { Asked } from '../calls/asked.js';
+import type { Asked } from '../calls/kinds.js';
 import { isCheck, isFinder, isLookup } from '../calls/kinds.js';
 import { LONGEST_COMPLAINT, MOST_COMPLAINT_LINES } from '../parameters.js';
 import type { Result } from './result.js';

@@ -1,4 +1,5 @@
 import { MOST_FOLDERS } from '../parameters.js';
+import { caseless } from '../words.js';
 import type { Target } from './targets.js';
 
 /** The run's successful edits. */
@@ -39,4 +40,24 @@ export function holdsAnEdit({ folders }: Edits, target: Target): boolean {
   if (target.edits > 0 || folder === '') return true;
   if (parent === undefined) return folders.has(folder);
   return folders.has(`${parent}/${folder}`) || folders.has(`/${folder}`);
+}
+
+/** What a run must deliver. */
+export interface Scope {
+  size: number;
+  /** The items that no successful call has covered, by their plain spelling. */
+  uncovered: Map<string, string>;
+}
+
+function plain(item: string): string {
+  return caseless(item).trim();
+}
+
+export function startScope(items: string[] = []): Scope {
+  const uncovered = new Map(items.map((item) => [plain(item), item]));
+  return { size: uncovered.size, uncovered };
+}
+
+export function noteCovers(scope: Scope, covers: string[] | undefined): void {
+  for (const item of covers ?? []) scope.uncovered.delete(plain(item));
 }

@@ -1,4 +1,4 @@
-import { keptEnd } from '../calls/bounded.js';
+import { keptEnd } from '../calls/arguments.js';
 import { MOST_EXTENSIONS, MOST_HITS_READ, MOST_TARGETS } from '../parameters.js';
 import { type Name, parseName, samePlace } from './names.js';
 
