@@ -6,7 +6,7 @@ import type { LabelledRun } from '../contract/run.js';
 import { type Attempt, attemptOf, rank } from '../decision/choosing/choose.js';
 import { attemptCountsOf, roundOf } from '../fitting/choosing/rounds.js';
 import { followsLabels, repeatedTasks } from '../fitting/choosing/series.js';
-import { amongFirst, likenessesOf } from '../scoring/agreement/agreement.js';
+import { amongFirst, similaritiesOf } from '../scoring/agreement/agreement.js';
 import { trajectoryOf } from '../scoring/trajectory.js';
 
 type Judged = Attempt & { correct: boolean };
@@ -26,9 +26,9 @@ export function replayAttempts(
   if (followsLabels(tasks.flatMap(({ attempts }) => attempts[0] ?? []))) return [];
   return attemptCountsOf(
     tasks.map(({ policy, attempts }) => {
-      const likenesses = likenessesOf(attempts.map(({ sketch }) => sketch));
+      const similarities = similaritiesOf(attempts.map(({ sketch }) => sketch));
       return attempts.map((_, last) => {
-        const [made, among] = [attempts.slice(0, last + 1), amongFirst(likenesses, last + 1)];
+        const [made, among] = [attempts.slice(0, last + 1), amongFirst(similarities, last + 1)];
         return roundOf(made, among, rank(policy, made, among).best);
       });
     }),

@@ -3,7 +3,7 @@ import type { RunFields } from '../contract/run.js';
 import type { EventKind } from '../contract/vocabulary.js';
 import { isLooping } from './calls/repeats.js';
 import type { Research } from './evidence/research.js';
-import { lastOpenFailure, openFailure, standingOf } from './failures/checks.js';
+import { checkStateOf, lastOpenFailure, openFailure } from './failures/checks.js';
 import type { Failure } from './failures/failure.js';
 import { CHURN, FEWEST_LOOKUPS } from './parameters.js';
 import { type RunState, reportedOf } from './run-state.js';
@@ -166,7 +166,7 @@ function conflict(
   failing: EventKind,
 ): RaisedFinding | undefined {
   const failure = openFailure(checks, failing);
-  const pass = failure && standingOf(checks, passing)?.pass;
+  const pass = failure && checkStateOf(checks, passing)?.pass;
   if (!pass || pass.edits !== edits.count || failure.edits !== edits.count || openFailure(checks, passing)) {
     return undefined;
   }
@@ -184,8 +184,8 @@ function conflictingChecks(state: RunState): RaisedFinding | undefined {
 
 /** A failure is a verdict too, and has findings of its own. */
 function hasVerdict({ checks, edits }: RunState, kind: EventKind): boolean {
-  const standing = standingOf(checks, kind);
-  return [standing?.pass, standing?.failures.at(-1), standing?.preexisting].some(
+  const check = checkStateOf(checks, kind);
+  return [check?.pass, check?.failures.at(-1), check?.preexisting].some(
     (result) => result?.edits === edits.count,
   );
 }

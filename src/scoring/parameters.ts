@@ -6,18 +6,18 @@
 export const BROAD = 50;
 /** A read of what a search returned is strong evidence, whatever confidence was posted. */
 export const LOCATED_READ_FLOOR = 0.8;
-/** A read that nothing ties to the task must not pass the default gate by itself. */
-export const UNTIED_READ_CEILING = 0.45;
+/** A read that is unrelated to the task must not pass the default gate by itself. */
+export const UNRELATED_READ_CEILING = 0.45;
 /** The relevances between which a read moves from that ceiling to that floor. */
 export const SLIDE = { from: 0.2, to: 0.8 };
-/** From this relevance on, a read counts as tied to the task. */
+/** From this relevance on, a read counts as related to the task. */
 export const RELEVANT = 0.5;
-/** Lifts an untied read of a record just over one half, since its key may come from the user. */
+/** Lifts an unrelated read of a record just over one half, since its key may come from the user. */
 export const RECORD_CREDIT = 1.15;
 
 // How calls add up to evidence
 
-/** The share of an independent witness's weight that an agreeing tool gets: they share one run. */
+/** The share of an independent source's weight that an agreeing tool gets: they share one run. */
 export const AGREEING = 0.6;
 /** The same share for the best call about something else. */
 export const UNRELATED = 0.25;
@@ -56,18 +56,18 @@ export const CHURN = 5;
 /** One search and one read locate a thing. Explaining it takes more. */
 export const FEWEST_LOOKUPS = 3;
 
-/** A circle is a loop in its fourth round. Going back to a thing once or twice is ordinary. */
+/** A cycle is a loop in its fourth round. Going back to a thing once or twice is ordinary. */
 export const LOOP_ROUNDS = 4;
-/** A circle of one or two calls gets more rounds, since they cost little. */
+/** A cycle of one or two calls gets more rounds, since they cost little. */
 export const FEWEST_LOOP_CALLS = 10;
 /** Each call is compared with this many before it. */
-export const LONGEST_CIRCLE = 12;
+export const LONGEST_CYCLE = 12;
 
 // Reading results and commands
 
 /** An error in place of a document is brief. A longer text that opens like one is the document. */
-export const LONGEST_COMPLAINT = 600;
-export const MOST_COMPLAINT_LINES = 6;
+export const LONGEST_ERROR = 600;
+export const MOST_ERROR_LINES = 6;
 /** A job's state fits in this. In a longer output, "running" is only a word. */
 export const STATE_CHARACTERS = 400;
 /** Enough for a process's streams, inside MCP content, inside a JSON-RPC reply. */
@@ -106,9 +106,9 @@ export const MOST_TARGETS = 10_000;
 /** Edited folders beyond this many are not remembered. Only a finding that informs reads them. */
 export const MOST_FOLDERS = 10_000;
 /** Further tools on one subject would add nothing that shows. */
-export const MOST_WITNESSES = 8;
+export const MOST_SOURCES = 8;
 /** A read follows from one of the last few searches, so only their outputs are kept. */
-export const MOST_LEADS = 3;
+export const MOST_SEARCH_OUTPUTS = 3;
 /** Hashed words stop here, so that there is always room for the tools that a long run ends on. */
 export const MOST_WORDS = 224;
 /** With those, the hashed words of a run fit half a kilobyte. */

@@ -3,7 +3,7 @@ import { isBareDraft } from '../contract/rules/events.js';
 import type { RunFields } from '../contract/run.js';
 import type { Settings } from '../contract/settings.js';
 import type { EventKind } from '../contract/vocabulary.js';
-import { keptEnd } from './calls/arguments.js';
+import { endOf } from './calls/arguments.js';
 import {
   type CallCounts,
   countCall,
@@ -16,17 +16,17 @@ import {
 } from './calls/call.js';
 import { rateCall, weightOf } from './calls/call-score.js';
 import { isCheck } from './calls/kinds.js';
-import { type Loop, noteRepeat, noteTurn, outcomeOf, type Repeats, startLoop } from './calls/repeats.js';
+import { type Loop, noteLoop, noteRepeat, outcomeOf, type Repeats, startLoop } from './calls/repeats.js';
 import { detourPenaltyOf, type Ending, noteEnding, startEnding } from './evidence/evidence.js';
 import { noteResearch, type Research, startResearch } from './evidence/research.js';
 import { addSupport, type Support, startSupport } from './evidence/support.js';
 import {
   type Checks,
+  checkStateOf,
   lastOpenFailure,
   noteChange,
   noteFailure,
   notePass,
-  standingOf,
 } from './failures/checks.js';
 import {
   clearFailuresOf,
@@ -45,7 +45,7 @@ import {
 import { inferIntent } from './intent.js';
 import { meanOf } from './series.js';
 import { type Edits, noteCovers, noteEdit, type Scope, startEdits, startScope } from './targets/edits.js';
-import { type Goal, type Lead, noteFinds, startGoal, tieOf } from './targets/relevance.js';
+import { type Goal, noteFinds, relevanceOf, type SearchOutput, startGoal } from './targets/relevance.js';
 import { startTargets, type Targets, targetNamed } from './targets/targets.js';
 
 /** All that is known of a run after some of its events. It takes one more without rereading the others. */
@@ -65,7 +65,7 @@ export interface RunState {
   ending: Ending;
   scope: Scope;
   targets: Targets;
-  leads: Lead[];
+  searchOutputs: SearchOutput[];
   research: Research;
   edits: Edits;
   checks: Checks;
@@ -93,7 +93,7 @@ export function startRunState(
     ending: startEnding(),
     scope: startScope(run.scope),
     targets: startTargets(),
-    leads: [],
+    searchOutputs: [],
     research: startResearch(),
     edits: startEdits(),
     checks: [],
@@ -109,7 +109,7 @@ function takeEdit({ edits, targets }: RunState, { kind, status, target, command 
   const first = command?.edit;
   if (kind === 'edit' && status === 'ok') noteEdit(edits, target);
   else if (first && status !== 'rejected' && (kind === 'edit' || isCheck(kind))) {
-    noteEdit(edits, first.target ? targetNamed(targets, keptEnd(first.target)) : undefined);
+    noteEdit(edits, first.target ? targetNamed(targets, endOf(first.target)) : undefined);
   }
 }
 
@@ -118,7 +118,7 @@ function takeSuccess(state: RunState, call: Observation, scored: ScoredCall): vo
   if (scored.repeated || (scored.baseline && isCheck(call.kind))) return;
   scored.novel = noteResearch(state.research, call, state.goal);
   scored.converged = addSupport(state.support, call, weightOf(call, scored));
-  noteFinds(state.leads, call);
+  noteFinds(state.searchOutputs, call);
   if (call.kind === 'edit') noteChange(state.checks);
 }
 
@@ -149,15 +149,15 @@ function addCall(state: RunState, event: RunEvent): void {
   const call = observe(event, state.targets, state.toolKinds);
   const ok = call.status === 'ok';
   const failure = wentWrong(call.status) ? describeFailure(call) : undefined;
-  const tie = ok && call.kind === 'read' ? tieOf(call, state.goal, state.leads) : undefined;
+  const related = ok && call.kind === 'read' ? relevanceOf(call, state.goal, state.searchOutputs) : undefined;
   takeEdit(state, call);
   const outcome = outcomeOf(call, failure);
   const repeated = noteRepeat(state.repeats, call, outcome, state.edits.count);
-  noteTurn(state.loop, call, outcome);
-  const scored = scoredCall(call, rateCall(call, tie), repeated);
+  noteLoop(state.loop, call, outcome);
+  const scored = scoredCall(call, rateCall(call, related), repeated);
 
   // The first pass of each kind of check is pure gain.
-  const firstPass = ok && isCheck(call.kind) && !standingOf(state.checks, call.kind)?.pass;
+  const firstPass = ok && isCheck(call.kind) && !checkStateOf(state.checks, call.kind)?.pass;
   if (!firstPass) state.detourPenalty += detourPenaltyOf(call, scored);
   noteEnding(state.ending, call, scored);
   if (ok) takeSuccess(state, call, scored);

@@ -6,7 +6,7 @@ import { isBareDraft } from '../contract/rules/events.js';
 import type { Run, RunFields } from '../contract/run.js';
 import type { Settings } from '../contract/settings.js';
 import { evidenceOf } from './evidence/evidence.js';
-import { type Features, featuresOf, type LastWord } from './features/features.js';
+import { type Features, type FinalFields, featuresOf } from './features/features.js';
 import { addEvent, type RunState, reportedOf, startRunState } from './run-state.js';
 
 /** The scores that need no model. Null where the run has none. */
@@ -20,7 +20,7 @@ export type StepFeatures = { features: Features; calls: number };
 
 export type Trajectory = {
   state: RunState;
-  lastWord: LastWord;
+  finalFields: FinalFields;
   /** After each call. */
   scores: PlainScores[];
   /** After each event from the first call on, where they were asked for. */
@@ -37,7 +37,13 @@ export function startTrajectory(
 ): Trajectory {
   const { confidence, result, signals } = run;
   const [state, steps] = [startRunState(run, toolKinds), stepFeatures ? [] : undefined];
-  return { state, lastWord: { confidence, result, signals }, scores: [], steps, beforeRecovery: undefined };
+  return {
+    state,
+    finalFields: { confidence, result, signals },
+    scores: [],
+    steps,
+    beforeRecovery: undefined,
+  };
 }
 
 /** Takes the run's next event. */
@@ -59,14 +65,14 @@ export function trajectoryOf(run: Run, toolKinds: Settings['toolKinds'], options
 
 /**
  * `final` is the state that a label judges. `first` is the state in which the run would have
- * answered: before any recovery. If it had said nothing by then, its final confidence stands in.
+ * answered: before any recovery. If it had said nothing by then, its final confidence is used.
  */
 export function answersOf({
   state,
-  lastWord,
+  finalFields,
   beforeRecovery,
 }: Trajectory): Record<'first' | 'final', Snapshot> {
-  const final = snapshotOf(state, lastWord);
+  const final = snapshotOf(state, finalFields);
   if (!beforeRecovery) return { first: final, final };
   const { reported, evidence, features } = beforeRecovery;
   return { first: { reported: reported ?? final.reported, evidence, features }, final };
@@ -74,10 +80,10 @@ export function answersOf({
 
 /**
  * Every state in which the run could have asked whether to go on. Its last step is judged again once it
- * has had its last word, so a stop gate must allow for that too. Alone, a final state says nothing about steps.
+ * has answered, so a stop gate must allow for that too. Alone, a final state says nothing about steps.
  */
-export function stepsOf({ state, lastWord, steps = [] }: Trajectory, final: Features): StepFeatures[] {
-  const spoke = Object.values(lastWord).some((said) => said !== undefined);
+export function stepsOf({ state, finalFields, steps = [] }: Trajectory, final: Features): StepFeatures[] {
+  const spoke = Object.values(finalFields).some((said) => said !== undefined);
   return spoke && steps.length > 0 ? [...steps, { features: final, calls: state.calls.length }] : steps;
 }
 
@@ -101,8 +107,8 @@ function scoresOf(state: RunState, confidence?: number): PlainScores {
   };
 }
 
-function snapshotOf(state: RunState, lastWord?: LastWord): Snapshot {
-  return { ...scoresOf(state, lastWord?.confidence), features: featuresOf(state, lastWord) };
+function snapshotOf(state: RunState, finalFields?: FinalFields): Snapshot {
+  return { ...scoresOf(state, finalFields?.confidence), features: featuresOf(state, finalFields) };
 }
 
 /** What the whole run cost. One that names no cost and made no call counts as 1. */

@@ -8,8 +8,8 @@ import { SCORE_NAMES } from '../../contract/vocabulary.js';
 import {
   agreementFeaturesOf,
   agreementsOf,
-  type Likenesses,
-  likenessesOf,
+  type Similarities,
+  similaritiesOf,
 } from '../../scoring/agreement/agreement.js';
 import { type Sketch, sketchOf } from '../../scoring/agreement/sketch.js';
 import type { RunState } from '../../scoring/run-state.js';
@@ -25,9 +25,9 @@ export type Attempt = Pick<Decision, 'scores' | 'answer'> & {
   run: string;
   sketch: Sketch;
   cost: number;
-  /** A finding, such as a failed check, forbids answering with it. Having used no tool does not, as the others can bear it out. */
-  barred: boolean;
-  /** Its probability, else the score that stands in for one. */
+  /** A finding, such as a failed check, forbids answering with it. Having used no tool does not, as the others can confirm it. */
+  blocked: boolean;
+  /** Its probability, else its evidence or its own confidence. */
   chance: number;
 };
 
@@ -41,7 +41,7 @@ export function attemptOf(policy: Policy, state: RunState, run: RunFields & { id
     answer,
     sketch,
     cost: costOf({ state }, run),
-    barred:
+    blocked:
       decidedBy === 'no_evidence'
         ? sketch.whole.length === 0 && !run.signals
         : !SCORE_NAMES.some((score) => score === decidedBy),
@@ -49,25 +49,25 @@ export function attemptOf(policy: Policy, state: RunState, run: RunFields & { id
   };
 }
 
-/** Each attempt's chance given the others, and the position of the best. A barred attempt comes after any other. */
+/** Each attempt's chance given the others, and the position of the best. A blocked attempt comes after any other. */
 export function rank(
   policy: Policy,
   attempts: readonly Attempt[],
-  likenesses: Likenesses,
+  similarities: Similarities,
 ): { chances: number[]; best: number } {
   const logOdds = attempts.map(({ chance }) => logit(chance));
-  const chances = chancesOf(likenesses, logOdds, modelOf(policy)?.chooser?.predictor ?? null);
+  const chances = chancesOf(similarities, logOdds, modelOf(policy)?.chooser?.predictor ?? null);
   return {
     chances,
-    best: positionOfHighest(chances.map((chance, i) => chance - Number(attempts[i]?.barred))),
+    best: positionOfHighest(chances.map((chance, i) => chance - Number(attempts[i]?.blocked))),
   };
 }
 
 /** Takes one attempt or more, oldest first. */
 export function choose(policy: Policy, attempts: readonly Attempt[]): Choice {
-  const likenesses = likenessesOf(attempts.map(({ sketch }) => sketch));
-  const agreements = agreementsOf(likenesses);
-  const { chances, best } = rank(policy, attempts, likenesses);
+  const similarities = similaritiesOf(attempts.map(({ sketch }) => sketch));
+  const agreements = agreementsOf(similarities);
+  const { chances, best } = rank(policy, attempts, similarities);
   const isJoint = modelOf(policy)?.chooser && attempts.length > 1;
   return {
     agent: policy.agent,
@@ -86,7 +86,7 @@ function nextOf(policy: Policy, attempts: readonly Attempt[], best: number, chan
   const { wrongAnswerCost, handOverCost } = policy.settings;
   const count = attempts.length;
   const hasBudget = count < maxAttemptsOf(policy);
-  if (attempts[best]?.barred || wrongAnswerCost === null) {
+  if (attempts[best]?.blocked || wrongAnswerCost === null) {
     if (attempts[best]?.answer === 'accept') return 'accept';
     return hasBudget ? 'another' : 'escalate';
   }
@@ -109,13 +109,13 @@ const USUAL_AGREEMENT = 0.4;
  * the result is a guess, which serves to rank them and is never shown.
  */
 export function chancesOf(
-  likenesses: Likenesses,
+  similarities: Similarities,
   logOdds: readonly number[],
   predictor: Predictor | null,
 ): number[] {
   if (predictor && logOdds.length > 1)
-    return agreementFeaturesOf(likenesses, logOdds).map((input) => sigmoid(logOddsOf(predictor, input)));
-  return agreementsOf(likenesses).map((agreement, i) =>
+    return agreementFeaturesOf(similarities, logOdds).map((input) => sigmoid(logOddsOf(predictor, input)));
+  return agreementsOf(similarities).map((agreement, i) =>
     sigmoid((logOdds[i] ?? 0) + WORTH_OF_AGREEMENT * ((agreement ?? USUAL_AGREEMENT) - USUAL_AGREEMENT)),
   );
 }

@@ -6,8 +6,8 @@ import {
   AGREEMENT_FEATURES,
   agreementFeaturesOf,
   amongFirst,
-  type Likenesses,
-  likenessesOf,
+  type Similarities,
+  similaritiesOf,
 } from '../../scoring/agreement/agreement.js';
 import { type Candidate, type FoldedRow, fitBlend } from '../../statistics/models/blend.js';
 import { fitLogistic } from '../../statistics/models/logistic.js';
@@ -19,7 +19,7 @@ import { attemptCountsOf, FEWEST_TASKS, type Round, roundOf } from './rounds.js'
 import { countsUpTo, followsLabels, repeatedTasks } from './series.js';
 import { type Course, fitStages } from './stages.js';
 
-type Task = { attempts: Example[]; logOdds: number[]; likenesses: Likenesses; fold: number };
+type Task = { attempts: Example[]; logOdds: number[]; similarities: Similarities; fold: number };
 
 const FOLDS = 4;
 
@@ -51,7 +51,7 @@ export function learnChooser(examples: readonly Example[], probability: Learned 
     (attempts, i): Task => ({
       attempts,
       logOdds: attempts.map((example) => logit(chanceOf(example))),
-      likenesses: likenessesOf(attempts.flatMap(({ sketch }) => sketch ?? [])),
+      similarities: similaritiesOf(attempts.flatMap(({ sketch }) => sketch ?? [])),
       fold: i % FOLDS,
     }),
   );
@@ -68,9 +68,9 @@ export function learnChooser(examples: readonly Example[], probability: Learned 
  * Only a task's first attempts are taken together, never a later few: an agent that obeys `next` made
  * those because of the ones before. No weight depends on how many were still to come.
  */
-function rowsOf({ attempts, logOdds, likenesses, fold }: Task): FoldedRow[] {
+function rowsOf({ attempts, logOdds, similarities, fold }: Task): FoldedRow[] {
   return countsUpTo(attempts.length).flatMap((count) =>
-    agreementFeaturesOf(amongFirst(likenesses, count), logOdds.slice(0, count)).map((x, i) => ({
+    agreementFeaturesOf(amongFirst(similarities, count), logOdds.slice(0, count)).map((x, i) => ({
       x,
       y: attempts[i]?.correct ?? false,
       weight: 0.6 / count,
@@ -79,14 +79,14 @@ function rowsOf({ attempts, logOdds, likenesses, fold }: Task): FoldedRow[] {
   );
 }
 
-function replay({ attempts, logOdds, likenesses }: Task, predictor: Predictor): (Round & Course[number])[] {
+function replay({ attempts, logOdds, similarities }: Task, predictor: Predictor): (Round & Course[number])[] {
   const made = attempts.map(({ correct, cost, recovery }) => ({
     correct,
     cost: cost + (recovery?.cost ?? 0),
   }));
   let best = 0;
   return attempts.map((_, last) => {
-    const among = amongFirst(likenesses, last + 1);
+    const among = amongFirst(similarities, last + 1);
     const chances = chancesOf(among, logOdds.slice(0, last + 1), predictor);
     const before = chances[best] ?? 0;
     best = positionOfHighest(chances);

@@ -3,7 +3,7 @@
 import { mean } from 'simple-statistics';
 import type { AttemptCount } from '../../contract/choice.js';
 import { positionOfHighest } from '../../decision/choosing/choose.js';
-import type { Likeness, Likenesses } from '../../scoring/agreement/agreement.js';
+import type { Similarities, Similarity } from '../../scoring/agreement/agreement.js';
 
 /** A task after some of its attempts: what they cost, and whether each way of answering would be right. */
 export type Round = Record<'first' | 'majority' | 'chosen' | 'bestPossible', boolean> & { cost: number };
@@ -12,17 +12,17 @@ export type Round = Record<'first' | 'majority' | 'chosen' | 'bestPossible', boo
 export const FEWEST_TASKS = 20;
 
 /** Two attempts vote alike when they end on the same line, or else did the same last thing. */
-function votesAlike({ shared: { ending, lastTarget, lastArgs } }: Likeness): boolean {
+function votesAlike({ shared: { ending, lastTarget, lastArgs } }: Similarity): boolean {
   return (ending ?? lastTarget ?? lastArgs) === 1;
 }
 
 export function roundOf(
   attempts: readonly { correct: boolean; cost: number }[],
-  likenesses: Likenesses,
+  similarities: Similarities,
   chosen: number,
 ): Round {
   const isCorrect = (position: number): boolean => attempts[position]?.correct ?? false;
-  const votes = likenesses.map((row) => row.filter((other) => other && votesAlike(other)).length);
+  const votes = similarities.map((row) => row.filter((other) => other && votesAlike(other)).length);
   return {
     cost: attempts.reduce((sum, { cost }) => sum + cost, 0),
     first: isCorrect(0),

@@ -56,14 +56,14 @@ const MOST_MESSAGES = 1_500_000;
 
 /** Decodes a span at a time, so that a request is never in memory as objects. */
 export function* protobufSpans(body: Uint8Array): Generator<Span> {
-  const groups = { left: MOST_MESSAGES };
+  const groups = { remaining: MOST_MESSAGES };
   try {
     for (const resourceSpans of messagesIn(body, FIELDS.resourceSpans, groups)) {
       const parts = [...messagesIn(resourceSpans, FIELDS.resource, groups)];
       const resource = resourceOf(decode(RESOURCE, Buffer.concat(parts), groups));
       for (const scopeSpans of messagesIn(resourceSpans, FIELDS.scopeSpans, groups)) {
         for (const span of messagesIn(scopeSpans, FIELDS.spans, groups))
-          yield spanOf(decode(SPAN, span, { left: MOST_MESSAGES }), resource);
+          yield spanOf(decode(SPAN, span, { remaining: MOST_MESSAGES }), resource);
       }
     }
   } catch (cause) {
@@ -90,10 +90,10 @@ function decode(type: protobuf.Type, bytes: Uint8Array, budget: Budget): unknown
   return type.toObject(type.decode(bytes), { longs: String });
 }
 
-type Budget = { left: number };
+type Budget = { remaining: number };
 
 function spend(budget: Budget): void {
-  if (--budget.left >= 0) return;
+  if (--budget.remaining >= 0) return;
   const most = MOST_MESSAGES.toLocaleString('en');
   throw new Problem(
     413,

@@ -1,4 +1,4 @@
-// How far attempts at one task bear each other out. None of it needs labels.
+// How far attempts at one task agree. None of it needs labels.
 
 import { type Input, sigmoid } from '../../statistics/models/predictor.js';
 import { unit } from '../features/units.js';
@@ -9,13 +9,13 @@ import { ACTION_VIEWS, ANSWER_VIEWS, type Sketch, VIEWS, type View } from './ske
 export type Shares = Record<View, number | null> & { overall: number };
 
 /** `shared` is the Jaccard index of two attempts. `covered` is the share of the other's members that this one has too. */
-export type Likeness = { shared: Shares; covered: Shares };
+export type Similarity = { shared: Shares; covered: Shares };
 
-/** For each attempt, its likeness to each of the others. It has none to itself. */
-export type Likenesses = (Likeness | undefined)[][];
+/** For each attempt, its similarity to each of the others. It has none to itself. */
+export type Similarities = (Similarity | undefined)[][];
 
 /** Each way round. Overall, they are judged by their answers, or else by what they did. */
-function compare(a: Sketch, b: Sketch): [Likeness, Likeness] {
+function compare(a: Sketch, b: Sketch): [Similarity, Similarity] {
   const [shared, ofFirst, ofSecond] = [{}, {}, {}] as [Shares, Shares, Shares];
   for (const view of VIEWS) {
     const { first, second, both } = overlapOf(a[view], b[view]);
@@ -34,8 +34,8 @@ function compare(a: Sketch, b: Sketch): [Likeness, Likeness] {
   ];
 }
 
-export function likenessesOf(sketches: readonly Sketch[]): Likenesses {
-  const rows: Likenesses = [];
+export function similaritiesOf(sketches: readonly Sketch[]): Similarities {
+  const rows: Similarities = [];
   for (const a of sketches) {
     const pairs = sketches.slice(0, rows.length).map((b) => compare(a, b));
     for (const [earlier, [, theirs]] of pairs.entries()) rows[earlier]?.push(theirs);
@@ -45,13 +45,13 @@ export function likenessesOf(sketches: readonly Sketch[]): Likenesses {
 }
 
 /** The same for the first `count` attempts alone. */
-export function amongFirst(likenesses: Likenesses, count: number): Likenesses {
-  return likenesses.slice(0, count).map((row) => row.slice(0, count));
+export function amongFirst(similarities: Similarities, count: number): Similarities {
+  return similarities.slice(0, count).map((row) => row.slice(0, count));
 }
 
-/** Each attempt's mean likeness to the others. Null for a lone attempt. */
-export function agreementsOf(likenesses: Likenesses): (number | null)[] {
-  return likenesses.map((row) =>
+/** Each attempt's mean similarity to the others. Null for a lone attempt. */
+export function agreementsOf(similarities: Similarities): (number | null)[] {
+  return similarities.map((row) =>
     row.length < 2
       ? null
       : row.reduce((sum, other) => sum + (other?.shared.overall ?? 0), 0) / (row.length - 1),
@@ -73,9 +73,9 @@ export const AGREEMENT_FEATURES = [
 ];
 
 /** `logOdds` is each attempt's own, from the model that sees one run. */
-export function agreementFeaturesOf(likenesses: Likenesses, logOdds: readonly number[]): Input[] {
+export function agreementFeaturesOf(similarities: Similarities, logOdds: readonly number[]): Input[] {
   const chances = logOdds.map(sigmoid);
-  const agreements = agreementsOf(likenesses).map((agreement) => agreement ?? 0);
+  const agreements = agreementsOf(similarities).map((agreement) => agreement ?? 0);
   const count = logOdds.length;
   const meanOf = (values: readonly number[]): number => values.reduce((a, b) => a + b) / count;
   const rows = logOdds.map((own, i) => [
@@ -86,7 +86,7 @@ export function agreementFeaturesOf(likenesses: Likenesses, logOdds: readonly nu
     meanOf(agreements),
   ]);
   for (const view of MEASURES) {
-    const sums = likenesses.map((row) => sumsOf(row, view, chances));
+    const sums = similarities.map((row) => sumsOf(row, view, chances));
     const total = sums.reduce((all, { shared }) => all + shared, 0);
     sums.forEach(({ shared, most, support, covered }, i) => {
       const amongRivals = (total - 2 * shared) / (count - 1);
@@ -99,17 +99,17 @@ export function agreementFeaturesOf(likenesses: Likenesses, logOdds: readonly nu
 
 /** Over the other attempts. `support` weighs each by its own chance. */
 function sumsOf(
-  row: Likenesses[number],
+  row: Similarities[number],
   view: keyof Shares,
   chances: readonly number[],
 ): Record<'shared' | 'most' | 'support' | 'covered', number> {
   const sums = { shared: 0, most: 0, support: 0, covered: 0 };
-  row.forEach((likeness, other) => {
-    const shared = likeness?.shared[view] ?? 0;
+  row.forEach((similarity, other) => {
+    const shared = similarity?.shared[view] ?? 0;
     sums.shared += shared;
     sums.most = Math.max(sums.most, shared);
     sums.support += shared * (chances[other] ?? 0);
-    sums.covered += likeness?.covered[view] ?? 0;
+    sums.covered += similarity?.covered[view] ?? 0;
   });
   return sums;
 }

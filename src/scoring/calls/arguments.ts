@@ -57,7 +57,7 @@ export function parsedArguments(args: unknown): unknown {
 }
 
 /** What tells one call of a tool from another. The spacing of an edit is its content. */
-export function essenceOf(args: unknown, keepsSpacing: boolean): unknown {
+export function comparableArguments(args: unknown, keepsSpacing: boolean): unknown {
   const even = (value: unknown): unknown => (keepsSpacing ? value : evenlySpaced(value));
   if (typeof args !== 'object' || args === null || Array.isArray(args)) return even(args);
   const isIncidental = (key: string): boolean =>
@@ -99,12 +99,12 @@ export function sizeOf(args: unknown): number {
 // the state of the largest run stays small.
 
 /** A copy, since in V8 a slice keeps the whole of its text in memory. */
-export function keptStart(text: string, characters: number): string {
+export function startOf(text: string, characters: number): string {
   return cut(text, characters) === text ? text : structuredClone(excerpt(text, characters));
 }
 
 /** Of a long name, the end says which thing it is. */
-export function keptEnd(name: string): string {
+export function endOf(name: string): string {
   return name.length > LONGEST_PATH ? structuredClone(name.slice(-LONGEST_PATH).toWellFormed()) : name;
 }
 
@@ -115,8 +115,8 @@ export function withShortNames(event: RunEvent): RunEvent {
   if (tool.length <= most && stage.length <= most && target.length <= LONGEST_PATH) return event;
   return {
     ...event,
-    tool: event.tool && keptStart(tool, most),
-    stage: event.stage && keptStart(stage, most),
-    target: event.target && keptEnd(target),
+    tool: event.tool && startOf(tool, most),
+    stage: event.stage && startOf(stage, most),
+    target: event.target && endOf(target),
   };
 }

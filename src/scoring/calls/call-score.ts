@@ -5,9 +5,9 @@ import {
   RECORD_CREDIT,
   RELEVANT,
   SLIDE,
-  UNTIED_READ_CEILING,
+  UNRELATED_READ_CEILING,
 } from '../parameters.js';
-import type { Tie } from '../targets/relevance.js';
+import type { Relevance } from '../targets/relevance.js';
 import { type Observation, type Rating, type ScoredCall, showsNothing } from './call.js';
 import { isCheck } from './kinds.js';
 
@@ -63,14 +63,14 @@ function rateOutcome(call: Observation): Rating {
 
 /** Never falls as either input rises. */
 function weighRead(start: number, relevance: number): number {
-  const untied = Math.min(start, UNTIED_READ_CEILING);
+  const unrelated = Math.min(start, UNRELATED_READ_CEILING);
   const located = Math.max(start, LOCATED_READ_FLOOR);
   const share = Math.min(1, Math.max(0, (relevance - SLIDE.from) / (SLIDE.to - SLIDE.from)));
-  return share * located + (1 - share) * untied;
+  return share * located + (1 - share) * unrelated;
 }
 
 /** A call starts from its confidence, else from its kind, status and matches. Relevance then moves it. */
-export function rateCall(call: Observation, tie: Tie | undefined): Rating {
+export function rateCall(call: Observation, related: Relevance | undefined): Rating {
   const { confidence, relevance, recovery } = call.event;
   const outcome = rateOutcome(call);
   const start = confidence ?? outcome.score;
@@ -80,7 +80,12 @@ export function rateCall(call: Observation, tie: Tie | undefined): Rating {
       reason: `the recovery gained nothing: ${outcome.reason}`,
     };
   }
-  if (tie) return { score: weighRead(start, tie.relevance), reason: tie.reason, relevance: tie.relevance };
+  if (related)
+    return {
+      score: weighRead(start, related.relevance),
+      reason: related.reason,
+      relevance: related.relevance,
+    };
   if (relevance !== undefined && relevance < RELEVANT) {
     return {
       score: start * (1 - RELEVANT + relevance),
@@ -94,9 +99,9 @@ export function rateCall(call: Observation, tie: Tie | undefined): Rating {
 
 /**
  * What a successful call lends to the run's case: its score, with one exception. A record is fetched by a key
- * that often comes from a conversation that we do not see, and that the record exists bears the key out.
+ * that often comes from a conversation that we do not see, and that the record exists confirms the key.
  */
 export function weightOf({ event, target }: Observation, { kind, score, relevance }: ScoredCall): number {
-  const untied = kind === 'read' && relevance === 0 && event.relevance === undefined;
-  return untied && !target?.name.extension ? score * RECORD_CREDIT : score;
+  const unrelated = kind === 'read' && relevance === 0 && event.relevance === undefined;
+  return unrelated && !target?.name.extension ? score * RECORD_CREDIT : score;
 }

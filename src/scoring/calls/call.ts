@@ -8,15 +8,15 @@ import { statusOf } from '../results/status.js';
 import { extend, type Series, startSeries } from '../series.js';
 import { type Target, type Targets, targetNamed, targetsOfHits } from '../targets/targets.js';
 import {
-  essenceOf,
+  comparableArguments,
+  endOf,
   hasArguments,
-  keptEnd,
   nameInArguments,
   parsedArguments,
   withShortNames,
 } from './arguments.js';
 import { combine, fingerprint } from './fingerprint.js';
-import { type Asked, askedOf, isFinder } from './kinds.js';
+import { isFinder, type Purpose, purposeOf } from './kinds.js';
 
 /** What the run state keeps of each event. */
 export interface ScoredCall extends Call {
@@ -68,11 +68,11 @@ export interface Rating {
 /** What the call is about. The folder that a search looked in is not. */
 function targetOf(
   event: RunEvent,
-  { kind, command }: Asked,
+  { kind, command }: Purpose,
   hits: Target[],
   targets: Targets,
 ): Target | undefined {
-  const inCommand = command?.target && keptEnd(command.target);
+  const inCommand = command?.target && endOf(command.target);
   const name =
     event.target || (command ? inCommand : nameInArguments(event.args, isFinder(kind), targets.bySpelling));
   const target = name ? targetNamed(targets, name) : undefined;
@@ -86,18 +86,18 @@ export function observe(posted: RunEvent, targets: Targets, toolKinds: Settings[
   const args = parsedArguments(short.args);
   const event = args === short.args ? short : { ...short, args };
   const tool = event.tool ?? '';
-  const asked = askedOf(event, toolKinds);
-  const { kind, command } = asked;
+  const purpose = purposeOf(event, toolKinds);
+  const { kind, command } = purpose;
   // Beside a posted status, only a search's output has more to tell.
   const tellsMore = !event.status || isFinder(kind) || command?.endsInSearch;
   const result =
     tellsMore && event.output !== undefined && event.output !== null ? resultOf(event.output) : undefined;
-  const status = statusOf(event, result, asked);
+  const status = statusOf(event, result, purpose);
   const found = status === 'ok' && isFinder(kind) ? result : undefined;
   const hits = status === 'ok' && event.hits ? targetsOfHits(targets, event.hits) : [];
-  const target = targetOf(event, asked, hits, targets);
+  const target = targetOf(event, purpose, hits, targets);
   const place = event.target && (target?.text ?? event.target);
-  const request = essenceOf(args, kind === 'edit');
+  const request = comparableArguments(args, kind === 'edit');
   const signature = combine(fingerprint(tool), combine(fingerprint(request), fingerprint(place)));
   const matches = event.matches ?? event.hits?.length ?? (found && matchesIn(found));
   return { event, tool, kind, command, request, status, matches, target, hits, signature };

@@ -87,11 +87,11 @@ function toolKindOf({ tool = '', args }: RunEvent, toolKinds: Settings['toolKind
   return named === 'edit' && onlyViews(args) ? 'read' : named;
 }
 
-const ASIDE = /submit|answer|finish|complet|think|todo|plan(?![a-z])/i;
+const BOOKKEEPING = /submit|answer|finish|complet|think|todo|plan(?![a-z])/i;
 
 /** Whether a tool of no known kind hands in the answer, or keeps the agent's own notes. */
-export function isAside(tool: string): boolean {
-  return ASIDE.test(tool);
+export function isBookkeeping(tool: string): boolean {
+  return BOOKKEEPING.test(tool);
 }
 
 /** A check gives a verdict on the work. */
@@ -110,7 +110,7 @@ export function isFinder(kind: EventKind): boolean {
 }
 
 /** What a call set out to do. Its result is read in that light. */
-export interface Asked {
+export interface Purpose {
   kind: EventKind;
   command: Command | undefined;
   /** What it shows as it stands: a `file`, or a `log` or other lines that may well be errors. */
@@ -128,7 +128,7 @@ function shownBy(
   { tool = '', args, target }: RunEvent,
   kind: EventKind,
   command: Command | undefined,
-): Asked['shows'] {
+): Purpose['shows'] {
   if (kind !== 'read' && kind !== 'search') return undefined;
   if (command) return command.isSql || command.target?.includes('://') ? undefined : 'log';
   const name = kind === 'read' ? (target ?? nameInArguments(args, false, NO_NAMES) ?? '') : '';
@@ -137,7 +137,7 @@ function shownBy(
 }
 
 /** The kind is the posted one, else that of the command that a shell or database was given, else the tool's. */
-export function askedOf(event: RunEvent, toolKinds: Settings['toolKinds']): Asked {
+export function purposeOf(event: RunEvent, toolKinds: Settings['toolKinds']): Purpose {
   const { tool = '', args } = event;
   const toolKind = toolKindOf(event, toolKinds);
   const isShell = toolKind === 'shell' || event.kind === 'shell';

@@ -1,7 +1,7 @@
 import { LIMITS } from '../../contract/limits.js';
 import type { Failure } from '../failures/failure.js';
 import { withoutStamps } from '../failures/noise.js';
-import { FEWEST_LOOP_CALLS, LONGEST_CIRCLE, LOOP_ROUNDS, STATE_CHARACTERS } from '../parameters.js';
+import { FEWEST_LOOP_CALLS, LONGEST_CYCLE, LOOP_ROUNDS, STATE_CHARACTERS } from '../parameters.js';
 import { PENDING } from '../results/wording.js';
 import { wordsOf } from '../words.js';
 import { hasArguments, textOf } from './arguments.js';
@@ -31,7 +31,7 @@ export function noteRepeat(repeats: Repeats, call: Observation, result: number, 
 
 // A run is in a loop while each call is one that it made a moment ago, with the result that it had then.
 
-interface Turn {
+interface RecentCall {
   tool: string;
   signature: number;
   result: number;
@@ -42,35 +42,36 @@ interface Turn {
 
 export interface Loop {
   /** The latest calls, oldest first. */
-  recent: Turn[];
+  recent: RecentCall[];
   /** How many calls in a row have come round again. */
   returns: number;
-  /** How many calls the circle takes. */
+  /** How many calls the cycle takes. */
   length: number;
 }
 
 /** Tools that are meant to be called again and again. */
-const PATIENT_TOOL = /\b(?:sleep|wait|await|poll|watch|scroll|next|more)\b/;
+const POLLING_TOOL = /\b(?:sleep|wait|await|poll|watch|scroll|next|more)\b/;
 
 export function startLoop(): Loop {
   return { recent: [], returns: 0, length: 0 };
 }
 
-function steadyOutput(turn: Turn): string {
-  turn.steady ??= withoutStamps(textOf(turn.output).slice(0, LIMITS.textCharacters));
-  return turn.steady;
+function steadyOutput(latest: RecentCall): string {
+  latest.steady ??= withoutStamps(textOf(latest.output).slice(0, LIMITS.textCharacters));
+  return latest.steady;
 }
 
-function isSameTurn(earlier: Turn, turn: Turn): boolean {
-  if (earlier.signature !== turn.signature) return false;
+function isSameCall(earlier: RecentCall, latest: RecentCall): boolean {
+  if (earlier.signature !== latest.signature) return false;
   return (
-    earlier.result === turn.result || (steadyOutput(turn) !== '' && steadyOutput(earlier) === turn.steady)
+    earlier.result === latest.result ||
+    (steadyOutput(latest) !== '' && steadyOutput(earlier) === latest.steady)
   );
 }
 
 /** Polling and paging repeat themselves on purpose. */
-function isPatient({ tool, kind, command, event }: Observation): boolean {
-  if (command?.waits || PATIENT_TOOL.test(wordsOf(tool).join(' '))) return true;
+function isPolling({ tool, kind, command, event }: Observation): boolean {
+  if (command?.waits || POLLING_TOOL.test(wordsOf(tool).join(' '))) return true;
   const said = isCheck(kind) ? '' : textOf(event.output);
   return said.length <= STATE_CHARACTERS && PENDING.test(said);
 }
@@ -80,19 +81,19 @@ function isComparable({ event, kind }: Observation): boolean {
   return hasArguments(event.args) || (kind !== 'edit' && Boolean(event.target || event.output));
 }
 
-export function noteTurn(loop: Loop, call: Observation, result: number): void {
+export function noteLoop(loop: Loop, call: Observation, result: number): void {
   const { recent } = loop;
-  const turn: Turn = {
+  const latest: RecentCall = {
     tool: call.tool || call.kind,
     signature: call.signature,
     result,
     output: call.event.output,
   };
-  const earlier = recent.findLastIndex((other) => isSameTurn(other, turn));
-  const returned = earlier >= 0 && isComparable(call) && !isPatient(call);
+  const earlier = recent.findLastIndex((other) => isSameCall(other, latest));
+  const returned = earlier >= 0 && isComparable(call) && !isPolling(call);
   loop.returns = returned ? loop.returns + 1 : 0;
   loop.length = returned ? Math.max(loop.length, recent.length - earlier) : 0;
-  if (recent.push(turn) > LONGEST_CIRCLE) recent.shift();
+  if (recent.push(latest) > LONGEST_CYCLE) recent.shift();
 }
 
 export function isLooping({ returns, length }: Loop): boolean {

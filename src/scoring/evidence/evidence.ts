@@ -1,6 +1,6 @@
 import { sizeOf } from '../calls/arguments.js';
 import { type Observation, type ScoredCall, showsNothing } from '../calls/call.js';
-import { isAside, isCheck, isFinder } from '../calls/kinds.js';
+import { isBookkeeping, isCheck, isFinder } from '../calls/kinds.js';
 import { isFailing, isVerified, lastOpenFailure } from '../failures/checks.js';
 import {
   BAD_ENDING,
@@ -81,7 +81,7 @@ export function noteEnding(
   // A failed check has rules of its own, and handing in an answer mends nothing.
   const isFailedCheck = isCheck(call.kind) && status === 'failed';
   if (baseline || status === 'rejected' || isFailedCheck) return;
-  if (call.kind === 'other' && (isAside(call.tool) || (status === 'ok' && showsNothing(call)))) return;
+  if (call.kind === 'other' && (isBookkeeping(call.tool) || (status === 'ok' && showsNothing(call)))) return;
   if (status !== 'ok') {
     ending.misses++;
     ending.hasError ||= status !== 'empty';

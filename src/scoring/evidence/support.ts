@@ -1,6 +1,6 @@
 import { hasArguments } from '../calls/arguments.js';
 import type { Observation } from '../calls/call.js';
-import { AGREEING, MOST_WITNESSES, SUREST, UNRELATED } from '../parameters.js';
+import { AGREEING, MOST_SOURCES, SUREST, UNRELATED } from '../parameters.js';
 import { extend, meanOf, type Series, startSeries } from '../series.js';
 import type { Subject } from '../targets/targets.js';
 
@@ -28,25 +28,25 @@ export function startSupport(): Support {
   return { strongest: 0, mostTools: 0, best: none, runnerUp: none, opinions: startSeries() };
 }
 
-function strengthOf({ witnesses }: Subject): number {
+function strengthOf({ sources }: Subject): number {
   let best = 0;
   let allWrong = 1;
-  for (const { score } of witnesses) {
+  for (const { score } of sources) {
     best = Math.max(best, score);
     allWrong *= 1 - score;
   }
   return best + AGREEING * (1 - allWrong - best);
 }
 
-/** Says whether this tool is a new witness to a subject that another already gave. */
+/** Says whether this tool is a new source to a subject that another already gave. */
 function attest(support: Support, subject: Subject, { tool, kind }: Observation, score: number): boolean {
-  const { witnesses } = subject;
-  const own = witnesses.find((witness) => witness.tool === tool && witness.kind === kind);
+  const { sources } = subject;
+  const own = sources.find((source) => source.tool === tool && source.kind === kind);
   if (own) own.score = Math.max(own.score, score);
-  else if (witnesses.length < MOST_WITNESSES) witnesses.push({ tool, kind, score });
+  else if (sources.length < MOST_SOURCES) sources.push({ tool, kind, score });
   support.strongest = Math.max(support.strongest, strengthOf(subject));
-  support.mostTools = Math.max(support.mostTools, witnesses.length);
-  return !own && witnesses.length > 1;
+  support.mostTools = Math.max(support.mostTools, sources.length);
+  return !own && sources.length > 1;
 }
 
 function rank(support: Support, claim: Claim): void {
@@ -78,7 +78,7 @@ export function addSupport(support: Support, call: Observation, weight: number):
   const score = Math.min(weight, SUREST);
   rank(support, { about: call.target?.subject ?? call.signature, score });
   let converged = call.target ? attest(support, call.target.subject, call, score) : false;
-  // A listing holds whatever is there, so it vouches for none of it.
+  // A listing holds whatever is there, so it is evidence for none of it.
   if (call.kind === 'discovery') return converged;
   for (const hit of call.hits) converged = attest(support, hit.subject, call, score) || converged;
   return converged;

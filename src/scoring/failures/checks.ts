@@ -23,7 +23,7 @@ export interface FailedCheck extends Failure, Moment {
 }
 
 /** Where the checks of one kind stand. */
-export interface Standing {
+export interface CheckState {
   kind: EventKind;
   pass: (Moment & { tool: string }) | undefined;
   /** Oldest first. The last one still counts; earlier ones may be superseded. */
@@ -32,32 +32,32 @@ export interface Standing {
   /** The checks that have passed at some time. */
   passed: Set<Identity>;
   /** A failure that is surely the run's own, with no edit or pass since. */
-  condemning: FailedCheck | undefined;
+  ownFailure: FailedCheck | undefined;
   /** A check whose latest result is a failure that a baseline had too. */
   preexisting: FailedCheck | undefined;
   baselineFailures: Set<number | string>;
 }
 
-/** One standing for each kind that has given a verdict. */
-export type Checks = Standing[];
+/** One state for each kind that has given a verdict. */
+export type Checks = CheckState[];
 
-export function standingOf(checks: Checks, kind: EventKind): Standing | undefined {
-  return checks.find((standing) => standing.kind === kind);
+export function checkStateOf(checks: Checks, kind: EventKind): CheckState | undefined {
+  return checks.find((state) => state.kind === kind);
 }
 
-function startStanding(checks: Checks, kind: EventKind): Standing {
-  const standing: Standing = {
+function startCheckState(checks: Checks, kind: EventKind): CheckState {
+  const state: CheckState = {
     kind,
     pass: undefined,
     failures: [],
     latest: new Map(),
     passed: new Set(),
-    condemning: undefined,
+    ownFailure: undefined,
     preexisting: undefined,
     baselineFailures: new Set(),
   };
-  checks.push(standing);
-  return standing;
+  checks.push(state);
+  return state;
 }
 
 function identityOf({ event, kind, tool, target, signature }: Observation): Identity {
@@ -66,53 +66,53 @@ function identityOf({ event, kind, tool, target, signature }: Observation): Iden
   return event.target && target ? target : signature;
 }
 
-function supersede(standing: Standing, identity: Identity): void {
-  const earlier = standing.latest.get(identity);
+function supersede(state: CheckState, identity: Identity): void {
+  const earlier = state.latest.get(identity);
   if (earlier) earlier.superseded = true;
-  while (standing.failures.at(-1)?.superseded) standing.failures.pop();
-  if (standing.preexisting?.identity === identity) standing.preexisting = undefined;
+  while (state.failures.at(-1)?.superseded) state.failures.pop();
+  if (state.preexisting?.identity === identity) state.preexisting = undefined;
 }
 
 /** A pass clears that check's own failure, and every failure of its kind on work that has since changed. */
 export function notePass(checks: Checks, call: Observation, { position, edits }: Moment): void {
-  const standing = standingOf(checks, call.kind) ?? startStanding(checks, call.kind);
-  standing.passed.add(identityOf(call));
+  const state = checkStateOf(checks, call.kind) ?? startCheckState(checks, call.kind);
+  state.passed.add(identityOf(call));
   if (call.event.baseline) return;
-  standing.condemning = undefined;
-  standing.pass = { position, edits, tool: call.tool || call.kind };
-  if ((standing.failures[0]?.edits ?? edits) < edits) {
-    standing.failures = standing.failures.filter((failure) => failure.edits === edits);
+  state.ownFailure = undefined;
+  state.pass = { position, edits, tool: call.tool || call.kind };
+  if ((state.failures[0]?.edits ?? edits) < edits) {
+    state.failures = state.failures.filter((failure) => failure.edits === edits);
   }
-  supersede(standing, identityOf(call));
+  supersede(state, identityOf(call));
 }
 
 /** Records a failed check, and says whether a baseline had already failed in that way. */
 export function noteFailure(checks: Checks, call: Observation, failure: Failure, moment: Moment): boolean {
-  const standing = standingOf(checks, call.kind) ?? startStanding(checks, call.kind);
+  const state = checkStateOf(checks, call.kind) ?? startCheckState(checks, call.kind);
   const symptom = failure.symptom || failure.key;
   if (call.event.baseline) {
-    standing.baselineFailures.add(symptom);
+    state.baselineFailures.add(symptom);
     return false;
   }
   const identity = identityOf(call);
   const target = call.event.target ? call.target : undefined;
   const failed = { ...failure, ...moment, identity, target, superseded: false };
-  supersede(standing, identity);
-  if (standing.baselineFailures.has(symptom)) {
-    standing.preexisting = failed;
+  supersede(state, identity);
+  if (state.baselineFailures.has(symptom)) {
+    state.preexisting = failed;
     return true;
   }
-  standing.latest.set(identity, failed);
-  standing.failures.push(failed);
+  state.latest.set(identity, failed);
+  state.failures.push(failed);
   // Beside a pass on the same work, a check that never passed may have been red before the run began.
-  const mayBeOld = standing.pass?.edits === moment.edits && !standing.passed.has(identity);
-  if (!mayBeOld) standing.condemning = failed;
+  const mayBeOld = state.pass?.edits === moment.edits && !state.passed.has(identity);
+  if (!mayBeOld) state.ownFailure = failed;
   return false;
 }
 
 /** The newest failure of this kind that nothing has cleared. */
 export function openFailure(checks: Checks, kind: EventKind): FailedCheck | undefined {
-  return standingOf(checks, kind)?.failures.at(-1);
+  return checkStateOf(checks, kind)?.failures.at(-1);
 }
 
 /** The failed check that the run ends on. */
@@ -125,13 +125,13 @@ export function lastOpenFailure(checks: Checks): FailedCheck | undefined {
   return last;
 }
 
-/** A new edit may have mended what failed, so the failure stands but no longer condemns the run. */
+/** A new edit may have mended what failed, so the failure stays open but no longer halves the evidence. */
 export function noteChange(checks: Checks): void {
-  for (const standing of checks) standing.condemning = undefined;
+  for (const state of checks) state.ownFailure = undefined;
 }
 
 export function isFailing(checks: Checks): boolean {
-  return checks.some(({ condemning }) => condemning && !condemning.superseded);
+  return checks.some(({ ownFailure }) => ownFailure && !ownFailure.superseded);
 }
 
 /** Whether a test, build or review has passed on the work as it is now. */

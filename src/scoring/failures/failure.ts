@@ -1,7 +1,7 @@
 import { LIMITS } from '../../contract/limits.js';
 import { cut, jsonIn, storable } from '../../contract/text.js';
 import type { EventKind } from '../../contract/vocabulary.js';
-import { hasArguments, keptStart, textOf } from '../calls/arguments.js';
+import { hasArguments, startOf, textOf } from '../calls/arguments.js';
 import type { Observation } from '../calls/call.js';
 import { fingerprint } from '../calls/fingerprint.js';
 import { TOO_OFTEN } from '../parameters.js';
@@ -61,16 +61,16 @@ export function describeFailure(call: Observation): Failure {
       ? shortKey(failureKey, LIMITS.textCharacters)
       : shortKey(said ? `${steady}: ${said}` : steady, KEY_CHARACTERS),
     kind: call.kind,
-    call: keptStart(asked, CALL_CHARACTERS),
+    call: startOf(asked, CALL_CHARACTERS),
     varyingCall: steady !== asked || call.kind === 'review' ? fingerprint(steady) : undefined,
-    quote: keptStart(output || said, QUOTE_CHARACTERS),
+    quote: startOf(output || said, QUOTE_CHARACTERS),
     symptom: said ? fingerprint(said) : 0,
   };
 }
 
 function shortKey(text: string, characters: number): string {
   if (text.length <= characters) return text;
-  return `${keptStart(text, characters)} #${fingerprint(text).toString(36)}`;
+  return `${startOf(text, characters)} #${fingerprint(text).toString(36)}`;
 }
 
 /** One failure, and how often it has come since its call last succeeded. */

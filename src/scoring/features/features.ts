@@ -16,8 +16,8 @@ import { amountOf, size, unit } from './units.js';
  */
 export type Features = Input & { answerWords?: Bag; named?: NamedInputs };
 
-/** What a run says when it answers. Until then, its latest draft stands in. */
-export type LastWord = Pick<RunFields, 'confidence' | 'result' | 'signals'>;
+/** What a run says when it answers. Until then, its latest draft is used. */
+export type FinalFields = Pick<RunFields, 'confidence' | 'result' | 'signals'>;
 
 function mean(series: Series): number {
   return meanOf(series) ?? 0;
@@ -104,7 +104,7 @@ export function positionsOf(...names: string[]): number[] {
   return names.map((name) => FEATURE_NAMES.indexOf(name));
 }
 
-export function featuresOf(state: RunState, { confidence, result, signals }: LastWord = {}): Features {
+export function featuresOf(state: RunState, { confidence, result, signals }: FinalFields = {}): Features {
   const { hashedWords, goal, returned, drafts, named } = state.featureState;
   const answer = result === undefined ? drafts.latest : readAnswer(result, goal, returned);
   return {

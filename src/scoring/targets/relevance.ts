@@ -2,34 +2,40 @@ import { LIMITS } from '../../contract/limits.js';
 import { textOf } from '../calls/arguments.js';
 import type { Observation } from '../calls/call.js';
 import { isFinder } from '../calls/kinds.js';
-import { DISTINCTIVE_LENGTH, MOST_LEADS, SHORTEST_NAME } from '../parameters.js';
+import { DISTINCTIVE_LENGTH, MOST_SEARCH_OUTPUTS, SHORTEST_NAME } from '../parameters.js';
 import { caseless, isAscii, runTogether } from '../words.js';
 import type { Target } from './targets.js';
 
-/** What ties a read to the task. */
-export interface Tie {
+/** How relevant a read is to the task, and why. */
+export interface Relevance {
   relevance: number;
   reason: string;
 }
 
 /** The output of a recent search that listed no `hits`. */
-export interface Lead {
+export interface SearchOutput {
   tool: string;
   output: string;
 }
 
-const NAMED_BY_GOAL: Tie = { relevance: 0.7, reason: 'read something that the goal names' };
-const UNTIED: Tie = { relevance: 0, reason: 'read something tied to neither a search nor the goal' };
+const NAMED_BY_GOAL: Relevance = { relevance: 0.7, reason: 'read something that the goal names' };
+const UNRELATED_READ: Relevance = {
+  relevance: 0,
+  reason: 'read something tied to neither a search nor the goal',
+};
 
 /** Remembers what a successful search or references call returned. */
-export function noteFinds(leads: Lead[], { event, tool, kind, target, hits }: Observation): void {
+export function noteFinds(
+  searchOutputs: SearchOutput[],
+  { event, tool, kind, target, hits }: Observation,
+): void {
   if (!isFinder(kind)) return;
   const finder = tool || kind;
   for (const hit of hits) hit.subject.locatedBy ??= finder;
   if (target) target.subject.locatedBy ??= finder;
   if (hits.length > 0 || event.output === undefined) return;
-  leads.push({ tool: finder, output: textOf(event.output).slice(0, LIMITS.textCharacters) });
-  if (leads.length > MOST_LEADS) leads.shift();
+  searchOutputs.push({ tool: finder, output: textOf(event.output).slice(0, LIMITS.textCharacters) });
+  if (searchOutputs.length > MOST_SEARCH_OUTPUTS) searchOutputs.shift();
 }
 
 /** Whether output holds a name whole: not `a.ts` within `data.ts`. */
@@ -40,21 +46,25 @@ function lists(output: string, name: string): boolean {
   return false;
 }
 
-function leadTo({ text, name }: Target, leads: Lead[]): Lead | undefined {
-  if (leads.length === 0 || text.length < SHORTEST_NAME) return undefined;
+function searchThatListed({ text, name }: Target, searchOutputs: SearchOutput[]): SearchOutput | undefined {
+  if (searchOutputs.length === 0 || text.length < SHORTEST_NAME) return undefined;
   // A search tends to print relative paths, and a read to take absolute ones.
   const shown = name.extension ? text.split('/').slice(-2).join('/') : text;
-  return leads.find(({ output }) => lists(output, shown));
+  return searchOutputs.find(({ output }) => lists(output, shown));
 }
 
-export function tieOf({ event, target }: Observation, goal: Goal, leads: Lead[]): Tie {
+export function relevanceOf(
+  { event, target }: Observation,
+  goal: Goal,
+  searchOutputs: SearchOutput[],
+): Relevance {
   if (event.relevance !== undefined) {
     return { relevance: event.relevance, reason: `read something posted as ${event.relevance} relevant` };
   }
-  if (!target) return UNTIED;
-  const finder = target.subject.locatedBy ?? leadTo(target, leads)?.tool;
+  if (!target) return UNRELATED_READ;
+  const finder = target.subject.locatedBy ?? searchThatListed(target, searchOutputs)?.tool;
   if (finder) return { relevance: 1, reason: `read something that ${finder} located` };
-  return goalNames(goal, target) ? NAMED_BY_GOAL : UNTIED;
+  return goalNames(goal, target) ? NAMED_BY_GOAL : UNRELATED_READ;
 }
 
 /** The request, in the two forms that names are looked up in. */

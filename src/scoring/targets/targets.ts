@@ -1,11 +1,11 @@
-import { keptEnd } from '../calls/arguments.js';
+import { endOf } from '../calls/arguments.js';
 import { MOST_EXTENSIONS, MOST_HITS_READ, MOST_TARGETS } from '../parameters.js';
 import { type Name, parseName, samePlace } from './names.js';
 
 /** What calls can agree on: a class, its header and its source file are one subject. */
 export interface Subject {
   /** The best score that each tool gave it. */
-  witnesses: { tool: string; kind: string; score: number }[];
+  sources: { tool: string; kind: string; score: number }[];
   /** The search or references tool that first returned it. */
   locatedBy: string | undefined;
   /** Whether the goal names it; worked out when first asked. */
@@ -37,7 +37,7 @@ export function startTargets(): Targets {
 }
 
 function newTarget(text: string, name: Name, shared?: Subject): Target {
-  const subject = shared ?? { witnesses: [], locatedBy: undefined, inGoal: undefined };
+  const subject = shared ?? { sources: [], locatedBy: undefined, inGoal: undefined };
   return { text, name, subject, edits: 0, read: false, seen: false, namesakes: undefined };
 }
 
@@ -82,7 +82,7 @@ export function targetNamed(targets: Targets, text: string): Target {
 export function targetsOfHits(targets: Targets, hits: readonly string[]): Target[] {
   const found: Target[] = [];
   for (const hit of hits.slice(0, MOST_HITS_READ)) {
-    const text = keptEnd(hit);
+    const text = endOf(hit);
     if (targets.bySpelling.size < MOST_TARGETS || targets.bySpelling.has(text))
       found.push(targetNamed(targets, text));
   }

@@ -46,9 +46,9 @@ test('what the tools returned is remembered however long the run', () => {
 const search = { id: '1', tool: 'search', output: 'Bergen', signals: { logprob: -1 } };
 const draft = { id: '2', draft: 'Bergen', runConfidence: 0.4, signals: { judge: 1 } };
 const recovery = { id: '3', tool: 'search', output: 'Oslo', recovery: true, signals: { logprob: -3 } };
-const lastWord = { result: 'Oslo', confidence: 0.9, signals: { judge: 5 } };
+const finalFields = { result: 'Oslo', confidence: 0.9, signals: { judge: 5 } };
 const trajectory = trajectoryOf(
-  { ...lastWord, events: [search, draft, recovery] },
+  { ...finalFields, events: [search, draft, recovery] },
   {},
   { stepFeatures: true },
 );
