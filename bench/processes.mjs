@@ -89,7 +89,7 @@ async function startServer(args) {
 }
 
 export const startService = ({ flags }) =>
-  startServer([inProject('dist/cli/main.js'), 'serve', '--port', '0', ...flags]);
+  startServer([inProject('dist/cli/main.js'), 'serve', '--port', '0', '--allow-keyless', ...flags]);
 export const startBare = ({ url }, constant = {}) =>
   startServer([inProject('bench/bare.mjs'), url, JSON.stringify(constant)]);
 

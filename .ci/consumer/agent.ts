@@ -14,10 +14,11 @@ for (let index = 0; index < 60; index++) {
 assert.ok(await client.flush());
 
 const url = `${process.env.CALIBRANT_URL}`;
-assert.equal((await fetch(`${url}/v1/agents/installed/fit`, { method: 'POST' })).status, 200);
+const headers = { authorization: `Bearer ${process.env.ADMIN_KEY}` };
+assert.equal((await fetch(`${url}/v1/agents/installed/fit`, { method: 'POST', headers })).status, 200);
 await client.refresh();
 assert.equal(client.thresholds().gates.recovery.status, 'certified');
-assert.match(await (await fetch(`${url}/agents/installed`)).text(), /<svg/);
+assert.match(await (await fetch(`${url}/agents/installed`, { headers })).text(), /<svg/);
 await client.close();
 
 // @ts-expect-error Had the types not been found, everything would be `any` and this would compile.

@@ -13,7 +13,7 @@ export async function withService(work) {
   const data = await mkdtemp(join(tmpdir(), 'calibrant-demo-'));
   const child = spawn(
     process.execPath,
-    [COMMAND, 'serve', '--port', '0', '--data', data, '--log-level', 'silent'],
+    [COMMAND, 'serve', '--port', '0', '--allow-keyless', '--data', data, '--log-level', 'silent'],
     {
       // Without the caller's settings, which might name a real database.
       env: {},

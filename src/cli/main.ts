@@ -11,6 +11,7 @@ import { addKeys } from './commands/keys.js';
 import { addReads } from './commands/reads.js';
 import { addServe } from './commands/serve.js';
 import { addSettings } from './commands/settings.js';
+import { refuseRepeatedFlags } from './options.js';
 import { note } from './output.js';
 
 const program = new Command('calibrant')
@@ -28,6 +29,7 @@ addCompare(program);
 addSettings(program);
 addKeys(program);
 addBackup(program);
+refuseRepeatedFlags(program);
 
 // As in `calibrant export finder | head`: the reader has what it wanted.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

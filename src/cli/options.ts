@@ -71,3 +71,21 @@ export async function withDatabase<Result>(
   const database = await openDatabase(locationOf(command), purpose);
   return work(database).finally(database.close);
 }
+
+/** Commander would keep the last of two values, and drop the first in silence. */
+export function refuseRepeatedFlags(command: Command): void {
+  for (const option of command.options.filter(({ required }) => required)) {
+    let first: string | undefined;
+    command.on(`option:${option.name()}`, (text: string) => {
+      const collects = Array.isArray(command.getOptionValue(option.attributeName()));
+      first ??= text;
+      if (text !== first && !collects)
+        throw new Problem(
+          400,
+          `${option.long} takes one value, and was given twice: run the command once for each`,
+        );
+    });
+  }
+  // A script that starts the service often lets its caller override a flag.
+  for (const inner of command.commands) if (inner.name() !== 'serve') refuseRepeatedFlags(inner);
+}

@@ -4,21 +4,24 @@ import { type Command, Option } from 'commander';
 import { z } from 'zod';
 import { codeOf } from '../contract/error-code.js';
 import { Problem, type ProblemStatus } from '../contract/problem.js';
+import { readLocalKey } from './local-key.js';
 import { parsedBy } from './options.js';
 import { note } from './output.js';
 
 export type Remote = { url: string; key?: string };
 
-export function addRemoteFlags(command: Command): Command {
+export function urlOption(): Option {
   const url = z.url({ protocol: /^https?$/, error: 'give a URL such as http://127.0.0.1:8787' });
+  return new Option('--url <url>', 'the service')
+    .env('CALIBRANT_URL')
+    .default('http://127.0.0.1:8787')
+    .argParser(parsedBy(url));
+}
+
+export function addRemoteFlags(command: Command): Command {
   return command
-    .addOption(
-      new Option('--url <url>', 'the service')
-        .env('CALIBRANT_URL')
-        .default('http://127.0.0.1:8787')
-        .argParser(parsedBy(url)),
-    )
-    .addOption(new Option('--key <key>', 'an API key, where the service has them').env('CALIBRANT_KEY'));
+    .addOption(urlOption())
+    .addOption(new Option('--key <key>', 'an API key (default: the local key)').env('CALIBRANT_KEY'));
 }
 
 export function agentPath(agent: string, rest: string): string {
@@ -40,7 +43,11 @@ export async function call(
   const target = new URL(url.replace(/\/+$/, '') + path);
   for (const [name, value] of Object.entries(query))
     if (value !== undefined) target.searchParams.set(name, value);
-  const headers = { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) };
+  const secret = key || readLocalKey(url);
+  const headers = {
+    'content-type': 'application/json',
+    ...(secret && { authorization: `Bearer ${secret}` }),
+  };
 
   const response = await fetch(target, { method, headers, body }).catch((error) => {
     const reason = codeOf(error) ?? 'no answer';
@@ -61,7 +68,9 @@ export async function call(
   const { detail } = (await response.json()) as { detail: string };
   throw new Problem(
     status,
-    status === 401 && !key ? 'this service needs a key: give --key or CALIBRANT_KEY' : detail,
+    status === 401 && !key
+      ? 'this service needs a key: give --key or CALIBRANT_KEY, with one from "calibrant keys create" or "calibrant keys local"'
+      : detail,
   );
 }
 

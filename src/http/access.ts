@@ -4,17 +4,18 @@ import { getCookie } from 'hono/cookie';
 import { Problem } from '../contract/problem.js';
 import type { Cached } from '../service/cache.js';
 import type { Keyring } from '../service/keys.js';
-import { refuseOutsiders } from './loopback.js';
+import { seemsLocal } from './loopback.js';
 import { type HttpContext, PERMISSIONS, type Permission, type Route, type RouteRequest } from './route.js';
 
 type Access = RouteRequest<unknown>['access'];
 
-/** Who is let in while no key exists: programs on this machine, or anyone who can connect. */
+/** Until a key is made: programs on this machine may post and pull without one, or anyone may do anything. */
 export type Keyless = 'loopback' | 'anyone';
 
 export const KEY_COOKIE = 'calibrant_key';
 
 const EVERYTHING: Access = { scopes: ['admin'], agent: null };
+const INGEST: Access = { scopes: ['ingest'], agent: null };
 const NOTHING: Access = { scopes: [], agent: null };
 
 export function allows(access: Access, permission: Permission): boolean {
@@ -22,30 +23,34 @@ export function allows(access: Access, permission: Permission): boolean {
 }
 
 export function authorise(c: HttpContext, route: Route, keyring: Keyring, keyless: Keyless): Access {
-  const { headers } = c.env.incoming;
-  const bearer = keyring.inUse ? /^Bearer +(\S+)/i.exec(headers.authorization ?? '')?.[1] : undefined;
+  const { incoming } = c.env;
+  const bearer = /^Bearer +(\S+)/i.exec(incoming.headers.authorization ?? '')?.[1];
+  const takesCookie = bearer === undefined && (route.page || route.method === 'GET');
+  const secret = takesCookie ? getCookie(c, KEY_COOKIE) : bearer;
+  const access = secret === undefined ? undefined : keyring.accessOf(secret);
   // A browser sends a bearer key for no one, but would lend another site its cookie or its place on loopback.
-  if (bearer === undefined) refuseOtherSites(route, headers);
-  if (!keyring.inUse) {
-    if (keyless === 'loopback') refuseOutsiders(headers);
-    return EVERYTHING;
-  }
+  if (bearer === undefined || !(access || keyring.inUse)) refuseOtherSites(route, incoming.headers);
 
+  if (!keyring.inUse && keyless === 'anyone') return EVERYTHING;
   const scopes = PERMISSIONS[route.permission];
   if (scopes === null) return NOTHING;
-  const cookie =
-    bearer === undefined && (route.page || route.method === 'GET') ? getCookie(c, KEY_COOKIE) : undefined;
-  const secret = bearer ?? cookie;
-  if (secret === undefined)
-    throw new Problem(401, 'this service needs a key: send "Authorization: Bearer <key>"');
-  const access = keyring.accessOf(secret);
-  if (access === undefined)
-    throw new Problem(401, 'this key is unknown or revoked: make one with "calibrant keys create"');
-  if (!allows(access, route.permission)) {
+  if (access) {
+    if (allows(access, route.permission)) return takesCookie ? { ...access, signedIn: true } : access;
     throw new Problem(403, `this needs a key with the scope ${scopes.join(' or ')}`);
   }
-  return cookie === undefined ? access : { ...access, signedIn: true };
+  if (keyring.inUse) throw new Problem(401, secret === undefined ? NEEDS_KEY : UNKNOWN_KEY);
+  // A proxy can make any caller look local, so being local never allows reading or erasing.
+  if (route.page || !allows(INGEST, route.permission)) throw new Problem(401, NEEDS_LOCAL_KEY);
+  if (!seemsLocal(incoming)) throw new Problem(401, NOT_LOCAL);
+  return INGEST;
 }
+
+const NEEDS_KEY = 'this service needs a key: send "Authorization: Bearer <key>"';
+const UNKNOWN_KEY = 'this key is unknown or revoked: make one with "calibrant keys create"';
+const NEEDS_LOCAL_KEY =
+  'this needs the local key, which is new at each start: run "calibrant keys local" as the user who started the service, and send what it prints as "Authorization: Bearer <key>"';
+const NOT_LOCAL =
+  'without a key, only programs on this machine are let in, at localhost, over HTTP/1.1 and through no proxy: run "calibrant keys create", and send what it prints as "Authorization: Bearer <key>"';
 
 /** While the keys cannot be read, only the routes that need none answer: the process is still alive. */
 export function keyringFor(route: Route, keys: Cached<Keyring>): Keyring | Promise<Keyring> {

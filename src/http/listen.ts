@@ -27,7 +27,7 @@ export async function listen(service: Service, options: ListenOptions): Promise<
   if (!isLoopback(host) && !allowKeyless && !(await service.keyring.get()).inUse) {
     throw new Problem(
       403,
-      `on ${host} anyone could read and erase your data: run "calibrant keys create" first, or pass --allow-keyless`,
+      `on ${host} anyone could post runs and labels: run "calibrant keys create" first, or pass --allow-keyless`,
     );
   }
 

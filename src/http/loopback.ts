@@ -1,7 +1,6 @@
 // Without keys, the service is for programs on this machine alone.
-import type { IncomingHttpHeaders } from 'node:http';
+import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import { isIPv4 } from 'node:net';
-import { Problem } from '../contract/problem.js';
 
 export function isLoopback(host: string): boolean {
   const address = host.replace(/^\[(.*)\]$/, '$1').replace(/^::ffff:/i, '');
@@ -40,18 +39,10 @@ function isForwardedFromOutside(headers: IncomingHttpHeaders): boolean {
   return forwarded !== undefined && [...forwarded.matchAll(FORWARDED_PAIR)].some(([, hop]) => isOutside(hop));
 }
 
-export function refuseOutsiders(headers: IncomingHttpHeaders): void {
-  // A page can point its own name at 127.0.0.1, and is then no other site in the browser's eyes.
-  if (!isLocal(headers.host ?? '')) {
-    throw new Problem(
-      403,
-      'without keys the service answers only to localhost: use that name, or run "calibrant keys create"',
-    );
-  }
-  if (isForwardedFromOutside(headers)) {
-    throw new Problem(
-      403,
-      'without keys the service answers no caller from beyond a proxy: run "calibrant keys create"',
-    );
-  }
+/**
+ * A page can point its own name at 127.0.0.1, so the name counts too. A bare `proxy_pass` in nginx
+ * sends no sign of itself, except that it speaks HTTP/1.0.
+ */
+export function seemsLocal({ headers, httpVersion }: IncomingMessage): boolean {
+  return httpVersion !== '1.0' && isLocal(headers.host ?? '') && !isForwardedFromOutside(headers);
 }

@@ -40,18 +40,46 @@ export async function revokeKey({ queries }: Database, id: string): Promise<void
   await announce(queries, 'keys');
 }
 
+const LINK_LIFE_MS = 60 * 60_000;
+
+/** The admin key of a service that has no other. It is new at each start, and never stored in the database. */
+export type LocalKey = {
+  secret: string;
+  /** For the link that signs a browser in. Standard output may end up in a log, so the key itself is never shown. */
+  linkCode: string;
+  /** Whether this is that code, within its hour and for the first time. */
+  redeem(code: string): boolean;
+};
+
+export function createLocalKey(): LocalKey {
+  const linkCode = randomBytes(16).toString('hex');
+  let validUntil = Date.now() + LINK_LIFE_MS;
+  return {
+    secret: `cal_local_${randomBytes(24).toString('hex')}`,
+    linkCode,
+    redeem(code) {
+      const valid = Date.now() < validUntil && hashOf(code) === hashOf(linkCode);
+      if (valid) validUntil = 0;
+      return valid;
+    },
+  };
+}
+
 export type Keyring = {
   /** Some key was made, even if all are revoked since. */
   inUse: boolean;
   accessOf(secret: string): Access | undefined;
 };
 
-export function createKeyring(queries: Queries): Cached<Keyring> {
+export function createKeyring(queries: Queries, localKey: LocalKey): Cached<Keyring> {
   return cached(async () => {
     const keys = await readKeys(queries).catch((cause) => {
       throw new Problem(503, 'the keys cannot be read from the database, so nobody is let in', { cause });
     });
-    const active = new Map(keys.filter((key) => key.revokedAt === null).map((key) => [key.hash, key]));
+    const active = new Map<string, Access>(
+      keys.filter((key) => key.revokedAt === null).map((key) => [key.hash, key]),
+    );
+    if (keys.length === 0) active.set(hashOf(localKey.secret), { scopes: ['admin'], agent: null });
     return { inUse: keys.length > 0, accessOf: (secret) => active.get(hashOf(secret)) };
   });
 }

@@ -5,7 +5,8 @@ import { onNotice } from '../store/queries/notices.js';
 import type { Cached } from './cache.js';
 import { createWriter, type Writer } from './ingest/writer.js';
 import { createJobs, type Jobs } from './jobs/jobs.js';
-import { createKeyring, type Keyring } from './keys.js';
+import type { LocalKey } from './keys.js';
+import { createKeyring, createLocalKey, type Keyring } from './keys.js';
 import { type CurrentPolicies, createCurrentPolicies } from './policies/current-policy.js';
 import { createKeptReports, type KeptReports } from './runs/report.js';
 import { createRunStates, type RunStates } from './runs/run-states.js';
@@ -22,6 +23,7 @@ export type Service = {
   runStates: RunStates;
   reports: KeptReports;
   keyring: Cached<Keyring>;
+  localKey: LocalKey;
   jobs: Jobs;
   backlog: Backlog;
   /** Ends the background work. The database stays open for its owner to close. */
@@ -35,7 +37,8 @@ export async function startService(
 ): Promise<Service> {
   const policies = createCurrentPolicies(database.queries);
   const runStates = createRunStates(database.queries);
-  const keyring = createKeyring(database.queries);
+  const localKey = createLocalKey();
+  const keyring = createKeyring(database.queries, localKey);
   const jobs = createJobs(database.address);
   const backlog: Backlog = new Map();
   const write = createWriter(database, ({ changes }) => {
@@ -68,6 +71,7 @@ export async function startService(
     runStates,
     reports: createKeptReports(),
     keyring,
+    localKey,
     jobs,
     backlog,
     stop,

@@ -34,7 +34,9 @@ export function signInPage({ error, next, unsaved }: Props): string {
         Sign in
       </button>
       <p class="note">
-        Whoever runs this service makes keys with <code>calibrant keys create</code>.
+        If you started this service, open the link that it printed, or paste what{' '}
+        <code>calibrant keys local</code> prints. Keys for others come from <code>calibrant keys create</code>
+        , and from then on only those work.
       </p>
     </form>,
   );

@@ -1,11 +1,14 @@
 import { once } from 'node:events';
+import { readFileSync, rmSync, statSync } from 'node:fs';
 import { request } from 'node:http';
-import { beforeAll, describe, expect, it } from 'vitest';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { ROUTES } from '../../src/http/routes.js';
 import { calibrant } from '../support/command.js';
-import { DATABASES } from '../support/databases.js';
+import { DATABASES, scratchFolder } from '../support/databases.js';
 import { aConnection, aDatabase, aService } from '../support/fixtures.js';
 import { agentPath, apiOf, eventually, useService } from '../support/service.js';
+import { aNginx, NGINX } from './nginx.js';
 
 const ANYONE = ['none', 'unknown', 'revoked', 'ingest', 'read', 'admin'];
 const POSTERS = ['ingest', 'admin'];
@@ -49,6 +52,7 @@ const ALLOWED = {
   'GET /agents/:agent/audit': READERS,
   'POST /agents/:agent/runs/:id': READERS,
   'POST /agents/:agent/runs/:id/undo': POSTERS,
+  'GET /sign-in': ANYONE,
   'POST /sign-in': ANYONE,
   'POST /sign-out': ANYONE,
 };
@@ -189,10 +193,26 @@ describe.each(DATABASES)('with keys, on the %s database', (kind) => {
 });
 
 describe('without keys', () => {
-  const api = useService();
+  const state = scratchFolder();
+  const env = { XDG_STATE_HOME: state, CALIBRANT_ALLOW_KEYLESS: 'false' };
+  const api = useService('embedded', [], env);
+  const localKey = async () => (await calibrant(['keys', 'local', '--url', api.url], { env })).stdout.trim();
+  afterAll(() => rmSync(state, { recursive: true }));
+
+  it.each(Object.entries(ALLOWED))(
+    'lets a local program call %s only to post or pull',
+    async (route, allowed) => {
+      const [method, pattern] = route.split(' ');
+      const path = pattern.replace(':agent', 'a').replace(':id', 'r').replace(':policy', '0');
+      const { status } = await api.send(method, path, method === 'GET' ? undefined : {});
+      const isOpen = allowed === ANYONE || (allowed.includes('ingest') && path.startsWith('/v1/'));
+      expect(status === 401).toBe(!isOpen || route === 'POST /sign-in');
+    },
+  );
 
   it.each([
     ['a program', 'POST', {}, 200],
+    ['a program with a made-up key', 'POST', { authorization: 'Bearer x' }, 200],
     ['the name localhost', 'POST', { host: 'localhost:8787' }, 200],
     [
       'a link from another site',
@@ -200,16 +220,16 @@ describe('without keys', () => {
       { 'sec-fetch-site': 'cross-site', 'sec-fetch-dest': 'document' },
       200,
     ],
-    ["another site's name, pointed at loopback", 'GET', { host: 'example.com:8787' }, 403],
-    ['a name that only begins like loopback', 'GET', { host: '127.0.0.1.example.com' }, 403],
+    ["another site's name, pointed at loopback", 'GET', { host: 'example.com:8787' }, 401],
+    ['a name that only begins like loopback', 'GET', { host: '127.0.0.1.example.com' }, 401],
     ['the address ::1', 'GET', { host: '[::1]:8787' }, 200],
     ['a local caller of a proxy', 'GET', { 'x-forwarded-for': '::1, ::ffff:127.0.0.1, 127.0.0.1:5000' }, 200],
     ['a local caller of a proxy', 'GET', { forwarded: 'for="[::1]:5000";proto=http;host=localhost' }, 200],
-    ['an outside caller of a proxy', 'GET', { 'x-forwarded-for': '127.0.0.1, 203.0.113.9' }, 403],
-    ['an outside caller of a proxy', 'POST', { 'x-real-ip': '10.0.0.7' }, 403],
-    ['an outside caller of a proxy', 'GET', { forwarded: 'for=127.0.0.1, For="[2001:db8::1]:80"' }, 403],
-    ['a caller that a proxy hides', 'GET', { forwarded: 'for=unknown' }, 403],
-    ['a public name behind a proxy', 'GET', { 'x-forwarded-host': 'example.com' }, 403],
+    ['an outside caller of a proxy', 'GET', { 'x-forwarded-for': '127.0.0.1, 203.0.113.9' }, 401],
+    ['an outside caller of a proxy', 'POST', { 'x-real-ip': '10.0.0.7' }, 401],
+    ['an outside caller of a proxy', 'GET', { forwarded: 'for=127.0.0.1, For="[2001:db8::1]:80"' }, 401],
+    ['a caller that a proxy hides', 'GET', { forwarded: 'for=unknown' }, 401],
+    ['a public name behind a proxy', 'GET', { 'x-forwarded-host': 'example.com' }, 401],
     ["another site's form", 'POST', { origin: 'https://example.com' }, 403],
     [
       "another site's script with a made-up key",
@@ -225,14 +245,83 @@ describe('without keys', () => {
     ],
     ["another site's image", 'GET', { 'sec-fetch-site': 'cross-site', 'sec-fetch-dest': 'image' }, 403],
   ])('answers %s (%s %j) with %i', async (_who, method, headers, status) => {
-    expect(await statusWith(`${api.url}/v1/${method === 'GET' ? 'agents' : 'runs'}`, method, headers)).toBe(
-      status,
+    const path = method === 'GET' ? agentPath('a', 'thresholds') : '/v1/runs';
+    expect(await statusWith(api.url + path, method, headers)).toBe(status);
+  });
+
+  it('keeps the local key in a private file, where the command line finds it', async () => {
+    await api.post('/v1/runs', { agent: 'a', goal: 'a private matter' });
+    const file = join(state, 'calibrant', `${new URL(api.url).port}.key`);
+    expect([statSync(file).mode & 0o777, readFileSync(file, 'utf8')]).toEqual([0o600, await localKey()]);
+    expect((await calibrant(['export', 'a', '--url', api.url], { env })).stdout).toContain(
+      'a private matter',
     );
+    expect(api.process.stdout + api.process.stderr).not.toContain(await localKey());
+
+    const anotherUser = { env: { XDG_STATE_HOME: join(state, 'another') } };
+    expect((await calibrant(['export', 'a', '--url', api.url], anotherUser)).stderr).toContain('give --key');
+    expect((await api.send('GET', agentPath('a', 'export'))).json.detail).toContain('calibrant keys local');
+  });
+
+  it('signs in one browser by the link that it prints', async () => {
+    const link = /\/sign-in\S+/.exec(api.process.stdout)[0];
+    expect((await api.send('GET', '/sign-in?code=guess')).status).toBe(401);
+    const { status, headers } = await api.send('GET', link);
+    expect([status, headers.get('location')]).toEqual([303, './agents/a']);
+    const cookie = headers.get('set-cookie').split(';')[0];
+    expect((await api.send('GET', '/agents/a/runs', undefined, { cookie })).text).toContain(
+      'a private matter',
+    );
+    expect((await api.send('GET', link)).status).toBe(401);
+    expect((await api.send('GET', link, undefined, { cookie })).status).toBe(303);
+    expect(api.process.stderr).not.toContain(link.split('=')[1]);
+  });
+
+  it.skipIf(!NGINX)('shows nothing to a caller of nginx', async () => {
+    const [stock, modern] = [await aNginx(api.url), await aNginx(api.url, 'proxy_http_version 1.1;')];
+    for (const proxy of [stock, modern]) {
+      for (const path of [agentPath('a', 'export'), agentPath('a', 'runs'), '/agents/a/runs', '/metrics'])
+        expect((await apiOf(proxy).send('GET', path)).status, path).toBe(401);
+      expect((await apiOf(proxy).send('DELETE', agentPath('a'))).status).toBe(401);
+      await apiOf(proxy).get('/healthz');
+      await apiOf(proxy, await localKey()).get(agentPath('a', 'runs'));
+    }
+    expect(
+      (await apiOf(stock).send('POST', '/v1/labels', { agent: 'a', run: 'r', correct: true })).status,
+    ).toBe(401);
+  });
+
+  it.each(DATABASES)(
+    'drops the local key once another is made, and at its end, on the %s database',
+    async (kind) => {
+      const { flags } = await aDatabase(kind);
+      const { url, kill } = await aService(flags, env);
+      const settings = () => calibrant(['settings', 'a', '--url', url], { env });
+      expect((await settings()).code).toBe(0);
+      await calibrant(['keys', 'create', ...flags]);
+      await eventually(async () => (await settings()).stderr.includes('needs a key'));
+      await kill('SIGTERM');
+      expect((await calibrant(['keys', 'local', '--url', url], { env })).stderr).toContain('no local key');
+    },
+  );
+
+  it('refuses two agents for one key', async () => {
+    const { code, stderr } = await calibrant([
+      'keys',
+      'create',
+      '--agent',
+      'a',
+      '--agent',
+      'b',
+      ...api.database.flags,
+    ]);
+    expect([code, stderr]).toEqual([1, expect.stringContaining('--agent takes one value')]);
   });
 
   it('lets nobody in while the keys cannot be read, and stays alive', async () => {
     const { run } = await aConnection(api.database);
-    const statusOf = async (path) => (await api.send('GET', path)).status;
+    const admin = apiOf(api.url, await localKey());
+    const statusOf = async (path) => (await admin.send('GET', path)).status;
     await run('alter table calibrant.keys rename to hidden');
     await eventually(async () => (await statusOf('/v1/agents')) === 503);
     expect((await api.send('POST', '/v1/runs', { agent: 'a' })).status).toBe(503);

@@ -17,7 +17,15 @@ import { join } from 'node:path';
 import { flagsOf } from './surface.mjs';
 
 const data = mkdtempSync(join(tmpdir(), 'calibrant-release-'));
-const service = spawn(process.execPath, ['dist/cli/main.js', 'serve', '--port', '0', '--data', data]);
+const service = spawn(process.execPath, [
+  'dist/cli/main.js',
+  'serve',
+  '--port',
+  '0',
+  '--allow-keyless',
+  '--data',
+  data,
+]);
 const url = /http:\S+/.exec((await once(service.stdout, 'data'))[0])[0];
 
 async function call(method, path, body) {

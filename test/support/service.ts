@@ -45,9 +45,9 @@ export function apiOf(url: string, key?: string) {
   };
 }
 
-/** Runs `calibrant serve` with these flags, on a free port unless they name one. */
+/** Runs `calibrant serve` with these flags, on a free port unless they name one. It needs no key unless told. */
 export async function serve(flags: string[], env?: Record<string, string>) {
-  const process = start(['serve', '--port', '0', ...flags], env);
+  const process = start(['serve', '--port', '0', ...flags], { CALIBRANT_ALLOW_KEYLESS: 'true', ...env });
   const url = await listeningUrl(process);
   async function kill(signal: NodeJS.Signals = 'SIGKILL') {
     process.child.kill(signal);
@@ -69,9 +69,9 @@ function listeningUrl(process: Started): Promise<string> {
 export type TestService = Awaited<ReturnType<typeof startService>>;
 
 /** A service on a fresh database of its own. `stop` removes both. */
-export async function startService(kind: DatabaseKind = 'embedded', flags: string[] = []) {
+export async function startService(kind: DatabaseKind = 'embedded', flags: string[] = [], env = {}) {
   const database = await freshDatabase(kind);
-  const served = await serve([...database.flags, ...flags]);
+  const served = await serve([...database.flags, ...flags], env);
   async function stop() {
     await served.kill();
     await database.remove();
@@ -80,10 +80,10 @@ export async function startService(kind: DatabaseKind = 'embedded', flags: strin
 }
 
 /** One service for all the tests of a `describe`. It is filled in before the first of them. */
-export function useService(kind: DatabaseKind = 'embedded', flags: string[] = []): TestService {
+export function useService(kind: DatabaseKind = 'embedded', flags: string[] = [], env = {}): TestService {
   const service = {} as TestService;
   beforeAll(async () => {
-    Object.assign(service, await startService(kind, flags));
+    Object.assign(service, await startService(kind, flags, env));
   });
   afterAll(() => service.stop?.());
   return service;

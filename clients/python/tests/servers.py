@@ -51,7 +51,10 @@ class Service:
         port = self.url.rsplit(":", 1)[1]
         command = ["node", PROJECT / "dist/cli/main.js", "serve", "--port", port, "--data", self.folder]
         self.process = subprocess.Popen(
-            [*command, "--log-level", "error"], stdout=subprocess.PIPE, text=True, env=plain_environment()
+            [*command, "--log-level", "error", "--allow-keyless"],
+            stdout=subprocess.PIPE,
+            text=True,
+            env=plain_environment(),
         )
         said = re.search(r"http://[\d.:]+", self.process.stdout.readline())
         assert said, 'the service did not start: run "npm run build" first'

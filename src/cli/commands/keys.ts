@@ -2,9 +2,12 @@ import type { Command } from 'commander';
 import { z } from 'zod';
 import { name, oneOf } from '../../contract/fields.js';
 import { type Key, type KeyScope, SCOPES } from '../../contract/key.js';
+import { Problem } from '../../contract/problem.js';
 import { createKey, listKeys, revokeKey } from '../../service/keys.js';
+import { readLocalKey } from '../local-key.js';
 import { addDatabaseFlags, parsedBy, withDatabase } from '../options.js';
 import { note, print, printJson } from '../output.js';
+import { urlOption } from '../remote.js';
 
 type CreateFlags = { scope?: KeyScope[]; agent?: string; name?: string; json?: boolean };
 
@@ -37,13 +40,26 @@ export function addKeys(program: Command): void {
       await print(key.secret);
     });
 
+  keys
+    .command('local')
+    .description('print the admin key that a running service made for itself, if it has no other')
+    .addOption(urlOption())
+    .action(async ({ url }: { url: string }) => {
+      const secret = readLocalKey(url);
+      if (secret) return print(secret);
+      throw new Problem(
+        404,
+        `you have no local key for ${url}: start it with "calibrant serve", or give --url. A service that has other keys makes none`,
+      );
+    });
+
   addDatabaseFlags(keys.command('list').description('list the keys, without their secrets'))
     .option('--json', 'print them as JSON')
     .action(async (flags: { json?: boolean }, command: Command) => {
       const all = await withDatabase(command, 'inspect', listKeys);
       if (flags.json) return printJson(all);
       await print(
-        all.map(describeKey).join('\n') || 'No keys: on loopback the service needs none until one is made.',
+        all.map(describeKey).join('\n') || 'No keys: until one is made, the service goes by its local key.',
       );
     });
 

@@ -1,12 +1,15 @@
 import { once } from 'node:events';
 import { type Command, Option } from 'commander';
 import { z } from 'zod';
+import { codeOf } from '../../contract/error-code.js';
 import { expected } from '../../contract/fields.js';
 import { wholeNumberText } from '../../contract/queries.js';
 import { type ListenOptions, listen } from '../../http/listen.js';
+import type { Service } from '../../service/service.js';
 import { startService } from '../../service/service.js';
 import { createLog, LOG_LEVELS, type LogLevel } from '../../service/telemetry/log.js';
 import { type DatabaseLocation, openDatabase } from '../../store/open.js';
+import { saveLocalKey } from '../local-key.js';
 import { addDatabaseFlags, locationOf, parsedBy } from '../options.js';
 import { print } from '../output.js';
 
@@ -31,7 +34,7 @@ export function addServe(program: Command): void {
       .env('CALIBRANT_HOST')
       .default('127.0.0.1')
       .argParser(parsedBy(z.string().min(1, 'give an address such as 127.0.0.1'))),
-    new Option('--allow-keyless [yes]', 'until a key exists, let in anyone who can connect')
+    new Option('--allow-keyless [yes]', 'until a key exists, let anyone who can connect do anything')
       .env('CALIBRANT_ALLOW_KEYLESS')
       .preset('true')
       .argParser(parsedBy(z.stringbool(expected('true or false')))),
@@ -63,7 +66,8 @@ async function serve(location: DatabaseLocation, flags: ServeFlags): Promise<voi
         once(process, 'SIGINT'),
         ...(database.ended ? [database.ended] : []),
       ]);
-      await print(welcome(url, location));
+      const needsLocalKey = !flags.allowKeyless && !(await service.keyring.get()).inUse;
+      await print(welcome(url, location, needsLocalKey ? shareLocalKey(service, url) : url));
       await stopped;
       log.info('stopping: requests in flight will finish');
       await close();
@@ -75,12 +79,25 @@ async function serve(location: DatabaseLocation, flags: ServeFlags): Promise<voi
   }
 }
 
-function welcome(url: string, location: DatabaseLocation): string {
+/** Returns the link that signs a browser in, which works even where the file cannot be written. */
+function shareLocalKey({ localKey, log }: Service, url: string): string {
+  try {
+    saveLocalKey(url, localKey.secret);
+  } catch (error) {
+    const advice = 'set XDG_STATE_HOME to a folder that you can write to, or run "calibrant keys create"';
+    log.warn({ code: codeOf(error) }, `the local key cannot be saved for the command line: ${advice}`);
+  }
+  return `${url}/sign-in?code=${localKey.linkCode}`;
+}
+
+function welcome(url: string, location: DatabaseLocation, link: string): string {
   return `Calibrant is listening on ${url}
 Data is kept ${'url' in location ? 'on the Postgres server' : `in ${location.folder}`}.
 
-Post a labelled run, pull the thresholds, then open ${url} in a browser:
-
+Post a labelled run, and pull the thresholds:
   curl ${url}/v1/runs -d '{"agent": "my-agent", "confidence": 0.8, "correct": true}'
-  curl ${url}/v1/agents/my-agent/thresholds`;
+  curl ${url}/v1/agents/my-agent/thresholds
+
+To see the reports, open this in a browser:
+  ${link}`;
 }

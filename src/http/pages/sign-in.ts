@@ -1,7 +1,11 @@
 // The cookie holds the key itself, so a sign-in works on every replica and ends when the key is revoked.
-import { deleteCookie, setCookie } from 'hono/cookie';
+import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
+import { z } from 'zod';
+import { listAgentsWithRuns } from '../../store/queries/agents.js';
+import { agentPath } from '../../web/paths.js';
 import { signInPage } from '../../web/sign-in-page.js';
 import { allows, KEY_COOKIE } from '../access.js';
+import type { HttpContext } from '../route.js';
 import { type Route, route } from '../route.js';
 
 /** A path of ours. A browser reads "//host" and "/\host" as another site. */
@@ -10,7 +14,32 @@ const OWN_PATH = /^\/(?![/\\])[!-~]*$/;
 /** Given no path, a browser keeps a cookie for the folder that set it: our root, under any proxy's prefix. */
 const UNDER_OUR_ROOT = { path: undefined };
 
+function keepKey(c: HttpContext, secret: string): void {
+  // TLS ends at a proxy, so only the browser knows whether there is any.
+  const secure = c.req.header('origin')?.startsWith('https:') ?? false;
+  setCookie(c, KEY_COOKIE, secret, { ...UNDER_OUR_ROOT, httpOnly: true, sameSite: 'Lax', secure });
+}
+
 export const signInRoutes: Route[] = [
+  route({
+    page: true,
+    method: 'GET',
+    path: '/sign-in',
+    permission: 'public',
+    query: z.object({ code: z.string().optional() }),
+    async handle({ c, service, query: { code } }) {
+      if (code === undefined) return c.html(signInPage({ next: '/' }));
+      const { localKey } = service;
+      if (localKey.redeem(code)) keepKey(c, localKey.secret);
+      else if (!(await service.keyring.get()).accessOf(getCookie(c, KEY_COOKIE) ?? ''))
+        return c.html(
+          signInPage({ next: '/', error: 'That link was used before, or is over an hour old.' }),
+          401,
+        );
+      const [only, another] = await listAgentsWithRuns(service.database.queries);
+      return c.redirect(only === undefined || another !== undefined ? '/' : agentPath(only), 303);
+    },
+  }),
   route({
     page: true,
     method: 'POST',
@@ -30,9 +59,7 @@ export const signInRoutes: Route[] = [
       if (lacking)
         return c.html(signInPage({ next, unsaved, error: `That key lacks the scope "${lacking}".` }), 403);
 
-      // TLS ends at a proxy, so only the browser knows whether there is any.
-      const secure = c.req.header('origin')?.startsWith('https:') ?? false;
-      setCookie(c, KEY_COOKIE, secret, { ...UNDER_OUR_ROOT, httpOnly: true, sameSite: 'Lax', secure });
+      keepKey(c, secret);
       // After a 307 the browser sends the form on, which brings a note of any length back to its run.
       return c.redirect(next, unsaved ? 307 : 303);
     },
