@@ -15,19 +15,9 @@ export function prepare({ shape }: z.ZodObject, value: Record<string, unknown>, 
     else if (field === 'signals') {
       value.signals = readSignals(given, warn);
       if (value.signals === undefined) delete value.signals;
-    } else if (isLenient(field, shape)) {
-      const fault = shape[field].safeParse(given).error?.issues[0];
-      if (fault === undefined) continue;
-      warn(`"${field}" was ignored: ${fault.message}`);
-      delete value[field];
     } else if (Array.isArray(given) && given.length > LONG_LIST)
       value[field] = upToFirstFault(shape[field], given);
   }
-}
-
-/** Programs posted these names while they were still ignored, so a misfit must not reject its item. */
-function isLenient(field: string, shape: object): boolean {
-  return ['result', 'draft', 'gated', 'by'].includes(field) || (field === 'cost' && 'goal' in shape);
 }
 
 /** Zod describes every fault in a list, and a million of them would exhaust memory. */

@@ -61,7 +61,7 @@ it('reads a request in any encoding, and with any spelling of its keys', async (
   const bodies = [`\ufeff${text}`, text.replace('attempts', '\\u0061ttempts')].map((each) =>
     Buffer.from(each),
   );
-  for (const body of [...bodies, Buffer.from(text, 'utf16le'), Buffer.from(text, 'latin1')])
+  for (const body of [...bodies, Buffer.from(`\ufeff${text}`, 'utf16le'), Buffer.from(text, 'latin1')])
     expect(await (await fetch(`${api.url}/v1/choose`, { method: 'POST', body })).json()).toMatchObject({
       best: 1,
     });

@@ -39,8 +39,6 @@ describe.each(DATABASES)('on the %s database', (kind) => {
     ]);
     expect(again).toMatchObject({ duplicates: 1, assessments: [{ policy: 0 }, { control: true }] });
     expect((await service.get(agentPath('asks', 'runs/new'))).policy).toBeGreaterThan(0);
-    const misfit = await service.post('/v1/runs', { agent: 'asks', gated: 'maybe' });
-    expect(misfit).toMatchObject({ accepted: 1, warnings: [expect.stringContaining('"gated"')] });
   });
 
   it('remembers a default stop after it is reset, also from before any fit', async () => {

@@ -20,18 +20,15 @@ describe.each(DATABASES)('results, signals, costs and drafts, on the %s database
     expect(await get('copy')).toMatchObject({ ...fields, events });
   });
 
-  it('are passed over with a warning where they do not fit', async () => {
+  it('reject their item where they do not fit, apart from signals, which are passed over with a warning', async () => {
+    const misfits = [{ cost: '$3' }, { gated: 'maybe' }];
+    const { text } = await api.send('POST', '/v1/runs?agent=a', misfits);
+    expect(JSON.parse(text).rejected).toMatchObject([{ field: 'cost' }, { field: 'gated' }]);
     const events = [{ tool: 'a', signals: [1] }];
-    const { warnings } = await post('misfit', { cost: '$3', signals: { a: 'high', b: 1, c: null }, events });
-    expect(warnings).toEqual(
-      ['"cost"', 'signal "a"', '"signals"'].map((word) => expect.stringContaining(word)),
-    );
+    const { warnings } = await post('misfit', { signals: { a: 'high', b: 1, c: null }, events });
+    expect(warnings).toEqual(['signal "a"', '"signals"'].map((word) => expect.stringContaining(word)));
     const run = await get('misfit');
-    expect([run.cost, run.signals, run.events]).toEqual([
-      undefined,
-      { b: 1 },
-      [{ id: '1', seq: 1, tool: 'a' }],
-    ]);
+    expect([run.signals, run.events]).toEqual([{ b: 1 }, [{ id: '1', seq: 1, tool: 'a' }]]);
   });
 
   it('merge signals by name, up to the limit', async () => {

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createReadStream } from 'node:fs';
 import type { Command } from 'commander';
-import { decodeAs } from '../../formats/decode.js';
+import { decodeStream } from '../../formats/decode.js';
 import { inflating } from '../../formats/gzip.js';
 import { counted } from '../../report/present/format.js';
 import type { Database } from '../../store/database.js';
@@ -24,7 +24,7 @@ export function addBackup(program: Command): void {
   addDatabaseFlags(program.command('restore').description('fill an empty database from a backup'))
     .argument('<file>', 'a backup, gzipped or not; - for standard input')
     .action(async (path: string, _flags: unknown, command: Command) => {
-      const text = decodeAs(await inflating(await openInput(path)), 'utf-8');
+      const text = decodeStream((await inflating(await openInput(path)))(), 'utf-8');
       const rows = await withDatabase(command, 'own', (database) => restore(database, linesOf(text)));
       await print(`Restored ${counted(rows, 'row')}.`);
     });

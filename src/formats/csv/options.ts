@@ -27,7 +27,10 @@ export const csvOptionsSchema = z
     repeats: oneOf(['attempts', 'updates']).describe(
       'What differing rows that share an id are: "attempts" at one task, or "updates" to one run.',
     ),
-    encoding: z.string().describe("The file's encoding, such as shift_jis. Default: detected."),
+    encoding: z
+      .string()
+      .refine(isEncoding, 'give a known encoding, such as utf-8 or shift_jis')
+      .describe("The file's encoding, such as shift_jis. Default: detected."),
   })
   .partial();
 
@@ -36,4 +39,12 @@ export type CsvOptions = z.output<typeof csvOptionsSchema>;
 /** How to give an option, for a message that may be read in a terminal or in an HTTP answer. */
 export function flag(option: keyof CsvOptions, value: string): string {
   return `--${option} ${value} (over HTTP, ?${option}=${value})`;
+}
+
+function isEncoding(label: string): boolean {
+  try {
+    return Boolean(new TextDecoder(label));
+  } catch {
+    return false;
+  }
 }

@@ -3,7 +3,7 @@ import { Decompress } from 'fzstd';
 import { type Entry, openPromise, type ZipFile } from 'yauzl';
 import { Problem } from '../../contract/problem.js';
 import type { CsvOptions } from '../csv/options.js';
-import { decodeAs } from '../decode.js';
+import { decodeStream } from '../decode.js';
 import { withEmptyLists } from '../json/lists.js';
 import { asObject } from '../json/object.js';
 import { streamJson } from '../json/stream.js';
@@ -32,7 +32,7 @@ export async function openArchive(path: string, options: CsvOptions, warn: Warn)
 async function* documents(path: string, names: RegExp, warn: Warn): AsyncGenerator<RawItem> {
   for await (const bytes of members(path, names)) {
     // A sample's events repeat its messages at every turn, and are most of its size.
-    const text = withEmptyLists(decodeAs(bytes, 'utf-8'), 1, (field) => field === 'events');
+    const text = withEmptyLists(decodeStream(bytes(), 'utf-8'), 1, (field) => field === 'events');
     for await (const raw of streamJson(text, warn)) yield { ...raw, line: undefined };
   }
 }

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { LIMITS } from '../../contract/limits.js';
 import type { CsvOptions } from '../csv/options.js';
-import { decodeFile, type Open } from '../decode.js';
+import { decodeStream, isUtf8Stream, type Open } from '../decode.js';
 import { inflating } from '../gzip.js';
 import { unwrapped } from '../json/wrapping.js';
 import { Unrecognised } from '../naming/mapping.js';
@@ -22,7 +22,8 @@ export async function openFile(path: string, options: CsvOptions, warn: Warn): P
 
 export async function openBytes(open: Open, options: CsvOptions, warn: Warn): Promise<Items> {
   const bytes = await inflating(open);
-  const text = await decodeFile(bytes, warn, options.encoding);
+  const encoding = options.encoding ?? ((await isUtf8Stream(bytes())) ? 'utf-8' : undefined);
+  const text = (): AsyncIterable<string> => decodeStream(bytes(), encoding);
   const start = await startOf(unwrapped(text()));
   if (start === '') throw new Unrecognised('the file is empty');
   return readerFor(start).file({ text, digest: () => digestOf(bytes) }, options, warn);

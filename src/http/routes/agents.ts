@@ -86,7 +86,7 @@ export const agentRoutes: Route[] = [
     body: json('SettingsPatch'),
     responses: { 200: ['All settings, after any new fit that the change needs.', json('Settings')] },
     handle: async ({ c, service, agent, readBody }) =>
-      c.json(await changeSettings(service, agent, parseJson(decodeBody(await readBody(), () => {})))),
+      c.json(await changeSettings(service, agent, parseJson(decodeBody(await readBody())))),
   }),
   route({
     id: 'exportAgent',

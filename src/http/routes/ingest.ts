@@ -30,7 +30,7 @@ async function handleIngest(
   csv?: CsvOptions,
 ): Promise<Response> {
   const warnings = createWarnings();
-  const text = decodeBody(await readBody(), warnings.warn, csv?.encoding);
+  const text = decodeBody(await readBody(), csv?.encoding);
   const reader = readerFor(text, c.env.incoming.headers['content-type'], csv !== undefined);
   const raw = await reader.body(text, csv ?? {}, warnings.warn);
   // Labels inside runs are left as they are, since an import only passes on what others said.
@@ -77,7 +77,7 @@ export const ingestRoutes: Route[] = [
     body: json('Runs'),
     responses: { 200: ['One assessment, or a list for a list.', json('Assessments')] },
     async handle({ c, service, access, query, readBody }) {
-      const text = decodeBody(await readBody(), () => {});
+      const text = decodeBody(await readBody());
       const raw = await readerFor(text, '', false).body(text, {}, () => {});
       const assessments = await assessPosted(service, raw, { ...query, onlyAgent: access.agent });
       const one = assessments.length === 1 && !text.trimStart().startsWith('[');

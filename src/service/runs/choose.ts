@@ -1,10 +1,11 @@
+import { isUtf8 } from 'node:buffer';
 import { type Choice, choiceEnvelopeSchema } from '../../contract/choice.js';
 import { LIMITS } from '../../contract/limits.js';
 import type { Policy } from '../../contract/policy.js';
 import { Problem } from '../../contract/problem.js';
 import type { Run } from '../../contract/run.js';
 import { type Attempt, attemptOf, choose } from '../../decision/choosing/choose.js';
-import { asUtf8, decodeBody } from '../../formats/decode.js';
+import { decodeBody } from '../../formats/decode.js';
 import { describeRefusal, parseItem, refusalOf } from '../../formats/items.js';
 import { parseJson } from '../../formats/json/parse.js';
 import { splitList } from '../../formats/json/split-list.js';
@@ -57,8 +58,9 @@ async function openRequest(
   pause: () => Promise<void>,
 ): Promise<{ agent: string | undefined; count: number; runAt: (index: number) => Run }> {
   const list = { field: 'attempts', most: LIMITS.attempts };
-  const { outline, items } = await splitList(asUtf8(body, warn), list, pause);
-  const envelope = choiceEnvelopeSchema.safeParse(parseJson(decodeBody(outline, warn, 'utf-8')));
+  const utf8 = isUtf8(body) ? body : Buffer.from(decodeBody(body));
+  const { outline, items } = await splitList(utf8, list, pause);
+  const envelope = choiceEnvelopeSchema.safeParse(parseJson(decodeBody(outline)));
   if (!envelope.success) throw new Problem(422, describeRefusal(refusalOf(envelope.error)));
   const { agent, attempts } = envelope.data;
   const context = { agent: agent ?? onlyAgent ?? undefined, warn };

@@ -15,7 +15,6 @@ const ENCODINGS = {
   bom: (text: string) => Buffer.from(`\uFEFF${text}`),
   utf16le: (text: string) => Buffer.from(`\uFEFF${text}`, 'utf16le'),
   utf16be: (text: string) => Buffer.from(`\uFEFF${text}`, 'utf16le').swap16(),
-  unmarkedUtf16: (text: string) => Buffer.from(text, 'utf16le'),
   windows1252: (text: string) => Buffer.from(text, 'latin1'),
 };
 

@@ -1,6 +1,6 @@
 import type { CsvOptions } from '../../../src/formats/csv/options.js';
 import { openCsv } from '../../../src/formats/csv/read.js';
-import { decodeFile, type Open } from '../../../src/formats/decode.js';
+import { decodeStream, isUtf8Stream, type Open } from '../../../src/formats/decode.js';
 import type { RawItem } from '../../../src/formats/raw-item.js';
 
 export function opener(file: string | Uint8Array, chunkBytes = 65_536): Open {
@@ -21,7 +21,7 @@ export async function read(
   const items: RawItem[] = [];
   const warnings: string[] = [];
   const warn = (message: string) => void warnings.push(message);
-  const text = await decodeFile(opener(file, chunkBytes), warn, options.encoding);
+  const text = await textOf(file, chunkBytes);
   for await (const { raw } of (await openCsv(text, options, warn)).read()) items.push(raw);
   const runs = items.flatMap((item) => ('value' in item ? [item.value as Record<string, unknown>] : []));
   return { items, runs, warnings };
@@ -30,4 +30,10 @@ export async function read(
 /** One field of every run in a file. */
 export async function column(field: string, file: string, options?: CsvOptions): Promise<unknown[]> {
   return (await read(file, options)).runs.map((run) => run[field]);
+}
+
+export async function textOf(file, chunkBytes?, named?) {
+  const open = opener(file, chunkBytes);
+  const encoding = named ?? ((await isUtf8Stream(open())) ? 'utf-8' : undefined);
+  return () => decodeStream(open(), encoding);
 }

@@ -37,7 +37,6 @@ describe('the header', () => {
     ['Score,correct\n', { columns: 'confidence=Scor' }, /^line 1: no column "Scor"/],
     ['Score,correct\n', { columns: 'Score=confidence' }, /does not start with a field/],
     [' \n\n', {}, /the file is empty/],
-    ['correct\n', { encoding: 'klingon' }, /not a known encoding/],
   ])('stops at %j', async (file, options, message) => {
     await expect(read(file, options)).rejects.toThrow(message);
   });
