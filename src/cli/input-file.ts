@@ -1,8 +1,8 @@
 import { Problem } from '../contract/problem.js';
 import { quoted } from '../contract/text.js';
-import type { CsvOptions } from '../formats/csv/options.js';
-import { type InputFile, readFiles } from '../formats/files/read.js';
+import { type InputFile, readFiles } from '../formats/files.js';
 import { describeRefusal, type Refusal } from '../formats/items.js';
+import type { FileOptions } from '../formats/options.js';
 import type { FileItem, Warn } from '../formats/raw-item.js';
 import { createWarnings } from '../formats/warnings.js';
 import { counted } from '../report/present/format.js';
@@ -22,7 +22,7 @@ export function noteRejected(rejected: Refusal[], before = 0): void {
   }
 }
 
-export type FileFlags = CsvOptions & { agent?: string };
+export type FileFlags = FileOptions & { agent?: string };
 
 /** The name of an agent that its file does not name. */
 const UNNAMED = 'agent';

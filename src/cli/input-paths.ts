@@ -6,7 +6,7 @@ import { pipeline } from 'node:stream/promises';
 import { codeOf } from '../contract/error-code.js';
 import { Problem } from '../contract/problem.js';
 import type { Open } from '../formats/decode.js';
-import type { InputFile } from '../formats/files/read.js';
+import type { InputFile } from '../formats/files.js';
 import { openSpool } from './spool.js';
 
 export const FILES_HELP =

@@ -2,8 +2,8 @@
 import { createHash } from 'node:crypto';
 import { Problem } from '../contract/problem.js';
 import { quoted } from '../contract/text.js';
-import { type CsvOptions, flag } from './csv/options.js';
 import { isObject, type JsonObject } from './json/object.js';
+import { type FileOptions, flag } from './options.js';
 import { describePlace, type FileItem, type Items, type Place, type Warn } from './raw-item.js';
 
 type Row = { key: string; run: JsonObject; place: Place };
@@ -14,7 +14,7 @@ const ADDITIVE = new Set(['agent', 'id', 'events', 'labels', 'labelsOnly']);
 /** The files' items, in order. Differing rows that share an id throw before the first, unless `repeats` says what they are. */
 export async function* withRepeatsSettled(
   files: Items[],
-  { repeats }: CsvOptions,
+  { repeats }: FileOptions,
   warn: Warn,
 ): AsyncGenerator<FileItem> {
   const suspects = files.filter(({ mayShareIds }) => mayShareIds && repeats !== 'updates');

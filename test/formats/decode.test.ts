@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { csvOptionsSchema } from '../../src/formats/csv/options.js';
 import { decodeBody } from '../../src/formats/decode.js';
+import { fileOptionsSchema } from '../../src/formats/options.js';
 import { read } from './files/support.js';
 
 const table = (goal, rows = 0) => `correct;goal\n${'1;plain\n'.repeat(rows)}1;${goal}`;
@@ -31,5 +31,5 @@ it.each([
 );
 
 it('refuses an encoding that does not exist', () => {
-  expect(csvOptionsSchema.safeParse({ encoding: 'klingon' }).error.message).toContain('shift_jis');
+  expect(fileOptionsSchema.safeParse({ encoding: 'klingon' }).error.message).toContain('shift_jis');
 });

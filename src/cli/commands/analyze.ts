@@ -6,7 +6,7 @@ import { Problem } from '../../contract/problem.js';
 import { reportQuery, thresholdsQuery } from '../../contract/queries.js';
 import type { ScoreName } from '../../contract/vocabulary.js';
 import { thresholdsOf } from '../../decision/thresholds.js';
-import { csvOptionsSchema } from '../../formats/csv/options.js';
+import { fileOptionsSchema } from '../../formats/options.js';
 import { counted } from '../../report/present/format.js';
 import { analyze } from '../../service/offline.js';
 import type { Standalone } from '../../web/agent-page.js';
@@ -38,7 +38,7 @@ export function addAnalyze(program: Command): void {
     .option('--html <file>', 'also write the report as one self-contained page')
     .addOption(setOption())
     .option('--agent <name>', 'which agent, where the file has several', parsedBy(name));
-  for (const schema of [thresholdsQuery.pick({ score: true }), reportQuery, csvOptionsSchema])
+  for (const schema of [thresholdsQuery.pick({ score: true }), reportQuery, fileOptionsSchema])
     addFlagsOf(command, schema);
 
   command.action(async (paths: string[], flags: AnalyzeFlags) => {

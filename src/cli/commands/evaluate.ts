@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { z } from 'zod';
 import { expected, name } from '../../contract/fields.js';
 import { evaluate } from '../../evaluation/evaluate.js';
-import { csvOptionsSchema } from '../../formats/csv/options.js';
+import { fileOptionsSchema } from '../../formats/options.js';
 import { labelledRuns } from '../../service/offline.js';
 import { type FileFlags, readAgentRuns } from '../input-file.js';
 import { FILES_HELP, findInputs } from '../input-paths.js';
@@ -28,7 +28,7 @@ export function addEvaluate(program: Command): void {
     .addOption(setOption())
     .option('--agent <name>', 'which agent, where the file has several', parsedBy(name))
     .option('--version <name>', "only this release's runs", parsedBy(name));
-  addFlagsOf(command, csvOptionsSchema);
+  addFlagsOf(command, fileOptionsSchema);
 
   command.action(async (paths: string[], flags: EvaluateFlags) => {
     const settings = settingsOf(flags.set);

@@ -5,9 +5,9 @@ import { Problem } from '../../contract/problem.js';
 import type { Receipt } from '../../contract/receipt.js';
 import { quoted } from '../../contract/text.js';
 import { type Batch, batchesOf } from '../../formats/batches.js';
-import { csvOptionsSchema } from '../../formats/csv/options.js';
-import { readFiles } from '../../formats/files/read.js';
+import { readFiles } from '../../formats/files.js';
 import { type Refusal, withPlace } from '../../formats/items.js';
+import { fileOptionsSchema } from '../../formats/options.js';
 import { counted } from '../../report/present/format.js';
 import { type FileFlags, noteRejected, warnOnce } from '../input-file.js';
 import { FILES_HELP, findInputs } from '../input-paths.js';
@@ -28,7 +28,7 @@ export function addImport(program: Command): void {
     .argument('<file...>', FILES_HELP)
     .option('--agent <name>', 'the agent of items that name none', parsedBy(name))
     .option('--json', 'print the counts as JSON');
-  addFlagsOf(addRemoteFlags(command), csvOptionsSchema).action(importFile);
+  addFlagsOf(addRemoteFlags(command), fileOptionsSchema).action(importFile);
 }
 
 async function importFile(paths: string[], flags: ImportFlags): Promise<void> {

@@ -1,9 +1,9 @@
 import type { z } from 'zod';
 import { assessQuery, ingestQuery } from '../../contract/queries.js';
-import { type CsvOptions, csvOptionsSchema } from '../../formats/csv/options.js';
+import { readerFor } from '../../formats/body.js';
 import { decodeBody } from '../../formats/decode.js';
 import type { ItemKind } from '../../formats/items.js';
-import { readerFor } from '../../formats/readers.js';
+import { type FileOptions, fileOptionsSchema } from '../../formats/options.js';
 import { createWarnings } from '../../formats/warnings.js';
 import { ingest } from '../../service/ingest/ingest.js';
 import { assessPosted } from '../../service/runs/assess.js';
@@ -27,7 +27,7 @@ const INGEST = {
 async function handleIngest(
   kind: ItemKind,
   { c, service, access, query, readBody }: RouteRequest<z.output<typeof ingestQuery>>,
-  csv?: CsvOptions,
+  csv?: FileOptions,
 ): Promise<Response> {
   const warnings = createWarnings();
   const text = decodeBody(await readBody(), csv?.encoding);
@@ -54,7 +54,7 @@ export const ingestRoutes: Route[] = [
     id: 'postRuns',
     path: '/v1/runs',
     summary: 'Store runs, or add to them.',
-    query: ingestQuery.extend(csvOptionsSchema.shape),
+    query: ingestQuery.extend(fileOptionsSchema.shape),
     body: { ...json('Runs'), [NDJSON]: 'Run', 'text/csv': null },
     handle: (request) => handleIngest('runs', request, request.query),
   }),

@@ -1,6 +1,6 @@
-import type { CsvOptions } from '../../../src/formats/csv/options.js';
-import { openCsv } from '../../../src/formats/csv/read.js';
+import { openCsv } from '../../../src/formats/columns/read.js';
 import { decodeStream, isUtf8Stream, type Open } from '../../../src/formats/decode.js';
+import type { FileOptions } from '../../../src/formats/options.js';
 import type { RawItem } from '../../../src/formats/raw-item.js';
 
 export function opener(file: string | Uint8Array, chunkBytes = 65_536): Open {
@@ -15,7 +15,7 @@ export type Reading = { items: RawItem[]; runs: Record<string, unknown>[]; warni
 
 export async function read(
   file: string | Uint8Array,
-  options: CsvOptions = {},
+  options: FileOptions = {},
   chunkBytes?: number,
 ): Promise<Reading> {
   const items: RawItem[] = [];
@@ -28,7 +28,7 @@ export async function read(
 }
 
 /** One field of every run in a file. */
-export async function column(field: string, file: string, options?: CsvOptions): Promise<unknown[]> {
+export async function column(field: string, file: string, options?: FileOptions): Promise<unknown[]> {
   return (await read(file, options)).runs.map((run) => run[field]);
 }
 

@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import { describe, expect, it } from 'vitest';
-import { openCsv } from '../../../src/formats/csv/read.js';
+import { openCsv } from '../../../src/formats/columns/read.js';
 import { column, read } from './support.js';
 
 describe('the header', () => {

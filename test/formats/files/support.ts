@@ -2,7 +2,7 @@ import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { findInputs } from '../../../src/cli/input-paths.js';
-import { readFiles } from '../../../src/formats/files/read.js';
+import { readFiles } from '../../../src/formats/files.js';
 import { createWarnings } from '../../../src/formats/warnings.js';
 import { mergeFile } from '../../../src/service/offline.js';
 import { scratchFolder } from '../../support/databases.js';

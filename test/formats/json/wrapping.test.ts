@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { openBytes } from '../../../src/formats/files/open.js';
+import { openBytes } from '../../../src/formats/containers/open.js';
 import type { RawItem } from '../../../src/formats/raw-item.js';
 import { opener } from '../csv/support.js';
 

@@ -1,7 +1,7 @@
 import { parse } from 'csv-parse/sync';
 import { Problem } from '../../contract/problem.js';
-import { usualFieldOf } from '../naming/guesses.js';
-import type { Naming } from './columns.js';
+import type { Naming } from '../columns/columns.js';
+import { usualFieldOf } from '../columns/guesses.js';
 
 const DELIMITERS = [',', ';', '\t', '|'];
 const HEAD_CHARACTERS = 64 * 1024;

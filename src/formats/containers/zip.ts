@@ -2,14 +2,14 @@
 import { Decompress } from 'fzstd';
 import { type Entry, openPromise, type ZipFile } from 'yauzl';
 import { Problem } from '../../contract/problem.js';
-import type { CsvOptions } from '../csv/options.js';
+import { Unrecognised } from '../columns/mapping.js';
 import { decodeStream } from '../decode.js';
 import { withEmptyLists } from '../json/lists.js';
 import { asObject } from '../json/object.js';
 import { streamJson } from '../json/stream.js';
-import { Unrecognised } from '../naming/mapping.js';
+import type { FileOptions } from '../options.js';
 import type { Items, RawItem, Warn } from '../raw-item.js';
-import { isInspectLog, openSamples } from './inspect.js';
+import { isInspectLog, openSamples } from '../sources/inspect.js';
 import { openWorkbook } from './workbook.js';
 
 const ZSTANDARD = 93;
@@ -18,7 +18,7 @@ const ZSTANDARD = 93;
 const HEADER = /^(header|(_journal\/)?start)\.json$/;
 const SAMPLE = /^samples\/.*\.json$/;
 
-export async function openArchive(path: string, options: CsvOptions, warn: Warn): Promise<Items> {
+export async function openArchive(path: string, options: FileOptions, warn: Warn): Promise<Items> {
   for await (const _ of members(path, /^xl\/workbook\.xml$/)) return openWorkbook(path, options, warn);
   for await (const raw of documents(path, HEADER, warn)) {
     const header = asObject(asObject(raw).value);

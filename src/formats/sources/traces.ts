@@ -1,7 +1,7 @@
 // Files of OTLP JSON: one export request, or one a line as the Collector's file exporter writes them.
 import { withoutTraceState } from '../../contract/span-claims.js';
+import { Unrecognised } from '../columns/mapping.js';
 import { type Item, isRefusal } from '../items.js';
-import { Unrecognised } from '../naming/mapping.js';
 import { mergeClaims, type Pending } from '../otlp/merge-claims.js';
 import { joinNamedRuns, spanReader } from '../otlp/span-items.js';
 import { spansOf } from '../otlp/spans.js';

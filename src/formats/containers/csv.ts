@@ -2,7 +2,7 @@ import { pipeline, Readable } from 'node:stream';
 import { CsvError, parse } from 'csv-parse';
 import { LIMITS } from '../../contract/limits.js';
 import { Problem } from '../../contract/problem.js';
-import { type Header, LINE_ENDS } from './header.js';
+import { type Header, LINE_ENDS } from './table.js';
 
 export type Row = { cells: string[]; line: number };
 

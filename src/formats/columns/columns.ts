@@ -1,6 +1,8 @@
 // Decides what each column of a table holds.
 import { Problem } from '../../contract/problem.js';
 import { quoted } from '../../contract/text.js';
+import { flag } from '../options.js';
+import type { Warn } from '../raw-item.js';
 import {
   type CellType,
   EVENT_FIELDS,
@@ -11,11 +13,9 @@ import {
   LABEL_FIELDS,
   RUN_FIELDS,
   SUBSTANCE,
-} from '../naming/fields.js';
-import { guessFields } from '../naming/guesses.js';
-import { listed, type Mapping, SIGNAL_PREFIX, Unrecognised } from '../naming/mapping.js';
-import type { Warn } from '../raw-item.js';
-import { flag } from './options.js';
+} from './fields.js';
+import { guessFields } from './guesses.js';
+import { listed, type Mapping, SIGNAL_PREFIX, Unrecognised } from './mapping.js';
 
 /** A column that is read: where it stands, and which field of a row's run, event or label it fills. */
 export type Column = {

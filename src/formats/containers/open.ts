@@ -2,25 +2,25 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { LIMITS } from '../../contract/limits.js';
-import type { CsvOptions } from '../csv/options.js';
+import { readerFor } from '../body.js';
+import { Unrecognised } from '../columns/mapping.js';
 import { decodeStream, isUtf8Stream, type Open } from '../decode.js';
 import { inflating } from '../gzip.js';
 import { unwrapped } from '../json/wrapping.js';
-import { Unrecognised } from '../naming/mapping.js';
+import type { FileOptions } from '../options.js';
 import type { Items, Warn } from '../raw-item.js';
-import { readerFor } from '../readers.js';
 
 const ZIP_SIGNATURE = 'PK\x03\x04';
 
-export async function openFile(path: string, options: CsvOptions, warn: Warn): Promise<Items> {
+export async function openFile(path: string, options: FileOptions, warn: Warn): Promise<Items> {
   for await (const start of createReadStream(path, { end: 3, encoding: 'latin1' })) {
     // Loaded here, so that no other file waits for its libraries.
-    if (start === ZIP_SIGNATURE) return (await import('./archive.js')).openArchive(path, options, warn);
+    if (start === ZIP_SIGNATURE) return (await import('./zip.js')).openArchive(path, options, warn);
   }
   return openBytes(() => createReadStream(path), options, warn);
 }
 
-export async function openBytes(open: Open, options: CsvOptions, warn: Warn): Promise<Items> {
+export async function openBytes(open: Open, options: FileOptions, warn: Warn): Promise<Items> {
   const bytes = await inflating(open);
   const encoding = options.encoding ?? ((await isUtf8Stream(bytes())) ? 'utf-8' : undefined);
   const text = (): AsyncIterable<string> => decodeStream(bytes(), encoding);

@@ -1,10 +1,10 @@
 // Several files as one stream of items.
-import { Problem } from '../../contract/problem.js';
-import type { CsvOptions } from '../csv/options.js';
-import { Unrecognised } from '../naming/mapping.js';
-import type { FileItem, Items, Warn } from '../raw-item.js';
-import { withRepeatsSettled } from '../repeats.js';
-import { openFile } from './open.js';
+import { Problem } from '../contract/problem.js';
+import { Unrecognised } from './columns/mapping.js';
+import { openFile } from './containers/open.js';
+import type { FileOptions } from './options.js';
+import type { FileItem, Items, Warn } from './raw-item.js';
+import { withRepeatsSettled } from './repeats.js';
 
 /** `name` is what the user calls it. A file that was `found` in a folder need not hold runs. */
 export type InputFile = { path: string; name: string; found: boolean };
@@ -12,7 +12,7 @@ export type InputFile = { path: string; name: string; found: boolean };
 /** Every file is looked over before the first item, so one that cannot be read stops the work before it starts. */
 export async function* readFiles(
   files: InputFile[],
-  options: CsvOptions,
+  options: FileOptions,
   warn: Warn,
 ): AsyncGenerator<FileItem> {
   const opened: Items[] = [];

@@ -1,15 +1,15 @@
 // Works out from a JSON file's first records which of their fields hold ours.
 import { quoted } from '../../contract/text.js';
-import { readFlag } from '../csv/cells.js';
-import { type CsvOptions, flag } from '../csv/options.js';
 import type { JsonObject } from '../json/object.js';
-import { type Field, RUN_FIELDS, SUBSTANCE } from '../naming/fields.js';
-import { countFit, type Fit, guessFields, settleGuesses, usualFieldOf } from '../naming/guesses.js';
-import { listed, type Mapping, mappingOf, Unrecognised } from '../naming/mapping.js';
-import { misfitOf, readValue } from '../naming/values.js';
+import { leavesOf, valueAt } from '../json/paths.js';
+import { type FileOptions, flag } from '../options.js';
 import type { Warn } from '../raw-item.js';
 import { isTranscript } from '../transcripts/transcript.js';
-import { leavesOf, valueAt } from './paths.js';
+import { readFlag } from './cells.js';
+import { type Field, RUN_FIELDS, SUBSTANCE } from './fields.js';
+import { countFit, type Fit, guessFields, settleGuesses, usualFieldOf } from './guesses.js';
+import { listed, type Mapping, mappingOf, Unrecognised } from './mapping.js';
+import { misfitOf, readValue } from './values.js';
 
 /** `dropped` are the records' own fields that are left out. */
 export type Plan = { mapping: Mapping; guesses: Map<Field, string>; dropped: Set<string> };
@@ -18,7 +18,7 @@ const NAMES = ['agent', 'id', 'task', 'version', 'environment'];
 const MOST_PATHS_LISTED = 30;
 
 /** Where the user names the paths, and nothing is guessed. */
-export function mappedPlan(sample: JsonObject[], options: CsvOptions): Plan {
+export function mappedPlan(sample: JsonObject[], options: FileOptions): Plan {
   const mapping = mappingOf(options.columns);
   const dropped = new Set<string>(mapping.fields.keys());
   for (const [field, path] of [
@@ -34,7 +34,7 @@ export function mappedPlan(sample: JsonObject[], options: CsvOptions): Plan {
   return { mapping, guesses: new Map(), dropped };
 }
 
-export function planOf(sample: JsonObject[], options: CsvOptions, warn: Warn): Plan {
+export function planOf(sample: JsonObject[], options: FileOptions, warn: Warn): Plan {
   const { mapping, dropped } = mappedPlan(sample, options);
   const keys = new Set(sample.flatMap((record) => Object.keys(record)).filter((key) => !dropped.has(key)));
   // Events and labels are ours, and are taken as they are.
@@ -74,7 +74,7 @@ export function planOf(sample: JsonObject[], options: CsvOptions, warn: Warn): P
 function checked(
   guesses: Map<Field, string>,
   sample: JsonObject[],
-  options: CsvOptions,
+  options: FileOptions,
   warn: Warn,
 ): Map<Field, string> {
   const fits = new Map<Field, Fit>();

@@ -1,6 +1,6 @@
 // The names under which other tools write our fields.
 import { quoted } from '../../contract/text.js';
-import { flag } from '../csv/options.js';
+import { flag } from '../options.js';
 import type { Warn } from '../raw-item.js';
 import { type Field, keyOf } from './fields.js';
 

@@ -1,13 +1,13 @@
 // Brings one record of a JSON file under our names.
 import { quoted } from '../../contract/text.js';
-import { Misfit, readFlag } from '../csv/cells.js';
-import { outOf, withoutRounding } from '../csv/numbers.js';
-import type { CsvOptions } from '../csv/options.js';
 import { asList, asObject, isObject, type JsonObject } from '../json/object.js';
-import { misfitOf, readValue } from '../naming/values.js';
+import { valueAt } from '../json/paths.js';
+import type { FileOptions } from '../options.js';
 import type { RawItem, Warn } from '../raw-item.js';
-import { valueAt } from './paths.js';
+import { Misfit, readFlag } from './cells.js';
+import { outOf, withoutRounding } from './numbers.js';
 import { mappedPlan, type Plan } from './plan.js';
+import { misfitOf, readValue } from './values.js';
 
 const SHARES = ['confidence', 'runConfidence', 'relevance'];
 
@@ -15,7 +15,7 @@ const SHARES = ['confidence', 'runConfidence', 'relevance'];
 export function itemOf(
   record: JsonObject,
   { mapping, guesses, dropped }: Plan,
-  options: CsvOptions,
+  options: FileOptions,
   warn: Warn,
   own = record,
 ): RawItem {
@@ -47,7 +47,7 @@ export function itemOf(
 }
 
 /** A posted body is taken as it is, unless the request names columns. */
-export function withColumns(items: RawItem[], options: CsvOptions, warn: Warn): RawItem[] {
+export function withColumns(items: RawItem[], options: FileOptions, warn: Warn): RawItem[] {
   if (!options.columns) return items;
   const records = items.map((raw) => ('value' in raw ? raw.value : undefined));
   const plan = mappedPlan(records.filter(isObject), options);
@@ -62,7 +62,7 @@ function withLabel({ correct, source, note, ...run }: JsonObject): JsonObject {
 }
 
 /** What a file's own fields are forgiven, and a post's are not. */
-function tidy(item: JsonObject, options: CsvOptions): void {
+function tidy(item: JsonObject, options: FileOptions): void {
   const { correct, confidence } = item;
   if (typeof correct === 'string' || typeof correct === 'number')
     item.correct = readFlag(`${correct}`.trim()) ?? correct;

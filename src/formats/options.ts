@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { oneOf } from '../../contract/fields.js';
+import { oneOf } from '../contract/fields.js';
 
 /** What settles a file that cannot be read in one way only. Each is a query parameter and a flag. */
-export const csvOptionsSchema = z
+export const fileOptionsSchema = z
   .object({
     columns: z
       .string()
@@ -34,10 +34,10 @@ export const csvOptionsSchema = z
   })
   .partial();
 
-export type CsvOptions = z.output<typeof csvOptionsSchema>;
+export type FileOptions = z.output<typeof fileOptionsSchema>;
 
 /** How to give an option, for a message that may be read in a terminal or in an HTTP answer. */
-export function flag(option: keyof CsvOptions, value: string): string {
+export function flag(option: keyof FileOptions, value: string): string {
   return `--${option} ${value} (over HTTP, ?${option}=${value})`;
 }
 

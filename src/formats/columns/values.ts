@@ -2,14 +2,14 @@
 import { nameProblem } from '../../contract/names.js';
 import { quoted } from '../../contract/text.js';
 import { readTime } from '../../contract/time.js';
-import { Misfit, readCell } from '../csv/cells.js';
-import type { Column } from '../csv/columns.js';
-import type { CsvOptions } from '../csv/options.js';
+import type { FileOptions } from '../options.js';
 import { isTranscript } from '../transcripts/transcript.js';
+import { Misfit, readCell } from './cells.js';
+import type { Column } from './columns.js';
 import { FIELDS, type Field } from './fields.js';
 
 /** A JSON value as its field takes it: undefined when it has none, or else a Misfit. */
-export function readValue(value: unknown, field: Field, options: CsvOptions): unknown {
+export function readValue(value: unknown, field: Field, options: FileOptions): unknown {
   const type = FIELDS[field];
   if (value === null || value === undefined) return undefined;
   if (field === 'result' || type === 'json') return value;

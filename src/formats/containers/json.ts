@@ -1,20 +1,21 @@
 // JSON files that are one document with the runs inside it, such as `{"model": …, "results": […]}`.
-import type { CsvOptions } from '../csv/options.js';
+
+import { SUBSTANCE } from '../columns/fields.js';
+import { usualFieldOf } from '../columns/guesses.js';
+import { openRecords } from '../columns/records.js';
 import type { TextFile } from '../decode.js';
 import { onlyList, withEmptyLists } from '../json/lists.js';
 import { asObject, type JsonObject } from '../json/object.js';
 import { streamJson } from '../json/stream.js';
 import { unwrapped } from '../json/wrapping.js';
-import { SUBSTANCE } from '../naming/fields.js';
-import { usualFieldOf } from '../naming/guesses.js';
+import type { FileOptions } from '../options.js';
 import type { Items, RawItem, Warn } from '../raw-item.js';
-import { isInspectLog, openSamples } from './inspect.js';
-import { openRecords } from './records.js';
+import { isInspectLog, openSamples } from '../sources/inspect.js';
 
 const LISTS = ['runs', 'samples', 'simulations', 'results', 'records', 'rows', 'examples', 'items', 'data'];
 
 /** A list of records, records that follow each other, or a document. */
-export async function openJson({ text, digest }: TextFile, options: CsvOptions, warn: Warn): Promise<Items> {
+export async function openJson({ text, digest }: TextFile, options: FileOptions, warn: Warn): Promise<Items> {
   const json = (): AsyncIterable<string> => unwrapped(text());
   const outline = await outlineOf(json);
   if (isInspectLog(outline)) {

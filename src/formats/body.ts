@@ -1,15 +1,15 @@
 // The formats that items come in, for request bodies and files alike.
 import { LIMITS } from '../contract/limits.js';
 import { Problem } from '../contract/problem.js';
-import type { CsvOptions } from './csv/options.js';
-import { openCsv } from './csv/read.js';
+import { openCsv } from './columns/read.js';
+import { openRecords } from './columns/records.js';
+import { withColumns } from './columns/renaming.js';
+import { openJson } from './containers/json.js';
 import type { OpenText, TextFile } from './decode.js';
-import { openJson } from './files/documents.js';
-import { openRecords } from './files/records.js';
-import { withColumns } from './files/renaming.js';
 import { isNdjson, readJson, readNdjson } from './json/parse.js';
 import { streamNdjson } from './json/stream.js';
 import { unwrapped } from './json/wrapping.js';
+import type { FileOptions } from './options.js';
 import type { Items, RawItem, Warn } from './raw-item.js';
 import { withRepeatsSettled } from './repeats.js';
 
@@ -18,8 +18,8 @@ type Reader = {
   /** A table begins in any way. */
   begins?: (start: string) => boolean;
   /** A body is in memory, and is read whole. A file may be of any size. */
-  body: (text: string, options: CsvOptions, warn: Warn) => RawItem[] | Promise<RawItem[]>;
-  file: (file: TextFile, options: CsvOptions, warn: Warn) => Promise<Items>;
+  body: (text: string, options: FileOptions, warn: Warn) => RawItem[] | Promise<RawItem[]>;
+  file: (file: TextFile, options: FileOptions, warn: Warn) => Promise<Items>;
 };
 
 const NDJSON: Reader = {

@@ -1,5 +1,5 @@
 // Dotted paths into a record, such as `eval.reward` or `choices.0.text`.
-import { isObject, type JsonObject } from '../json/object.js';
+import { isObject, type JsonObject } from './object.js';
 
 /** A field whose own name holds dots is found too. */
 export function valueAt(value: unknown, path: string): unknown {

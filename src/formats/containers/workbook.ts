@@ -2,15 +2,15 @@
 import readWorkbook from 'read-excel-file/node';
 import { Problem } from '../../contract/problem.js';
 import { quoted } from '../../contract/text.js';
-import type { CsvOptions } from '../csv/options.js';
-import { openCsv } from '../csv/read.js';
-import { listed, Unrecognised } from '../naming/mapping.js';
+import { listed, Unrecognised } from '../columns/mapping.js';
+import { openCsv } from '../columns/read.js';
+import type { FileOptions } from '../options.js';
 import type { Items, Warn } from '../raw-item.js';
 
 const ROWS_A_PIECE = 500;
 
 /** Takes the first sheet that holds runs. */
-export async function openWorkbook(path: string, options: CsvOptions, warn: Warn): Promise<Items> {
+export async function openWorkbook(path: string, options: FileOptions, warn: Warn): Promise<Items> {
   const all = await readWorkbook(path, { trim: false }).catch((cause: Error) => {
     throw new Problem(400, `this workbook cannot be read (${cause.message}): save the sheet as CSV`, {
       cause,

@@ -1,10 +1,10 @@
 import { nameProblem } from '../../contract/names.js';
 import { quoted } from '../../contract/text.js';
+import type { Row } from '../containers/csv.js';
 import { asObject, isObject } from '../json/object.js';
-import { SUBSTANCE } from '../naming/fields.js';
 import { type Conventions, Misfit, readCell } from './cells.js';
 import type { Column, Table } from './columns.js';
-import type { Row } from './rows.js';
+import { SUBSTANCE } from './fields.js';
 
 /** A row's values, sorted by what they describe. */
 export type RowFields = Record<Column['owner'], Record<string, unknown>>;

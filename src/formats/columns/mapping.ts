@@ -1,7 +1,7 @@
 // The `columns` option, by which the user says which column or path holds which field.
 import { Problem } from '../../contract/problem.js';
 import { quoted } from '../../contract/text.js';
-import { flag } from '../csv/options.js';
+import { flag } from '../options.js';
 import { FIELD_BY_KEY, type Field, keyOf } from './fields.js';
 
 /** From a field, or a signal's name, to its heading. An empty heading leaves the field out. */

@@ -1,10 +1,11 @@
 // A first pass over a table, which gathers clues to how it is written.
-import type { Field } from '../naming/fields.js';
-import { countFit, type Fit } from '../naming/guesses.js';
-import { misfitOf } from '../naming/values.js';
+
+import type { Row } from '../containers/csv.js';
 import { Misfit, readCell, readFlag, valuesInCell } from './cells.js';
 import type { Column, Table } from './columns.js';
 import { type DateOrder, orderOf, readDate } from './dates.js';
+import type { Field } from './fields.js';
+import { countFit, type Fit } from './guesses.js';
 import {
   type DecimalMark,
   isAmbiguous,
@@ -13,7 +14,7 @@ import {
   smallestReading,
   withoutRounding,
 } from './numbers.js';
-import type { Row } from './rows.js';
+import { misfitOf } from './values.js';
 
 export type Sighting = { line: number; cell: string; column: Column };
 

@@ -1,15 +1,15 @@
 // How a table writes numbers and dates. An ambiguous one is refused here, before any row is stored.
 import { Problem } from '../../contract/problem.js';
 import { quoted } from '../../contract/text.js';
+import { type FileOptions, flag } from '../options.js';
 import type { Conventions } from './cells.js';
 import type { Column } from './columns.js';
 import type { DateOrder } from './dates.js';
 import type { DecimalMark } from './numbers.js';
-import { type CsvOptions, flag } from './options.js';
 import type { Clues, Sighting, Spread, Survey } from './survey.js';
 
 /** What the survey and the user's options settle. Throws where they leave two readings. */
-export function conventionsOf(survey: Survey, delimiter: string, options: CsvOptions): Conventions {
+export function conventionsOf(survey: Survey, delimiter: string, options: FileOptions): Conventions {
   if (survey.splitVerdict && !options.verdicts) {
     const remedy = `if it judges each call, pass ${flag('verdicts', 'event')}; to let the last row count, "run"`;
     throw new Problem(422, `line ${survey.splitVerdict}: "correct" changes within one run; ${remedy}`);

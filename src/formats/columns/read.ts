@@ -1,18 +1,18 @@
 import { createHash } from 'node:crypto';
 import { Problem } from '../../contract/problem.js';
 import { quoted } from '../../contract/text.js';
+import { type Row, readRows } from '../containers/csv.js';
+import { findHeader } from '../containers/table.js';
 import type { OpenText } from '../decode.js';
 import { limitValues } from '../json/values.js';
-import { settleGuesses } from '../naming/guesses.js';
-import { mappingOf } from '../naming/mapping.js';
+import { type FileOptions, flag } from '../options.js';
 import { type Items, positionalId, type RawItem, type Warn } from '../raw-item.js';
 import type { Conventions } from './cells.js';
 import { ignoredIn, namingOf, requireSubstance, type Table, tableOf, warnOfIgnored } from './columns.js';
 import { conventionsOf } from './conventions.js';
-import { findHeader } from './header.js';
-import { type CsvOptions, flag } from './options.js';
+import { settleGuesses } from './guesses.js';
+import { mappingOf } from './mapping.js';
 import { fieldsOf, lacksId, type Notice, type RowFields, type RowProblem } from './row-fields.js';
-import { type Row, readRows } from './rows.js';
 import { type Survey, startSurvey, surveyRow } from './survey.js';
 
 /** A file whose layout and conventions are known. `rows` reads it again from the top. */
@@ -27,7 +27,7 @@ const SUMMARY = /^((grand |sub)?totals?|sum|average|avg|mean):?$/i;
  */
 export async function openCsv(
   text: OpenText,
-  options: CsvOptions,
+  options: FileOptions,
   warn: Warn,
   maxRows = Infinity,
 ): Promise<Items> {
@@ -63,7 +63,7 @@ export async function openCsv(
   };
 }
 
-async function openSheet(text: OpenText, options: CsvOptions, warn: Warn, maxRows: number): Promise<Sheet> {
+async function openSheet(text: OpenText, options: FileOptions, warn: Warn, maxRows: number): Promise<Sheet> {
   const naming = namingOf(mappingOf(options.columns));
   const header = await findHeader(text(), naming, options.delimiter);
   const guessed = tableOf(header.headings, header.line, naming);
@@ -131,7 +131,7 @@ async function fingerprintOf({ rows, table, conventions }: Sheet): Promise<strin
   return hash.digest('hex').slice(0, 16);
 }
 
-function eventRun({ run, event, label }: RowFields, position: number, { verdicts }: CsvOptions): object {
+function eventRun({ run, event, label }: RowFields, position: number, { verdicts }: FileOptions): object {
   // Events that have a time share one `seq`, which leaves their order to the time.
   event.seq ??= event.at === undefined ? position : 1;
   if (verdicts === 'event') label.event ??= event.id ?? event.seq;

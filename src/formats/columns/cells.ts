@@ -1,5 +1,6 @@
 import { jsonIn } from '../../contract/text.js';
 import { countValues } from '../json/values.js';
+import { flag } from '../options.js';
 import type { Column } from './columns.js';
 import { type DateOrder, orderOf, readDate } from './dates.js';
 import {
@@ -12,7 +13,6 @@ import {
   smallestReading,
   withoutRounding,
 } from './numbers.js';
-import { flag } from './options.js';
 
 /** What a single cell cannot tell, and the whole file or the user's options do. */
 export type Conventions = {

@@ -1,15 +1,16 @@
 // The records of a JSON file, as runs, events and labels.
-import type { CsvOptions } from '../csv/options.js';
+
 import { isObject, type JsonObject } from '../json/object.js';
-import { SUBSTANCE } from '../naming/fields.js';
-import { usualFieldOf } from '../naming/guesses.js';
-import { mappingOf } from '../naming/mapping.js';
+import { valueAt } from '../json/paths.js';
+import type { FileOptions } from '../options.js';
 import { type ItemKind, type Items, positionalId, type RawItem, type Warn } from '../raw-item.js';
+import { openTraces } from '../sources/traces.js';
 import { readMessage } from '../transcripts/messages.js';
-import { valueAt } from './paths.js';
+import { SUBSTANCE } from './fields.js';
+import { usualFieldOf } from './guesses.js';
+import { mappingOf } from './mapping.js';
 import { planOf } from './plan.js';
 import { itemOf } from './renaming.js';
-import { openTraces } from './traces.js';
 
 export type Records = () => AsyncIterable<RawItem>;
 
@@ -19,7 +20,7 @@ const SAMPLE = { records: 200, characters: 4_000_000 };
 export async function openRecords(
   records: Records,
   digest: () => Promise<string>,
-  options: CsvOptions,
+  options: FileOptions,
   warn: Warn,
 ): Promise<Items> {
   const sample = await sampleOf(records, options);
@@ -53,7 +54,7 @@ export async function openRecords(
 }
 
 /** The first records, and after them the first to have each field that is looked for and that they lack. */
-export async function sampleOf(records: Records, options: CsvOptions): Promise<JsonObject[]> {
+export async function sampleOf(records: Records, options: FileOptions): Promise<JsonObject[]> {
   const { fields, signals } = mappingOf(options.columns);
   let missing = [...fields.values(), ...signals.values()].filter((path) => path !== '');
   const sample: JsonObject[] = [];

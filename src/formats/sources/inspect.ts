@@ -1,13 +1,13 @@
 // The logs of Inspect, in which each sample of each epoch is a run.
 import { quoted } from '../../contract/text.js';
-import { readFlag } from '../csv/cells.js';
-import type { CsvOptions } from '../csv/options.js';
+import { readFlag } from '../columns/cells.js';
+import { Unrecognised } from '../columns/mapping.js';
+import { mappedPlan } from '../columns/plan.js';
+import { type Records, sampleOf } from '../columns/records.js';
+import { itemOf } from '../columns/renaming.js';
 import { asObject, asText, isObject, type JsonObject } from '../json/object.js';
-import { Unrecognised } from '../naming/mapping.js';
+import type { FileOptions } from '../options.js';
 import type { Items, Warn } from '../raw-item.js';
-import { mappedPlan } from './plan.js';
-import { type Records, sampleOf } from './records.js';
-import { itemOf } from './renaming.js';
 
 export function isInspectLog(header: JsonObject): boolean {
   return 'run_id' in asObject(header.eval) && 'task' in asObject(header.eval);
@@ -17,7 +17,7 @@ export function isInspectLog(header: JsonObject): boolean {
 export async function openSamples(
   header: JsonObject,
   samples: Records,
-  options: CsvOptions,
+  options: FileOptions,
   warn: Warn,
 ): Promise<Items> {
   const first = await sampleOf(samples, options);
