@@ -1,8 +1,7 @@
 import type { Policy } from '../contract/policy.js';
 import { SCORE_NAMES } from '../contract/vocabulary.js';
 import { decide } from '../decision/decide.js';
-import { defaultPolicy } from '../decision/policy.js';
-import { forScorer } from '../decision/scorer.js';
+import { defaultPolicy, forScorer } from '../decision/policy.js';
 import { thresholdsOf } from '../decision/thresholds.js';
 import { SCORER_REVISION } from '../scoring/revision.js';
 import { startRunState } from '../scoring/run-state.js';

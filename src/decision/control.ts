@@ -1,6 +1,6 @@
 import type { Policy } from '../contract/policy.js';
 import type { Run } from '../contract/run.js';
-import { unitHash } from '../statistics/hash.js';
+import { unitHash } from '../statistics/random.js';
 
 /**
  * Whether a task's runs are control runs. Every attempt and every replica gets the same answer,

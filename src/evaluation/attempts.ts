@@ -4,8 +4,7 @@ import type { AttemptCount } from '../contract/choice.js';
 import type { Policy } from '../contract/policy.js';
 import type { LabelledRun } from '../contract/run.js';
 import { type Attempt, attemptOf, rank } from '../decision/choosing/choose.js';
-import { attemptCountsOf, roundOf } from '../fitting/choosing/rounds.js';
-import { followsLabels, repeatedTasks } from '../fitting/choosing/series.js';
+import { attemptCountsOf, followsLabels, repeatedTasks, roundOf } from '../fitting/choosing/series.js';
 import { amongFirst, similaritiesOf } from '../scoring/agreement/agreement.js';
 import { trajectoryOf } from '../scoring/trajectory.js';
 

@@ -13,15 +13,15 @@ import { addStep, startTrajectory } from '../scoring/trajectory.js';
 import { isJudgeRefuted } from './audit.js';
 import { learnChooser } from './choosing/chooser.js';
 import { comparedTasksOf } from './choosing/series.js';
-import { withDoubtsSettled } from './costs/spoiled.js';
+import { withDoubtsSettled } from './costs/recovery.js';
 import { type Example, exampleOf } from './example.js';
-import { adviseAttempts } from './gates/attempts.js';
 import type { Gated } from './gates/fit-gates.js';
 import { fitGates } from './gates/fit-gates.js';
 import { mergeGates, outweighs, standsIn } from './history/carry-over.js';
 import { newestTime, since } from './history/lineage.js';
 import { reviewPrevious } from './history/review.js';
 import type { Learned } from './models/learn.js';
+import { adviseAttempts } from './retries.js';
 import type { UnmarkedStops } from './sample.js';
 
 export type FitInput = {

@@ -1,7 +1,7 @@
 // Which runs a certificate may rest on.
 
 import type { GateName } from '../decision/gates.js';
-import { unitHash } from '../statistics/hash.js';
+import { unitHash } from '../statistics/random.js';
 import type { Example } from './example.js';
 
 /**

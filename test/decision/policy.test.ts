@@ -3,7 +3,7 @@ import { DEFAULT_SETTINGS } from '../../src/contract/defaults.js';
 import { isControl } from '../../src/decision/control.js';
 import { defaultPolicy, servedPolicy } from '../../src/decision/policy.js';
 import { thresholdsOf } from '../../src/decision/thresholds.js';
-import { unitHash } from '../../src/statistics/hash.js';
+import { unitHash } from '../../src/statistics/random.js';
 import { policyOf, shareOf, simulatedAgent } from '../fitting/simulation.js';
 import { times } from '../scoring/shorthand.js';
 

@@ -6,8 +6,8 @@ import { defaultPolicy } from '../../src/decision/policy.js';
 import { reportOf, startTally, tallyRun } from '../../src/report/report.js';
 import { summarise } from '../../src/report/summary/summary.js';
 import { trajectoryOf } from '../../src/scoring/trajectory.js';
-import { unitHash } from '../../src/statistics/hash.js';
 import { DEFAULT_BINS } from '../../src/statistics/metrics/calibration.js';
+import { unitHash } from '../../src/statistics/random.js';
 
 const AT = '2026-03-02T09:00:00.000Z';
 

@@ -15,8 +15,15 @@ import { logit, type Predictor } from '../../statistics/models/predictor.js';
 import { fitTrees } from '../../statistics/models/trees.js';
 import type { Example } from '../example.js';
 import { hasEnoughLabels, type Learned } from '../models/learn.js';
-import { attemptCountsOf, FEWEST_TASKS, type Round, roundOf } from './rounds.js';
-import { countsUpTo, followsLabels, repeatedTasks } from './series.js';
+import {
+  attemptCountsOf,
+  countsUpTo,
+  FEWEST_TASKS,
+  followsLabels,
+  type Round,
+  repeatedTasks,
+  roundOf,
+} from './series.js';
 import { type Course, fitStages } from './stages.js';
 
 type Task = { attempts: Example[]; logOdds: number[]; similarities: Similarities; fold: number };

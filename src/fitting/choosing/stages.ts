@@ -2,7 +2,7 @@
 
 import { mean, sum } from 'simple-statistics';
 import { bandOf, type Stages } from '../../decision/choosing/another-attempt.js';
-import { FEWEST_TASKS } from './rounds.js';
+import { FEWEST_TASKS } from './series.js';
 
 /**
  * A task after each of its attempts. `chance` is that of the best one, and `chosen` says whether it was correct.

@@ -1,7 +1,8 @@
 // The thresholds that would have saved most on a set of runs. Taking the best sum over all scores
 // below a cut is the same as acting wherever an isotonic fit of the saving is above 0.
-import { unitHash } from '../../statistics/hash.js';
+
 import { roundScore } from '../../statistics/metrics/levels.js';
+import { unitHash } from '../../statistics/random.js';
 
 /** What the gate saves if it fires at this score, and what handing over there would save. */
 export type Saving = { task: string; score: number; gate: number; handOver: number };

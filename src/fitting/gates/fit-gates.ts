@@ -15,7 +15,7 @@ import { withoutJudgeBias } from '../models/judge-bias.js';
 import type { Learned } from '../models/learn.js';
 import { FEWEST_LABELS } from '../models/learn.js';
 import { learnProbability } from '../models/probability.js';
-import { learnStopModel } from '../models/stop-model.js';
+import { learnStopModel } from '../models/stop-rule.js';
 import type { Eligible, UnmarkedStops } from '../sample.js';
 import { isRightFor } from '../sample.js';
 import type { Context } from './certify.js';

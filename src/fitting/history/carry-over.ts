@@ -15,8 +15,8 @@ import {
   usesModel,
 } from '../../decision/gates.js';
 import { modelOf, NO_MODEL, predictorFor } from '../../decision/model.js';
+import { forScorer, withReportedGatesOnly } from '../../decision/policy.js';
 import { boundOf, riskOf } from '../../decision/risks.js';
-import { forScorer, withReportedGatesOnly } from '../../decision/scorer.js';
 import { SCORER_REVISION } from '../../scoring/revision.js';
 import type { Example } from '../example.js';
 import { ifSafer } from '../gates/certify.js';

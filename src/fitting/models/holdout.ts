@@ -1,7 +1,7 @@
 import type { Settings } from '../../contract/settings.js';
 import type { GateName } from '../../decision/gates.js';
 import { boundOf, riskOf } from '../../decision/risks.js';
-import { unitHash } from '../../statistics/hash.js';
+import { unitHash } from '../../statistics/random.js';
 import { type Example, hasSteps } from '../example.js';
 import { isRightFor } from '../sample.js';
 

@@ -2,12 +2,17 @@ import type { Settings } from '../../contract/settings.js';
 import { SCORE_NAMES } from '../../contract/vocabulary.js';
 import type { GateName } from '../../decision/gates.js';
 import { boundOf, fewestToCertify, riskOf, runsNeeded, splitRisk } from '../../decision/risks.js';
+import { FEATURE_NAMES, positionsOf } from '../../scoring/features/features.js';
+import { FEATURE_UNIT } from '../../scoring/features/units.js';
+import { fitBag } from '../../statistics/models/bag-regression.js';
+import type { Candidate } from '../../statistics/models/blend.js';
+import { fitLogistic } from '../../statistics/models/logistic.js';
+import { baseLogOdds, constant } from '../../statistics/models/predictor.js';
+import { fitTrees } from '../../statistics/models/trees.js';
 import type { Example } from '../example.js';
-import type { Eligible } from '../sample.js';
-import { isRightFor } from '../sample.js';
-import { candidatesFor } from './candidates.js';
+import { type Eligible, isRightFor } from '../sample.js';
 import { holdOut, tasksThatCount } from './holdout.js';
-import { hasEnoughLabels, type Learned, learn } from './learn.js';
+import { hasEnoughLabels, type Learned, learn, type Positions } from './learn.js';
 
 const RECOVERY: GateName = { action: 'recovery', score: 'probability' };
 const STOP: GateName = { action: 'stop', score: 'probability' };
@@ -65,4 +70,36 @@ function countToHoldOut(tasks: number, eligible: Eligible, settings: Settings): 
   // A few runs more than the need often reach the next rank.
   const most = Math.floor(Math.max(1.05 * need, spare, riskOf(bound).heldOutShare * tasks));
   return Math.max(need, tasks >= 2 * toCompete ? toCompete : 0, riskOf(bound).fewestAsGoodAs(most, bound));
+}
+
+// The learners that compete for a share of the model behind `probability`.
+
+const TREES = { trees: 80, depth: 4, tries: 5, rate: 0.08, penalty: 6 };
+
+const REPORTED = positionsOf('reported', 'reportedLogOdds', 'hasReported');
+
+export function candidatesFor(examples: readonly Example[], { all, named }: Positions): Candidate[] {
+  const candidates: Candidate[] = [
+    { train: (rows) => fitLogistic(rows, positionsOf('length'), 3), prior: 0.05 },
+    { train: (rows) => fitLogistic(rows, positionsOf('evidence'), 3), prior: 0.25 },
+    { train: (rows) => fitLogistic(rows, all, 300), prior: 0.15 },
+    { train: (rows) => fitTrees(rows, all, TREES), prior: 0.35 },
+    { train: (rows) => fitBag(rows, 1.5), prior: 0.45 },
+    { train: (rows) => fitBag(rows, 0.2), prior: 0 },
+  ];
+  // Signals and intents are few and chosen to be telling, so they are shrunk less than the rest.
+  if (named.length > 0)
+    candidates.push({ train: (rows) => fitLogistic(rows, [...named, ...REPORTED], 5), prior: 0.4 });
+  if (!examples.some(({ answer }) => answer.reported !== null)) return candidates;
+  const unchanged = FEATURE_NAMES.map((name) => (name === 'reportedLogOdds' ? 1 / FEATURE_UNIT : 0));
+  // The agent's own number takes half of the prior, since calibrating on few labels often does harm.
+  return [
+    ...candidates.map(({ train, prior }) => ({ train, prior: prior / 2 })),
+    { train: (rows) => fitLogistic(rows, REPORTED, 0.3), prior: 0.25 },
+    { train: () => ({ ...constant(0), weights: unchanged }), prior: 0.25 },
+    // These can undo the bias that a share of the unchanged number brings.
+    ...[-3, 3].map(
+      (shift): Candidate => ({ train: (rows) => constant(baseLogOdds(rows) + shift), prior: 0 }),
+    ),
+  ];
 }

@@ -2,7 +2,7 @@
 
 import type { Judge } from '../../contract/report.js';
 import { refutes } from '../../fitting/audit.js';
-import { predictionPoweredShare, type Stratum } from '../../statistics/bounds/prediction-powered.js';
+import { predictionPoweredShare, type Stratum } from '../../statistics/bounds/intervals.js';
 import { Correlation } from '../../statistics/metrics/correlation.js';
 import type { RunSummary } from '../summary/summary.js';
 import { ratio } from './counting.js';

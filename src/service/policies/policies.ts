@@ -1,8 +1,7 @@
 import type { Policy } from '../../contract/policy.js';
 import { Problem } from '../../contract/problem.js';
 import { quoted } from '../../contract/text.js';
-import { defaultPolicy, servedPolicy } from '../../decision/policy.js';
-import { forScorer } from '../../decision/scorer.js';
+import { defaultPolicy, forScorer, servedPolicy } from '../../decision/policy.js';
 import { SCORER_REVISION } from '../../scoring/revision.js';
 import { announce } from '../../store/queries/notices.js';
 import { readPolicies, readPolicy } from '../../store/queries/policies.js';

@@ -1,7 +1,6 @@
 import { cumulativeStdNormalProbability, mean, probit } from 'simple-statistics';
 import { describe, expect, test } from 'vitest';
-import { wilsonInterval } from '../../../src/statistics/bounds/intervals.js';
-import { predictionPoweredShare } from '../../../src/statistics/bounds/prediction-powered.js';
+import { predictionPoweredShare, wilsonInterval } from '../../../src/statistics/bounds/intervals.js';
 import { calibrationOf } from '../../../src/statistics/metrics/calibration.js';
 import { sigmoid } from '../../../src/statistics/models/predictor.js';
 import { seededRandom } from '../../../src/statistics/random.js';

@@ -1,7 +1,7 @@
-import type { AttemptsGate } from '../../contract/policy.js';
-import type { Settings } from '../../contract/settings.js';
-import { upperBound } from '../../statistics/bounds/binomial.js';
-import type { Example } from '../example.js';
+import type { AttemptsGate } from '../contract/policy.js';
+import type { Settings } from '../contract/settings.js';
+import { upperBound } from '../statistics/bounds/binomial.js';
+import type { Example } from './example.js';
 
 type Attempt = Pick<Example, 'task' | 'attempt' | 'correct'>;
 type Yield = { runs: number; correct: number };

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { DEFAULT_SETTINGS } from '../../../src/contract/defaults.js';
-import { thresholdsOf } from '../../../src/decision/thresholds.js';
-import { adviseAttempts } from '../../../src/fitting/gates/attempts.js';
 import { times } from '../../scoring/shorthand.js';
-import { policyOf, simulatedAgent } from '../simulation.js';
+import { DEFAULT_SETTINGS } from '../../src/contract/defaults.js';
+import { thresholdsOf } from '../../src/decision/thresholds.js';
+import { adviseAttempts } from '../../src/fitting/retries.js';
+import { policyOf, simulatedAgent } from './simulation.js';
 
 /** From attempt 2 on: how many succeeded, of how many. */
 function retries(...yields: [correct: number, runs: number][]) {
