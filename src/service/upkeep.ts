@@ -1,41 +1,17 @@
 // Work that follows ingest but stays off its path: summaries of changed runs, and fits as labels
 // grow. Nothing depends on it for being right: a report summarises whatever it finds stale.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Problem } from '../contract/problem.js';
 import { isOutage } from '../store/drivers/outage.js';
 import { eraseRuns } from '../store/maintenance/erase.js';
 import { listAgentsWithRuns } from '../store/queries/agents.js';
+import { isDue, noteActivity } from './backlog.js';
 import { refitGrown, refitOutdated } from './policies/refit.js';
 import type { Service } from './service.js';
 import { describeError } from './telemetry/log.js';
 
-type Activity = { since: number; latest: number; changes: number };
-
-/** The agents with work waiting. */
-export type Backlog = Map<string, Activity>;
-
-export function noteActivity(backlog: Backlog, agent: string): void {
-  const now = performance.now();
-  const activity = backlog.get(agent) ?? { since: now, latest: now, changes: 0 };
-  activity.latest = now;
-  activity.changes++;
-  backlog.set(agent, activity);
-}
-
 const TICK_MS = 250;
-
-/** Work waits for a lull in the agent's posts, but not for ever. */
-const LULL_MS = 2_000;
-const LONGEST_WAIT_MS = 30_000;
-
-/** An import or a burst gets the machine to itself for longer, since any fit would be outdated at once. */
-const BULK_CHANGES_A_SECOND = 500;
-const LONGEST_BULK_WAIT_MS = 10 * 60_000;
-
-function isDue({ since, latest, changes }: Activity, now: number): boolean {
-  const isBulk = changes > (BULK_CHANGES_A_SECOND * (now - since)) / 1000;
-  return now - latest >= LULL_MS || now - since >= (isBulk ? LONGEST_BULK_WAIT_MS : LONGEST_WAIT_MS);
-}
 
 /** Catches what a crash, an outage or an upgrade left undone, and applies retention. */
 const SWEEP_EVERY_MS = 60 * 60_000;

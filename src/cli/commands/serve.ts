@@ -6,7 +6,7 @@ import { expected } from '../../contract/fields.js';
 import { wholeNumberText } from '../../contract/queries.js';
 import { type ListenOptions, listen } from '../../http/listen.js';
 import type { Service } from '../../service/service.js';
-import { startService } from '../../service/service.js';
+import { startService } from '../../service/start.js';
 import { createLog, LOG_LEVELS, type LogLevel } from '../../service/telemetry/log.js';
 import { type DatabaseLocation, openDatabase } from '../../store/open.js';
 import { saveLocalKey } from '../local-key.js';

@@ -8,12 +8,9 @@ import { requireKnown } from '../agents.js';
 import { readSettings } from '../policies/current-policy.js';
 import type { Service } from '../service.js';
 
-/** The reports that this replica has made, by agent and query, each with a hash of all that it was made from. */
-export type KeptReports = LRUCache<string, { basis: string; report: Report }>;
-
 const MOST_CHARACTERS_KEPT = 16_000_000;
 
-export function createKeptReports(): KeptReports {
+export function createKeptReports(): Service['reports'] {
   return new LRUCache({
     maxSize: MOST_CHARACTERS_KEPT,
     sizeCalculation: ({ report }) => JSON.stringify(report).length,

@@ -7,9 +7,9 @@ import { describeRefusal } from '../../formats/items.js';
 import type { Queries } from '../../store/database.js';
 import { eraseHumanLabel, rewriteVerdict } from '../../store/queries/labels.js';
 import { type RunKey, readRun } from '../../store/queries/runs.js';
+import { noteActivity } from '../backlog.js';
 import { ingest } from '../ingest/ingest.js';
 import type { Service } from '../service.js';
-import { noteActivity } from '../upkeep.js';
 
 /** `shown` is when its form was shown, in Unix milliseconds. */
 export type GivenVerdict = Pick<Label, 'correct' | 'note' | 'by'> & { shown: number };

@@ -1,0 +1,66 @@
+// All the wiring, by hand and in one place.
+
+import type { Logger } from 'pino';
+import type { Database } from '../store/database.js';
+import { onNotice } from '../store/queries/notices.js';
+import type { Backlog } from './backlog.js';
+import { noteActivity } from './backlog.js';
+import { createWriter } from './ingest/writer.js';
+import { createJobs } from './jobs/jobs.js';
+import { createKeyring, createLocalKey } from './keys.js';
+import { createCurrentPolicies } from './policies/current-policy.js';
+import { createKeptReports } from './runs/report.js';
+import { createRunStates } from './runs/run-states.js';
+import type { Service } from './service.js';
+import { createMetrics } from './telemetry/metrics.js';
+import { keepUp } from './upkeep.js';
+
+export async function startService(
+  database: Database,
+  log: Logger,
+  retentionDays?: number,
+): Promise<Service> {
+  const policies = createCurrentPolicies(database.queries);
+  const runStates = createRunStates(database.queries);
+  const localKey = createLocalKey();
+  const keyring = createKeyring(database.queries, localKey);
+  const jobs = createJobs(database.address);
+  const backlog: Backlog = new Map();
+  const write = createWriter(database, ({ changes }) => {
+    for (const change of changes.values()) {
+      runStates.follow(change);
+      policies.follow(change);
+      noteActivity(backlog, change.agent);
+    }
+  });
+  await onNotice(database, 'agent', (agent) => {
+    policies.expire(agent);
+    // Loaded at once, so that an outage finds the new policy to be the last known.
+    policies.current(agent).catch(() => {});
+  });
+  await onNotice(database, 'keys', keyring.expire);
+  await keyring.get();
+
+  const stopping = new AbortController();
+  async function stop(): Promise<void> {
+    stopping.abort();
+    await jobs.stop();
+    await upkeep;
+  }
+  const service = {
+    database,
+    log,
+    metrics: createMetrics(),
+    write,
+    policies,
+    runStates,
+    reports: createKeptReports(),
+    keyring,
+    localKey,
+    jobs,
+    backlog,
+    stop,
+  };
+  const upkeep = keepUp(service, retentionDays, stopping.signal);
+  return service;
+}
