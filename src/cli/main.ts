@@ -2,17 +2,58 @@
 import { Command } from 'commander';
 import { Problem } from '../contract/problem.js';
 import { VERSION } from '../service/version.js';
-import { addAnalyze } from './commands/analyze.js';
-import { addBackup } from './commands/backup.js';
-import { addCompare } from './commands/compare.js';
-import { addEvaluate } from './commands/evaluate.js';
-import { addImport } from './commands/import.js';
-import { addKeys } from './commands/keys.js';
-import { addReads } from './commands/reads.js';
-import { addServe } from './commands/serve.js';
-import { addSettings } from './commands/settings.js';
 import { refuseRepeatedFlags } from './options.js';
 import { note } from './output.js';
+
+/** Gives a command its arguments, flags and action. */
+type Define = (command: Command) => void;
+
+/** Only the command that is asked for is loaded, so that the others cost it no time. */
+const COMMANDS: Record<string, [description: string, load: () => Promise<Define>]> = {
+  serve: ['run the service', async () => (await import('./commands/serve.js')).defineServe],
+  analyze: [
+    'report and thresholds for a file, with no service and nothing stored',
+    async () => (await import('./commands/analyze.js')).defineAnalyze,
+  ],
+  evaluate: [
+    'replay a file of labelled runs in folds: what each score and gate would have done',
+    async () => (await import('./commands/evaluate.js')).defineEvaluate,
+  ],
+  import: [
+    'stream files of any size into a service',
+    async () => (await import('./commands/import.js')).defineImport,
+  ],
+  report: ["an agent's calibration report", async () => (await import('./commands/reads.js')).defineReport],
+  thresholds: [
+    "an agent's thresholds and their guarantees",
+    async () => (await import('./commands/reads.js')).defineThresholds,
+  ],
+  runs: ["list or search an agent's runs", async () => (await import('./commands/reads.js')).defineRuns],
+  export: [
+    "an agent's runs, events and labels, as NDJSON",
+    async () => (await import('./commands/reads.js')).defineExport,
+  ],
+  compare: [
+    'whether a release is better or worse; exits with 2 if worse',
+    async () => (await import('./commands/compare.js')).defineCompare,
+  ],
+  settings: [
+    "show an agent's settings, or change them",
+    async () => (await import('./commands/settings.js')).defineSettings,
+  ],
+  keys: [
+    'API keys; these work while the service runs',
+    async () => (await import('./commands/keys.js')).defineKeys,
+  ],
+  backup: [
+    'write the whole database to standard output',
+    async () => (await import('./commands/backup.js')).defineBackup,
+  ],
+  restore: [
+    'fill an empty database from a backup',
+    async () => (await import('./commands/backup.js')).defineRestore,
+  ],
+};
 
 const program = new Command('calibrant')
   .description('Confidence calibration for AI agents')
@@ -20,15 +61,11 @@ const program = new Command('calibrant')
   .enablePositionalOptions()
   .version(VERSION);
 
-addServe(program);
-addAnalyze(program);
-addEvaluate(program);
-addImport(program);
-addReads(program);
-addCompare(program);
-addSettings(program);
-addKeys(program);
-addBackup(program);
+const asked = process.argv.slice(2).find((word) => Object.hasOwn(COMMANDS, word));
+for (const [name, [description, load]] of Object.entries(COMMANDS)) {
+  const command = program.command(name).description(description);
+  if (name === asked) (await load())(command);
+}
 refuseRepeatedFlags(program);
 
 // As in `calibrant export finder | head`: the reader has what it wanted.

@@ -2,15 +2,14 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { z } from 'zod';
 import { Problem } from '../contract/problem.js';
-import { refusalOf } from '../formats/items.js';
 import type { Database } from '../store/database.js';
-import { type DatabaseLocation, openDatabase, type Purpose } from '../store/open.js';
+import type { DatabaseLocation, Purpose } from '../store/open.js';
 
 /** Reads a flag's value with a schema. Commander names the flag in the error. */
 export function parsedBy<Value>(schema: z.ZodType<Value>): (text: string) => Value {
   return (text) => {
     const result = schema.safeParse(text);
-    if (!result.success) throw new InvalidArgumentError(`${refusalOf(result.error).message}.`);
+    if (!result.success) throw new InvalidArgumentError(`${result.error.issues[0]?.message}.`);
     return result.data;
   };
 }
@@ -68,6 +67,8 @@ export async function withDatabase<Result>(
   purpose: Purpose,
   work: (database: Database) => Promise<Result>,
 ): Promise<Result> {
+  // Loaded here, so that no other command waits for the drivers.
+  const { openDatabase } = await import('../store/open.js');
   const database = await openDatabase(locationOf(command), purpose);
   return work(database).finally(database.close);
 }

@@ -1,8 +1,15 @@
 // Results go to stdout, and everything else to stderr.
 import { once } from 'node:events';
-import { printable } from './terminal/text.js';
 
 const CLEAR_LINE = process.stderr.isTTY ? '\r\x1b[K' : '';
+
+/** Control characters, line breaks and the marks that reverse the direction of text. */
+const UNSAFE = /[\p{Cc}\u2028\u2029\p{Bidi_Control}]/gu;
+
+/** Users' text must not move the cursor, change colours or start a line of its own. */
+export function printable(text: string): string {
+  return text.replace(UNSAFE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
 
 export async function write(text: string | Uint8Array): Promise<void> {
   if (!process.stdout.write(text)) await once(process.stdout, 'drain');

@@ -29,10 +29,8 @@ type AnalyzeFlags = FileFlags & {
 /** From here on a fit takes long enough to say so. */
 const MANY_RUNS = 2_000;
 
-export function addAnalyze(program: Command): void {
-  const command = program
-    .command('analyze')
-    .description('report and thresholds for a file, with no service and nothing stored')
+export function defineAnalyze(command: Command): void {
+  command
     .argument('<file...>', FILES_HELP)
     .option('--json', 'print { report, thresholds }')
     .option('--html <file>', 'also write the report as one self-contained page')

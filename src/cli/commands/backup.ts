@@ -11,19 +11,19 @@ import { addDatabaseFlags, withDatabase } from '../options.js';
 import { note, print, write } from '../output.js';
 import { openSpool } from '../spool.js';
 
-export function addBackup(program: Command): void {
-  addDatabaseFlags(
-    program.command('backup').description('write the whole database to standard output'),
-  ).action(async (_flags: unknown, command: Command) => {
+export function defineBackup(command: Command): void {
+  addDatabaseFlags(command).action(async () => {
     const rows = await withDatabase(command, 'copy', (database) =>
       'url' in database.address ? backUp(database, write) : backUpThroughSpool(database),
     );
     note(`Backed up ${counted(rows, 'row')}.`);
   });
+}
 
-  addDatabaseFlags(program.command('restore').description('fill an empty database from a backup'))
+export function defineRestore(command: Command): void {
+  addDatabaseFlags(command)
     .argument('<file>', 'a backup, gzipped or not; - for standard input')
-    .action(async (path: string, _flags: unknown, command: Command) => {
+    .action(async (path: string) => {
       const text = decodeStream((await inflating(await openInput(path)))(), 'utf-8');
       const rows = await withDatabase(command, 'own', (database) => restore(database, linesOf(text)));
       await print(`Restored ${counted(rows, 'row')}.`);

@@ -14,9 +14,9 @@ const EXIT_WORSE = 2;
 
 type Flags = Remote & Record<string, string | undefined>;
 
-export function addCompare(program: Command): void {
+export function defineCompare(command: Command): void {
   const filters = compareQuery.omit({ base: true, candidate: true });
-  const command = forAgent(program, 'compare', 'whether a release is better or worse; exits with 2 if worse')
+  forAgent(command)
     .argument('<base>', 'the version to compare with', parsedBy(name))
     .argument('<candidate>', 'the version to judge', parsedBy(name))
     .option('--json', 'print what the route answers');

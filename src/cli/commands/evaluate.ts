@@ -18,10 +18,8 @@ const foldCount = z
   .regex(/^(?:[2-9]|1\d|20)$/, expected('a whole number from 2 to 20'))
   .transform(Number);
 
-export function addEvaluate(program: Command): void {
-  const command = program
-    .command('evaluate')
-    .description('replay a file of labelled runs in folds: what each score and gate would have done')
+export function defineEvaluate(command: Command): void {
+  command
     .argument('<file...>', FILES_HELP)
     .option('--json', 'print the figures as JSON')
     .option('--folds <count>', 'how many groups the tasks are dealt into', parsedBy(foldCount), 5)

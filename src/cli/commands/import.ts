@@ -21,10 +21,8 @@ type Totals = { accepted: number; duplicates: number; rejected: number };
 /** With more agents than this, their fits are left to the service. */
 const MOST_FITS_AWAITED = 10;
 
-export function addImport(program: Command): void {
-  const command = program
-    .command('import')
-    .description('stream files of any size into a service')
+export function defineImport(command: Command): void {
+  command
     .argument('<file...>', FILES_HELP)
     .option('--agent <name>', 'the agent of items that name none', parsedBy(name))
     .option('--json', 'print the counts as JSON');

@@ -18,9 +18,7 @@ const readScopes = parsedBy(
     .pipe(z.array(oneOf(SCOPES))),
 );
 
-export function addKeys(program: Command): void {
-  const keys = program.command('keys').description('API keys; these work while the service runs');
-
+export function defineKeys(keys: Command): void {
   addDatabaseFlags(keys.command('create').description('make a key, and print it this once'))
     .option(
       '--scope <scopes>',

@@ -15,40 +15,39 @@ import { renderReport } from '../terminal/report.js';
 import { renderRuns } from '../terminal/runs.js';
 import { renderThresholds } from '../terminal/thresholds.js';
 
-export function addReads(program: Command): void {
-  addView(forAgent(program, 'report', "an agent's calibration report"), reportQuery, async (read) =>
-    renderReport(await read<Report>()),
-  );
-  addView(
-    forAgent(program, 'thresholds', "an agent's thresholds and their guarantees"),
-    thresholdsQuery,
-    // A reader is shown the recommended score. A script always gets the same one.
-    async (read, { score, intent }) => {
-      const shown = score ?? (await read<Thresholds>()).recommended;
-      return renderThresholds(await read<Thresholds>({ score: shown }), intent);
-    },
-  );
-  addView(forAgent(program, 'runs', "list or search an agent's runs"), runsQuery, async (read) =>
-    renderRuns(await read<RunPage>()),
-  );
-  forAgent(program, 'export', "an agent's runs, events and labels, as NDJSON").action(exportAgent);
+export function defineReport(command: Command): void {
+  defineView(command, reportQuery, async (read) => renderReport(await read<Report>()));
 }
 
-export function forAgent(program: Command, route: string, description: string): Command {
-  return addRemoteFlags(
-    program.command(route).description(description).argument('<agent>', "the agent's name", parsedBy(name)),
-  );
+export function defineThresholds(command: Command): void {
+  // A reader is shown the recommended score. A script always gets the same one.
+  defineView(command, thresholdsQuery, async (read, { score, intent }) => {
+    const shown = score ?? (await read<Thresholds>()).recommended;
+    return renderThresholds(await read<Thresholds>({ score: shown }), intent);
+  });
+}
+
+export function defineRuns(command: Command): void {
+  defineView(command, runsQuery, async (read) => renderRuns(await read<RunPage>()));
+}
+
+export function defineExport(command: Command): void {
+  forAgent(command).action(exportAgent);
+}
+
+export function forAgent(command: Command): Command {
+  return addRemoteFlags(command.argument('<agent>', "the agent's name", parsedBy(name)));
 }
 
 type Query = Record<string, string | undefined>;
 type Read = <Result>(more?: Query) => Promise<Result>;
 
-function addView(
+function defineView(
   command: Command,
   schema: z.ZodObject,
   render: (read: Read, query: Query) => Promise<string>,
 ): void {
-  addFlagsOf(command.option('--json', 'print what the route answers'), schema);
+  addFlagsOf(forAgent(command).option('--json', 'print what the route answers'), schema);
   command.action(async (agent: string, flags: Remote & Query) => {
     const query = queryOf(flags, schema);
     const read: Read = (more) =>

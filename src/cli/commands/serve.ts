@@ -23,8 +23,7 @@ function readPort(text: string): number {
   return isServiceLink ? DEFAULT_PORT : parsedBy(wholeNumberText(0, 65_535))(text);
 }
 
-export function addServe(program: Command): void {
-  const command = program.command('serve').description('run the service');
+export function defineServe(command: Command): void {
   const options = [
     new Option('--port <port>', '0 picks a free one')
       .env('CALIBRANT_PORT')

@@ -6,8 +6,8 @@ import { agentPath, callForJson } from '../remote.js';
 import { noteIdleCosts, patchOf } from '../settings.js';
 import { forAgent } from './reads.js';
 
-export function addSettings(program: Command): void {
-  forAgent(program, 'settings', "show an agent's settings, or change them")
+export function defineSettings(command: Command): void {
+  forAgent(command)
     .argument('[changes...]', 'NAME=VALUE, such as wrongAnswerCost=50; null resets one')
     .option('--json', 'print them as JSON')
     .action(async (agent: string, changes: string[], flags: Remote & { json?: boolean }) => {

@@ -4,17 +4,10 @@ import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
 import { shortened } from '../../report/present/format.js';
 import type { Table } from '../../report/present/tables.js';
+import { printable } from '../output.js';
 
 const WIDTH = 80;
 const LONGEST_CELL = 32;
-
-/** Control characters, line breaks and the marks that reverse the direction of text. */
-const UNSAFE = /[\p{Cc}\u2028\u2029\p{Bidi_Control}]/gu;
-
-/** Users' text must not move the cursor, change colours or start a line of its own. */
-export function printable(text: string): string {
-  return text.replace(UNSAFE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
-}
 
 export function paragraph(text: string, indent = 0): string[] {
   const lines = wrapAnsi(printable(text), WIDTH - indent).split('\n');
