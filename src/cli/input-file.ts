@@ -1,4 +1,5 @@
 import { Problem } from '../contract/problem.js';
+import type { Settings } from '../contract/settings.js';
 import { quoted } from '../contract/text.js';
 import { type InputFile, readFiles } from '../formats/files.js';
 import { describeRefusal, type Refusal } from '../formats/items.js';
@@ -31,10 +32,11 @@ const UNNAMED = 'agent';
 export async function readAgentRuns(
   files: InputFile[],
   flags: FileFlags,
+  { redact }: Settings,
 ): Promise<FileRuns & { agent: string }> {
   const warn = warnOnce();
   const items = withProgress(readFiles(files, flags, warn));
-  const file = await mergeFile(items, { agent: flags.agent ?? UNNAMED, warn });
+  const file = await mergeFile(items, { agent: flags.agent ?? UNNAMED, warn, redactionOf: () => redact });
   noteRejected(file.rejected);
   if (file.runs.length === 0)
     throw new Problem(

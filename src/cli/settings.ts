@@ -22,7 +22,7 @@ export function patchOf(pairs: readonly string[]): Record<string, unknown> {
       if (name === undefined)
         throw new Problem(400, `${quoted(pair)} is not NAME=VALUE: write it as wrongAnswerCost=50`);
       const value = settingIn(text);
-      const isWords = name === 'mutedFindings' && typeof value === 'string';
+      const isWords = ['mutedFindings', 'redact'].includes(name) && typeof value === 'string';
       return [name.trim(), isWords ? value.split(',').filter(Boolean) : value];
     }),
   );

@@ -16,6 +16,7 @@ export const DEFAULT_SETTINGS: Readonly<Settings> = {
   minRetryYield: 0.05,
   controlShare: 0.05,
   pinnedPolicy: null,
+  redact: ['credentials'],
   toolKinds: {},
   mutedFindings: [],
 };

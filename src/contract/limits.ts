@@ -7,10 +7,10 @@ export const LIMITS = {
   /** In a request, or in one item of a file. Three bytes of JSON can take sixty once they are built. */
   requestValues: 2_000_000,
   runEvents: 20_000,
-  /** Room for that many events with full texts. */
-  runBytes: 160 * 1024 * 1024,
-  /** Showing one run holds all of it in memory. */
-  shownRunBytes: 24 * 1024 * 1024,
+  /** Its fields and events, as JSON. Scoring, showing, exporting and importing all take this much. */
+  runBytes: 24 * 1024 * 1024,
+  /** Events leave room for the result, which comes last. */
+  eventBytes: 23 * 1024 * 1024,
   jsonDepth: 32,
   nameCharacters: 200,
   /** On one run or one event. */

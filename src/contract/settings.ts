@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { expected, flag, oneOf, share, wholeNumber } from './fields.js';
 import { quoted } from './text.js';
-import { EVENT_KINDS, type EventKind, FINDING_CODES } from './vocabulary.js';
+import { EVENT_KINDS, type EventKind, FINDING_CODES, REDACTIONS } from './vocabulary.js';
 
 const rate = z.number(expected('a number above 0 and below 1, such as 0.05')).gt(0).lt(1);
 
@@ -57,6 +57,9 @@ export const settingsSchema = z.object({
     .max(2 ** 31 - 1)
     .nullable()
     .describe('Serve this policy, whatever is fitted later.'),
+  redact: z
+    .array(oneOf(REDACTIONS), expected('a list, such as ["credentials", "email"]'))
+    .describe('What is masked in every text and key before it is stored.'),
   toolKinds,
   mutedFindings: z
     .array(oneOf(FINDING_CODES), expected('a list of finding codes'))

@@ -62,14 +62,6 @@ export function startAndEnd<Value>(value: Value): Value | string {
   return cut(text, HEAD_CHARACTERS) + GAP + tail;
 }
 
-/** Whether `whole` is the first 4,000 characters of a text, and `ends` that text's `startAndEnd`. */
-export function areCutsOfOneText(whole: unknown, ends: unknown): boolean {
-  if (typeof whole !== 'string' || typeof ends !== 'string' || whole.length < LIMITS.textCharacters)
-    return false;
-  const opening = cut(whole, HEAD_CHARACTERS) + GAP;
-  return ends.startsWith(opening) && !whole.startsWith(opening);
-}
-
 /** Undefined for text that is not JSON. */
 export function jsonIn(text: string): unknown {
   try {

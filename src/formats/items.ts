@@ -9,7 +9,9 @@ import type { Policy } from '../contract/policy.js';
 import { type RunFields, runSchema, TOO_MANY_EVENTS } from '../contract/run.js';
 import type { SpanClaims } from '../contract/span-claims.js';
 import { startAndEnd, withinTextLimit } from '../contract/text.js';
+import type { Redaction } from '../contract/vocabulary.js';
 import { isObject } from './json/object.js';
+import { maskItem } from './masking.js';
 import { prepare } from './prepare.js';
 import { describePlace, type ItemKind, type Place, type RawItem, type Warn } from './raw-item.js';
 import { fillFromTranscript, type Implied } from './transcripts/transcript.js';
@@ -32,14 +34,24 @@ export type Item = {
 
 export type Refusal = { field: string | null; message: string } & Place;
 
+/** An agent's setting `redact`. */
+export type RedactionOf = (agent: string) => readonly Redaction[];
+
 /** `agent` fills in a missing one. */
-export type ItemContext = { agent?: string | undefined; warn: Warn };
+export type ItemContext = { agent?: string | undefined; warn: Warn; redactionOf?: RedactionOf };
 
 const PARSERS = { runs: parseRun, events: parseEvent, labels: parseLabel };
 
 export function parseItem(kind: ItemKind, raw: RawItem, context: ItemContext): Item | Refusal {
-  const item = 'problem' in raw ? raw.problem : PARSERS[kind](raw.value, context);
+  const item = 'problem' in raw ? raw.problem : PARSERS[kind](masked(raw.value, context), context);
   return isRefusal(item) ? withPlace(item, raw) : item;
+}
+
+/** Before anything else, since a secret that was cut in half or quoted in an error would slip past. */
+function masked(value: unknown, { agent, redactionOf, warn }: ItemContext): unknown {
+  if (!redactionOf || !isObject(value)) return value;
+  const named = value.agent ?? agent;
+  return maskItem(value, redactionOf(typeof named === 'object' ? '' : `${named}`), warn);
 }
 
 export function withPlace(refusal: Refusal, { line, file }: Place = {}): Refusal {

@@ -3,6 +3,7 @@
 import type { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
 import type { Report } from '../contract/report.js';
+import type { RedactionOf } from '../formats/items.js';
 import type { Database } from '../store/database.js';
 import type { Backlog } from './backlog.js';
 import type { Cached } from './cache.js';
@@ -25,6 +26,8 @@ export type Service = {
   reports: LRUCache<string, { basis: string; report: Report }>;
   keyring: Cached<Keyring>;
   localKey: LocalKey;
+  redactions: Cached<RedactionOf>;
+  retentionDays: number | undefined;
   jobs: Jobs;
   backlog: Backlog;
   /** Ends the background work. The database stays open for its owner to close. */

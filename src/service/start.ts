@@ -1,10 +1,14 @@
 // All the wiring, by hand and in one place.
 
 import type { Logger } from 'pino';
+import { DEFAULT_SETTINGS } from '../contract/defaults.js';
+import type { RedactionOf } from '../formats/items.js';
 import type { Database } from '../store/database.js';
+import { readOwnRedactions } from '../store/queries/agents.js';
 import { onNotice } from '../store/queries/notices.js';
 import type { Backlog } from './backlog.js';
 import { noteActivity } from './backlog.js';
+import { cached } from './cache.js';
 import { createWriter } from './ingest/writer.js';
 import { createJobs } from './jobs/jobs.js';
 import { createKeyring, createLocalKey } from './keys.js';
@@ -24,6 +28,10 @@ export async function startService(
   const runStates = createRunStates(database.queries);
   const localKey = createLocalKey();
   const keyring = createKeyring(database.queries, localKey);
+  const redactions = cached<RedactionOf>(async () => {
+    const own = await readOwnRedactions(database.queries);
+    return (agent) => own.get(agent) ?? DEFAULT_SETTINGS.redact;
+  });
   const jobs = createJobs(database.address);
   const backlog: Backlog = new Map();
   const write = createWriter(database, ({ changes }) => {
@@ -35,11 +43,12 @@ export async function startService(
   });
   await onNotice(database, 'agent', (agent) => {
     policies.expire(agent);
+    redactions.expire();
     // Loaded at once, so that an outage finds the new policy to be the last known.
     policies.current(agent).catch(() => {});
   });
   await onNotice(database, 'keys', keyring.expire);
-  await keyring.get();
+  await Promise.all([keyring.get(), redactions.get()]);
 
   const stopping = new AbortController();
   async function stop(): Promise<void> {
@@ -57,6 +66,8 @@ export async function startService(
     reports: createKeptReports(),
     keyring,
     localKey,
+    redactions,
+    retentionDays,
     jobs,
     backlog,
     stop,

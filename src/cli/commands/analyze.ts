@@ -47,7 +47,7 @@ export function defineAnalyze(command: Command): void {
         400,
         `--html: ${flags.html} is an input, which the page would replace: name another file`,
       );
-    const file = await readAgentRuns(files, flags);
+    const file = await readAgentRuns(files, flags, settings);
     if (file.runs.length >= MANY_RUNS) note(`scoring and fitting ${counted(file.runs.length, 'run')}`);
     const query = reportQuery.parse(flags);
     const { report, policy } = analyze(file.agent, file, query, settings);

@@ -30,7 +30,7 @@ export function defineEvaluate(command: Command): void {
 
   command.action(async (paths: string[], flags: EvaluateFlags) => {
     const settings = settingsOf(flags.set);
-    const { agent, runs } = await readAgentRuns(await findInputs(paths), flags);
+    const { agent, runs } = await readAgentRuns(await findInputs(paths), flags, settings);
     const chosen = runs.filter(({ version }) => version === (flags.version ?? version));
     const evaluation = evaluate(labelledRuns(chosen), {
       agent,

@@ -4,12 +4,15 @@ import { LIMITS } from '../../contract/limits.js';
 import { Problem } from '../../contract/problem.js';
 import type { Receipt } from '../../contract/receipt.js';
 import { quoted } from '../../contract/text.js';
+import type { RedactionOf } from '../items.js';
 import { type Item, isRefusal, type Refusal } from '../items.js';
 import { TOO_MANY_ITEMS } from '../json/parse.js';
+import { maskItem, maskJson } from '../masking.js';
 import type { Warn } from '../raw-item.js';
 import { jsonSpans, type Pause } from './json.js';
 import { encodeMessage, protobufSpans } from './protobuf.js';
 import { joinNamedRuns, spanReader } from './span-items.js';
+import type { Attributes, Span } from './spans.js';
 
 export const OTLP_TYPES = ['application/x-protobuf', 'application/json'] as const;
 export type OtlpType = (typeof OTLP_TYPES)[number];
@@ -31,6 +34,7 @@ export async function readRequest(
   type: OtlpType,
   warn: Warn,
   pause: Pause,
+  redactionOf: RedactionOf = () => [],
 ): Promise<{ items: (Item | Refusal)[]; spans: number }> {
   const items: (Item | Refusal)[] = [];
   const read = spanReader(warn);
@@ -38,12 +42,32 @@ export async function readRequest(
   const isJson = type === 'application/json' && body.length > 0;
   for (const span of isJson ? await jsonSpans(body, pause) : protobufSpans(body)) {
     if (++spans > LIMITS.requestItems) throw new Problem(413, TOO_MANY_ITEMS);
-    const item = read(span);
+    const item = read(withLongTextsMasked(span, redactionOf));
     if (item) items.push(item);
     if (pause.isDue()) await pause.take();
   }
   joinNamedRuns(items.filter((item): item is Item => !isRefusal(item)));
-  return { items, spans };
+  const mask = (item: Item): Item => maskItem(item, redactionOf(item.agent), warn);
+  return { items: items.map((item) => (isRefusal(item) ? item : mask(item))), spans };
+}
+
+/** A span's agent is certain only once its run is known. But by then its texts are cut, perhaps through a secret. */
+function withLongTextsMasked(span: Span, redactionOf: RedactionOf): Span {
+  const { attributes, resource, events } = span;
+  const agent =
+    attributes.get('calibrant.run.agent') ??
+    resource.get('calibrant.run.agent') ??
+    resource.get('service.name');
+  const kinds = redactionOf(typeof agent === 'string' ? agent : '');
+  const isName = (value: unknown): boolean =>
+    typeof value === 'string' && value.length <= LIMITS.nameCharacters;
+  const mask = (given: Attributes): Attributes =>
+    new Map(Array.from(given, ([key, value]) => [key, isName(value) ? value : maskJson(value, kinds)]));
+  return {
+    ...span,
+    attributes: mask(attributes),
+    events: events.map((event) => ({ ...event, attributes: mask(event.attributes) })),
+  };
 }
 
 /** A success is empty. Rejections and warnings both travel in `partialSuccess`, which exporters log. */

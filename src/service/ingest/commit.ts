@@ -91,8 +91,7 @@ async function mergeWithStored(queries: Queries, locked: RunItems[], now: string
     }
     if (changed.length > 0) await rewriteRuns(queries, changed, now);
     for (const { agent, id, pending } of changed) {
-      if (pending.amended.size > 0)
-        await amendEvents(queries, { agent, id }, [...pending.amended.values()], pending.amendedBytes);
+      if (pending.amended.size > 0) await amendEvents(queries, { agent, id }, [...pending.amended.values()]);
     }
   }
   return changes;

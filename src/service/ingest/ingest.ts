@@ -1,8 +1,7 @@
 import type { Assessment } from '../../contract/assessment.js';
 import type { Receipt } from '../../contract/receipt.js';
-import { refuseUnexportable } from '../../formats/export.js';
 import { type Item, type ItemKind, isRefusal, parseItem, type Refusal } from '../../formats/items.js';
-import type { RawItem } from '../../formats/raw-item.js';
+import type { RawItem, Warn } from '../../formats/raw-item.js';
 import { createWarnings, type Warnings } from '../../formats/warnings.js';
 import { requireAgent } from '../keys.js';
 import { mapYielding } from '../pace.js';
@@ -33,7 +32,8 @@ export async function ingest(
   options: IngestOptions = {},
 ): Promise<Receipt> {
   const { warnings = createWarnings() } = options;
-  const context = { agent: options.agent ?? options.onlyAgent ?? undefined, warn: warnings.warn };
+  const agent = options.agent ?? options.onlyAgent ?? undefined;
+  const context = { agent, warn: warnings.warn, redactionOf: await service.redactions.get() };
   const parsed = await mapYielding(raw, (entry) => parseItem(kind, entry, context));
   return ingestItems(service, kind, parsed, { ...options, warnings });
 }
@@ -45,8 +45,7 @@ export async function ingestItems(
   parsed: (Item | Refusal)[],
   { onlyAgent = null, by, assess, warnings = createWarnings() }: IngestOptions = {},
 ): Promise<Receipt> {
-  const checked = parsed.map((entry) => (isRefusal(entry) ? entry : (refuseUnexportable(entry) ?? entry)));
-  const items = checked.filter((entry): entry is Item => !isRefusal(entry));
+  const items = parsed.filter((entry): entry is Item => !isRefusal(entry));
   for (const item of items) requireAgent(onlyAgent, item.agent);
   for (const item of items) {
     if (item.fields?.gated) item.served = await service.policies.current(item.agent, item.fields.version);
@@ -55,7 +54,7 @@ export async function ingestItems(
   const committed = await service.write(items);
 
   const receipt: Receipt = { accepted: 0, duplicates: 0, rejected: [], warnings: [] };
-  const taken = checked.map((entry, index) => {
+  const taken = parsed.map((entry, index) => {
     const outcome = isRefusal(entry) ? entry : (committed.outcomes.get(entry) ?? 'duplicate');
     if (isRefusal(outcome)) receipt.rejected.push({ index, ...outcome });
     else if (outcome === 'accepted') receipt.accepted++;
@@ -65,6 +64,7 @@ export async function ingestItems(
   });
   for (const { pending } of committed.changes.values())
     for (const warning of pending.warnings) warnings.warn(warning);
+  warnOfRetention(service.retentionDays, items, warnings.warn);
   receipt.warnings = warnings.list();
   service.metrics.countItems(receipt);
 
@@ -72,6 +72,15 @@ export async function ingestItems(
   if (kind === 'runs' && taken.length === 1 && taken[0]) receipt.id = taken[0].run;
   if (assess) receipt.assessments = await assessTouched(service, taken, committed);
   return receipt;
+}
+
+function warnOfRetention(days: number | undefined, items: Item[], warn: Warn): void {
+  if (days === undefined) return;
+  const oldestKept = new Date(Date.now() - days * 24 * 60 * 60_000).toISOString();
+  if (items.some(({ fields }) => (fields?.at ?? oldestKept) < oldestKept))
+    warn(
+      `runs that began over ${days} days ago will be erased within the hour: to keep them, start the service with a higher --retention-days`,
+    );
 }
 
 async function assessTouched(

@@ -11,15 +11,16 @@ import { withoutTraceState } from '../../contract/span-claims.js';
 import { quoted } from '../../contract/text.js';
 import { stampOf } from '../../decision/control.js';
 import type { Item, Refusal } from '../../formats/items.js';
+import { isRefusal } from '../../formats/items.js';
 import { mergeClaims, releaseClaims, type TracedFields } from '../../formats/otlp/merge-claims.js';
-import { combineCopies, isSameJson, newFieldsOf } from './resend.js';
+import { combineCopies, differOnlyInMasks, isSameJson, newFieldsOf } from './resend.js';
+import type { RunSize } from './run-size.js';
+import { takeRoom } from './run-size.js';
 
 /** A run while items are merged into it. */
-export type PendingRun = {
+export type PendingRun = RunSize & {
   fields: TracedFields | null;
   eventCount: number;
-  /** Of the events already stored. */
-  eventBytes: number;
   /** At least the events whose ids the items name. */
   events: Map<string, RunEvent>;
   /** Of the labels already stored. */
@@ -28,9 +29,8 @@ export type PendingRun = {
   labels: Label[];
   labelIndex: LabelIndex | null;
   newEvents: RunEvent[];
-  /** Stored events that a resend added to, and by how many bytes they grew. */
+  /** Stored events that a resend added to. */
   amended: Map<string, RunEvent>;
-  amendedBytes: number;
   /** What the merges passed over. */
   warnings: string[];
   /** The ids given to events that came without one. */
@@ -47,13 +47,14 @@ export function startPendingRun(): PendingRun {
     fields: null,
     eventCount: 0,
     eventBytes: 0,
+    addedBytes: 0,
+    fieldBytes: 0,
     events: new Map(),
     labelCount: 0,
     labels: [],
     labelIndex: null,
     newEvents: [],
     amended: new Map(),
-    amendedBytes: 0,
     warnings: [],
     appended: new Map(),
     newLabels: 0,
@@ -82,31 +83,26 @@ export function mergedRun(agent: string, id: string, pending: PendingRun): Store
 
 /** Takes the item whole, or leaves the run as it was. Only a transcript's calls are passed over by themselves. */
 export function mergeItem(pending: PendingRun, item: Item, now: string): Outcome {
-  const before = pending.newEvents.length;
-  const amendments = new Map<string, RunEvent>();
   const implied = item.implied?.events === true;
   // A transcript's calls are numbered from 1, so a run whose events have other ids has its own.
   const hasOwn = implied && pending.eventCount > 0 && !pending.events.has('1');
-  const refusal = hasOwn ? OWN_EVENTS : mergeEvents(pending, item, amendments);
-  if (refusal) {
-    for (const { id } of pending.newEvents.splice(before)) {
-      pending.events.delete(id);
-      pending.eventCount--;
-    }
-    if (!implied) return refusal;
-    amendments.clear();
-    pending.warnings.push(
-      `the calls in "messages" were ignored: ${(refusal.field === 'id' ? OWN_EVENTS : refusal).message}`,
-    );
+  const news = hasOwn ? OWN_EVENTS : newsIn(item, pending);
+  if (isRefusal(news) && !implied) return news;
+  const events = isRefusal(news) ? [] : news;
+  const tooLarge = takeRoom(pending, events, item);
+  if (tooLarge) return tooLarge;
+  if (isRefusal(news)) {
+    const { message } = news.field === 'id' ? OWN_EVENTS : news;
+    pending.warnings.push(`the calls in "messages" were ignored: ${message}`);
   }
-  for (const event of amendments.values()) amendEvent(pending, event);
+
+  for (const event of events) keepEvent(pending, event);
   const claimed = item.span !== undefined && mergeClaims(pending, item.span, now);
   const given = stamped(item, pending.fields);
   const released = releaseClaims(pending, given);
   const fieldsChanged = mergeFields(pending, given, now) || claimed || released;
   const labelsAdded = mergeLabels(pending, item.labels, now);
-  if (pending.newEvents.length > before || amendments.size > 0 || fieldsChanged || labelsAdded)
-    return 'accepted';
+  if (events.length > 0 || fieldsChanged || labelsAdded) return 'accepted';
   return repeatsReplacedLabel(pending, item.labels) ? 'stale' : 'duplicate';
 }
 
@@ -115,48 +111,40 @@ const OWN_EVENTS: Refusal = {
   message: 'their run already has other events; give each transcript its own id, and send it from its start',
 };
 
-const TOO_LARGE = `a run holds at most ${LIMITS.runBytes / 2 ** 20} MiB of events: start another run, or send less metadata`;
-
-function mergeEvents(
-  pending: PendingRun,
-  { events: posted, span }: Item,
-  amendments: Map<string, RunEvent>,
-): Refusal | null {
+/** The item's events that are new, or that add to their first copies. */
+function newsIn({ events: posted }: Item, pending: PendingRun): RunEvent[] | Refusal {
+  const news = new Map<string, RunEvent>();
+  let count = pending.eventCount;
   for (const given of posted) {
-    const event = hasId(given) ? given : { ...given, id: appendedId(pending.eventCount) };
+    const event = hasId(given) ? given : { ...given, id: appendedId(count) };
     if (event !== given) pending.appended.set(given, event.id);
-    const first = amendments.get(event.id) ?? pending.events.get(event.id);
-    const combined = first && combineCopies(first, event, () => pending.warnings.push(TOO_MANY_SIGNALS));
-    if (first && combined === first) continue;
-    // It is the same span, which an earlier release read in another way.
-    if (combined === null && span && first?.at === event.at) continue;
-    if (combined === null) {
+    const first = news.get(event.id) ?? pending.events.get(event.id);
+    if (first === undefined) {
+      if (++count > LIMITS.runEvents) return { field: 'events', message: TOO_MANY_EVENTS };
+      news.set(event.id, event);
+      continue;
+    }
+    const combined = combineCopies(first, event, () => pending.warnings.push(TOO_MANY_SIGNALS));
+    if (combined === null && !differOnlyInMasks(first, event)) {
       const message = `event ${quoted(event.id)} of this run already has other content, which stays: give this one its own id or seq`;
       return { field: 'id', message };
     }
-    if (pending.eventBytes >= LIMITS.runBytes) return { field: 'events', message: TOO_LARGE };
-    if (combined) {
-      amendments.set(event.id, combined);
-      continue;
-    }
-    if (pending.eventCount === LIMITS.runEvents) return { field: 'events', message: TOO_MANY_EVENTS };
-    pending.events.set(event.id, event);
-    pending.newEvents.push(event);
-    pending.eventCount++;
+    if (combined !== null && combined !== first) news.set(event.id, combined);
   }
-  return null;
+  return [...news.values()];
 }
 
-function amendEvent(pending: PendingRun, event: RunEvent): void {
-  const first = pending.events.get(event.id) as RunEvent;
+function keepEvent(pending: PendingRun, event: RunEvent): void {
+  const first = pending.events.get(event.id);
   pending.events.set(event.id, event);
+  if (first === undefined) {
+    pending.newEvents.push(event);
+    pending.eventCount++;
+    return;
+  }
   const position = pending.newEvents.lastIndexOf(first);
   if (position >= 0) pending.newEvents[position] = event;
-  else {
-    pending.amended.set(event.id, event);
-    pending.amendedBytes +=
-      Buffer.byteLength(JSON.stringify(event)) - Buffer.byteLength(JSON.stringify(first));
-  }
+  else pending.amended.set(event.id, event);
 }
 
 function hasId(event: PostedEvent): event is RunEvent {
@@ -188,8 +176,8 @@ function mergeFields(pending: PendingRun, given: RunFields | null, now: string):
   return true;
 }
 
-export const contentOf = ({ event, source, correct, note }: PostedLabel): string =>
-  JSON.stringify([event, source, correct, note]);
+export const contentOf = ({ event, source, by, correct, note }: PostedLabel): string =>
+  JSON.stringify([event, source, by, correct, note]);
 export const voiceOf = ({ event, source }: PostedLabel): string => `${source} ${event ?? ''}`;
 
 /** What the labels say, with and without their times, and each source's last word on each thing. */

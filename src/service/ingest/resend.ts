@@ -3,8 +3,10 @@ import { isDeepStrictEqual } from 'node:util';
 import type { RunEvent } from '../../contract/event.js';
 import type { RunFields } from '../../contract/run.js';
 import { mergeSignals } from '../../contract/signals.js';
-import { areCutsOfOneText, startAndEnd } from '../../contract/text.js';
+import { startAndEnd } from '../../contract/text.js';
+import { REDACTIONS } from '../../contract/vocabulary.js';
 import type { Item } from '../../formats/items.js';
+import { maskJson } from '../../formats/masking.js';
 
 /**
  * The event as both copies tell it, or null where they disagree. A call may get its answer, its
@@ -15,7 +17,7 @@ export function combineCopies(first: RunEvent, again: RunEvent, onFull: () => vo
   const sameAnswer =
     answered === again ||
     (isUnanswered(again) && first.output !== undefined) ||
-    (first.status === again.status && isSameOutput(first.output, again.output));
+    (first.status === again.status && isSameJson(first.output, again.output));
   // An event that had no `seq` gains one inside a run or an export, and is still the same event.
   const seq = first.seq ?? again.seq;
   if (!sameAnswer || !isSameJson({ seq, ...callOf(first) }, { seq, ...callOf(again) })) return null;
@@ -36,9 +38,9 @@ function callOf({ output: _o, status: _s, draft: _d, signals: _n, ...call }: Run
   return call;
 }
 
-/** Older data and older clients keep only the start of a long output. */
-function isSameOutput(a: unknown, b: unknown): boolean {
-  return isSameJson(a, b) || areCutsOfOneText(a, b) || areCutsOfOneText(b, a);
+/** The first copy may have been stored under another setting of `redact`. It stays as it is. */
+export function differOnlyInMasks(first: RunEvent, again: RunEvent): boolean {
+  return combineCopies(maskJson(first, REDACTIONS), maskJson(again, REDACTIONS), () => {}) !== null;
 }
 
 /**

@@ -5,7 +5,7 @@ import type { Item } from '../../formats/items.js';
 import type { RunRecord, WantedRun } from '../../store/queries/runs.js';
 import { decidingLabels } from '../runs/deciding-labels.js';
 import { contentOf, type LabelIndex, type PendingRun, startPendingRun, voiceOf } from './merge.js';
-import { combineCopies } from './resend.js';
+import { combineCopies, differOnlyInMasks } from './resend.js';
 
 export function wantedFor({ agent, id, items }: { agent: string; id: string; items: Item[] }): WantedRun {
   const eventIds = items.flatMap(({ events }) => events.flatMap((event) => event.id ?? []));
@@ -13,14 +13,27 @@ export function wantedFor({ agent, id, items }: { agent: string; id: string; ite
 }
 
 export async function resumePendingRun(record: RunRecord, items: Item[]): Promise<PendingRun> {
-  const { trace, eventCount, eventBytes, labelCount } = record;
+  const { trace, eventCount, eventBytes, fieldBytes, labelCount } = record;
   const fields = record.fields && { ...record.fields, trace };
   const labelIndex: LabelIndex = { said: new Set(), lastWord: new Map() };
   const postedLabels = items.flatMap(({ labels }) => labels);
   const labels = await decidingLabels(indexing(record.labels, postedLabels, labelIndex));
   const events = await eventsNamedBy(items, record.events);
-  return { ...startPendingRun(), fields, eventCount, eventBytes, labelCount, events, labels, labelIndex };
+  return {
+    ...startPendingRun(),
+    fields,
+    eventCount,
+    eventBytes,
+    fieldBytes,
+    labelCount,
+    events,
+    labels,
+    labelIndex,
+  };
 }
+
+const isCopy = (first: RunEvent, again: RunEvent): boolean =>
+  combineCopies(first, again, () => {}) !== null || differOnlyInMasks(first, again);
 
 /** An event that no item repeats is kept as its id and time, which still differ from any posted event. */
 async function eventsNamedBy(items: Item[], stored: RunRecord['events']): Promise<Map<string, RunEvent>> {
@@ -30,9 +43,7 @@ async function eventsNamedBy(items: Item[], stored: RunRecord['events']): Promis
   }
   const events = new Map<string, RunEvent>();
   for await (const event of stored) {
-    const isRepeated = posted
-      .get(event.id)
-      ?.some((again) => combineCopies(event, { ...again, id: event.id }, () => {}) !== null);
+    const isRepeated = posted.get(event.id)?.some((again) => isCopy(event, { ...again, id: event.id }));
     events.set(event.id, isRepeated ? event : { id: event.id, at: event.at });
   }
   return events;

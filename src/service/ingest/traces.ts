@@ -25,7 +25,13 @@ export async function ingestTraces(
   onlyAgent: string | null,
 ): Promise<Pick<Receipt, 'rejected' | 'warnings'>> {
   const warnings = createWarnings();
-  const { items, spans } = await readRequest(body, type, warnings.warn, pacer());
+  const { items, spans } = await readRequest(
+    body,
+    type,
+    warnings.warn,
+    pacer(),
+    await service.redactions.get(),
+  );
   service.metrics.spans.inc({ result: 'understood' }, items.length);
   service.metrics.spans.inc({ result: 'ignored' }, spans - items.length);
   if (spans > 0 && items.length === 0) {

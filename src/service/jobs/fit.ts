@@ -2,19 +2,16 @@ import { DEFAULT_SETTINGS } from '../../contract/defaults.js';
 import type { Policy } from '../../contract/policy.js';
 import { Problem } from '../../contract/problem.js';
 import { independentVerdict } from '../../contract/rules/verdict.js';
-import type { Settings } from '../../contract/settings.js';
 import { comparedTasksOf } from '../../fitting/choosing/series.js';
 import { type Fitting, finishFit, readRun, startFit, trajectoryFor } from '../../fitting/fit.js';
 import { ENOUGH_OWN_RUNS, MOST_RUNS, openWindow, POOL, withPool } from '../../fitting/window.js';
 import type { Database } from '../../store/database.js';
 import { readGatedPolicies, readOwnSettings, readUnmarkedStops } from '../../store/queries/agents.js';
 import { readLatestHeads, readOutOfFold, savePolicy } from '../../store/queries/policies.js';
-import { readAhead } from '../../store/queries/read-ahead.js';
 import { type RunRow, walkRuns } from '../../store/queries/run-pages.js';
-import { type MeasuredRun, type RunRecord, readBatch } from '../../store/queries/runs.js';
+import type { RunRecord } from '../../store/queries/runs.js';
 import { readPolicyFor } from '../policies/current-policy.js';
-import { isFaultOfRun, readSmallRuns, replay } from './scoring.js';
-import { currentSummary } from './summaries.js';
+import { isFaultOfRun, readForScoring, replay } from './scoring.js';
 
 /** Fits and saves one version's next policy, for the holder of the agent's lease. */
 export async function fitRelease(
@@ -36,9 +33,8 @@ export async function fitRelease(
   const input = { agent, number, version, settings, now, previous, gatedPolicies, unmarkedStops };
   const fitting = startFit(input, comparedTasksOf(rows));
   const ids = rows.map(({ id }) => id);
-  for await (const read of readAhead(readSmallRuns(queries, agent, ids))) {
-    const records = Array.isArray(read) ? read : await readIfScorable(database, read, settings);
-    for (const record of records) await learnFrom(fitting, record);
+  for await (const read of readForScoring(queries, agent, ids)) {
+    for (const record of Array.isArray(read) ? read : []) await learnFrom(fitting, record);
   }
   const fitted = finishFit(fitting);
 
@@ -56,16 +52,6 @@ export async function fitRelease(
   if (outcome === 'saved') return fitted.policy;
   if (outcome === 'outdated') return fitRelease(database, { agent, version, holder });
   throw new Problem(409, 'the agent was erased, or another fit took over, before this one finished');
-}
-
-/** A large run is read here only once it has been summarised, which shows that it fits in memory. */
-async function readIfScorable(
-  database: Database,
-  run: MeasuredRun,
-  { toolKinds }: Settings,
-): Promise<RunRecord[]> {
-  const summary = await currentSummary(database, run, toolKinds);
-  return summary === undefined || 'unscored' in summary ? [] : readBatch(database.queries, [run]);
 }
 
 /** A run that cannot be scored is passed over. The report counts it. */

@@ -4,24 +4,24 @@ import { Problem } from '../../contract/problem.js';
 import type { RunFields, StoredRun } from '../../contract/run.js';
 import { addStep, type Trajectory } from '../../scoring/trajectory.js';
 import type { Queries } from '../../store/database.js';
-import {
-  isLarge,
-  type MeasuredRun,
-  measureBatches,
-  type RunRecord,
-  readBatch,
-} from '../../store/queries/runs.js';
+import { readAhead } from '../../store/queries/read-ahead.js';
+import { type MeasuredRun, measureBatches, type RunRecord, readBatch } from '../../store/queries/runs.js';
 import { decidingLabels } from '../runs/deciding-labels.js';
 
-/** Batches of small runs, in the order of `ids`. A large run is left unread, since reading it may exhaust the memory. */
-export async function* readSmallRuns(
+/** The runs in batches, in the order of `ids`. An oversized run is left unread. */
+export function readForScoring(
   queries: Queries,
   agent: string,
   ids: string[],
 ): AsyncGenerator<RunRecord[] | MeasuredRun> {
-  const wanted = ids.map((id) => ({ agent, id }));
-  for await (const batch of measureBatches(queries, wanted))
-    yield batch.find(isLarge) ?? (await readBatch(queries, batch));
+  async function* batches(): AsyncGenerator<RunRecord[] | MeasuredRun> {
+    for await (const batch of measureBatches(
+      queries,
+      ids.map((id) => ({ agent, id })),
+    ))
+      yield batch.find(({ oversized }) => oversized) ?? (await readBatch(queries, batch));
+  }
+  return readAhead(batches());
 }
 
 /** Feeds the run's events to a trajectory. Null if the run was erased before all of them were read. */

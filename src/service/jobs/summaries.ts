@@ -3,7 +3,6 @@ import type { Settings } from '../../contract/settings.js';
 import { SUMMARY_REVISION, summarise } from '../../report/summary/summary.js';
 import { startTrajectory } from '../../scoring/trajectory.js';
 import type { Database } from '../../store/database.js';
-import { readAhead } from '../../store/queries/read-ahead.js';
 import { type RunFilter, type RunRow, type Walk, walkRuns } from '../../store/queries/run-pages.js';
 import type { MeasuredRun, RunKey, RunRecord } from '../../store/queries/runs.js';
 import {
@@ -13,8 +12,7 @@ import {
   saveSummaries,
 } from '../../store/queries/summaries.js';
 import { readSettings } from '../policies/current-policy.js';
-import { isFaultOfRun, readSmallRuns, replay } from './scoring.js';
-import { summariseInSpare } from './spare.js';
+import { isFaultOfRun, readForScoring, replay } from './scoring.js';
 
 type ToolKinds = Settings['toolKinds'];
 
@@ -48,7 +46,7 @@ export async function* walkSummaries(
 }
 
 /** One run's summary, made anew if it is stale. Undefined once the run is erased. */
-export async function currentSummary(
+async function currentSummary(
   database: Database,
   run: RunKey,
   toolKinds: ToolKinds,
@@ -64,13 +62,10 @@ async function* remakeSummaries(
   ids: string[],
   toolKinds: ToolKinds,
 ): AsyncGenerator<NewSummary> {
-  for await (const read of readAhead(readSmallRuns(database.queries, agent, ids))) {
+  for await (const read of readForScoring(database.queries, agent, ids)) {
     const made: NewSummary[] = [];
     if (Array.isArray(read)) for (const record of read) made.push(...(await summariesOf(record, toolKinds)));
-    else
-      made.push(
-        ...((await summariseInSpare({ address: database.address, run: read, toolKinds })) ?? unscored(read)),
-      );
+    else made.push(...unscored(read));
     // Saving only spares the next reader the work, so its failure is no reason to fail this one.
     await saveSummaries(database.queries, agent, stampOf(toolKinds), made).catch(() => {});
     yield* made;
@@ -81,7 +76,7 @@ async function* remakeSummaries(
 const MOST_SUMMARY_CHARACTERS = { forTheRun: 250_000, forEachEvent: 400 };
 
 /** The run's summary, or none if it was erased meanwhile. */
-export async function summariesOf(record: RunRecord, toolKinds: ToolKinds): Promise<NewSummary[]> {
+async function summariesOf(record: RunRecord, toolKinds: ToolKinds): Promise<NewSummary[]> {
   const { id, generation, eventCount } = record;
   try {
     const replayed = await replay(record, (fields) => startTrajectory(fields, toolKinds));

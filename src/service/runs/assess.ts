@@ -31,7 +31,9 @@ export async function assessPosted(
   options: AssessOptions,
 ): Promise<Assessment[]> {
   const { onlyAgent = null, policy: number, steps = false } = options;
-  const context = { agent: options.agent ?? onlyAgent ?? undefined, warn: () => {} };
+  // Masked as a stored run is, so that its failure can be compared with an earlier attempt's.
+  const redactionOf = await service.redactions.get();
+  const context = { agent: options.agent ?? onlyAgent ?? undefined, warn: () => {}, redactionOf };
   const runs = await mapYielding(raw, (entry, index) =>
     runOf(parseItem('runs', entry, context), raw.length > 1 ? `run ${index}: ` : ''),
   );

@@ -22,10 +22,11 @@ export async function listRuns(service: Service, agent: string, query: RunsQuery
 export async function getRun(service: Service, agent: string, id: string): Promise<RunDetail> {
   const { queries } = service.database;
   const measured = await measureRuns(queries, [{ agent, id }]);
-  if (measured.some(({ bytes }) => bytes > LIMITS.shownRunBytes)) {
+  // Labels do not count towards a run's size, but showing it holds them in memory too.
+  if (measured.some(({ oversized, bytes }) => oversized || bytes > 2 * LIMITS.runBytes)) {
     throw new Problem(
       413,
-      `run ${quoted(id)} is over ${LIMITS.shownRunBytes / 2 ** 20} MiB, too large to show: the agent's /export holds all of it`,
+      `run ${quoted(id)} is over ${LIMITS.runBytes / 2 ** 20} MiB, too large to show: the agent's /export holds all of it`,
     );
   }
   const [record] = await readBatch(queries, measured);

@@ -118,6 +118,17 @@ export async function readOwnSettings(queries: Queries, agent: string): Promise<
   return row?.settings ?? {};
 }
 
+/** Of all agents at once, since one post may name thousands. */
+export async function readOwnRedactions(
+  queries: Queries,
+): Promise<Map<string, Settings['redact'] | undefined>> {
+  const rows = await queries
+    .select({ name: agents.name, settings: agents.settings })
+    .from(agents)
+    .where(sql`${agents.settings}->'redact' is not null`);
+  return new Map(rows.map(({ name, settings }) => [name, settings.redact]));
+}
+
 /** Changes the settings under the row's lock, so that two changes at once both hold. */
 export function updateOwnSettings(
   database: Database,

@@ -16,7 +16,7 @@ export type RunWrite = RunKey & {
   correct: boolean | null;
   generation: number;
   appends: boolean;
-  pending: { fields: StoredFields | null; eventCount: number; newEvents: RunEvent[] };
+  pending: { fields: StoredFields | null; eventCount: number; addedBytes: number; newEvents: RunEvent[] };
 };
 
 /** Fields longer than this are not handed back by a commit, which may touch thousands of runs. */
@@ -35,12 +35,12 @@ const RUN_COLUMNS = sql`agent, id, fields, at, task, attempt, version, environme
 const upsertRuns = (orElse: SQL) =>
   statement<{ written: string | null }>(sql`
   with given as (
-    select *, string_to_table as events, octet_length(string_to_table) - length('[]') as event_bytes,
+    select *, string_to_table as events,
       ${sql.placeholder('now')}::timestamptz as labelled_at from rows from (
       json_to_recordset(${sql.placeholder('rows')}) as (
         agent text, id text, fields json, at timestamptz, task text, attempt bigint, version text,
-        environment text, control boolean, event_count integer, top_event_id bigint, correct boolean,
-        revision bigint, appends boolean, ids text[]),
+        environment text, control boolean, event_count integer, event_bytes integer, top_event_id bigint,
+        correct boolean, revision bigint, appends boolean, ids text[]),
       string_to_table(${sql.placeholder('events')}::text collate "C", chr(10)))
   ), written as (
     insert into ${runs} (${RUN_COLUMNS})
@@ -62,7 +62,7 @@ const insertOrAppend = upsertRuns(sql`
   where (runs.agent, runs.id) in (select agent, id from given where appends)
     and runs.top_event_id <= excluded.top_event_id - excluded.event_count
     and runs.event_count + excluded.event_count <= ${LIMITS.runEvents}
-    and runs.event_bytes < ${LIMITS.runBytes}
+    and runs.event_bytes + excluded.event_bytes <= ${LIMITS.eventBytes}
     and octet_length(runs.fields::text) <= ${MOST_FIELD_BYTES_RETURNED}`);
 
 const insertOrReplace = upsertRuns(sql`
@@ -99,7 +99,7 @@ function valuesOf(writes: RunWrite[], now: string): Record<string, string> {
       correct,
       generation,
       appends,
-      pending: { fields, eventCount, newEvents },
+      pending: { fields, eventCount, addedBytes, newEvents },
     }) => ({
       agent,
       id,
@@ -111,6 +111,7 @@ function valuesOf(writes: RunWrite[], now: string): Record<string, string> {
       environment: fields?.environment ?? DEFAULT_ENVIRONMENT,
       control: fields?.control ?? false,
       event_count: eventCount,
+      event_bytes: addedBytes,
       top_event_id: topEventId,
       correct,
       revision: generation,
@@ -128,13 +129,10 @@ export async function amendEvents(
   queries: Queries,
   { agent, id }: RunKey,
   events: RunEvent[],
-  growth: number,
 ): Promise<void> {
   await queries.execute(sql`
     with amended as (
       select event->>'id' as id, event from json_array_elements(${JSON.stringify(events)}) as event
-    ), grown as (
-      update ${runs} set event_bytes = event_bytes + ${growth} where agent = ${agent} and id = ${id}
     )
     update ${eventChunks} set events = (
       select json_agg(coalesce(amended.event, stored.event) order by place)

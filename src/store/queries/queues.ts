@@ -1,10 +1,10 @@
 // Finds the runs that a person should label. Runs that no fit would read are left out.
 import { type SQL, sql } from 'drizzle-orm';
-import { LIMITS } from '../../contract/limits.js';
 import { MOST_COUNTED, type Queue } from '../../contract/queues.js';
 import type { Queries } from '../database.js';
 import { labels, runs } from '../schema.js';
 import { matching } from './run-pages.js';
+import { IS_OVERSIZED } from './runs.js';
 
 const FOR_FITS = { withoutTests: true, withoutCutShort: true };
 
@@ -21,7 +21,7 @@ function queued(agent: string, queue: Queue, order: SQL): SQL {
     select id from (
       select id from ${runs}
       where ${matching(agent, { ...FOR_FITS, labelled: queue === 'audit' })}
-        and event_bytes + octet_length(fields::text) <= ${LIMITS.shownRunBytes}
+        and not ${IS_OVERSIZED}
       ${order} offset 0
     ) as candidates
     where not exists (

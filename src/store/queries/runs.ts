@@ -2,6 +2,7 @@
 import { sql } from 'drizzle-orm';
 import type { RunEvent } from '../../contract/event.js';
 import type { Label } from '../../contract/label.js';
+import { LIMITS } from '../../contract/limits.js';
 import { compareEvents } from '../../contract/rules/order.js';
 import type { RunFields } from '../../contract/run.js';
 import { type TraceState, withoutTraceState } from '../../contract/span-claims.js';
@@ -16,8 +17,8 @@ export type StoredFields = RunFields & { at: string };
 /** With `eventIds`, events other than those may be left out. */
 export type WantedRun = RunKey & { eventIds?: string[]; withoutLabels?: boolean };
 
-/** `bytes` is the JSON of what is wanted. */
-export type MeasuredRun = WantedRun & { generation: number; bytes: number };
+/** `bytes` is the JSON of what is wanted. An `oversized` run was stored under a higher limit, and is only exported. */
+export type MeasuredRun = WantedRun & { generation: number; bytes: number; oversized: boolean };
 
 /** A run as it stood at one moment. Its events and labels can be gone through once. */
 export type RunRecord = RunKey & {
@@ -43,7 +44,10 @@ const BATCH_BYTES = 500_000;
 const RUNS_MEASURED_AT_ONCE = 1_000;
 
 /** A large run is a batch of its own, and its events and labels are read in pieces. */
-export const isLarge = ({ bytes }: MeasuredRun): boolean => bytes > 2 * BATCH_BYTES;
+const isLarge = ({ bytes }: MeasuredRun): boolean => bytes > 2 * BATCH_BYTES;
+
+/** With room for what the service adds to a run's fields by itself, such as its time and what its spans imply. */
+export const IS_OVERSIZED = sql`coalesce(octet_length(fields::text), 0) + event_bytes > ${LIMITS.runBytes + BATCH_BYTES}`;
 
 const asWanted = (wanted: WantedRun[]) => sql`
   rows from (json_to_recordset(${JSON.stringify(wanted)})
@@ -54,9 +58,14 @@ const ofWanted = sql`agent = wanted.agent and run = wanted.id`;
 
 /** In the order given. Unknown runs are left out. */
 export async function measureRuns(queries: Queries, wanted: WantedRun[]): Promise<MeasuredRun[]> {
-  const rows = await queries.execute<{ position: number; generation: string; bytes: string }>(sql`
+  const rows = await queries.execute<{
+    position: number;
+    generation: string;
+    bytes: string;
+    oversized: boolean;
+  }>(sql`
     select position::integer, found.* from ${asWanted(wanted)}, lateral (
-      select revision::text as generation, (
+      select revision::text as generation, ${IS_OVERSIZED} as oversized, (
         coalesce(octet_length(fields::text), 0)
         + (select coalesce(sum(octet_length(body::text)), 0) from ${labels} where without_labels is not true and ${ofWanted})
         + case when cardinality(event_ids) = 0 then 0 else event_bytes end
@@ -64,10 +73,11 @@ export async function measureRuns(queries: Queries, wanted: WantedRun[]): Promis
       from ${runs} where agent = wanted.agent and id = wanted.id limit 1
     ) as found
     order by position`);
-  return rows.map(({ position, generation, bytes }) => ({
+  return rows.map(({ position, generation, bytes, oversized }) => ({
     ...(wanted[position - 1] as WantedRun),
     generation: Number(generation),
     bytes: Number(bytes),
+    oversized,
   }));
 }
 
