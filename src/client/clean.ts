@@ -13,7 +13,7 @@ import { type Alert, describeError } from './alerts.js';
 import { type Redact, snapshot } from './snapshot.js';
 
 /** `read` gives undefined for a value that is not what is `expected`. */
-type Rule = { expected: string; read: (value: unknown, field: string, redact: Redact) => unknown };
+type Rule = { expected: string; read: (value: unknown, field: string, copying: Copying) => unknown };
 
 /** Signals have no rule, since each of them is kept or left out by itself. */
 type Rules<Fields> = Record<Exclude<keyof Fields, 'signals'>, Rule>;
@@ -43,9 +43,9 @@ function oneOf(words: readonly unknown[]): Rule {
 function listOf({ expected, read }: Rule): Rule {
   return {
     expected: `a list, each ${expected}`,
-    read: (value, field, redact) => {
+    read: (value, field, copying) => {
       const items = Array.isArray(value)
-        ? Array.from(value, (item) => read(item, field, redact))
+        ? Array.from(value, (item) => read(item, field, copying))
         : [undefined];
       return items.includes(undefined) ? undefined : items;
     },
@@ -53,7 +53,15 @@ function listOf({ expected, read }: Rule): Rule {
 }
 
 function shortened({ expected, read }: Rule, shorten = withinTextLimit): Rule {
-  return { expected, read: (value, field, redact) => shorten(read(value, field, redact)) };
+  return {
+    expected,
+    read(value, field, copying) {
+      const whole = read(value, field, copying);
+      const kept = shorten(whole);
+      if (kept !== whole) copying.onCut(field);
+      return kept;
+    },
+  };
 }
 
 function isText(value: unknown): value is string | number {
@@ -68,7 +76,7 @@ const identifier: Rule = {
 };
 const text: Rule = {
   expected: 'text',
-  read: (value, field, redact) => (isText(value) ? redact(`${value}`, field) : undefined),
+  read: (value, field, { redact }) => (isText(value) ? redact(`${value}`, field) : undefined),
 };
 const json: Rule = { expected: 'JSON', read: snapshot };
 const time: Rule = { expected: 'a time', read: (value) => (isText(value) && readTime(value)) || undefined };
@@ -132,7 +140,15 @@ const LABEL_RULES: Rules<CleanLabel> = {
 
 /** A faulty field is reported and left out, and the rest of its item is kept. */
 export function cleaner(redact: Redact | undefined, alert: Alert): Cleaner {
-  const keep: Redact = redact ? (value, key) => storable(redact(value, key)) : storable;
+  const cutFields = new Set<string>();
+  const copying: Copying = {
+    redact: redact ? (value, key) => storable(redact(value, key)) : storable,
+    // Once for each field, since some agents read a long file at every step.
+    onCut(field) {
+      if (!cutFields.has(field)) alert('cut', `"${field}" was too large, and was cut. Further cuts of it are not reported`);
+      cutFields.add(field);
+    },
+  };
 
   function clean<Fields>(rules: Rules<Fields>, given: unknown): Fields {
     const fields: Record<string, unknown> = {};
@@ -147,7 +163,7 @@ export function cleaner(redact: Redact | undefined, alert: Alert): Cleaner {
         }
         if (!Object.hasOwn(rules, field)) throw new Error('there is no such field');
         const { read, expected } = rules[field as keyof Rules<Fields>];
-        const kept = read(value, field, keep);
+        const kept = read(value, field, copying);
         if (kept === undefined) throw new Error(`${quoted(value)} is not ${expected}`);
         fields[field] = kept;
       } catch (error) {

@@ -19,7 +19,7 @@ export interface ClientOptions {
   version?: string;
   /** Default: `production`. Runs in `test` are never fitted on. */
   environment?: string;
-  /** Called on all free text before it is scored or sent. `key` is the field or property that holds it. */
+  /** Called on all free text, keys included, before it is scored or sent. `key` is the field or property that holds it. */
   redact?: (text: string, key: string) => string;
   /** Told of everything that goes wrong. Default: one console warning of each kind. */
   onError?: (error: ClientError) => void;

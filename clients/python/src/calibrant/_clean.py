@@ -16,10 +16,10 @@ from typing import Any, get_args
 
 from . import _limits as limits
 from ._errors import Alert, describe_error
-from ._snapshot import LARGEST_EXACT, snapshot
+from ._snapshot import LARGEST_EXACT, Copying, snapshot
 from ._types import Json, Kind, Outcome, Redact, Source, Status
 
-Rule = Callable[[Any, str, Redact], object]
+Rule = Callable[[Any, str, Copying], object]
 """Given a value and its field, gives what to send or raises."""
 
 GAP = "\n…\n"
@@ -59,8 +59,8 @@ def _name(value: Any, *_: object) -> str:
     return text
 
 
-def _text(value: Any, field: str, redact: Redact) -> str:
-    return redact(_word(value), field)
+def _text(value: Any, field: str, copying: Copying) -> str:
+    return copying.redact(_word(value), field)
 
 
 def _flag(value: Any, *_: object) -> bool:
@@ -105,11 +105,11 @@ def _one_of(literal: object) -> Rule:
 
 
 def _list_of(rule: Rule) -> Rule:
-    def read(value: Any, field: str, redact: Redact) -> list[object]:
+    def read(value: Any, field: str, copying: Copying) -> list[object]:
         if isinstance(value, str | bytes | Mapping) or not isinstance(value, Collection):
             raise _Unfit("a list")
         try:
-            return [rule(item, field, redact) for item in value]
+            return [rule(item, field, copying) for item in value]
         except _Unfit as unfit:
             raise _Unfit(f"a list, each {unfit}") from None
 
@@ -120,11 +120,12 @@ def _shortened(rule: Rule, *, keep_end: bool = False) -> Rule:
     """Cuts as the service would, but after redaction, which a secret cut in half could slip past."""
     most = limits.TEXT_CHARACTERS
 
-    def read(value: Any, field: str, redact: Redact) -> object:
-        kept = rule(value, field, redact)
+    def read(value: Any, field: str, copying: Copying) -> object:
+        kept = rule(value, field, copying)
         text = kept if isinstance(kept, str) else json.dumps(kept, separators=(",", ":"), ensure_ascii=False)
         if len(text) <= most:
             return kept
+        copying.on_cut(field)
         return text[: most // 2] + GAP + text[len(GAP) - most // 2 :] if keep_end else text[:most]
 
     return read
@@ -202,6 +203,8 @@ class Cleaner:
     def __init__(self, redact: Redact | None, alert: Alert) -> None:
         self._redact = redact
         self._alert = alert
+        self._copying = Copying(self._keep, self._report_cut)
+        self._cut_fields: set[str] = set()
 
     def __call__(self, rules: Mapping[str, Rule | None], given: Mapping[str, object]) -> Json:
         """A faulty field is reported and left out, and the rest of its item is kept."""
@@ -215,7 +218,7 @@ class Cleaner:
                     problem = "there is no such field"
                 else:
                     rule = rules[field]
-                    kept = rule(value, field, self._keep) if rule else self._signals(value) or None
+                    kept = rule(value, field, self._copying) if rule else self._signals(value) or None
                     if kept is not None:
                         fields[field] = kept
                     continue
@@ -240,6 +243,12 @@ class Cleaner:
         if not isinstance(kept, str):
             raise TypeError("redact must return text")
         return kept
+
+    def _report_cut(self, field: str) -> None:
+        """Once for each field, since some agents read a long file at every step."""
+        if field not in self._cut_fields:
+            self._cut_fields.add(field)
+            self._alert("cut", f'"{field}" was too large, and was cut. Further cuts of it are not reported')
 
     def _signals(self, given: Any) -> dict[str, float]:
         if not isinstance(given, Mapping):
