@@ -10,6 +10,7 @@ import { quoted, startAndEnd, storable, withinTextLimit } from '../contract/text
 import { readTime } from '../contract/time.js';
 import { EVENT_KINDS, EVENT_STATUSES, LABEL_SOURCES, OUTCOMES } from '../contract/vocabulary.js';
 import { type Alert, describeError } from './alerts.js';
+import type { Copying } from './snapshot.js';
 import { type Redact, snapshot } from './snapshot.js';
 
 /** `read` gives undefined for a value that is not what is `expected`. */
@@ -145,7 +146,8 @@ export function cleaner(redact: Redact | undefined, alert: Alert): Cleaner {
     redact: redact ? (value, key) => storable(redact(value, key)) : storable,
     // Once for each field, since some agents read a long file at every step.
     onCut(field) {
-      if (!cutFields.has(field)) alert('cut', `"${field}" was too large, and was cut. Further cuts of it are not reported`);
+      if (!cutFields.has(field))
+        alert('cut', `"${field}" was too large, and was cut. Further cuts of it are not reported`);
       cutFields.add(field);
     },
   };

@@ -6,6 +6,8 @@ export type Redact = (text: string, key: string) => string;
 /** How a value is copied: through `redact`, with `onCut` told when part of it is left out. */
 export type Copying = { redact: Redact; onCut: (field: string) => void };
 
+type Property = [name: unknown, value: unknown];
+
 /** Each value takes a character at least, so any more would be cut off. */
 const MOST_VALUES = LIMITS.textCharacters;
 /** Leaves room for the run and the batch round it. */
@@ -24,7 +26,12 @@ export function snapshot(original: unknown, field: string, { redact, onCut }: Co
   return copyWithin(original, field, redact, 0.5).value;
 }
 
-function copyWithin(original: unknown, field: string, redact: Redact, startShare: number): { value: unknown; isCut: boolean } {
+function copyWithin(
+  original: unknown,
+  field: string,
+  redact: Redact,
+  startShare: number,
+): { value: unknown; isCut: boolean } {
   const ancestors: object[] = [];
   let copied = 0;
   let isCut = false;
@@ -53,9 +60,14 @@ function copyWithin(original: unknown, field: string, redact: Redact, startShare
       const items = Array.isArray(value) ? value : [...value];
       return copyEnds<unknown>(items, limit, LEFT_OUT, (item, within) => copy(item, key, within) ?? null);
     }
-    const entries: [unknown, unknown][] = value instanceof Map ? [...value] : Object.entries(value);
+    const entries: Property[] = value instanceof Map ? [...value] : Object.entries(value);
     const kept = new Map<string, unknown>();
-    for (const [name, item] of copyEnds(entries, limit, [LEFT_OUT, LEFT_OUT], ([name, item], within) => [name, copy(item, String(name), within)])) {
+    for (const [name, item] of copyEnds<Property>(
+      entries,
+      limit,
+      [LEFT_OUT, LEFT_OUT],
+      ([name, item], within) => [name, copy(item, String(name), within)],
+    )) {
       if (item === undefined) continue;
       const redacted = redact(String(name), key);
       // Two addresses may be redacted alike, and neither entry may replace the other.
@@ -65,11 +77,17 @@ function copyWithin(original: unknown, field: string, redact: Redact, startShare
   }
 
   /** The last entry is kept whatever the limit. */
-  function copyEnds<Entry>(entries: Entry[], limit: number, gap: Entry, copyEntry: (entry: Entry, limit: number) => Entry): Entry[] {
+  function copyEnds<Entry>(
+    entries: Entry[],
+    limit: number,
+    gap: Entry,
+    copyEntry: (entry: Entry, limit: number) => Entry,
+  ): Entry[] {
     const startLimit = copied + (limit - copied) * startShare;
     const [start, end]: [Entry[], Entry[]] = [[], []];
     const remaining = (): number => entries.length - start.length - end.length;
-    while (remaining() > 1 && copied < startLimit) start.push(copyEntry(entries[start.length] as Entry, startLimit));
+    while (remaining() > 1 && copied < startLimit)
+      start.push(copyEntry(entries[start.length] as Entry, startLimit));
     while (remaining() > 0 && (copied < limit || end.length === 0))
       end.push(copyEntry(entries.at(-1 - end.length) as Entry, limit));
     isCut ||= remaining() > 0;

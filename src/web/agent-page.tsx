@@ -11,7 +11,7 @@ import { Breakdowns, OverTime } from './agent/breakdowns.js';
 import { History, type PastPolicy } from './agent/history.js';
 import { Reliability } from './agent/reliability.js';
 import { Served, Thresholds } from './agent/served.js';
-import { SettingsForm } from './agent/settings.js';
+import { formTextsOf, SettingsForm } from './agent/settings.js';
 import { WhatIf } from './agent/what-if.js';
 import { FilterForm, REPORT_FIELDS } from './filters.js';
 import { page, type Viewer } from './layout.js';
@@ -48,7 +48,7 @@ export function agentPage({ report, policy, history, filters, names, settings, s
       {judge && judge.audited < judge.judged && <a href={auditPath(agent)}>Audit the judge</a>}
     </p>
   );
-  const form = settings && <SettingsForm agent={agent} values={settings} filters={filters} />;
+  const form = settings && <SettingsForm agent={agent} shown={formTextsOf(settings)} filters={filters} />;
   return page(
     { title: agent, place: { agent, tab: 'Report', filters }, signedIn },
     <>

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import type { ToolCall } from '../../src/client/client.js';
+import { startAndEnd } from '../../src/contract/text.js';
 import { isControl } from '../../src/decision/control.js';
 import { clientOf, eventsSent, policyWith, startStandIn } from './stand-in.js';
 
@@ -83,7 +84,31 @@ describe('what is recorded', () => {
       self: '…',
     });
     expect(event?.output).toHaveLength(4000);
-    expect(errors).toEqual([]);
+    expect(errors).toMatchObject([{ kind: 'cut', message: expect.stringContaining('"output"') }]);
+  });
+
+  it('keeps the start and the real end of a large value, and reports the cut once for each field', async () => {
+    const standIn = await startStandIn();
+    const { client, errors } = await clientOf(standIn);
+    const lines = [...Array.from({ length: 6000 }, (_, i) => `ok ${i}`), '3 failed'];
+    const metadata = { first: 1, stdout: lines, stderr: lines, last: 2 };
+    const run = client.start();
+    run.record({ tool: 't', output: { result: { lines } }, metadata });
+    run.record({ tool: 't', output: lines, metadata: [lines.slice(0, 3900), 1] });
+    const [cut, whole] = await eventsSent(client, standIn);
+    expect(cut.output).toBe(startAndEnd({ result: { lines } }));
+    expect(cut.metadata).toMatchObject({ first: 1, last: 2 });
+    for (const kept of [cut.metadata.stdout, cut.metadata.stderr])
+      expect([kept[0], kept.includes('…'), kept.at(-1)]).toEqual(['ok 0', true, '3 failed']);
+    expect(whole.metadata).toEqual([lines.slice(0, 3900), 1]);
+    expect(errors.map(({ kind }) => kind)).toEqual(['cut', 'cut']);
+  });
+
+  it('has its keys redacted, with no entry lost', async () => {
+    const standIn = await startStandIn();
+    const { client } = await clientOf(standIn, { redact: (text) => text.replace(/\S+@\S+/, '[mail]') });
+    client.start().record({ tool: 't', output: { 'ann@example.com': 1, 'bob@example.com': 2 } });
+    expect((await eventsSent(client, standIn))[0].output).toEqual({ '[mail]': 1, '[mail] (2)': 2 });
   });
 
   it('loses only its faulty field', async () => {

@@ -67,30 +67,37 @@ describe.each(DATABASES)('large runs, on the %s database', (kind) => {
     expect(parseNdjson(await exported('labels')).flatMap((line) => line.labels)).toHaveLength(10_501);
   });
 
-  it('exports, imports, backs up and restores a run too large to show', async () => {
-    for (const fields of [
-      { metadata: padding(13) },
-      { previousFailure: padding(13) },
-      { confidence: 0.3, correct: true },
-    ])
-      await api.post('/v1/runs', { agent: 'wide', id: 'r', ...fields });
-    const event = { agent: 'wide', run: 'r', seq: 1, tool: 'grep' };
-    expect((await api.post('/v1/events?assess=true', event)).assessments[0].scores.reported).toBe(0.3);
-    const shown = await api.send('GET', agentPath('wide', 'runs/r'));
-    expect([shown.status, shown.json.detail]).toEqual([413, expect.stringContaining('/export')]);
+  it('shows, scores, exports, imports and restores a run at the limit, and refuses to go past it', async () => {
+    const post = async (route, item) => (await api.send('POST', `/v1/${route}?agent=full`, item)).json;
+    // Without `seq`, which an export adds.
+    const fill = (megabytes) => post('events', { run: 'r', tool: 'read', metadata: padding(megabytes) });
+    for (let megabytes = 8; megabytes > 1e-6; ) if ((await fill(megabytes)).accepted === 0) megabytes /= 4;
+    const full = { message: expect.stringContaining('at most 24 MiB') };
+    expect((await post('events', { run: 'r', seq: 99, tool: 'x'.repeat(200) })).rejected).toMatchObject([
+      full,
+    ]);
+    expect((await post('runs', { id: 'r', metadata: padding(2) })).rejected).toMatchObject([full]);
+    expect((await post('runs', { id: 'r', result: 'done', confidence: 0.3, correct: true })).accepted).toBe(
+      1,
+    );
+    expect((await api.get(agentPath('full', 'runs/r'))).assessment.scores.reported).toBe(0.3);
+    expect(await api.get(agentPath('full', 'report'))).toMatchObject({ runs: 1, labelled: 1 });
 
-    const before = await exported('wide');
-    await api.send('DELETE', agentPath('wide', 'runs/r'));
+    const before = await exported('full');
+    await api.send('DELETE', agentPath('full', 'runs/r'));
     for (const line of before.trim().split('\n')) await api.post('/v1/runs', line);
-    const merged = (text) => Object.assign({}, ...parseNdjson(text));
-    expect(merged(await exported('wide'))).toEqual(merged(before));
+    const merged = (text) => {
+      const lines = parseNdjson(text);
+      return { ...Object.assign({}, ...lines), events: lines.flatMap(({ events }) => events) };
+    };
+    expect(merged(await exported('full'))).toEqual(merged(before));
 
     const target = await aDatabase(kind);
     const { stdout: input } = await calibrant(['backup', ...api.database.flags]);
     expect((await calibrant(['restore', '-', ...target.flags], { input })).stderr).toBe('');
-    const restored = await (await aService(target.flags)).send('GET', agentPath('wide', 'export'));
+    const restored = await (await aService(target.flags)).send('GET', agentPath('full', 'export'));
     expect(merged(restored.text)).toEqual(merged(before));
-  }, 180_000);
+  });
 
   it('refuses a field that would outgrow a request once it is exported', async () => {
     const { json } = await api.send(
@@ -101,28 +108,30 @@ describe.each(DATABASES)('large runs, on the %s database', (kind) => {
     expect(json.rejected).toMatchObject([{ field: 'metadata', message: expect.stringContaining('export') }]);
   });
 
-  it('leaves out and names the runs that cannot be scored, even one that exhausts the memory', async () => {
-    const database = await aDatabase(kind);
-    const service = await aService(database.flags, {
-      NODE_OPTIONS: '--max-old-space-size=128',
-    });
-    await service.post('/v1/runs', [...labelledRuns('a', 4), ...labelledRuns('b', 4)]);
-    await service.post('/v1/runs', { agent: 'a', id: 'named', intent: padding(0.3) });
-    // An earlier release took any number of values, and these fill the heap once they are built.
-    await service.post('/v1/runs', { agent: 'a', id: 'fatal', correct: true });
-    await (await aConnection(database)).run(`
-      update calibrant.runs set revision = revision + 1, summary_stamp = null,
-        fields = ('{"at":"2026-01-01T00:00:00.000Z","metadata":[' || repeat('{},', 4000000) || '{}]}')::json
+  it('leaves out and names the runs that cannot be scored, and exports whole one stored past the limit', async () => {
+    await api.post('/v1/runs', [...labelledRuns('a', 4), ...labelledRuns('b', 4)]);
+    await api.post('/v1/runs', { agent: 'a', id: 'named', intent: padding(0.3) });
+    await api.post('/v1/runs', { agent: 'a', id: 'fatal', correct: true });
+    await (await aConnection(api.database)).run(`
+      with chunks as (
+        insert into calibrant.event_chunks select agent, id, revision - n, array[n::text],
+          ('[{"id":"' || n || '","tool":"t","metadata":"' || repeat('m', 9000000) || '"}]')::json
+        from calibrant.runs, generate_series(1, 3) as n where id = 'fatal')
+      update calibrant.runs set revision = revision + 1, summary_stamp = null, event_count = 3, event_bytes = 27000100
       where id = 'fatal'`);
+    const lines = parseNdjson(await exported('a')).filter(({ id }) => id === 'fatal');
+    expect(lines.flatMap(({ events }) => events.map(({ metadata }) => metadata.length))).toEqual([
+      9e6, 9e6, 9e6,
+    ]);
+    const shown = await api.send('GET', agentPath('a', 'runs/fatal'));
+    expect([shown.status, shown.json.detail]).toEqual([413, expect.stringContaining('/export')]);
 
-    const [own, other] = await Promise.all(
-      ['a', 'b'].map((agent) => service.get(agentPath(agent, 'report'))),
-    );
+    const [own, other] = await Promise.all(['a', 'b'].map((agent) => api.get(agentPath(agent, 'report'))));
     expect([own.runs, own.unscored]).toEqual([4, { runs: 2, ids: ['fatal', 'named'] }]);
     expect([other.runs, other.unscored]).toEqual([4, undefined]);
-    expect((await service.post(agentPath('a', 'fit'))).labelled).toBe(4);
-    expect((await service.get(agentPath('a', 'runs'))).runs).toHaveLength(4);
-    expect((await service.send('GET', '/agents/a')).text).toContain(
+    expect((await api.post(agentPath('a', 'fit'))).labelled).toBe(4);
+    expect((await api.get(agentPath('a', 'runs'))).runs).toHaveLength(4);
+    expect((await api.send('GET', '/agents/a')).text).toContain(
       '2 runs that could not be scored (fatal, named)',
     );
   }, 180_000);

@@ -43,7 +43,7 @@ export function useBrowser(site: { url: string }) {
   };
 }
 
-export async function follow(page: Page, role: 'link' | 'button', name: string): Promise<void> {
+export async function follow(page: Page, role: 'link' | 'button', name: string | RegExp): Promise<void> {
   await Promise.all([page.waitForEvent('load'), page.getByRole(role, { name, exact: true }).click()]);
 }
 

@@ -79,7 +79,7 @@ describe.skipIf(NO_BROWSER).each(DATABASES)('under a path prefix, on the %s data
       expect(await page.context().cookies()).toMatchObject([{ path: PREFIX }]);
       await follow(page, 'button', 'Wrong');
       expect(await page.locator('h1').innerText()).toBe('waiting');
-      await follow(page, 'button', 'Undo');
+      await follow(page, 'button', /^Undo/);
       expect(await page.getByRole('status').innerText()).toContain('undone');
       await follow(page, 'link', 'Report');
       expect(await page.locator('h1').innerText()).toBe(AGENT);

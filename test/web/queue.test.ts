@@ -42,6 +42,25 @@ describe.skipIf(NO_BROWSER).each(DATABASES)('the queue, on the %s database', (ki
     ]);
   });
 
+  test('shows the verdict on a run that the reader goes back to, and undoes that one', async () => {
+    await post('back', waiting(3));
+    const page = await open('/agents/back/queue');
+    const first = await textOf(page, 'h1');
+    await follow(page, 'button', 'Correct');
+    const second = await textOf(page, 'h1');
+    const clickedAfter = new Date().toISOString();
+    await follow(page, 'button', 'Wrong');
+    expect((await runOf('back', second)).labels[0].at >= clickedAfter).toBe(true);
+
+    await page.goBack();
+    expect(await page.getByRole('status').innerText()).toContain(`Saved “wrong” for ${second}`);
+    await follow(page, 'button', `Undo “wrong” for ${second}`);
+    expect([(await runOf('back', first)).correct, (await runOf('back', second)).correct]).toEqual([
+      true,
+      null,
+    ]);
+  });
+
   test('shows nothing that could sway a verdict until it is given', async () => {
     const call = { tool: 'grep', output: 'a.ts', confidence: 0.77, signals: { verifier: 9 }, recovery: true };
     await post('blind', [
@@ -125,7 +144,7 @@ describe.skipIf(NO_BROWSER).each(DATABASES)('the queue, on the %s database', (ki
     expect(await page.getByRole('status').innerText()).toContain(`Saved “correct” for ${first}.`);
     expect(await counted()).toBe(1);
 
-    await follow(page, 'button', 'Undo');
+    await follow(page, 'button', /^Undo/);
     expect(await textOf(page)).toMatch(new RegExp(`undone.*2 runs are waiting.*${first}`, 's'));
     expect(await page.getByLabel('Note').inputValue()).toBe('too hasty & <wrong>');
     expect(await runOf('undo', first)).toMatchObject({ correct: null, labels: [] });
@@ -139,7 +158,7 @@ describe.skipIf(NO_BROWSER).each(DATABASES)('the queue, on the %s database', (ki
     const page = await open('/agents/overruled/runs/r');
     await follow(page, 'button', 'Wrong');
     await service.post('/v1/labels', { agent: 'overruled', run: 'r', source: 'judge', correct: false, note });
-    await follow(page, 'button', 'Undo');
+    await follow(page, 'button', /^Undo/);
     expect((await runOf('overruled', 'r')).labels.map(({ source }) => source)).toEqual(['test', 'judge']);
     expect((await service.get(agentPath('overruled', 'runs?correct=true'))).runs).toHaveLength(1);
   });

@@ -90,6 +90,15 @@ describe.skipIf(NO_BROWSER).each(DATABASES)('the report page, on the %s database
     expect(await lead(page)).toContain('certified');
   });
 
+  test('saves only the settings that were changed in the form', async () => {
+    const page = await open('/agents/shop');
+    const others = { recoveryCost: 7, gatesByIntent: true };
+    await service.patch(agentPath('shop', 'settings'), others);
+    await page.getByLabel('Most false stops').fill('0.03');
+    await follow(page, 'button', 'Save and refit');
+    expect(await service.get(agentPath('shop', 'settings'))).toMatchObject({ ...others, maxFalseStop: 0.03 });
+  });
+
   test('offers the settings to an admin alone', async () => {
     const formsFor = async (scope) => {
       const key = await createKey(service, '--scope', scope);

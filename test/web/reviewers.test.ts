@@ -99,10 +99,10 @@ describe.skipIf(NO_BROWSER).each(DATABASES)('reviewers with keys, on the %s data
     const page = await openAs('ada', '/agents/again/queue');
     await follow(page, 'button', 'Wrong');
     await page.context().clearCookies();
-    await follow(page, 'button', 'Undo');
+    await follow(page, 'button', /^Undo/);
     expect(await textOf(page)).toContain('was not undone');
     await signIn(page, keys.ada);
-    await follow(page, 'button', 'Undo');
+    await follow(page, 'button', /^Undo/);
     expect((await api.get(agentPath('again', 'runs/r'))).labels).toEqual([]);
   });
 });

@@ -32,9 +32,14 @@ export function lastWords(labels: readonly Label[], event?: string): Map<LabelSo
   return newest;
 }
 
-/** A verdict given on a page is known by its time. */
-export function humanLabelAt(labels: readonly Label[], at: string): Label | undefined {
-  return labels.findLast((label) => label.source === 'human' && label.event === undefined && label.at === at);
+/** The last verdict that one person gave on the run, or the one of theirs that has this time. */
+export function personsLabel(
+  labels: readonly Label[],
+  by: string | undefined,
+  at?: string,
+): Label | undefined {
+  const own = labels.filter((label) => label.by === by && label.at === (at ?? label.at));
+  return lastWords(own).get('human');
 }
 
 /** What fits and figures may rest on: an agent's verdict on itself proves nothing. */

@@ -3,10 +3,10 @@ import { z } from 'zod';
 import { name, oneOf, text, time, verdict } from '../../contract/fields.js';
 import { Problem } from '../../contract/problem.js';
 import { QUEUES } from '../../contract/queues.js';
-import { humanLabelAt } from '../../contract/rules/verdict.js';
+import { personsLabel } from '../../contract/rules/verdict.js';
 import { describeRefusal, refusalOf } from '../../formats/items.js';
 import { drawFromQueue, queueSizes } from '../../service/runs/queues.js';
-import { giveVerdict, readLabels, undoVerdict } from '../../service/runs/verdicts.js';
+import { giveVerdict, labellerName, readLabels, undoVerdict } from '../../service/runs/verdicts.js';
 import type { Confirmed } from '../../web/labelling/confirmation.js';
 import { queuePage } from '../../web/labelling/queue-page.js';
 import { unsavedPage } from '../../web/labelling/unsaved-page.js';
@@ -26,18 +26,22 @@ export const labellingQuery = z.object({
 
 type LabellingQuery = z.output<typeof labellingQuery>;
 
-/** It is read back from the stored labels, so a page never confirms what is not there. */
-export async function confirmedIn({
-  service,
-  access,
-  agent,
-  query,
-}: RouteRequest<LabellingQuery>): Promise<Confirmed | undefined> {
-  const { after, at } = query;
-  if (after === undefined || at === undefined || !allows(access, 'post')) return undefined;
-  const labels = (await readLabels(service.database.queries, { agent, id: after })) ?? [];
-  const label = humanLabelAt(labels, at);
-  return label && label.by === (access.name ?? undefined) ? { agent, run: after, label, labels } : undefined;
+/**
+ * The verdict that the page offers to undo. It is read back from the stored labels, so a page never
+ * confirms what is not there. Someone who went back to a run that they labelled is shown that run's.
+ */
+export async function confirmedIn(request: RouteRequest<LabellingQuery>): Promise<Confirmed | undefined> {
+  const { service, access, agent, id, query } = request;
+  if (!allows(access, 'post')) return undefined;
+  const by = await labellerName(service, agent, access.name);
+  async function verdictOn(run: string, at?: string): Promise<Confirmed | undefined> {
+    const labels = (await readLabels(service.database.queries, { agent, id: run })) ?? [];
+    const label = personsLabel(labels, by, at);
+    return label && { agent, run, label, labels };
+  }
+  const { queue, after, at } = query;
+  const onThisRun = queue && id !== '' ? await verdictOn(id) : undefined;
+  return onThisRun ?? (after !== undefined && at !== undefined ? verdictOn(after, at) : undefined);
 }
 
 const queueRoutes = QUEUES.map((queue) =>
@@ -104,7 +108,7 @@ export const labellingRoutes: Route[] = [
     query: labellingQuery,
     async handle({ c, service, access, agent, id, query: { queue, at } }) {
       if (at === undefined) throw new Problem(400, 'at: give the time of the verdict to undo');
-      await undoVerdict(service, { agent, id }, at, access.name ?? undefined);
+      await undoVerdict(service, { agent, id }, at, await labellerName(service, agent, access.name));
       // The browser sends the form on, and with it the note.
       return c.redirect(withQuery(runPath(agent, id), { queue }), 307);
     },

@@ -46,15 +46,21 @@ export const reportRoutes: Route[] = [
     permission: 'admin',
     async handle({ c, service, access: { signedIn }, agent, readBody }) {
       const form = new URLSearchParams((await readBody()).toString());
-      const typed = Object.keys(NUMBER_SETTINGS).map((name) => [name, form.get(name)?.trim() ?? ''] as const);
-      const values = { ...Object.fromEntries(typed), gatesByIntent: form.has('gatesByIntent') };
-      const patch = typed.map(([name, text]) => [name, text === '' ? null : settingIn(text)]);
+      const shown = Object.fromEntries(new URLSearchParams(form.get('shown') ?? ''));
+      const names = [...Object.keys(NUMBER_SETTINGS), 'gatesByIntent'];
+      const typed = Object.fromEntries(names.map((name) => [name, form.get(name)?.trim() ?? '']));
+      // Someone else may have changed the others since the form was shown.
+      const changed = Object.entries(typed).filter(([name, text]) => text !== (shown[name] ?? ''));
+      const patch = changed.map(([name, text]) => [name, text === '' ? null : settingIn(text)]);
       const filters = givenQuery(c);
       try {
-        await changeSettings(service, agent, { ...values, ...Object.fromEntries(patch) });
+        await changeSettings(service, agent, Object.fromEntries(patch));
       } catch (error) {
         if (!(error instanceof Problem && error.status === 422)) throw error;
-        return c.html(refusedSettingsPage({ agent, values, filters, reason: error.message, signedIn }), 422);
+        return c.html(
+          refusedSettingsPage({ agent, shown, typed, filters, reason: error.message, signedIn }),
+          422,
+        );
       }
       return c.redirect(withQuery(agentPath(agent), filters), 303);
     },

@@ -1,6 +1,7 @@
 import type { Assessment } from '../../contract/assessment.js';
 import type { Receipt } from '../../contract/receipt.js';
 import { type Item, type ItemKind, isRefusal, parseItem, type Refusal } from '../../formats/items.js';
+import { maskText } from '../../formats/masking.js';
 import type { RawItem, Warn } from '../../formats/raw-item.js';
 import { createWarnings, type Warnings } from '../../formats/warnings.js';
 import { requireAgent } from '../keys.js';
@@ -50,7 +51,11 @@ export async function ingestItems(
   for (const item of items) {
     if (item.fields?.gated) item.served = await service.policies.current(item.agent, item.fields.version);
   }
-  if (by !== undefined) for (const label of items.flatMap(({ labels }) => labels)) label.by ??= by;
+  if (by !== undefined) {
+    const redactionOf = await service.redactions.get();
+    for (const { agent, labels } of items)
+      for (const label of labels) label.by ??= maskText(by, redactionOf(agent));
+  }
   const committed = await service.write(items);
 
   const receipt: Receipt = { accepted: 0, duplicates: 0, rejected: [], warnings: [] };

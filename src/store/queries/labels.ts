@@ -5,11 +5,17 @@ import { labels, runs } from '../schema.js';
 import type { RunKey } from './runs.js';
 
 /** Locks the run until the transaction ends, and erases the verdict that a person gave it at this time. */
-export async function eraseHumanLabel(queries: Queries, { agent, id }: RunKey, at: string): Promise<void> {
+export async function eraseHumanLabel(
+  queries: Queries,
+  { agent, id }: RunKey,
+  at: string,
+  by: string | undefined,
+): Promise<void> {
   await queries.execute(sql`select id from ${runs} where agent = ${agent} and id = ${id} for update`);
   await queries.execute(sql`
     delete from ${labels} where agent = ${agent} and run = ${id}
-      and body->>'source' = 'human' and body->>'event' is null and body->>'at' = ${at}`);
+      and body->>'source' = 'human' and body->>'event' is null and body->>'at' = ${at}
+      and coalesce(body->>'by', '') = ${by ?? ''}`);
 }
 
 /** Gives a locked run the verdict that its labels now come to, and marks what was derived from it as stale. */

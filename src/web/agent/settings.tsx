@@ -1,6 +1,7 @@
 import type { JSX } from 'hono/jsx/jsx-runtime';
 import type { Settings } from '../../contract/settings.js';
 import { page, type Viewer } from '../layout.js';
+import { Hidden } from '../parts.js';
 import { type Filters, settingsPath, withQuery } from '../paths.js';
 
 /** The numbers that the form sets, each with its label and what an empty field means. */
@@ -15,18 +16,31 @@ export const NUMBER_SETTINGS = {
   guaranteeLevel: ['Confidence in the bounds', 'the default'],
 } satisfies Partial<Record<keyof Settings, [string, string]>>;
 
+/** Each of the form's fields as a browser sends it. */
+export type FormTexts = Record<string, string>;
+
+export function formTextsOf(settings: Settings): FormTexts {
+  const names = Object.keys(NUMBER_SETTINGS) as (keyof typeof NUMBER_SETTINGS)[];
+  return {
+    ...Object.fromEntries(names.map((name) => [name, `${settings[name] ?? ''}`])),
+    gatesByIntent: settings.gatesByIntent ? 'true' : '',
+  };
+}
+
 type Props = {
   agent: string;
-  /** The settings as they stand, or as they were typed. */
-  values: Partial<Record<keyof Settings, unknown>>;
+  /** The settings as they stood when the form was first shown. Only those that differ from these are saved. */
+  shown: FormTexts;
+  typed?: FormTexts;
   /** Those of the report to come back to. */
   filters: Filters;
 };
 
-export function SettingsForm({ agent, values, filters }: Props): JSX.Element {
+export function SettingsForm({ agent, shown, typed = shown, filters }: Props): JSX.Element {
   return (
     <form class="card" method="post" action={withQuery(settingsPath(agent), filters)}>
       <h3>Costs and bounds</h3>
+      <Hidden fields={{ shown: `${new URLSearchParams(shown)}` }} />
       <p class="note">
         Costs are in the unit of a call's cost, and the others are shares, such as 0.05. Once a wrong answer
         has a cost, the gates are chosen by cost, within the limits on accepted error and false stops.
@@ -35,13 +49,7 @@ export function SettingsForm({ agent, values, filters }: Props): JSX.Element {
         {Object.entries(NUMBER_SETTINGS).map(([name, [label, empty]]) => (
           <label for={name}>
             {label}
-            <input
-              id={name}
-              name={name}
-              inputmode="decimal"
-              value={`${values[name as keyof Settings] ?? ''}`}
-              placeholder={empty}
-            />
+            <input id={name} name={name} inputmode="decimal" value={typed[name]} placeholder={empty} />
           </label>
         ))}
       </div>
@@ -51,7 +59,8 @@ export function SettingsForm({ agent, values, filters }: Props): JSX.Element {
             id="gatesByIntent"
             name="gatesByIntent"
             type="checkbox"
-            checked={values.gatesByIntent === true}
+            value="true"
+            checked={typed.gatesByIntent === 'true'}
           />
           Give each intent its own gates
         </label>

@@ -21,7 +21,9 @@ export function Confirmation(props: Confirmed & { queue: Queue | undefined }): J
           Saved {verdictText(label.correct)} for <a href={path}>{shortened(run, 60)}</a>.
         </p>
         <Hidden fields={{ undone: 'true', note: label.note }} />
-        <button type="submit">Undo</button>
+        <button type="submit">
+          Undo {verdictText(label.correct)} for {shortened(run, 24)}
+        </button>
       </form>
       {differing.map((other) => (
         <p>

@@ -1,0 +1,86 @@
+import { describe, expect, it } from 'vitest';
+import { agentPath, useService } from '../support/service.js';
+
+const secret = 'Zx81Qm4TtV0aPLk93BnWe7RcY2uHs6JdF5oG';
+const key = ['ghp', secret].join('_');
+
+describe('what is stored', () => {
+  const api = useService('embedded', ['--retention-days', '30']);
+  const exported = async (agent) => (await api.send('GET', agentPath(agent, 'export'))).text;
+
+  it('holds no credential, whichever way it came in, even where a long text is cut through it', async () => {
+    const long = `${'. '.repeat(990)}${key} ${'. '.repeat(3000)}`;
+    const attributes = Object.entries({
+      'openinference.span.kind': 'AGENT',
+      'input.value': `use ${key}`,
+      'output.value': long,
+    }).map(([name, stringValue]) => ({ key: name, value: { stringValue } }));
+    const resource = { attributes: [{ key: 'service.name', value: { stringValue: 'ways' } }] };
+    const spans = [{ traceId: '1'.repeat(32), spanId: '1'.repeat(16), attributes }];
+    const posts = {
+      'runs?agent=ways': {
+        id: 'r',
+        task: key,
+        metadata: { [key]: 1 },
+        messages: [{ role: 'user', content: key }],
+      },
+      'events?agent=ways': { run: 'r', seq: 1, tool: 'cat', hits: [key], output: long },
+      'labels?agent=ways': { run: 'r', correct: true, note: key },
+    };
+    for (const [route, body] of Object.entries(posts)) {
+      expect((await api.post(`/v1/${route}`, body)).warnings.join()).toContain('masked');
+      expect((await api.post(`/v1/${route}`, body)).duplicates).toBe(1);
+    }
+    await api.post('/v1/runs?agent=ways', `goal,confidence\n${key},0.5`, { 'content-type': 'text/csv' });
+    await api.post(
+      '/v1/traces',
+      { resourceSpans: [{ resource, scopeSpans: [{ spans }] }] },
+      { 'content-type': 'application/json' },
+    );
+    await api.send('POST', '/agents/ways/runs/r/label', `correct=true&note=${key}`);
+
+    const stored = await exported('ways');
+    expect(stored).not.toContain(secret.slice(0, 8));
+    expect(
+      stored
+        .trim()
+        .split('\n')
+        .map((line) => line.includes('[credential:')),
+    ).toEqual([true, true, true]);
+  });
+
+  it('follows the setting at once, and knows a resend of what was stored under another', async () => {
+    const event = { agent: 'set', run: 'r', seq: 1, tool: 'mail', args: `${key} ann@example.com` };
+    await api.patch(agentPath('set', 'settings'), { redact: [] });
+    await api.post('/v1/events', event);
+    await api.patch(agentPath('set', 'settings'), { redact: ['credentials', 'email'] });
+    expect(await api.post('/v1/events', [event, { ...event, seq: 2 }])).toMatchObject({
+      duplicates: 1,
+      accepted: 1,
+    });
+    expect((await api.get(agentPath('set', 'runs/r'))).events.map(({ args }) => args)).toEqual([
+      event.args,
+      expect.stringMatching(/^\[credential:\w+\] \[email:\w+\]$/),
+    ]);
+  });
+
+  it('comes with a warning where retention will erase it', async () => {
+    const post = async (at) => (await api.post('/v1/runs', { agent: 'old', at })).warnings;
+    expect([await post(Date.now()), await post('2020-01-01')]).toEqual([
+      [],
+      [expect.stringContaining('--retention-days')],
+    ]);
+  });
+
+  it("counts different people's labels apart, also at one instant", async () => {
+    for (const at of [undefined, '2026-01-01']) {
+      const labels = [true, false, true].map((correct, by) => ({ source: 'human', by, correct, at }));
+      const { id } = await api.post('/v1/runs', { agent: 'people', labels });
+      await api.post('/v1/runs', { agent: 'people', id, labels });
+      expect(await api.get(agentPath('people', `runs/${id}`))).toMatchObject({
+        labels: { length: 3 },
+        correct: true,
+      });
+    }
+  });
+});
