@@ -13,17 +13,22 @@ const maskOf = (kind: string, value: string): string => `[${kind}:${hash('sha256
 /** The start of a word, also after an escape such as "\n" in JSON or "%20" in a URL. */
 const START = String.raw`(?:(?<![A-Za-z0-9])|(?<=\\[nrt]|%[0-9A-F]{2}))`;
 
-/** Keys that their provider marks with a prefix. */
-const PREFIXED = [
-  /(?:gh[pousr]|hf|npm|gsk|r8|ntn|whsec|sbp|lin_api|dop_v1|shp(?:at|ca|pa|ss))_[A-Za-z0-9]{24,}/,
-  /(?:github_pat|[sr]k_(?:live|test)|lsv2_[ps][tk]|pcsk|cal_(?:local|[0-9a-f]{8}))_\w{20,}/,
-  /(?:glpat-|xox[abeprs]-|xapp-\d|GOCSPX-|pypi-AgE|nvapi-|tvly-|AIza|ya29\.|hvs\.)[\w-]{18,}/,
-  /(?:xai|pplx)-[A-Za-z0-9]{30,}|dapi[0-9a-f]{32}|A[KS]IA[A-Z0-9]{16}\b/,
+/** Keys that their provider marks: the prefix, and what follows it. */
+const PREFIXED: [RegExp, RegExp][] = [
+  [/(?:gh[pousr]|hf|npm|gsk|r8|ntn|whsec|sbp|lin_api|dop_v1|shp(?:at|ca|pa|ss))_/, /[A-Za-z0-9]{24,}/],
+  [/(?:github_pat|[sr]k_(?:live|test)|lsv2_[ps][tk]|pcsk|cal_(?:local|[0-9a-f]{8}))_/, /\w{20,}/],
+  [/glpat-|xox[abeprs]-|xapp-\d|GOCSPX-|pypi-AgE|nvapi-|tvly-|AIza|ya29\.|hvs\./, /[\w-]{18,}/],
+  [/xai-|pplx-/, /[A-Za-z0-9]{30,}/],
+  [/dapi/, /[0-9a-f]{32}/],
+  [/A[KS]IA/, /[A-Z0-9]{16}\b/],
   // Slugs start with "sk-" too, but have no long word with a digit or a capital in it.
-  /sk-(?=[\w-]{0,80}?(?:[A-Za-z0-9]{24}|[A-Z0-9][A-Za-z0-9]{11}))[\w-]{20,}/,
-  /(?:SG\.|eyJ)[\w-]{8,2000}\.[\w-]{16,}(?:\.[\w-]+)?/,
+  [/sk-/, /(?=[\w-]{0,80}?(?:[A-Za-z0-9]{24}|[A-Z0-9][A-Za-z0-9]{11}))[\w-]{20,}/],
+  [/SG\.|eyJ/, /[\w-]{8,2000}\.[\w-]{16,}(?:\.[\w-]+)?/],
 ];
-const PROVIDER_KEY = new RegExp(`${START}(?:${PREFIXED.map(({ source }) => source).join('|')})`, 'g');
+const PROVIDER_KEY = new RegExp(
+  `${START}(?:${PREFIXED.map(([prefix, rest]) => `(?:${prefix.source})${rest.source}`).join('|')})`,
+  'g',
+);
 
 /** A client may have cut out the middle of a long text, so either line alone is enough. */
 const BASE64_LINES = String.raw`(?:[A-Za-z0-9+/=\s]|\\+[nr/])`;
@@ -53,8 +58,16 @@ const BARE_PASSWORD = /((?:[?&;]|--)[Pp]assword=|PASSWORD=)(?![${<])[^\s&;"'\\]{
 /** Escapes are matched first, so that the "n" of "\n" is not taken for the start of an address. */
 const EMAIL = /\\u[0-9a-f]{4}|\\[nrt]|([\p{L}\p{N}._%+-]{1,64}@(?:[\p{L}\p{N}-]{1,63}\.){1,8}\p{L}{2,24})/gu;
 
-/** Nearly all text fails this one test, and is spared the others. */
-const MAY_HOLD_CREDENTIAL = /[\w-]{20}|@|pass[wp]|bearer|secret|token|key|authoriz|slack\.com/i;
+/** Nearly all text fails this one quick test, and is spared the others. */
+const MAY_HOLD_CREDENTIAL = new RegExp(
+  [
+    ...PREFIXED.map(([prefix]) => prefix.source),
+    String.raw`:\\?/\\?/[^\s/]{1,300}@|private key|pass[wp]|bearer|slack\.com`,
+    String.raw`(?:secret|token|key|authorization)\\*["']?\s{0,3}[:=]`,
+  ].join('|'),
+  'i',
+);
+const SHORTEST_CREDENTIAL = 'pg://a:b@c'.length;
 const NAMES_A_CREDENTIAL = new RegExp(`(?:${KEY_NAME}|(${PASSWORD_NAME})|authorization)$`, 'i');
 
 /** Not a placeholder such as YOUR_API_KEY, nor code such as `settings.apiKey`. */
@@ -63,7 +76,7 @@ function looksRandom(value: string): boolean {
 }
 
 function maskCredentials(text: string): string {
-  if (!MAY_HOLD_CREDENTIAL.test(text)) return text;
+  if (text.length < SHORTEST_CREDENTIAL || !MAY_HOLD_CREDENTIAL.test(text)) return text;
   return text
     .replace(PRIVATE_KEY, (body) => maskOf('credential', body.replace(/\s|\\+[nr]?/g, '')))
     .replace(URL_PASSWORD, `$1${PASSWORD}`)

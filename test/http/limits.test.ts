@@ -132,9 +132,9 @@ describe.each(DATABASES)('limits, on the %s database', (kind) => {
     const post = (seq) => api.send('POST', '/v1/events', { agent: 'heavy', run: 'r', seq, tool: 'a' });
     const connection = await aConnection(api.database);
     await post(1);
-    await connection.run(`update calibrant.runs set event_bytes = ${160 * MIB - 1} where agent = 'heavy'`);
+    await connection.run(`update calibrant.runs set event_bytes = ${23 * MIB - 40} where agent = 'heavy'`);
     expect((await post(2)).status).toBe(200);
-    expect((await post(3)).json.rejected[0].message).toContain('160 MiB');
+    expect((await post(3)).json.rejected[0].message).toContain('24 MiB');
     expect((await post(2)).json.duplicates).toBe(1);
   });
 });

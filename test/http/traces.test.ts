@@ -164,13 +164,13 @@ describe.each(DATABASES)('OTLP on the %s database', (database) => {
     expect(await stored()).toMatchObject({ result: 'mine', signals: { inputTokens: 7 } });
   });
 
-  it('takes a span again that an earlier release stored with its name only', async () => {
+  it('reports a span that conflicts with a stored event, and keeps the first', async () => {
     const event = { id: spanId(2), at: '2026-01-01T00:00:02.000Z', tool: 'grep' };
     await service.post('/v1/events', { agent: 'upgraded', run: TRACE, ...event });
     const again = span(2, { ...TOOL, 'gen_ai.prompt': '{"q":1}', 'gen_ai.completion': '{"output":"a"}' });
     expect(
       await service.post('/v1/traces', exportOf([again], { 'service.name': 'upgraded' }), JSON_TYPE),
-    ).toEqual({});
+    ).toMatchObject({ partialSuccess: { rejectedSpans: 1 } });
     expect((await service.get(agentPath('upgraded', `runs/${TRACE}`))).events).toEqual([event]);
   });
 

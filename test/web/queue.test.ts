@@ -102,7 +102,7 @@ describe.skipIf(NO_BROWSER).each(DATABASES)('the queue, on the %s database', (ki
     const page = await open('/agents/double/queue');
     // From the second run on, the buttons stay in one place.
     await follow(page, 'button', 'Wrong');
-    const button = page.getByRole('button', { name: 'Correct' });
+    const button = page.getByRole('button', { name: 'Correct', exact: true });
     await button.hover();
     const before = await button.boundingBox();
     // Time stands still on the next page, so that a slow machine too clicks within a double click's span.
