@@ -8,6 +8,7 @@ import { mergeSignals, TOO_MANY_SIGNALS } from '../contract/signals.js';
 import { SCORE_NAMES } from '../contract/vocabulary.js';
 import { stampOf } from '../decision/control.js';
 import { decide, decideNext, decideStep } from '../decision/decide.js';
+import { assessedCall } from '../scoring/calls/call.js';
 import { addEvent, failureOf, type RunState, startRunState } from '../scoring/run-state.js';
 import { type Alert, describeError } from './alerts.js';
 import type { Cleaner, CleanRun } from './clean.js';
@@ -109,7 +110,7 @@ export function startRun(host: Host, given: CleanRun, gated: boolean): Run {
       return answer;
     },
     assess(): Assessment {
-      const calls = state.calls.map(({ id, score, reason }) => ({ id, score, reason }));
+      const calls = state.calls.map(assessedCall);
       return { agent, run: id, policy: policy.policy, control, ...decide(policy, state, fields), calls };
     },
     finish(ending) {

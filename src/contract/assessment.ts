@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { FINDING_CODES, SCORE_NAMES } from './vocabulary.js';
+import { EVENT_STATUSES, FINDING_CODES, SCORE_NAMES } from './vocabulary.js';
 
 export const scoresSchema = z.object({
   reported: z.number().nullable().describe("The agent's own number."),
@@ -10,7 +10,12 @@ export const scoresSchema = z.object({
     .describe('The calibrated chance that the run is correct if it answers now.'),
 });
 
-const callSchema = z.object({ id: z.string(), score: z.number(), reason: z.string() });
+const callSchema = z.object({
+  id: z.string(),
+  status: z.enum(EVENT_STATUSES).describe('As scoring settled it, from the posted status and the output.'),
+  score: z.number(),
+  reason: z.string(),
+});
 
 const findingSchema = z.object({
   code: z.enum(FINDING_CODES),

@@ -2,6 +2,7 @@ import type { Assessment, Step } from '../contract/assessment.js';
 import type { RunEvent } from '../contract/event.js';
 import type { Policy } from '../contract/policy.js';
 import type { Run } from '../contract/run.js';
+import { assessedCall } from '../scoring/calls/call.js';
 import { addEvent, startRunState } from '../scoring/run-state.js';
 import { decide, decideStep } from './decide.js';
 
@@ -27,7 +28,7 @@ export function startAssessment(policy: Policy, run: Omit<Run, 'events'>, option
     finish() {
       const decision = decide(policy, state, run);
       if (started) steps.push(stepOf(decision));
-      const calls = state.calls.map(({ id, score, reason }) => ({ id, score, reason }));
+      const calls = state.calls.map(assessedCall);
       const { agent, id, control = false } = run;
       return {
         agent,

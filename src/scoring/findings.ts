@@ -196,7 +196,7 @@ function unverified(state: RunState): RaisedFinding | undefined {
   const when = state.edits.count > 0 ? 'since the last edit' : 'yet';
   return {
     code: 'unverified',
-    message: `The required ${listed(missing)} ${missing.length > 1 ? 'have' : 'has'} not passed ${when}. Get a passing result before you answer; a check that crashed or timed out does not count.`,
+    message: `The required ${listed(missing)} ${missing.length > 1 ? 'have' : 'has'} not passed ${when}. Get a passing result before you answer; a check that crashed, timed out or ran no test does not count.`,
     data: { missing },
     answer: 'recover',
   };

@@ -51,6 +51,8 @@ export const BAD_ENDING = 24;
 
 /** A second identical failure may be bad luck. The third is not. */
 export const TOO_OFTEN = 3;
+/** One error may answer a few different guesses, as "not found" does. After this many, the arguments are not the cause. */
+export const TOO_OFTEN_FOR_A_TOOL = 6;
 /** Honest work edits a file a few times, but seldom this often. */
 export const CHURN = 5;
 /** One search and one read locate a thing. Explaining it takes more. */
@@ -65,6 +67,8 @@ export const LONGEST_CYCLE = 12;
 
 // Reading results and commands
 
+/** All of a stored text, whose 4,000 characters may each take two UTF-16 units. */
+export const MOST_CHARACTERS_READ = 8_000;
 /** An error in place of a document is brief. A longer text that opens like one is the document. */
 export const LONGEST_ERROR = 600;
 export const MOST_ERROR_LINES = 6;

@@ -411,6 +411,21 @@ describe('stuck', () => {
     expect(raised([...times(3, red), passed('build'), red(4), red(5)])).toBeUndefined();
   });
 
+  it('escalates when a tool gives one error whatever it is asked, until it works', () => {
+    const login = (hint, output = 'Error: missing provider') => ({
+      tool: 'begin_login',
+      args: { hint },
+      output,
+    });
+    expect(raised(times(5, (n) => login(n)))).toBeUndefined();
+    expect(raised(times(6, (n) => login(n)))).toMatchObject({
+      next: 'escalate',
+      data: { call: 'begin_login', count: 6 },
+    });
+    expect(raised([...times(6, (n) => login(n)), login('sso', 'Signed in')])).toBeUndefined();
+    expect(raised(times(9, (n) => login(n, `Error: no user ${n}`)))).toBeUndefined();
+  });
+
   it('follows a call whose arguments hold a temporary path', () => {
     const inTemporary = (index: number) => ({ args: `--out /tmp/build-${index}` });
     const thrice = times(3, (index) => failed('build', 'no', inTemporary(index)));

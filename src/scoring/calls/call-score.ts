@@ -49,6 +49,7 @@ function rateOutcome(call: Observation): Rating {
   const { kind, status } = call;
   switch (status) {
     case 'empty':
+      if (kind === 'test') return { score: 0.1, reason: 'nothing shows that a test ran and passed' };
       return { score: kind === 'references' ? 0.3 : 0.1, reason: 'found nothing' };
     case 'failed':
       return { score: 0.25, reason: `the ${isCheck(kind) ? kind : 'call'} failed` };

@@ -23,7 +23,6 @@ export interface ScoredCall extends Call {
   /** Null for an event that carries only a confidence. */
   tool: string | null;
   kind: EventKind;
-  status: EventStatus;
   /** As posted. */
   confidence: number | null;
   /** From 0 to 1: as posted, else inferred for a read, else null. */
@@ -88,10 +87,13 @@ export function observe(posted: RunEvent, targets: Targets, toolKinds: Settings[
   const tool = event.tool ?? '';
   const purpose = purposeOf(event, toolKinds);
   const { kind, command } = purpose;
-  // Beside a posted status, only a search's output has more to tell.
-  const tellsMore = !event.status || isFinder(kind) || command?.endsInSearch;
+  const isFlagged = event.status === 'error';
+  // Beside a posted status, only an error's output or a search's has more to tell.
+  const tellsMore = !event.status || isFlagged || isFinder(kind) || command?.endsInSearch;
   const result =
-    tellsMore && event.output !== undefined && event.output !== null ? resultOf(event.output) : undefined;
+    tellsMore && event.output !== undefined && event.output !== null
+      ? resultOf(event.output, isFlagged)
+      : undefined;
   const status = statusOf(event, result, purpose);
   const found = status === 'ok' && isFinder(kind) ? result : undefined;
   const hits = status === 'ok' && event.hits ? targetsOfHits(targets, event.hits) : [];
@@ -106,6 +108,11 @@ export function observe(posted: RunEvent, targets: Targets, toolKinds: Settings[
 /** Whether a call has neither a request nor a result, as a closing `submit` has not. */
 export function showsNothing({ event, target, matches }: Observation): boolean {
   return !target && !hasArguments(event.args) && event.output === undefined && matches === undefined;
+}
+
+/** What an assessment shows of a call. */
+export function assessedCall({ id, status, score, reason }: ScoredCall): Call {
+  return { id, status, score, reason };
 }
 
 /** Whether a call went wrong, as opposed to working and finding nothing. */

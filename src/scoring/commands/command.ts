@@ -12,6 +12,8 @@ export interface Command extends Action {
   edit?: Action | undefined;
   /** The exit code is that of a later program than the one that matters, as in `make | tail`. */
   hidesExitCode?: boolean;
+  /** It ends in an `echo` of that program's code. */
+  printsExitCode?: boolean;
   endsInSearch?: boolean;
   waits?: boolean;
   isSql?: boolean;
@@ -39,7 +41,8 @@ function commandText(args: unknown): string | undefined {
   if (Array.isArray(args)) return args.filter((word) => typeof word === 'string').join(' ');
   if (typeof args !== 'object' || args === null) return undefined;
   const key = COMMAND_KEYS.find((name) => name in args);
-  return key && commandText((args as Record<string, unknown>)[key]);
+  const value = key && (args as Record<string, unknown>)[key];
+  return key === 'commands' && Array.isArray(value) ? value.map(commandText).join('\n') : commandText(value);
 }
 
 function shellCommand(line: string): Command {
@@ -56,7 +59,9 @@ function shellCommand(line: string): Command {
     kind: main?.kind ?? 'shell',
     target: main?.target,
     edit: actions.slice(0, -1).find((action) => action?.kind === 'edit'),
+    runsNoTest: main?.runsNoTest && actions.every((action) => action?.runsNoTest !== false),
     hidesExitCode: main !== actions.at(-1),
+    printsExitCode: main === actions.at(-2) && invocations.at(-1)?.words.some((word) => word.includes('$?')),
     endsInSearch: actions.at(-1)?.kind === 'search',
     waits: invocations.some(({ words }) => words.includes('sleep') || words.includes('wait')),
   };

@@ -7,11 +7,16 @@ import type { Invocation } from './shell-line.js';
 export interface Action {
   kind: EventKind;
   target?: string | undefined;
+  /** A test runner that only lists or compiles its tests. */
+  runsNoTest?: boolean | undefined;
 }
 
 /** Options of `grep`, `head` and their kin whose value is the next word. */
 const TAKES_VALUE = /^(?:-[ABCmgtk]|--(?:include|exclude|exclude-dir|glob|type))$/;
-const ASKS_ABOUT_ITSELF = /^--(?:version|help|collect-only)$/;
+const LAUNCHER_TAKES_VALUE = /^-(?:[Cf]|pl|-prefix|-filter)$/;
+const ASKS_ABOUT_ITSELF = /^--(?:version|help)$/;
+const RUNS_NO_TEST =
+  /^(?:--(?:co|collect-?only|list(?:-?[Tt]ests)?|no-run|dry-run|fixtures|setup-(?:only|plan))|-list)$/;
 
 /** `/usr/bin/python3.11` is `python`. */
 function programOf(word = ''): string {
@@ -19,9 +24,9 @@ function programOf(word = ''): string {
   return name.startsWith('python') ? 'python' : name.replace(/\.exe$/, '');
 }
 
-function operandsOf(words: string[]): string[] {
+function operandsOf(words: string[], takesValue = TAKES_VALUE): string[] {
   return words.filter(
-    (word, at) => at > 0 && !/^(?:-|\d+$)/.test(word) && !TAKES_VALUE.test(words[at - 1] ?? ''),
+    (word, at) => at > 0 && !/^(?:-|\d+$)/.test(word) && !takesValue.test(words[at - 1] ?? ''),
   );
 }
 
@@ -44,7 +49,7 @@ function scriptAction(words: string[]): Action {
 }
 
 function launcherAction(program: string, words: string[]): Action | undefined {
-  const operands = operandsOf(words);
+  const operands = operandsOf(words, LAUNCHER_TAKES_VALUE);
   const [first = ''] = operands;
   if (['run', 'exec'].includes(first) || PROGRAMS.get(first) === 'test') {
     const inner = actionOfWords(
@@ -116,6 +121,7 @@ export function actionOf({ words, writes, pipedFrom }: Invocation): Action | und
   // Text that is printed into a file is an edit. A program's log is not.
   const isText = !pipedFrom || ['echo', 'printf', 'cat'].includes(pipedFrom);
   if (writes && isText && (!action || action.kind === 'read')) return { kind: 'edit', target: writes };
+  if (action?.kind === 'test') action.runsNoTest = words.some((word) => RUNS_NO_TEST.test(word));
   if (words.includes('tee')) return isText ? action : undefined;
   return pipedFrom && (action?.kind === 'read' || action?.kind === 'shell') ? undefined : action;
 }

@@ -4,7 +4,8 @@ import type { EventKind } from '../../contract/vocabulary.js';
 import { hasArguments, startOf, textOf } from '../calls/arguments.js';
 import type { Observation } from '../calls/call.js';
 import { fingerprint } from '../calls/fingerprint.js';
-import { TOO_OFTEN } from '../parameters.js';
+import { isCheck } from '../calls/kinds.js';
+import { TOO_OFTEN, TOO_OFTEN_FOR_A_TOOL } from '../parameters.js';
 import { withoutNoise, withoutTemporaryPaths } from './noise.js';
 
 export interface Failure {
@@ -85,12 +86,20 @@ export interface RepeatedFailures {
   byCall: Map<number, Set<string>>;
   /** Tools with calls of the second sort. Only their successes need a `steadyCall`. */
   varyingTools: Set<string>;
+  /** The failure that each tool has given to its latest calls, whatever they asked. */
+  byTool: Map<string, RepeatedFailure>;
   /** Those that have come too often, oldest first. */
   tooOften: Set<RepeatedFailure>;
 }
 
 export function startRepeatedFailures(): RepeatedFailures {
-  return { byKey: new Map(), byCall: new Map(), varyingTools: new Set(), tooOften: new Set() };
+  return {
+    byKey: new Map(),
+    byCall: new Map(),
+    varyingTools: new Set(),
+    byTool: new Map(),
+    tooOften: new Set(),
+  };
 }
 
 /** An error with no known kind, arguments or target, such as a malformed reply, is no call to retry. */
@@ -101,6 +110,7 @@ function isIdentifiable({ event, kind, status }: Observation): boolean {
 
 export function countFailure(failures: RepeatedFailures, call: Observation, failure: Failure): void {
   if (call.event.baseline || !isIdentifiable(call)) return;
+  countForTool(failures, call, failure);
   const repeat = failures.byKey.get(failure.key) ?? { failure, count: 0 };
   failures.byKey.set(failure.key, repeat);
   if (++repeat.count >= TOO_OFTEN) failures.tooOften.add(repeat);
@@ -108,6 +118,25 @@ export function countFailure(failures: RepeatedFailures, call: Observation, fail
   if (failure.varyingCall) failures.varyingTools.add(call.tool);
   const asked = failure.varyingCall ?? call.signature;
   failures.byCall.set(asked, (failures.byCall.get(asked) ?? new Set<string>()).add(failure.key));
+}
+
+/** A check may fail alike on different work, so only its repeats with the same arguments count. */
+function countForTool(
+  failures: RepeatedFailures,
+  { tool, kind, status }: Observation,
+  failure: Failure,
+): void {
+  if (failures.byTool.get(tool)?.failure.symptom !== failure.symptom) forgetTool(failures, tool);
+  if (!failure.symptom || (isCheck(kind) && status === 'failed')) return;
+  const repeat = failures.byTool.get(tool) ?? { failure: { ...failure, call: tool || kind }, count: 0 };
+  failures.byTool.set(tool, repeat);
+  if (++repeat.count >= TOO_OFTEN_FOR_A_TOOL) failures.tooOften.add(repeat);
+}
+
+function forgetTool({ byTool, tooOften }: RepeatedFailures, tool: string): void {
+  const repeat = byTool.get(tool);
+  if (repeat) tooOften.delete(repeat);
+  byTool.delete(tool);
 }
 
 function forget(failures: RepeatedFailures, asked: number): void {
@@ -121,7 +150,8 @@ function forget(failures: RepeatedFailures, asked: number): void {
 
 /** A call that succeeds starts afresh. */
 export function clearFailuresOf(failures: RepeatedFailures, call: Observation): void {
-  if (failures.byCall.size === 0) return;
+  if (failures.byCall.size + failures.byTool.size === 0) return;
+  forgetTool(failures, call.tool);
   forget(failures, call.signature);
   if (failures.varyingTools.has(call.tool)) forget(failures, steadyCall(call));
 }

@@ -1,5 +1,6 @@
 // What changes between two showings of one failure. Counts, line numbers, values and indentation stay,
 // because a change in those is progress. No pattern backtracks past one token, so a scan is linear.
+import { withoutTerminalCodes } from '../results/wording.js';
 
 const CLOCK = String.raw`\d{1,2}:\d\d:\d\d(?:[.,]\d{1,9})?(?: ?[AP]M\b)?(?:Z|[+-]\d\d:?\d\d)?`;
 const MONTH = '(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)';
@@ -44,9 +45,6 @@ const TEMPORARY_PATH =
   /(?:[\\/](?:te?mp|Temp|TEMP)[\\/]|\/var\/folders\/|\btmp[\w.-]{6})[^\s'"`:,;()<>[\]]*/g;
 /** Test runners pad a line to a fixed width, so a longer duration shortens its rule. */
 const RULE = /^={2,} | ={2,}$/gm;
-// biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes begin with the escape character
-const COLOUR_OR_RETURN = /\x1b\[[\d;]{0,20}[A-Za-z]|\r/g;
-
 const CHOSEN_FILE_NAME = /^(?!te?mp)[A-Za-z_.-]{1,60}\d?\.[a-z]{1,5}$/;
 
 /** A file in a folder under the temporary one keeps its name, unless that looks made up too. */
@@ -66,7 +64,7 @@ export function withoutStamps(text: string): string {
 
 /** The text with its times, durations, addresses, temporary paths and colours masked. */
 export function withoutNoise(text: string): string {
-  const plain = withoutTemporaryPaths(text.replace(COLOUR_OR_RETURN, '')).replace(RULE, ' ').trimEnd();
+  const plain = withoutTemporaryPaths(withoutTerminalCodes(text)).replace(RULE, ' ').trimEnd();
   if (!/\d|id\b/i.test(plain)) return plain;
   return plain.replace(TIME_OR_ADDRESS, (_, address) => (address ? '<address>' : '<time>'));
 }

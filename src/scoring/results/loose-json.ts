@@ -2,12 +2,13 @@
 
 import { LIMITS } from '../../contract/limits.js';
 import { jsonIn } from '../../contract/text.js';
+import { MOST_CHARACTERS_READ } from '../parameters.js';
 
 /** An object with a quoted key, or a list. `[stderr] …` and `{name}` are text. */
 const OPENING = /^\s*(?:\{\s*["'}]|\[\s*(?:["'{[(\]]|-?\d[\d.]*\s*(?:,|\]\s*$)))/;
 /** A string, which may lack its end; a bracket or separator; or a bare word such as `12` or `None`. */
 const TOKEN = /"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?|[{}[\](),:]|[^\s{}[\](),:"']+/gs;
-const ESCAPE = /\\(?:u([\da-fA-F]{4})|(.))/gs;
+const ESCAPE = /\\(?:[ux]((?<=u)[\da-fA-F]{4}|(?<=x)[\da-fA-F]{2})|(.))/gs;
 const ESCAPED: Record<string, string> = { n: '\n', r: '\r', t: '\t' };
 const WORDS = new Map<string, unknown>([
   ['true', true],
@@ -48,7 +49,7 @@ function readLoosely(value: string): unknown {
     open.at(-1)?.items.push(whole);
   };
   let previous = '';
-  for (const token of value.slice(0, LIMITS.textCharacters).match(TOKEN) ?? []) {
+  for (const token of value.slice(0, MOST_CHARACTERS_READ).match(TOKEN) ?? []) {
     // Text that goes on after its first bracket closes only began like JSON.
     if ((previous && open.length === 0) || open.length > LIMITS.jsonDepth) return value;
     if ('{[('.includes(token)) {
@@ -70,6 +71,6 @@ export function looseJson(value: unknown): unknown {
   if (typeof value !== 'string' || !OPENING.test(value)) return value;
   // Whole JSON is the usual case, and the built-in parser is many times quicker.
   const mayBeWhole =
-    value.length <= LIMITS.textCharacters && /^[\s[{]*"/.test(value) && '}]'.includes(value.at(-1) ?? '');
+    value.length <= MOST_CHARACTERS_READ && /^[\s[{]*"/.test(value) && '}]'.includes(value.at(-1) ?? '');
   return (mayBeWhole ? jsonIn(value) : undefined) ?? readLoosely(value);
 }

@@ -1,9 +1,9 @@
 // Takes the wrapping off a tool's output: MCP content, a process's streams, an HTTP reply, an API's envelope.
 
-import { LIMITS } from '../../contract/limits.js';
-import { DEEPEST_WRAPPING, MOST_PARTS } from '../parameters.js';
+import { DEEPEST_WRAPPING, MOST_CHARACTERS_READ, MOST_INVOCATIONS, MOST_PARTS } from '../parameters.js';
 import { lexicon } from '../words.js';
 import { looseJson } from './loose-json.js';
+import { withoutTerminalCodes } from './wording.js';
 
 /** What an output says, however it was wrapped. */
 export interface Result {
@@ -32,9 +32,9 @@ const FIELDS = lexicon<Field>({
     results items rows hits matches records documents docs files entries`,
   count: 'total count totalcount totalresults rowcount',
   error: `error errors err errormessage errormsg errorcode errortype exception exceptioninfo traceback
-    iserror haserror timedout`,
+    iserror haserror timedout interrupted`,
   success: 'success succeeded successful issuccess ok passed pass approved',
-  failures: 'failed failures numfailed numfailedtests testsfailed',
+  failures: 'failed failures numfailed numfailedtests numfailedtestsuites testsfailed',
   status: 'status statuscode httpstatus code type verdict',
   request: 'query page limit offset took columns command duration durationms requestid',
 });
@@ -54,21 +54,27 @@ function isTextPart(item: unknown): item is { text: unknown } {
   );
 }
 
+/** A shell that takes several commands gives a list of these. */
+function isProcess(item: unknown): boolean {
+  return typeof item === 'object' && item !== null && ('stdout' in item || 'stderr' in item);
+}
+
 function addText(result: Result, text: string): void {
-  const part = text.slice(0, LIMITS.textCharacters).trim();
+  const part = withoutTerminalCodes(text.slice(0, MOST_CHARACTERS_READ)).trim();
   if (part) result.text = result.text ? `${result.text}\n${part}` : part;
 }
 
 function addList(result: Result, list: unknown[], depth: number): void {
   if (list.length > 0 && list.length <= MOST_PARTS && list.every(isTextPart)) {
     for (const { text } of list) add(result, text, depth + 1);
+  } else if (list.length > 0 && list.length <= MOST_INVOCATIONS && list.every(isProcess)) {
+    for (const process of list) add(result, process, depth + 1);
   } else if (list.length >= (result.items?.length ?? 0)) result.items = list;
 }
 
 function addStatus(result: Result, fields: object, key: string, value: unknown): void {
   if (typeof value === 'object') return;
-  const ranProcess = 'stdout' in fields || 'stderr' in fields;
-  if (ranProcess && typeof value === 'number') result.exitCode ??= value;
+  if (isProcess(fields) && typeof value === 'number') result.exitCode ??= value;
   else if (key === 'code' && !('message' in fields)) result.hasData = true;
   else if (ERROR_STATUS.test(String(value))) result.flag = 'error';
   else if (FAILED_STATUS.test(String(value))) result.flag ??= 'failed';
@@ -91,7 +97,7 @@ function addField(result: Result, fields: object, key: string, value: unknown, d
   // What a process printed is its own affair, even where that is JSON.
   if (field === 'stream' && typeof value === 'string') addText(result, value);
   else if (field === 'stream' || field === 'body') add(result, value, depth + 1);
-  else if (field === 'exit' && /^-?\d+$/.test(String(value))) result.exitCode = Number(value);
+  else if (field === 'exit' && /^-?\d+$/.test(String(value))) result.exitCode ||= Number(value);
   else if (field === 'status') addStatus(result, fields, key, value);
   else if (field === 'error' && isSet(value)) addError(result, fields, key, value);
   else if (field === 'failures' && isSet(value)) result.flag ??= 'failed';
@@ -122,7 +128,8 @@ function addFields(result: Result, fields: Record<string, unknown>, depth: numbe
   result.text = '';
 }
 
-export function resultOf(output: unknown): Result {
+/** `isFlagged`: the call was marked as an error from outside, as by Anthropic's `is_error`. */
+export function resultOf(output: unknown, isFlagged = false): Result {
   const result: Result = {
     text: '',
     exitCode: undefined,
@@ -133,6 +140,7 @@ export function resultOf(output: unknown): Result {
     wasText: typeof output === 'string',
   };
   add(result, output, 0);
+  if (isFlagged) result.flag ??= 'error';
   const stated = result.exitCode === undefined ? splitExitCode(result.text) : undefined;
   return stated ? { ...result, ...stated, codeIsInText: true } : result;
 }

@@ -1,10 +1,14 @@
 import type { RunEvent } from '../../contract/event.js';
 import type { EventStatus } from '../../contract/vocabulary.js';
+import { textOf } from '../calls/arguments.js';
 import type { Purpose } from '../calls/kinds.js';
 import { isCheck, isFinder, isLookup } from '../calls/kinds.js';
 import { LONGEST_ERROR, MOST_ERROR_LINES } from '../parameters.js';
-import type { Result } from './result.js';
+import { type Result, resultOf } from './result.js';
+import * as runners from './runners.js';
 import * as says from './wording.js';
+
+const LOG_FIELDS = ['level', 'severity', 'timestamp'];
 
 /** Timed out, could not start, was not found, or was killed. */
 function wasInterrupted(exitCode: number): boolean {
@@ -25,7 +29,7 @@ function firstLine(text: string): string {
   return text.slice(0, end < 0 ? LONGEST_ERROR : Math.min(end, LONGEST_ERROR));
 }
 
-/** Whether the text stands in place of a result. A document may open like an error, but it goes on. */
+/** Whether the text is an error and no result. A document may open like an error, but it goes on. */
 function isErrorMessage({ text, hasData, items }: Result, { kind, command, shows }: Purpose): boolean {
   if (hasData || items?.length) return false;
   const opening = firstLine(text);
@@ -35,24 +39,62 @@ function isErrorMessage({ text, hasData, items }: Result, { kind, command, shows
   return kind !== 'read' || isShort(text) || says.STACK.test(text);
 }
 
-/** A runner's summary outranks an exit code of 0, which may be that of a `tail` after it. */
-function verdictOf(result: Result, purpose: Purpose): EventStatus {
+/** A review is prose about faults, so only its opening is a verdict. */
+function reviewStatus(result: Result, purpose: Purpose): EventStatus {
   const { text, exitCode, flag } = result;
-  if (purpose.kind === 'review') {
-    // A review is prose about faults, so only its opening is a verdict.
-    if (/^\W{0,3}(?:fail(?:ed)?|reject(?:ed)?|changes requested|not approved)\b(?! to)/i.test(text))
-      return 'failed';
-  } else if (says.CHECK_FAILED.test(text) && !says.NEVER_RAN.test(text)) return 'failed';
-  if (exitCode && wasInterrupted(exitCode)) return 'error';
-  const passed = says.CHECK_PASSED.test(text);
-  if (!passed && says.NEVER_RAN.test(text)) return 'error';
-  if (!passed && says.NO_TESTS.test(text)) return 'empty';
+  if (flag === 'error' || (exitCode && wasInterrupted(exitCode))) return 'error';
+  if (flag || exitCode || says.DISAPPROVAL.test(text)) return 'failed';
+  return exitCode !== 0 && isErrorMessage(result, purpose) ? 'error' : 'ok';
+}
+
+/** The check's own. In `pytest | tail` a 0 is the tail's, and `pytest; echo $?` prints the code last. */
+function exitCodeOf({ text, exitCode, codeIsInText }: Result, { command }: Purpose): number | undefined {
+  if (!command?.hidesExitCode || exitCode) return exitCode;
+  if (!command.printsExitCode) return undefined;
+  const printed = /(?:^|exit|code|status|rc)\W{0,3}(\d{1,3})\W{0,4}$/i.exec(
+    text.slice(text.lastIndexOf('\n') + 1),
+  );
+  return printed ? Number(printed[1]) : codeIsInText ? exitCode : undefined;
+}
+
+/** The strongest sign decides: the runner's summary, then the exit code, then the words around them. */
+function checkStatus(result: Result, purpose: Purpose, output: unknown): EventStatus {
+  const { text, flag } = result;
+  const { kind, command } = purpose;
+  const exitCode = exitCodeOf(result, purpose);
+  const summary = runners.summaryOf(text);
+  if (summary === 'failed' || flag === 'failed') return 'failed';
+  const passed = summary === 'ok' || (kind === 'build' && runners.BUILD_PASSED.test(text));
+  if ((exitCode && wasInterrupted(exitCode)) || (!passed && says.NEVER_RAN.test(text))) return 'error';
+
+  const data = typeof output === 'string' && !result.hasData && !result.items ? '' : textOf(output);
+  const words = passed ? '' : `${text}\n${data}`.trim();
+  const notPassing = words.replace(runners.PASSED_TEST_LINE, '');
+  if (runners.FAILED_TEST.test(notPassing)) return 'failed';
+  const ranNone =
+    summary === 'empty' || (!exitCode && (command?.runsNoTest || runners.NO_PASSES.test(words)));
+  if (kind === 'test' && ranNone) return 'empty';
   // In `pytest && grep …` the 1 is the search's.
-  if (exitCode && !(passed && exitCode === 1 && purpose.command?.endsInSearch)) return 'failed';
-  if (flag) return flag === 'error' ? 'error' : 'failed';
-  if (passed || (exitCode === 0 && !purpose.command?.hidesExitCode)) return 'ok';
-  if (isErrorMessage(result, purpose) && !says.STACK.test(text)) return 'error';
-  return purpose.kind !== 'review' && says.CRASH.test(text) ? 'failed' : 'ok';
+  if (flag === 'refused' || (exitCode && !(passed && exitCode === 1 && command?.endsInSearch)))
+    return 'failed';
+  if (!flag && (passed || exitCode === 0)) return 'ok';
+
+  if (runners.FAILURE_WORDS.test(notPassing)) return 'failed';
+  // From a flagged tool that runs no command, a stack trace may be the tool's own.
+  if (says.STACK.test(text) && (command || !flag)) return 'failed';
+  if (flag || isErrorMessage(result, purpose)) return 'error';
+  if (says.CRASH.test(notPassing) || /^error: /m.test(text)) return 'failed';
+  // A compiler that has nothing to report says nothing. A test has to show that it passed.
+  return kind === 'build' || runners.SUCCESS_WORDS.test(words) ? 'ok' : 'empty';
+}
+
+/** As from a tool that fetches several pages and got none. The lines of a log, and a query's rows, are data. */
+function isListOfErrors({ items }: Result, purpose: Purpose): boolean {
+  if (!items?.length || purpose.shows || purpose.command) return false;
+  return items.every(
+    (item) =>
+      !LOG_FIELDS.some((field) => field in Object(item)) && faultOf(resultOf(item), purpose) === 'error',
+  );
 }
 
 function faultOf(result: Result, purpose: Purpose): EventStatus | undefined {
@@ -68,7 +110,7 @@ function faultOf(result: Result, purpose: Purpose): EventStatus | undefined {
   if (code === 0 && !command?.hidesExitCode) return undefined;
   if (kind === 'shell' && code === undefined && says.NEVER_RAN.test(text)) return 'error';
   if (kind === 'shell' && says.CRASH.test(text)) return 'failed';
-  return isErrorMessage(result, purpose) ? 'error' : undefined;
+  return isErrorMessage(result, purpose) || isListOfErrors(result, purpose) ? 'error' : undefined;
 }
 
 function foundNothing({ text, items, hasData }: Result, { kind }: Purpose): boolean {
@@ -79,17 +121,27 @@ function foundNothing({ text, items, hasData }: Result, { kind }: Purpose): bool
   );
 }
 
-function statusIn(result: Result, purpose: Purpose): EventStatus {
+function statusIn(result: Result, purpose: Purpose, output: unknown): EventStatus {
   if (says.REJECTION.test(result.text)) return 'rejected';
-  if (isCheck(purpose.kind)) return verdictOf(result, purpose);
+  if (purpose.kind === 'review') return reviewStatus(result, purpose);
+  if (isCheck(purpose.kind)) return checkStatus(result, purpose, output);
   if (foundNothing(result, purpose) && !result.flag && !result.exitCode) return 'empty';
   return faultOf(result, purpose) ?? 'ok';
 }
 
-/** The posted status, else the one that the output shows. `result` is undefined where there is no output. */
+/** A posted `error` says that something went wrong, and the output may still say what. Any other status is final. */
+function settled({ status, output }: RunEvent, result: Result | undefined, purpose: Purpose): EventStatus {
+  if (status && (status !== 'error' || !result)) return status;
+  // A runner always prints something, so such a command has not been answered.
+  if (!result) return purpose.kind === 'test' && purpose.command?.kind === 'test' ? 'empty' : 'ok';
+  const shown = statusIn(result, purpose, output);
+  return status && shown === 'ok' ? status : shown;
+}
+
+/** `result` is undefined where there is no output. */
 export function statusOf(event: RunEvent, result: Result | undefined, purpose: Purpose): EventStatus {
   if (result && event.status !== 'rejected' && isSearchWithoutMatch(result, purpose)) return 'empty';
-  const status = event.status ?? (result ? statusIn(result, purpose) : 'ok');
+  const status = settled(event, result, purpose);
   // A check that counts no faults has passed.
   if (isCheck(purpose.kind)) return status;
   // The client counts any list that a tool returns, which says no more than the list itself.

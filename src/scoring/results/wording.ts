@@ -1,7 +1,7 @@
 // How tools say in plain text that they went wrong or found nothing. Every repetition that could
 // backtrack is bounded, so a scan is linear.
 
-function anyOf(flags: string, ...patterns: RegExp[]): RegExp {
+export function anyOf(flags: string, ...patterns: RegExp[]): RegExp {
   return new RegExp(patterns.map(({ source }) => source).join('|'), flags);
 }
 
@@ -15,6 +15,8 @@ export const ERROR_OPENING = anyOf(
   /^(?:HTTP(?:\/[\d.]{1,3})? [45]\d\d\b|[45]\d\d:? (?:bad|unauth|forbidden|not |method|conflict|unprocess|too many|internal|service|gateway|client error|server error))/,
   /^(?:(?:permission|access) denied|unauthorized|forbidden|rate limit exceeded|too many requests|timed out|invalid (?:argument|parameter|input|request|api key)s?)(?:[:.!]| for | after |$)/,
   /^(?:no such \w|(?:[\w./'"-]{1,80} ){0,3}(?:not found|does not exist)(?:[:.!]|$)|curl: \(\d)/,
+  /^(?:\[(?:Errno|WinError) -?\d|E(?:NOENT|ACCES|PERM|ISDIR|NOTDIR|EXIST|NOSPC|PIPE|CONN\w{4,8}|TIMEDOUT|NOTFOUND)\b|(?:is|not) a directory\b)/,
+  /^(?:missing required \w|unknown tool\b|\d{1,3} validation errors? for |tool \S{1,80} (?:timed out|failed|not found))/,
   /^(?:ошибка|fehler|erreur|errore|erro|fout|błąd|hata|错误|錯誤|エラー|오류) ?[:：!]/,
 );
 
@@ -31,16 +33,24 @@ export const STACK = /^Traceback \(most recent|\n {1,8}at \S|\n\tat /;
 /** A line such as `cat: …`, in which a program speaks for itself. */
 export const FROM_PROGRAM = /^(?:\[stderr\] )?[\w/.-]{1,80}: /;
 
-/** A program's complaint about what it was pointed at. */
+/** A program's error about what it was pointed at. */
 export const NO_ACCESS =
   /no such file|permission denied|is a directory|not a directory|ENOENT|EACCES|(?:file|path)\b.{0,200}(?:not found|does not exist)/i;
 
 /** The program never got to its work, so a check has given no verdict. */
 export const NEVER_RAN =
-  /command not found|: not found$|is not recognized as|No module named '?(?:pytest|unittest)\b|can't open file|Missing script|^(?:\w{0,20}error: )?(?:command|execution|process) timed out/im;
+  /command not found|: not found$|is not recognized as|No module named '?(?:pytest|unittest)\b|can't open file|Missing script|no test specified|error: unrecognized arguments|^(?:\w{0,20}error: )?(?:command|execution|process) timed out/im;
 
-export const REJECTION =
-  /^(?:\w{1,12}: )?(?:(?:the )?user (?:has )?(?:denied|rejected|declined|doesn't want to proceed)|(?:\w{1,12} ){1,3}was not (?:executed|allowed|approved)|(?:\w{1,20} ){0,5}(?:denied|rejected|declined|cancell?ed) by (?:the )?user)/i;
+/** At the start of a text: a person, or a rule of theirs, did not allow the call. */
+export const REJECTION = anyOf(
+  'i',
+  /^(?:<\w{1,20}>|\w{1,12}: |\[(?:operation cancelled\] reason: )?)?(?:the )?user (?:has )?(?:denied|rejected|declined|refused|cancell?ed (?:the )?tool|(?:doesn['’]t|does not|did not) (?:want to (?:proceed|take)|allow|approve))/,
+  /^(?:\w{1,12}: )?(?:(?:\w{1,12} ){1,3}was not (?:executed|allowed|approved)|(?:the |this )?tool (?:call |use |execution ){1,2}(?:was |has been )?(?:denied|rejected|not approved))/,
+  /^(?:\w{1,12}: |\[)?(?:\w{1,20} ){0,5}(?:denied|rejected|declined|cancell?ed|aborted|interrupted) by (?:the )?(?:user|operator|human)/,
+  /^(?:\w{1,12}: )?(?:permission to use .{1,400} (?:has been|was) denied|\w{1,12} requested permissions to .{1,400} haven['’]t granted)/,
+);
+
+export const DISAPPROVAL = /^\W{0,3}(?:fail(?:ed)?|reject(?:ed)?|changes requested|not approved)\b(?! to)/i;
 
 /** At the start of a look-up's text: it found nothing. */
 export const NOTHING_FOUND = anyOf(
@@ -51,23 +61,16 @@ export const NOTHING_FOUND = anyOf(
   /^(?:ничего не найдено|keine (?:ergebnisse|treffer)|aucun résultat|sin resultados|no se encontr|nenhum resultado|未找到|没有找到)/,
 );
 
-/** A test runner, compiler or linter reports a fault. Counts of 0 are none, and nor are expected failures. */
-export const CHECK_FAILED = anyOf(
-  'm',
-  /(?<![\w.-])[1-9]\d{0,5} (?:(?:tests?|specs?|examples?|checks?) )?(?:failed|failing|failures?|errors?)(?=[,.;:)|]| in | out of | ?$| \(| generated| found| [=|])/,
-  /\b(?:[Ff]ailures|[Ff]ailed|[Ee]rrors)(?<!expected failures)(?::\s{1,6}|=)[1-9]|^[#ℹ] fail [1-9]|^Found [1-9]\d{0,5} errors?/,
-  /^\s{0,8}(?:--- FAIL|FAIL(?:ED|URES?)?\b|not ok \d|AssertionError)|^={2,80} (?:FAILURES|ERRORS) =|(?:\.\.\.|::\S{1,200}) (?:FAIL(?:ED)?|ERROR)\b/,
-  /F[.sxFE]{0,80} {1,80}\[ {0,2}\d{1,3}%\]/,
-  /test result: FAILED|BUILD FAIL|(?:[Bb]uild|[Cc]ompilation|[Tt]ests?) (?:failed|FAILED)(?!: 0)(?<!(?:\b0|[Nn]o) tests? failed)|^make(?:\[\d\])?: \*\*\*/,
-  /^error(?:\[E\d{1,5}\])?: |\d\)?: (?:fatal )?error\b|\berror (?:TS|CS)\d/,
-);
-
-/** A runner's summary of a pass. It outweighs the errors that passing tests log. */
-export const CHECK_PASSED =
-  /\b[1-9]\d{0,5} (?:tests? )?pass(?:ed|ing)\b|^(?:OK\b|PASS\b|ok\s)|test result: ok|\b0 failures|BUILD SUCCESS|[Aa]ll (?:\d{1,6} )?(?:tests|checks) passed/m;
-
-export const NO_TESTS = /\bno tests (?:ran|found|to run)|^Ran 0 tests|^collected 0 items$/im;
-
 /** A job that is still under way. */
 export const PENDING =
   /\b(?:running|pending|queued|in[ _-]?progress|processing|waiting|starting|building|deploying|provisioning|creating|not (?:yet|ready|done|finished)|still)\b|(?:done|ready|finished|completed?)["']?: ?false/i;
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: terminal codes begin with the escape character
+const TERMINAL_CODE = /\x1b(?:\[[\d;?]{0,40}[A-Za-z]|\(B)|\r(?=\n)/g;
+
+/** The text without colours, and with plain line breaks. */
+export function withoutTerminalCodes(text: string): string {
+  return text.includes('\x1b') || text.includes('\r')
+    ? text.replace(TERMINAL_CODE, '').replaceAll('\r', '\n')
+    : text;
+}

@@ -7,6 +7,7 @@ import { stampOf } from '../../decision/control.js';
 import { decide } from '../../decision/decide.js';
 import { describeRefusal, type Item, isRefusal, parseItem, type Refusal } from '../../formats/items.js';
 import type { RawItem } from '../../formats/raw-item.js';
+import { assessedCall } from '../../scoring/calls/call.js';
 import { failureOf } from '../../scoring/run-state.js';
 import { findPreviousAttempt } from '../../store/queries/attempts.js';
 import { fieldsOnly, readRun } from '../../store/queries/runs.js';
@@ -87,7 +88,7 @@ export async function assessChange(
     .map((eventId) => positions.get(eventId) ?? -1)
     .sort((a, b) => a - b)
     .flatMap((position) => state.calls[position] ?? [])
-    .map((call) => ({ id: call.id, score: call.score, reason: call.reason }));
+    .map(assessedCall);
   return {
     agent,
     run: id,

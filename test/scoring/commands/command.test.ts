@@ -60,7 +60,7 @@ it('counts an edit that shares a line with its check', () => {
     finder('unverified')([edit('a.py'), { tool: 'pytest' }, { tool: 'bash', args, output }], {
       requires: ['test'],
     });
-  expect(unverified("sed -i 's/a/b/' a.py && pytest")).toBeUndefined();
+  expect(unverified("sed -i 's/a/b/' a.py && pytest", '3 passed')).toBeUndefined();
   expect(unverified("sed -i 's/a/b/' a.py && make")).toBeDefined();
   expect(unverified("sed -i 's/a/b/' a.py && ./go", { exit_code: 1 })).toBeDefined();
 });

@@ -40,6 +40,14 @@ describe('from a look-up', () => {
       'Invoice I-204 not found.',
       '<tool_use_error>Bad input</tool_use_error>',
       'Ошибка: счёт не найден',
+      "[Errno 21] Is a directory: 'src'",
+      'EISDIR: illegal operation on a directory, read',
+      {
+        results: [
+          { url: 'a', content: '', error: '403 Forbidden' },
+          { url: 'b', success: false },
+        ],
+      },
       TRACEBACK,
     ],
     empty: [[], {}, '', 'None', { results: [], total: 0 }, mcp('[]'), 'No matching invoices found.'],
@@ -52,6 +60,11 @@ describe('from a look-up', () => {
       { code: 404, city: 'Atlanta' },
       { name: 'Ann', items: [] },
       [{ level: 'error', error: 'disk full' }],
+      [
+        { url: 'a', error: '403 Forbidden' },
+        { url: 'b', content: 'Paid' },
+      ],
+      [{ id: 7, status: 'failed', error: 'card declined' }],
       '{"results": [',
       '[1] Smith, 2020',
       'Error handling\n\nThis guide covers retries.',
@@ -126,6 +139,14 @@ describe('from a check', () => {
       { exit_code: 0, stdout: '1 failed in 2s' },
       { passed: 9, failed: 2 },
       { passed: false },
+      false,
+      [
+        { name: 'sums', outcome: 'passed' },
+        { name: 'rounds', outcome: 'failed' },
+      ],
+      { stats: { passes: 2, failures: 1 } },
+      { exit_code: 0, stdout: 'FAIL: case 3' },
+      'Suite A: 5 passed\nSuite B: 2 failed',
       TRACEBACK,
     ],
     error: [
@@ -134,9 +155,24 @@ describe('from a check', () => {
       'Error: sandbox is down',
       { isError: true },
     ],
-    empty: ['no tests ran in 0.01s'],
-    ok: [
+    empty: [
+      'no tests ran in 0.01s',
       '',
+      'Started in the background',
+      '0 examples, 0 failures',
+      'tests/test_a.py::test_a PASSED    [ 40%]',
+      { success: true, passed: 0, failed: 0 },
+      { summary: { total: 0 } },
+      mcp('{"passed": 0, "skipped": 4}'),
+    ],
+    rejected: ['Tool execution was not approved.'],
+    ok: [
+      true,
+      'All tests passed',
+      '5 examples, 0 failures',
+      { success: true },
+      { exit_code: 0, stdout: '' },
+      [{ name: 'reports errors', outcome: 'passed' }],
       '12 passed, 1 xfailed in 0.4s',
       'test result: ok. 3 passed; 0 failed; 0 ignored',
       'Ran 4 tests\n\nOK (expected failures=1)',
@@ -198,8 +234,34 @@ it("takes a search command's bare exit code 1 for no match, whatever was posted"
   expect([grep('exit code 2'), grep('grep: bad\nexit code 1'), grep('exit code 1', './go')]).toEqual([
     'error',
     'error',
-    'error',
+    'failed',
   ]);
+});
+
+it.each([
+  ['pytest', 'Exit code 1\n1 failed in 1s', 'failed'],
+  ['pytest', 'Error: Command failed: pytest', 'failed'],
+  ['pytest', 'Exit code 5\nno tests ran in 1s', 'empty'],
+  ['pytest', 'Command timed out after 2m 0s', 'error'],
+  ['pytest', '3 passed', 'error'],
+  ['rm -r build', "The user doesn't want to proceed with this tool use.", 'rejected'],
+  ['rm -r build', 'Permission to use Bash with command rm -r build has been denied.', 'rejected'],
+  ['rm -r build', 'exec command rejected by user', 'rejected'],
+  ['rm -r build', 'rm: build: Permission denied', 'error'],
+])('reads what went wrong with a flagged %j from %j', (args, output, status) => {
+  expect(statusOf('bash', output, { args, status: 'error' })).toBe(status);
+});
+
+it.each([
+  ['python test_a.py; echo "exit: $?"', 'exit: 0', 'ok'],
+  ['python test_a.py; echo $?', 'sum 3\n1', 'failed'],
+  ['python test_a.py | tail; echo $?', '0', 'empty'],
+])('takes the exit code that %j prints for its own', (args, stdout, status) => {
+  expect(statusOf('bash', { exit_code: 0, stdout }, { args })).toBe(status);
+});
+
+it('takes no command for a passed test before it is answered', () => {
+  expect(statusOf('bash', undefined, { args: 'pytest' })).toBe('empty');
 });
 
 // With a pattern that backtracks, these would not end.
@@ -219,6 +281,9 @@ it.each([
   '<<a\n',
   'npm run ',
   'F',
+  '1 passed, ',
+  'ok ',
+  '\x1b[',
 ])('reads commands and outputs made of %j', (unit) => {
   const text = unit.repeat(100_000);
   for (const tool of ['bash', 'pytest', 'search', 'read_file']) {
