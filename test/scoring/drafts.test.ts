@@ -1,34 +1,6 @@
 import { expect, test } from 'vitest';
-import { firstAnswerOf, isSameAnswer } from '../../src/scoring/drafts.js';
+import { firstAnswerOf } from '../../src/scoring/drafts.js';
 import { trajectoryOf } from '../../src/scoring/trajectory.js';
-
-test.each([
-  ['Paris', 'The capital of France is Paris.'],
-  ['The total is 1,042.', 'total: 1042.0'],
-  ['It is in src/cache.ts', 'After checking, I believe it is defined in `src/cache.ts`.'],
-  [{ a: 1, b: 2 }, '{"b": 2, "a": 1}'],
-  [42, '42'],
-  ['Столица — Париж', 'париж'],
-  ['答案是巴黎', '巴黎'],
-  ['def f(x):\n  return x + 1', 'def f(x):\n    return x+1'],
-])('%j is reworded as %j', (first, second) => {
-  expect(isSameAnswer(first, second, 'What is the capital of France?')).toBe(true);
-});
-
-test.each([
-  ['The capital of France is Lyon.', 'The capital of France is Paris.'],
-  ['The total of all the open invoices comes to 41', 'The total of all the open invoices comes to 42'],
-  ['src/pg/column.js', 'src/mysql/column.js'],
-  ['The order has shipped', 'The order has not shipped'],
-  ['yes', 'no'],
-  ['A', 'B'],
-  ['-5', '5'],
-  ['', 'Paris'],
-  [{ seats: [1, 2] }, { seats: [2, 1] }],
-  ['def f(x):\n  return x + 1', 'def f(x):\n  return x - 1'],
-])('%j is changed to %j', (first, second) => {
-  expect(isSameAnswer(first, second, 'What is the capital of France?')).toBe(false);
-});
 
 const [draft, recovery] = [
   { id: '1', draft: 'Lyon' },

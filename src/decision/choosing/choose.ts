@@ -12,6 +12,7 @@ import {
   similaritiesOf,
 } from '../../scoring/agreement/agreement.js';
 import { type Sketch, sketchOf } from '../../scoring/agreement/sketch.js';
+import { isNonAnswer } from '../../scoring/answer/same.js';
 import type { RunState } from '../../scoring/run-state.js';
 import { costOf } from '../../scoring/trajectory.js';
 import { logit, logOddsOf, type Predictor, sigmoid } from '../../statistics/models/predictor.js';
@@ -27,6 +28,8 @@ export type Attempt = Pick<Decision, 'scores' | 'answer'> & {
   cost: number;
   /** A finding, such as a failed check, forbids answering with it. Having used no tool does not, as the others can confirm it. */
   blocked: boolean;
+  /** It gave no answer and did no work, or its answer is empty or "I don't know". */
+  unanswered: boolean;
   /** Its probability, else its evidence or its own confidence. */
   chance: number;
 };
@@ -35,21 +38,25 @@ export function attemptOf(policy: Policy, state: RunState, run: RunFields & { id
   const { scores, answer, decidedBy } = decideStep(policy, state, run);
   const sketch = sketchOf(state, run.result);
   const plain = state.calls.length > 0 ? scores.evidence : scores.reported;
+  const result = run.result ?? state.draft?.draft;
+  const givesUp = result !== undefined && isNonAnswer(result);
   return {
     run: run.id,
     scores,
-    answer,
+    answer: givesUp && answer === 'accept' ? 'recover' : answer,
     sketch,
     cost: costOf({ state }, run),
     blocked:
-      decidedBy === 'no_evidence'
-        ? sketch.whole.length === 0 && !run.signals
-        : !SCORE_NAMES.some((score) => score === decidedBy),
+      givesUp ||
+      (decidedBy === 'no_evidence'
+        ? result === undefined && !run.signals
+        : !SCORE_NAMES.some((score) => score === decidedBy)),
+    unanswered: givesUp || (result === undefined && state.calls.length === 0),
     chance: scores.probability ?? plain ?? 0.5,
   };
 }
 
-/** Each attempt's chance given the others, and the position of the best. A blocked attempt comes after any other. */
+/** Each attempt's chance given the others, and the position of the best. Blocked attempts come after the others, and non-answers last. */
 export function rank(
   policy: Policy,
   attempts: readonly Attempt[],
@@ -57,10 +64,10 @@ export function rank(
 ): { chances: number[]; best: number } {
   const logOdds = attempts.map(({ chance }) => logit(chance));
   const chances = chancesOf(similarities, logOdds, modelOf(policy)?.chooser?.predictor ?? null);
-  return {
-    chances,
-    best: positionOfHighest(chances.map((chance, i) => chance - Number(attempts[i]?.blocked))),
-  };
+  const ranks = attempts.map(
+    ({ blocked, unanswered }, i) => (chances[i] ?? 0) - Number(blocked) - 2 * Number(unanswered),
+  );
+  return { chances, best: positionOfHighest(ranks) };
 }
 
 /** Takes one attempt or more, oldest first. */

@@ -17,8 +17,11 @@ export type Similarities = (Similarity | undefined)[][];
 /** Each way round. Overall, they are judged by their answers, or else by what they did. */
 function compare(a: Sketch, b: Sketch): [Similarity, Similarity] {
   const [shared, ofFirst, ofSecond] = [{}, {}, {}] as [Shares, Shares, Shares];
+  const isSame = a.whole.length > 0 && a.whole[0] === b.whole[0];
   for (const view of VIEWS) {
-    const { first, second, both } = overlapOf(a[view], b[view]);
+    // The same answer agrees in full, however it is framed.
+    const other = isSame && ANSWER_VIEWS.some((name) => name === view) ? a : b;
+    const { first, second, both } = overlapOf(a[view], other[view]);
     const shareOf = (size: number): number | null => (first + second === 0 ? null : both / Math.max(1, size));
     shared[view] = shareOf(first + second - both);
     ofFirst[view] = shareOf(first);

@@ -1,7 +1,7 @@
 // An attempt, reduced to the sets by which it is compared with others. No one view suits all answers.
 
 import { bagSize, bucketAt } from '../../statistics/models/bag.js';
-import { answerTextOf } from '../answer/reading.js';
+import { answerKeyOf, answerTextOf, withPlainNumbers } from '../answer/same.js';
 import { forEachToken, mixIn, pairOf, tokensOf } from '../answer/tokens.js';
 import { textOf } from '../calls/arguments.js';
 import type { Observation } from '../calls/call.js';
@@ -47,24 +47,23 @@ export function sketchOf(state: RunState, result: unknown = state.draft?.draft):
 
 function answerMembers(text: string, goal: string): Record<(typeof ANSWER_VIEWS)[number], number[]> {
   const [tokens, numbers]: [number[], number[]] = [[], []];
-  forEachToken(text, (token, kind) => {
+  const plain = withPlainNumbers(text);
+  forEachToken(plain, (token, kind) => {
     tokens.push(token);
     if (kind === 'number') numbers.push(token);
   });
   // Every attempt repeats the goal, which is no sign that they agree. But an answer may be one of the goal's own options.
-  const asked = new Set(tokensOf(goal));
+  const asked = new Set(tokensOf(withPlainNumbers(goal)));
   const withoutGoal = (all: number[]): number[] => {
     const own = all.filter((token) => !asked.has(token));
     return own.length > 0 ? own : all;
   };
-  const lastLine = tokensOf(text.split('\n').findLast((line) => /[\p{L}\p{N}]/u.test(line)) ?? '');
-  // An answer such as `[]` has no tokens, and is an answer all the same.
-  const asOne = (some: number[]): number[] =>
-    text === '' ? [] : [some.length > 0 ? some.reduce(pairOf, 0) : fingerprint(text)];
+  const lastLine = plain.split('\n').findLast((line) => /[\p{L}\p{N}]/u.test(line)) ?? plain;
+  const asOne = (part: string): number[] => (text === '' ? [] : [fingerprint(answerKeyOf(part))]);
   return {
-    whole: asOne(tokens),
+    whole: asOne(text),
     ending: asOne(lastLine),
-    lastLine: withoutGoal(lastLine),
+    lastLine: withoutGoal(tokensOf(lastLine)),
     lastNumber: numbers.slice(-1),
     numbers: withoutGoal(numbers),
     words: withoutGoal(tokens),

@@ -1,11 +1,10 @@
 // What one answer's text tells, without any other attempt beside it.
 
-import { jsonIn } from '../../contract/text.js';
 import { type Bag, bagOf } from '../../statistics/models/bag.js';
-import { textOf } from '../calls/arguments.js';
 import { bucketOf, SOURCE } from '../features/hashed-words.js';
 import { MOST_ANSWER_WORDS } from '../parameters.js';
 import { type Returned, wasReturned } from './returned.js';
+import { answerTextOf } from './same.js';
 import { forEachToken, pairOf, tokensOf } from './tokens.js';
 
 /** These lists are English. In other languages, the hashed words learn the same from labels. */
@@ -18,8 +17,6 @@ const BLANK = /\b(?:null|none|n\/a|unknown|undefined|todo)\b|""|\[\]|\{\}/g;
 const OPENING_TOKENS = 32;
 
 export type AnswerReading = {
-  /** Equal for answers with the same words and numbers in the same order. */
-  fingerprint: number;
   words: Bag;
   characters: number;
   lines: number;
@@ -59,7 +56,6 @@ export function readAnswer(answer: unknown, goal: string, returned: Returned): A
   const buckets = new Set<number>();
   let previous = 1;
   forEachToken(text, (token, kind) => {
-    reading.fingerprint = pairOf(reading.fingerprint, token);
     // How an answer opens says much about it, so there the pairs count too.
     if (++reading.tokens <= OPENING_TOKENS) buckets.add(bucketOf(SOURCE.answer, pairOf(previous, token)));
     previous = token;
@@ -81,7 +77,6 @@ export function readAnswer(answer: unknown, goal: string, returned: Returned): A
 }
 
 export const NO_ANSWER: AnswerReading = {
-  fingerprint: 0,
   words: '',
   characters: 0,
   lines: 0,
@@ -98,10 +93,3 @@ export const NO_ANSWER: AnswerReading = {
   unusedNames: 0,
   unusedNumbers: 0,
 };
-
-/** An answer as text. JSON reads the same whether it came as a value or in a string, and in any order of keys. */
-export function answerTextOf(answer: unknown): string {
-  if (typeof answer !== 'string') return textOf(answer);
-  const text = answer.trim();
-  return /^[{[]/.test(text) ? textOf(jsonIn(text) ?? text) : text;
-}

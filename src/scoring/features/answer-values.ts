@@ -4,19 +4,24 @@ import { size, unit } from './units.js';
 /** The answers that a run would have given along the way. */
 export interface Drafts {
   latest: AnswerReading | undefined;
+  key: string | undefined;
   /** How often a draft differed from the one before, and how many have been the same since. */
   changes: number;
   repeats: number;
 }
 
-export function addDraft(drafts: Drafts, draft: AnswerReading): void {
-  const isSame = drafts.latest?.fingerprint === draft.fingerprint;
+export function addDraft(drafts: Drafts, draft: AnswerReading, key: string): void {
+  const isSame = drafts.key === key;
   if (drafts.latest && !isSame) drafts.changes++;
   drafts.repeats = isSame ? drafts.repeats + 1 : 0;
   drafts.latest = draft;
+  drafts.key = key;
 }
 
-function namedValuesOf(answer: AnswerReading, drafts: Omit<Drafts, 'latest'>): Record<string, number> {
+function namedValuesOf(
+  answer: AnswerReading,
+  drafts: Pick<Drafts, 'changes' | 'repeats'>,
+): Record<string, number> {
   const { tokens, distinct, newFacts, groundedFacts } = answer;
   return {
     hasAnswer: unit(Number(answer !== NO_ANSWER)),

@@ -3,6 +3,7 @@ import { isBareDraft } from '../../contract/rules/events.js';
 import { type Actions, noteAction, startActions } from '../agreement/sketch.js';
 import { readAnswer } from '../answer/reading.js';
 import { noteReturned, type Returned, startReturned } from '../answer/returned.js';
+import { answerKeyOf, answerTextOf } from '../answer/same.js';
 import { sizeOf } from '../calls/arguments.js';
 import type { Observation, ScoredCall } from '../calls/call.js';
 import { extend, type Series, startSeries } from '../series.js';
@@ -38,7 +39,7 @@ export function startFeatureState(goal: string, intent: string): FeatureState {
     hashedWords: startHashedWords(goal, intent),
     goal,
     returned: startReturned(),
-    drafts: { latest: undefined, changes: 0, repeats: 0 },
+    drafts: { latest: undefined, key: undefined, changes: 0, repeats: 0 },
     named: startNamedState(intent),
     actions: startActions(),
     args: startSeries(),
@@ -84,6 +85,6 @@ export function updateFeatureState(
 
 /** Takes an event's draft, after its call. The signals of a bare draft are the run's own at that moment. */
 export function noteDraft({ drafts, goal, returned, named }: FeatureState, event: RunEvent): void {
-  addDraft(drafts, readAnswer(event.draft, goal, returned));
+  addDraft(drafts, readAnswer(event.draft, goal, returned), answerKeyOf(answerTextOf(event.draft)));
   if (isBareDraft(event)) named.atDraft = event.signals ?? named.atDraft;
 }

@@ -35,7 +35,7 @@ test('agreement is 1 for equal answers, 0 for unrelated ones, and null alone', (
   expect(agreementsOf(answers('Oslo'))).toEqual([null]);
 });
 
-test('a draft stands in for a result', () => {
+test('a draft is the answer where there is no result', () => {
   expect(agreementsOf([{ result: 'Oslo' }, { events: [{ id: '1', draft: 'Oslo' }] }])).toEqual([1, 1]);
 });
 
@@ -49,6 +49,12 @@ test('an attempt whose check failed loses to one that passed, however many agree
     2,
   );
   expect(chosen(policyWith({ wrongAnswerCost: 1 }), [tested('a', 'failed')]).next).toBe('another');
+});
+
+test.each(['', "I don't know."])('%j never wins, however sure and however often it comes', (result) => {
+  const none = { result, confidence: 0.99 };
+  expect(chosen(policyWith(), [none, none, { result: 'Lisbon', confidence: 0.1 }]).best).toBe(2);
+  expect(chosen(policyWith(), [none]).next).toBe('another');
 });
 
 test('without costs, next follows the recovery gate up to the most attempts', () => {

@@ -1,0 +1,130 @@
+// When two answers are the same one. Drafts, the choice among attempts and a file's expected answers all ask here.
+import { LIMITS } from '../../contract/limits.js';
+import { jsonIn } from '../../contract/text.js';
+import { textOf } from '../calls/arguments.js';
+import { caseless, isAscii } from '../words.js';
+
+/** An answer as text. JSON reads the same whether it came as a value or in a string, and in any order of keys. */
+export function answerTextOf(answer: unknown): string {
+  if (typeof answer !== 'string') return textOf(answer);
+  const text = answer.trim();
+  return /^[{[]/.test(text) ? textOf(jsonIn(text) ?? text) : text;
+}
+
+const DECIMAL = String.raw`(?:\d{1,3}(?:,\d{3}){1,6}(?!\d)|\d{1,30})(?:\.\d{1,30})?|\.\d{1,30}`;
+
+/** A sign on either side of a currency, digits, and what scales them. Dates, versions and ids do not match. */
+const NUMBER = new RegExp(
+  String.raw`(?<![\w./,)\p{Sc}-])([-+]?\p{Sc}?-?)(${DECIMAL})(?:[/⁄](\d{1,9})|[eE]([-+]?\d{1,2})| ?(%|percent|thousand|million|billion))?(?![\w/]|[.,-]\d)`,
+  'gu',
+);
+const SCALES: Record<string, number> = {
+  '%': 0.01,
+  percent: 0.01,
+  thousand: 1e3,
+  million: 1e6,
+  billion: 1e9,
+};
+
+const DIGITS = new Intl.NumberFormat('en', { useGrouping: false, maximumSignificantDigits: 12 });
+
+function plainNumber(
+  _: string,
+  sign: string,
+  digits: string,
+  divisor?: string,
+  exponent?: string,
+  scale?: string,
+): string {
+  const written = digits.replaceAll(',', '');
+  const factor = (10 ** Number(exponent ?? 0) * (SCALES[scale ?? ''] ?? 1)) / Number(divisor ?? 1);
+  // Digits that need no arithmetic stay as they are, since a double would round a long id.
+  const value = factor === 1 ? written : DIGITS.format(Number(written) * factor);
+  const plain = value.includes('.') ? value.replace(/\.?0*$/, '').replace(/^\.|^$/, '0$&') : value;
+  return sign.includes('-') && plain !== '0' ? `-${plain}` : plain;
+}
+
+/** The text with one spelling for each number: `1/4`, `25%` and `.250` are `0.25`, and `-$40` is `-40`. */
+export function withPlainNumbers(text: string): string {
+  return (isAscii(text) ? text : text.normalize('NFKC').replaceAll('−', '-'))
+    .replace(/\\[dt]?frac\{(\d{1,9})\}\{(\d{1,9})\}/g, '$1/$2')
+    .replace(/\\(?:boxed|text)\{([^{}]{0,200})\}/g, '$1')
+    .replace(NUMBER, plainNumber);
+}
+
+const CODE = /^[[{]|[{};]\s*$|^\s*(?:def|class|function|select|import|return)\b.*[(:=+*/-]/im;
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/gu;
+const EDGES = /^[\p{Ps}\p{Pi}\p{Sc}"'`*_#¿¡]+|[\p{Pe}\p{Pf}\p{Sc}"'`*_.!?…。、—–]+$/gu;
+
+/** The article, and not the option in "A is right" or "I pick A here". */
+const ARTICLE = /(?:(?<=^|[.!?]\s)A|(?<!\S)a) (?!is\b|and\b|or\b)(?=[\p{L}\d])/gu;
+
+/** Words that frame an answer, and are not part of it. */
+const FRAMING = new Set(
+  `an the is are was were be it its it's in on at of to for by and that this so i we my think believe answer
+  result option choice correct final probably likely sure certainly actually after checking again still`.split(
+    /\s+/,
+  ),
+);
+
+function wordsIn(text: string): string[] {
+  const words = caseless(withPlainNumbers(text).replace(ARTICLE, ''))
+    .replace(UNSPACED, ' $& ')
+    .split(/[\s,;:]+/)
+    .map((word) => word.slice(0, LIMITS.nameCharacters).replace(EDGES, ''))
+    .filter(Boolean);
+  const own = words.filter((word) => !FRAMING.has(word));
+  return own.length > 0 ? own : words.slice(-1);
+}
+
+/** Equal for answers that differ only in framing, case and the spelling of numbers. In code and data, every character counts. */
+export function answerKeyOf(text: string): string {
+  if (CODE.test(text)) return text.replace(/\s/g, '');
+  return (
+    wordsIn(text)
+      .join(' ')
+      .replace(/ ?([+*/<>=^]) ?/g, '$1') || text
+  );
+}
+
+const NEGATION = /^(?:no|not|never|none|cannot|false|incorrect|.+n['’]t|不|没)$/;
+
+/** Rewordings of one answer share at least this much of the shorter one's words. */
+const SHARED_WORDS = 0.75;
+
+/**
+ * Whether two answers say the same, in the same words or others. In doubt they do: a rewording that
+ * is taken for a change makes a needless recovery look like a rescue.
+ */
+export function isSameAnswer(first: unknown, second: unknown, goal = ''): boolean {
+  const texts = [first, second].map(answerTextOf);
+  if (new Set(texts.map(answerKeyOf)).size === 1) return true;
+  if (texts.every((text) => CODE.test(text))) return false;
+
+  const asked = new Set(wordsIn(goal));
+  const all = texts.map((text) => new Set(wordsIn(text)));
+  const [short = [], long = []] = all
+    .map((words) => {
+      const added = [...words].filter((word) => !asked.has(word));
+      return added.length > 0 ? added : [...words];
+    })
+    .sort((a, b) => a.length - b.length);
+  if (short.some((word) => NEGATION.test(word)) !== long.some((word) => NEGATION.test(word))) return false;
+  const lost = short.filter((word) => !all.every((words) => words.has(word)));
+  const namesSomething = (word: string): boolean => /[\d/_]|^[a-z]$/.test(word);
+  return short.length > 0 && !lost.some(namesSomething) && lost.length <= (1 - SHARED_WORDS) * short.length;
+}
+
+const NO_ANSWER = /^(?:n\/a|no answer|not sure|no idea)?[\s.?!…]*$/;
+const GIVES_UP =
+  /^(?:(?:i['’]?m |i am )?sorry|unfortunately|i apologi[sz]e)?[\s,.]*(?:but )?(?:i (?:do(?: not|n['’]?t) (?:know|have (?:enough|that|the|access))|(?:can ?not|can['’]t|could(?: not|n['’]t)) (?:answer|determine|find|help|say|tell|provide|assist))|(?:i['’]m |i am |i was )?(?:unable|not able) to|i(?:['’]m| am) not sure|i have no idea)/;
+
+/** Nothing, or a short "I don't know" that does not go on to guess. `[]`, `0` and `None` are answers. */
+export function isNonAnswer(answer: unknown): boolean {
+  const text = caseless(answerTextOf(answer));
+  if (text.length > LIMITS.nameCharacters) return false;
+  const rest = text.replace(GIVES_UP, '');
+  return (
+    NO_ANSWER.test(text) || (rest !== text && !/\b(?:but|however|though|guess|probably|maybe)\b/.test(rest))
+  );
+}
