@@ -17,7 +17,7 @@ function attempt(number: number, complaint: string, task = 'tree') {
     goal: 'Write a script that prints a tree',
     events: [
       edit('tree.py', script),
-      passed('test', { output: '*' }),
+      passed('test', { status: 'ok', output: '*' }),
       failed('review', complaint, { args: script }),
     ],
   };
