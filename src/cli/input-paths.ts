@@ -1,6 +1,6 @@
 // Turns the paths on a command line into files that can be read several times.
 import { createReadStream, fstatSync } from 'node:fs';
-import { access, constants, readdir, stat } from 'node:fs/promises';
+import { access, constants, readdir, realpath, stat } from 'node:fs/promises';
 import { join, sep } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { codeOf } from '../contract/error-code.js';
@@ -10,9 +10,9 @@ import type { InputFile } from '../formats/files.js';
 import { openSpool } from './spool.js';
 
 export const FILES_HELP =
-  'files or folders of CSV, JSON, NDJSON, workbooks, Inspect logs or OTLP JSON; - for standard input';
+  'files or folders of tables, JSON, exported traces, logs or benchmark results; - for standard input';
 
-const DATA_FILE = /\.((csv|tsv|json|jsonl|ndjson)(\.gz)?|xlsx|eval)$/i;
+const DATA_FILE = /\.((csv|tsv|json|jsonl|ndjson)(\.gz)?|xlsx|parquet|eval|traj)$/i;
 
 /** Hidden files, and the lock file that Excel keeps beside an open workbook. */
 const HIDDEN = /^(\.|~\$)/;
@@ -21,9 +21,15 @@ export async function findInputs(paths: string[]): Promise<InputFile[]> {
   const files: InputFile[][] = [];
   for (const name of new Set(paths)) {
     const isFolder = name !== '-' && (await stat(name).catch(cannotRead(name))).isDirectory();
-    files.push(isFolder ? await filesIn(name) : [{ name, path: await readablePath(name), found: false }]);
+    files.push(isFolder ? await filesIn(name) : [{ name, path: await readablePath(name) }]);
   }
-  return files.flat();
+  // A file that is reached twice, by name and in its folder or through a link, is read once.
+  const distinct = new Map<string, InputFile>();
+  for (const file of files.flat()) {
+    const real = await realpath(file.path);
+    if (!distinct.has(real) || !file.found) distinct.set(real, file);
+  }
+  return [...distinct.values()];
 }
 
 export async function openInput(name: string): Promise<Open> {
@@ -50,12 +56,12 @@ async function filesIn(folder: string): Promise<InputFile[]> {
   const files: InputFile[] = [];
   for (const name of wanted.sort().map((entry) => join(folder, entry))) {
     if ((await stat(name).catch(cannotRead(name))).isFile())
-      files.push({ name, path: await readablePath(name), found: true });
+      files.push({ name, path: await readablePath(name), found: folder });
   }
   if (files.length > 0) return files;
   throw new Problem(
     400,
-    `the folder ${folder} holds no .csv, .tsv, .json, .jsonl, .ndjson, .xlsx or .eval file`,
+    `the folder ${folder} holds no .csv, .tsv, .json, .jsonl, .ndjson, .xlsx, .parquet, .eval or .traj file`,
   );
 }
 

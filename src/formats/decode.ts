@@ -3,12 +3,8 @@ import { isUtf8 } from 'node:buffer';
 import { pipeline, Readable } from 'node:stream';
 import { DecodeStream, decodeBuffer } from 'encoding-sniffer';
 
-/** Each gives its input from the start, every time that it is called. */
+/** Gives its input from the start, every time that it is called. */
 export type Open = () => AsyncIterable<Uint8Array>;
-export type OpenText = () => AsyncIterable<string>;
-
-/** `digest` is a hash of its bytes, from which items without an id get one. */
-export type TextFile = { text: OpenText; digest: () => Promise<string> };
 
 /** Past the mark, the library would look for a web page's `<meta charset>`. */
 const MARK = { maxBytes: 3 };
@@ -21,7 +17,7 @@ export function decodeStream(bytes: AsyncIterable<Uint8Array>, encoding?: string
   return pipeline(Readable.from(bytes), new DecodeStream({ ...MARK, userEncoding: encoding }), () => {});
 }
 
-/** `isUtf8` for a stream. */
+/** `isUtf8`, for a stream. */
 export async function isUtf8Stream(bytes: AsyncIterable<Uint8Array>): Promise<boolean> {
   const decoder = new TextDecoder('utf-8', { fatal: true });
   try {

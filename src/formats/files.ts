@@ -1,56 +1,193 @@
-// Several files as one stream of items.
-import { Problem } from '../contract/problem.js';
-import { Unrecognised } from './columns/mapping.js';
+// The one way through for files. Bytes become records, a known source reads those that it recognises,
+// and whatever is left is read by its columns.
+import { resolve, sep } from 'node:path';
+import { layoutOf, tellsHowItWent } from './columns/columns.js';
+import { readByColumns } from './columns/read.js';
 import { openFile } from './containers/open.js';
+import type { Records } from './containers/records.js';
+import { createIdMaker } from './ids.js';
+import { asList, isObject, type JsonObject } from './json/object.js';
 import type { FileOptions } from './options.js';
-import type { FileItem, Items, Warn } from './raw-item.js';
+import { type FileItem, type Items, objectIn, Unrecognised, type Warn } from './raw-item.js';
 import { withRepeatsSettled } from './repeats.js';
+import { HARBOR, SWE_AGENT } from './sources/benchmarks.js';
+import { INSPECT, LM_EVAL, PROMPTFOO } from './sources/evals.js';
+import { CLAUDE_CODE, CODEX, TRANSCRIPT } from './sources/logs.js';
+import { OPENHANDS } from './sources/openhands.js';
+import { type Context, failIn, type Source, type SourceFile } from './sources/source.js';
+import { foldersAbove, isReport, withReports } from './sources/swe-bench.js';
+import { LANGFUSE, LANGSMITH, OTLP, PHOENIX } from './sources/tracing-tools.js';
 
-/** `name` is what the user calls it. A file that was `found` in a folder need not hold runs. */
-export type InputFile = { path: string; name: string; found: boolean };
+/** The first that recognises a file reads it. */
+const SOURCES = [
+  OTLP,
+  LANGFUSE,
+  LANGSMITH,
+  PHOENIX,
+  CLAUDE_CODE,
+  CODEX,
+  OPENHANDS,
+  SWE_AGENT,
+  HARBOR,
+  INSPECT,
+  PROMPTFOO,
+  LM_EVAL,
+  TRANSCRIPT,
+];
+
+/** How many of a file's first records a source may recognise it by. */
+const FIRST_RECORDS = 30;
+
+/** `name` is what the user calls it. `found` is the folder that it was found in, and then it need not hold runs. */
+export type InputFile = { path: string; name: string; found?: string };
+
+/** A workbook has further `sheets`. */
+type OpenedFile = SourceFile & { sheets: Records[]; source: Source | undefined };
+
+type Reading = Context & { skipped: Unrecognised[] };
 
 /** Every file is looked over before the first item, so one that cannot be read stops the work before it starts. */
 export async function* readFiles(
-  files: InputFile[],
+  inputs: InputFile[],
   options: FileOptions,
   warn: Warn,
 ): AsyncGenerator<FileItem> {
-  const opened: Items[] = [];
-  const passedOver: Problem[] = [];
-  for (const { path, name, found } of files) {
-    const several = files.length > 1 || found;
-    const warnOfFile: Warn = (message) =>
-      warn(several && /^line \d/.test(message) ? `${name}, ${message}` : message);
-    try {
-      const items = await openFile(path, options, warnOfFile);
-      opened.push(several ? fromFile(items, name) : items);
-    } catch (error) {
-      if (found && error instanceof Unrecognised) passedOver.push(inFile(error, name));
-      else throw several && error instanceof Problem ? inFile(error, name) : error;
-    }
+  const reading: Reading = { options, warn, makeIds: createIdMaker(warn), skipped: [] };
+  const files = await openAll(inputs, reading);
+  const reports = files.every(isReport) ? [] : files.filter(isReport);
+  const toolsFolders = new Set(
+    files.flatMap(({ source, found }) => (source && source !== TRANSCRIPT && found) || []),
+  );
+
+  const all: Items[] = [];
+  const sources = new Set<Source>();
+  for (const file of files.filter((each) => !reports.includes(each))) {
+    const amongOutputs = toolsFolders.has(file.found ?? '');
+    const source = amongOutputs && file.source === TRANSCRIPT ? undefined : file.source;
+    if (source && sources.has(source)) continue;
+    const own = source ? files.filter((other) => other.source === source) : [file];
+    const opening =
+      source?.open(own, reading) ?? byColumns(file, amongOutputs, reading).catch(failIn(file.name));
+    all.push(...(await unlessSkipped(opening, own, reading)));
+    if (source) sources.add(source);
   }
-  const [first] = passedOver;
-  if (first && opened.length === 0) throw first;
+
+  const [first] = reading.skipped;
+  if (first && all.length === 0) throw first;
   if (first)
     warn(
-      `passed over ${passedOver.length} of ${files.length} files as holding no runs; the first is ${first.message}`,
+      `passed over ${reading.skipped.length} of ${inputs.length} files as holding no runs; the first is ${first.message}`,
     );
-  yield* withRepeatsSettled(opened, options, warn);
+  yield* withRepeatsSettled(reports.length > 0 ? await withReports(all, reports, warn) : all, options, warn);
 }
 
-function inFile({ status, message }: Problem, name: string): Problem {
-  return new Problem(status, `${name}: ${message}`);
+/** A file that was named must be understood. One that was found in a folder is counted instead. */
+async function unlessSkipped<Value>(
+  opening: Promise<Value>,
+  files: Pick<InputFile, 'found'>[],
+  { skipped }: Reading,
+): Promise<Value[]> {
+  try {
+    return [await opening];
+  } catch (error) {
+    if (!(error instanceof Unrecognised && files.every(({ found }) => found))) throw error;
+    for (const _ of files) skipped.push(error);
+    return [];
+  }
 }
 
-function fromFile(items: Items, file: string): Items {
-  return {
-    ...items,
-    async *read() {
-      try {
-        for await (const { kind, raw } of items.read()) yield { kind, raw: { ...raw, file } };
-      } catch (error) {
-        throw error instanceof Problem ? inFile(error, file) : error;
-      }
-    },
-  };
+/** The shallowest first, so that the files inside a run's own folder need never be opened. */
+async function openAll(inputs: InputFile[], reading: Reading): Promise<OpenedFile[]> {
+  const opened = new Map<InputFile, OpenedFile>();
+  const runFolders = new Set<string>();
+  const depthOf = ({ path }: InputFile): number => resolve(path).split(sep).length;
+  let inside = 0;
+  for (const input of inputs.toSorted((a, b) => depthOf(a) - depthOf(b))) {
+    if (foldersAbove(input.path).some((folder) => runFolders.has(folder))) {
+      inside++;
+      continue;
+    }
+    const name = inputs.length > 1 || input.found ? input.name : undefined;
+    for (const file of await unlessSkipped(
+      open(input, name, reading).catch(failIn(name)),
+      [input],
+      reading,
+    )) {
+      opened.set(input, file);
+      const folder = file.source?.folderOf?.(file);
+      if (folder) runFolders.add(resolve(folder));
+    }
+  }
+  if (inside > 0)
+    reading.warn(
+      `${inside} files lie inside the folders of ${runFolders.size} runs, and are no runs of their own`,
+    );
+  return inputs.flatMap((input) => opened.get(input) ?? []);
+}
+
+async function open(
+  { path, found }: InputFile,
+  name: string | undefined,
+  { options, warn }: Context,
+): Promise<OpenedFile> {
+  const sheets = await openFile(path, options, warn);
+  const records = sheets[0] as Records;
+  const outline = records.document ? [records.document.outline] : [];
+  const file = { ...records, path, name, found, sheets, first: outline };
+  const recognised = (): Source | undefined =>
+    SOURCES.find(({ recognises }) => file.first.some((record) => recognises(record, file)));
+  // An object is known by its outline if it can be, since its records may be too large to hold.
+  if (!recognised() && !records.document?.isOneRecord) file.first = await firstRecordsOf(records);
+  // Thousands of files may be open at once, so only what their source looks at again is kept.
+  return { ...file, source: recognised(), first: file.first.slice(0, 1) };
+}
+
+/** A page of an API's answer gives its first record too. */
+async function firstRecordsOf({ read }: Records): Promise<JsonObject[]> {
+  const first: JsonObject[] = [];
+  for await (const raw of read()) {
+    const record = objectIn(raw);
+    if (record && first.push(record, ...asList(record.data).filter(isObject).slice(0, 1)) >= FIRST_RECORDS)
+      break;
+  }
+  return first;
+}
+
+/**
+ * Takes the first sheet that holds runs. A tool's folder is full of prompts and summaries that look a little like
+ * runs, so a file `amongOutputs` must have verdicts, confidences or events under their own names.
+ */
+async function byColumns(file: OpenedFile, amongOutputs: boolean, context: Context): Promise<Items> {
+  let refusal: unknown;
+  for (const records of file.sheets) {
+    const warnings: string[] = [];
+    const warn: Warn = (message) =>
+      context.warn(file.name && /^line \d/.test(message) ? `${file.name}, ${message}` : message);
+    try {
+      const layout = await layoutOf(records, 'file', context.options, (message) => warnings.push(message));
+      if (
+        amongOutputs &&
+        !layout.columns.some(
+          (column) => tellsHowItWent(column) && column.field !== 'messages' && column.origin !== 'guessed',
+        )
+      )
+        throw new Unrecognised("it is not one of the tool's runs; to read it, name it");
+      for (const message of [...records.notes, ...warnings]) warn(message);
+      const items = await readByColumns(records, layout, { ...context, warn });
+      return { ...items, read: () => itemsIn(file.name, items) };
+    } catch (error) {
+      if (!(error instanceof Unrecognised)) throw error;
+      if (!file.found) for (const message of warnings) warn(message);
+      refusal ??= error;
+    }
+  }
+  throw refusal;
+}
+
+async function* itemsIn(file: string | undefined, items: Items): AsyncGenerator<FileItem> {
+  try {
+    for await (const { kind, raw } of items.read()) yield { kind, raw: { ...raw, file } };
+  } catch (error) {
+    failIn(file)(error);
+  }
 }

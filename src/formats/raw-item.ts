@@ -1,3 +1,6 @@
+import { Problem } from '../contract/problem.js';
+import { isObject, type JsonObject } from './json/object.js';
+
 export type ItemKind = 'runs' | 'events' | 'labels';
 
 /** Where an item starts: its line, from 1, in formats that have lines, and its file where there are several. */
@@ -8,7 +11,7 @@ export type RawItem = ({ value: unknown } | { problem: { field: string | null; m
 
 export type FileItem = { kind: ItemKind; raw: RawItem };
 
-/** An opened file, whose items can be read any number of times. */
+/** Opened input, whose items can be read any number of times. */
 export type Items = {
   read: () => AsyncIterable<FileItem>;
   /** False where its ids are made here, or where one run is meant to span several items. */
@@ -18,11 +21,22 @@ export type Items = {
 /** Readers report what they passed over or assumed through this. */
 export type Warn = (message: string) => void;
 
-/** For an item that has no id. Padded, so that ids sort as the items stand. */
-export function positionalId(fingerprint: string, position: number): string {
-  return `${fingerprint}-${String(position).padStart(7, '0')}`;
+/** A file that says nothing of any run. In a folder it is passed over, since it may be a summary or a config. */
+export class Unrecognised extends Problem {
+  constructor(message: string) {
+    super(422, message);
+  }
+}
+
+export function objectIn(raw: RawItem | undefined): JsonObject | undefined {
+  return raw && 'value' in raw && isObject(raw.value) ? raw.value : undefined;
 }
 
 export function describePlace({ file, line }: Place): string {
   return [file, line && `line ${line}`].filter(Boolean).join(', ');
+}
+
+/** A message, after the place that it is about. */
+export function placed(place: Place, message: string): string {
+  return [describePlace(place), message].filter(Boolean).join(': ');
 }

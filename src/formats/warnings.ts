@@ -1,3 +1,4 @@
+import { quoted } from '../contract/text.js';
 import type { Warn } from './raw-item.js';
 
 export type Warnings = { warn: Warn; list: () => string[] };
@@ -15,4 +16,9 @@ export function createWarnings(onWarning?: Warn): Warnings {
     },
     list: () => [...seen],
   };
+}
+
+export function listed(names: string[], most = 12): string {
+  const shown = names.slice(0, most).map(quoted).join(', ');
+  return names.length > most ? `${shown}, …` : shown;
 }

@@ -1,11 +1,10 @@
+// Reads one value of a record as its field takes it. Text is read generously, as people and spreadsheets write it.
 import { jsonIn } from '../../contract/text.js';
-import { countValues } from '../json/values.js';
-import { flag } from '../options.js';
-import type { Column } from './columns.js';
-import { type DateOrder, orderOf, readDate } from './dates.js';
+import { structureIn } from '../json/parse.js';
+import { type DateOrder, readDate } from './dates.js';
+import { FIELDS, type Field } from './fields.js';
 import {
   type DecimalMark,
-  isAmbiguous,
   markOf,
   outOf,
   ROUNDING,
@@ -14,13 +13,15 @@ import {
   withoutRounding,
 } from './numbers.js';
 
-/** What a single cell cannot tell, and the whole file or the user's options do. */
-export type Conventions = {
-  /** Each is undefined where the file leaves it open. A cell that depends on it is then a misfit. */
-  decimal: DecimalMark | undefined;
-  dates: DateOrder | undefined;
-  /** The top of the scale, for columns where it is not 1. */
-  scales: Map<Column, number>;
+/** What a cell is for, and what it cannot tell by itself: the whole file or the user's options do. */
+export type CellFormat = {
+  field: Field;
+  /** The name of the one signal that it holds. */
+  signal?: string;
+  decimal?: DecimalMark | undefined;
+  dates?: DateOrder | undefined;
+  /** The top of a confidence's scale, where it is not 1. */
+  scale?: number | undefined;
 };
 
 /** A cell that holds something else than its column should. */
@@ -29,97 +30,84 @@ export class Misfit {
 }
 
 const NO_VALUE = /^(|-+|–|—|n\/?a|#n\/a|<na>|nan|nat|null|none|\\n)$/i;
+/** The run or its grader broke, which says nothing of whether the answer was right. */
+const NO_VERDICT = /^(error(ed)?|timeout|timed out|skip(ped)?|unknown|pending)$/i;
 
 // Spreadsheets save their booleans in the language that they run in.
 const TRUE =
-  /^(true|t|yes|y|1([.,]0+)?|pass(ed)?|c|correct|right|wahr|vrai|verdadero|verdadeiro|vero|waar)$/i;
-const FALSE = /^(false|f|no|n|0([.,]0+)?|fail(ed)?|i|incorrect|wrong|falsch|faux|falso|onwaar)$/i;
+  /^(true|t|yes|y|1([.,]0+)?|pass(ed)?|c|correct|right|success(ful)?|succeeded|(re)?solved|wahr|vrai|verdadero|verdadeiro|vero|waar)$/i;
+const FALSE = /^(false|f|no|n|0([.,]0+)?|fail(ed|ure)?|i|incorrect|wrong|falsch|faux|falso|onwaar)$/i;
+const NEGATED = /^(?:not[ _-]|un)(?=\w{4})/i;
 
 const LIST_SEPARATORS = ['\n', '|', ';', ','];
-const PYTHON_LIST = /^\[\s*'[^'\\]*'(\s*,\s*'[^'\\]*')*\s*\]$/;
 
-/** A cell's value as JSON would hold it: undefined when it has none, or else a Misfit. */
-export function readCell(cell: string, column: Column, conventions: Conventions): unknown {
-  const content = cell.trim();
+/** Undefined when the cell has no value, or else a Misfit. A cell of JSON or Parquet need not be text. */
+export function readCell(cell: unknown, format: CellFormat): unknown {
+  const { field, signal } = format;
+  const type = FIELDS[field];
+  if (cell === null || cell === undefined) return undefined;
+  if (typeof cell !== 'string' && (field === 'result' || field === 'expected')) return cell;
+  if (typeof cell === 'object')
+    return ['json', 'list', 'words'].includes(type) ? cell : new Misfit('a single value');
+  if (typeof cell === 'number' && (type === 'name' || type === 'number')) return cell;
+  if (typeof cell === 'number' && signal !== undefined) return { [signal]: cell };
+
+  const content = `${cell}`.trim();
   if (content === '') return undefined;
-  if (column.type === 'text') return cell;
-  if (column.type === 'name') return content;
-  if (NO_VALUE.test(content)) return undefined;
-  switch (column.type) {
+  if (type === 'text') return `${cell}`;
+  if (type === 'name') return content;
+  if (NO_VALUE.test(content) || (field === 'correct' && NO_VERDICT.test(content))) return undefined;
+  switch (type) {
     case 'word':
       return content.toLowerCase();
     case 'flag':
       return readFlag(content) ?? new Misfit('true or false, yes or no, 1 or 0');
     case 'share':
-      return readShare(content, conventions.scales.get(column) ?? 1, column.lenient);
+      return readShare(content, format.scale ?? 1);
     case 'number':
-      return readAmount(content, conventions.decimal);
+      return readAmount(content, format.decimal);
     case 'time':
-      return readTimeIn(content, conventions.dates);
+      return (
+        readDate(content)[format.dates ?? 'day-first'] ??
+        new Misfit('a date from 1970 to 2099, such as 2026-01-31')
+      );
     case 'list':
       return readList(content);
     case 'words':
       return readList(content.toLowerCase());
-    case 'json':
-      if (column.signal !== undefined && !content.startsWith('{'))
-        return readSignal(content, column.signal, conventions.decimal);
-      return jsonIn(content) ?? cell;
+    case 'json': {
+      if (field === 'messages') return structureIn(cell);
+      if (signal === undefined || content.startsWith('{')) return jsonIn(content) ?? cell;
+      const amount = readAmount(content, format.decimal);
+      return amount instanceof Misfit ? amount : { [signal]: amount };
+    }
   }
 }
 
-export function readFlag(content: string): boolean | undefined {
+/** Undefined for a value that says neither yes nor no. */
+export function readFlag(value: unknown): boolean | undefined {
+  const content = typeof value === 'object' ? '' : `${value}`.trim();
   if (TRUE.test(content)) return true;
-  if (FALSE.test(content)) return false;
-  const number = Number(content);
-  return Math.abs(number - 1) <= ROUNDING
-    ? true
-    : content !== '' && Math.abs(number) <= ROUNDING
-      ? false
-      : undefined;
+  if (FALSE.test(content) || TRUE.test(content.replace(NEGATED, ''))) return false;
+  const number = content === '' ? Number.NaN : Number(content);
+  return Math.abs(number - 1) <= ROUNDING ? true : Math.abs(number) <= ROUNDING ? false : undefined;
 }
 
-function readShare(content: string, top: number, guessed: boolean): number | Misfit {
+function readShare(content: string, top: number): number | Misfit {
   const number = readNumber(content);
   if (!number) return new Misfit('a number, such as 0.85 or 85%');
-  const share = withoutRounding(outOf(smallestReading(number), number.percent ? 100 : top));
-  return guessed && (share < 0 || share > 1) ? new Misfit('between 0 and 1') : share;
-}
-
-function readSignal(content: string, name: string, decimal: DecimalMark | undefined): object {
-  const amount = readAmount(content, decimal);
-  return amount instanceof Misfit ? amount : { [name]: amount };
-}
-
-function readTimeIn(content: string, order: DateOrder | undefined): string | Misfit {
-  const time = readDate(content);
-  if (!order && time['day-first'] !== time['month-first'] && !orderOf(time))
-    return new Misfit(`a date with one reading: pass ${flag('dates', 'day-first')}, or "month-first"`);
-  return (
-    time[order ?? orderOf(time) ?? 'day-first'] ?? new Misfit('a date from 1970 to 2099, such as 2026-01-31')
-  );
+  return withoutRounding(outOf(smallestReading(number), number.percent ? 100 : top));
 }
 
 function readAmount(content: string, decimal: DecimalMark | undefined): number | Misfit {
   const number = readNumber(content);
-  if (number && !decimal && isAmbiguous(number))
-    return new Misfit(`a number with one reading: pass ${flag('decimal', 'point')}, or "comma"`);
   const amount = number && !number.percent ? number[markOf(number) ?? decimal ?? 'point'] : undefined;
   return amount ?? new Misfit('a number without a unit');
 }
 
-/** At most how many values `readCell` builds inside a cell. */
-export function valuesInCell(cell: string, { type }: Column): number {
-  if (type === 'json') return countValues(cell);
-  if (type !== 'list' && type !== 'words') return 0;
-  let count = 0;
-  for (const _ of cell.matchAll(/[\n|;,[{]/g)) count++;
-  return count;
-}
-
 function readList(content: string): unknown {
-  if (PYTHON_LIST.test(content)) return content.split("'").filter((_, index) => index % 2 === 1);
-  const list = content.startsWith('[') ? jsonIn(content) : undefined;
-  if (list) return list;
+  const list = structureIn(content);
+  if (Array.isArray(list)) return list;
   const separator = LIST_SEPARATORS.find((mark) => content.includes(mark));
   const items = separator ? content.split(separator) : [content];
   return items.map((item) => item.trim()).filter((item) => item !== '');

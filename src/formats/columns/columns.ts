@@ -1,10 +1,13 @@
-// Decides what each column of a table holds.
+// Decides which column of a table, or which path into a record, fills which field.
+import { LIMITS } from '../../contract/limits.js';
 import { Problem } from '../../contract/problem.js';
-import { quoted } from '../../contract/text.js';
-import { flag } from '../options.js';
-import type { Warn } from '../raw-item.js';
+import type { Records } from '../containers/records.js';
+import { type JsonObject, valueAt } from '../json/object.js';
+import { countValues, limitValues } from '../json/values.js';
+import { type FileOptions, flag } from '../options.js';
+import { objectIn, placed, type Warn } from '../raw-item.js';
+import { listed } from '../warnings.js';
 import {
-  type CellType,
   EVENT_FIELDS,
   FIELD_BY_KEY,
   FIELDS,
@@ -13,136 +16,202 @@ import {
   LABEL_FIELDS,
   RUN_FIELDS,
   SUBSTANCE,
+  USUAL,
+  USUAL_PATHS,
+  usualFieldOf,
 } from './fields.js';
-import { guessFields } from './guesses.js';
-import { listed, type Mapping, SIGNAL_PREFIX, Unrecognised } from './mapping.js';
+import { fieldOfHeading, type Mapping, mappingOf, SIGNAL_PREFIX } from './mapping.js';
+import { missingColumn, nothingKnown } from './refusals.js';
+import { type Column, faultOfGuess, settleFormats, startSurvey, surveyCell } from './survey.js';
 
-/** A column that is read: where it stands, and which field of a row's run, event or label it fills. */
-export type Column = {
-  index: number;
-  heading: string;
-  owner: 'run' | 'event' | 'label';
-  field: Field;
-  type: CellType;
-  /** Files were once read without this column, so it never rejects a row or changes a row's id. */
-  lenient: boolean;
-  guessed?: boolean;
-  /** The name of the one signal that it holds. */
-  signal?: string;
-};
+/** `hasEvents`: its records may be events, which name their run. */
+export type Layout = { columns: Column[]; hasEvents: boolean };
 
-export type Table = { headings: string[]; line: number; columns: Column[]; rowsAreEvents: boolean };
+/**
+ * What the records are. In a `file` anything may be guessed. A `post` is held whole, and only its tables
+ * have guesses. A known `source` has found its own fields, which only the user's names can change.
+ */
+export type Setting = 'file' | 'post' | 'source';
 
-/** Says which field a heading stands for, if any. */
-export type Naming = Mapping & { fieldOf: (heading: string) => Field | undefined };
+const NAMES: Field[] = ['agent', 'id', 'task', 'version', 'environment'];
+const LISTS = ['events', 'labels', 'turns', 'messages'];
+export const ROW_COUNTER = /^([^\p{L}\p{N}]*|index|idx|indexlevel0|row|no|nr|unnamed\d+)$/u;
 
-const LENIENT: ReadonlySet<Field> = new Set(['result', 'signals', 'draft', 'messages', 'gated']);
-const ROW_COUNTER = /^([^\p{L}\p{N}]*|index|idx|row|no|nr|unnamed\d+)$/u;
+/** A field that does the same job leaves no room for a guess. */
+const ALTERNATIVES: Partial<Record<Field, Field>> = { correct: 'labels', messages: 'events' };
 
-/** The fields' own names, overlaid with the user's. */
-export function namingOf(mapping: Mapping): Naming {
-  const fields = new Map([...FIELD_BY_KEY].filter(([, field]) => !mapping.fields.has(field)));
-  for (const heading of mapping.signals.values()) fields.delete(keyOf(heading));
-  for (const [field, heading] of mapping.fields)
-    if (heading !== '' || field === 'id') fields.set(keyOf(heading), field);
-  return { ...mapping, fieldOf: (heading) => fields.get(keyOf(heading)) };
-}
+/** Reads all the records once. Throws `Unrecognised` where they say nothing of how a run went. */
+export async function layoutOf(
+  records: Records,
+  setting: Setting,
+  options: FileOptions,
+  warn: Warn,
+): Promise<Layout> {
+  const { table } = records;
+  const mapping = mappingOf(options.columns);
+  const { candidates, names, first } = await surveyed(records, setting, mapping, options);
+  const named = candidates.filter(({ origin }) => origin === 'named');
+  const missing = named.find(({ name, survey }) => !survey.exists && !table?.headings.includes(name));
+  if (missing) throw missingColumn(missing, records, first);
 
-/** The table whose header is on `line`. Its guessed columns have yet to be checked against their values. */
-export function tableOf(headings: string[], line: number, naming: Naming): Table {
-  const positions = positionsOf(headings, line, naming);
-  const rowsAreEvents = positions.has('run') && (positions.has('seq') || positions.has('tool'));
-  const table: Table = { headings, line, columns: [], rowsAreEvents };
-  function add(field: Field, index: number, more?: Partial<Column>): void {
-    const owner = field in LABEL_FIELDS ? 'label' : rowsAreEvents && field in EVENT_FIELDS ? 'event' : 'run';
-    const lenient = LENIENT.has(field) || (field === 'cost' && !rowsAreEvents);
-    if (owner === 'run' && !(field in RUN_FIELDS)) return;
-    table.columns.push({
-      index,
-      heading: headings[index] ?? '',
-      owner,
-      field,
-      type: FIELDS[field],
-      lenient,
-      ...more,
-    });
-  }
-
-  for (const [field, index] of positions) {
-    if (field !== 'run') add(field, index);
-    else if (rowsAreEvents || !positions.has('id')) add('id', index, { owner: 'run' });
-  }
-  for (const [signal, index] of signalsOf(headings, line, naming)) add('signals', index, { signal });
-  if (rowsAreEvents) return table;
-
-  const spare = ignoredIn(table).map((index) => headings[index] ?? '');
-  for (const [field, heading] of guessFields(
-    spare,
-    (field) => positions.has(field) || naming.fields.has(field),
-  ))
-    add(field, headings.indexOf(heading), { lenient: true, guessed: true });
-  return table;
-}
-
-/** Positions of the columns that are passed over, apart from row counters. */
-export function ignoredIn({ headings, columns }: Table): number[] {
-  const read = new Set(columns.map(({ index }) => index));
-  return headings.flatMap((heading, index) =>
-    read.has(index) || ROW_COUNTER.test(keyOf(heading)) ? [] : index,
+  const known = candidates.filter(
+    (column) => column.origin === 'named' || (column.origin === 'own' && !isNamesake(column)),
   );
+  const has = (field: Field): boolean => known.some((column) => column.field === field);
+  const hasEvents = has('run') && (!table || has('seq') || has('tool'));
+  const columns = hasEvents
+    ? known
+    : known.flatMap((column) => ofRun(column, table !== undefined, has('id')));
+  refuseTwins(columns, records);
+  if (!hasEvents && (setting === 'file' || table))
+    columns.push(...guessesAmong(candidates, columns, mapping, warn));
+
+  const isRead = (name: string): boolean =>
+    columns.some((column) => `${column.name}.`.startsWith(`${name}.`));
+  const ignored = names.filter((name) => !isRead(name) && !(table && ROW_COUNTER.test(keyOf(name))));
+  const isOurs = !table && (hasEvents || setting !== 'file' || (has('agent') && has('id')));
+  const isPlain = ignored.length === 0 && columns.every(({ origin }) => origin !== 'guessed');
+  const hasSubstance = columns.some(tellsHowItWent);
+  if (!hasSubstance && !isOurs && !(isPlain && (columns.length > 0 || !table)))
+    throw nothingKnown(records, first);
+  if (has('expected') && !columns.some(({ field }) => field === 'result'))
+    throw new Problem(
+      422,
+      `there is no answer to compare: name both, as in ${flag('columns', 'result=A,expected=B')}`,
+    );
+
+  settleFormats(columns, table?.delimiter ?? ',', options, warn);
+  if (ignored.length > 0) warnOfIgnored(ignored, table ? 'column' : 'field', warn);
+  if (table && hasEvents && has('result'))
+    warn(
+      `"result" was read as the run's answer; if it is what each call returned, pass ${flag('columns', 'output=result')}`,
+    );
+  return { columns, hasEvents };
 }
 
-const REMEDY = `name the columns with ${flag('columns', 'confidence=Score,correct=Passed')}`;
+/** How many of the first records a refusal looks at, for what to suggest. */
+const RECORDS_KEPT = 20;
 
-export function requireSubstance(table: Table): void {
-  const { headings, columns, line } = table;
-  if (columns.some(({ field }) => SUBSTANCE.has(field))) return;
-  if (columns.length > 0 && ignoredIn(table).length === 0 && !columns.some(({ guessed }) => guessed)) return;
-  throw new Unrecognised(
-    `line ${line}: no "confidence" or "correct" column among ${listed(headings)}; ${REMEDY}`,
-  );
-}
+/** Every column that might fill a field, with what its values show. `names` are the records' own keys. */
+async function surveyed(
+  { read, table }: Records,
+  setting: Setting,
+  mapping: Mapping,
+  options: FileOptions,
+): Promise<{ candidates: Column[]; names: string[]; first: JsonObject[] }> {
+  const candidates: Column[] = [];
+  function add(name: string, field: Field, origin: Column['origin'], signal?: string): void {
+    const scale = Number(options.scale ?? (name.includes('%') ? 100 : 1));
+    candidates.push({ name, field, origin, signal, scale, dates: options.dates, survey: startSurvey() });
+  }
+  const headingOf = (name: string): string =>
+    table?.headings.find((heading) => keyOf(heading) === keyOf(name)) ?? name;
+  // A blank heading, as pandas gives its index, can be named as the id.
+  for (const [field, name] of mapping.fields)
+    if (name !== '' || (field === 'id' && table?.headings.includes(''))) add(headingOf(name), field, 'named');
+  for (const [signal, name] of mapping.signals) add(headingOf(name), 'signals', 'named', signal);
+  const taken = new Set(candidates.map(({ name }) => name));
 
-export function warnOfIgnored(table: Table, warn: Warn): void {
-  const ignored = ignoredIn(table).map((index) => table.headings[index] ?? '');
-  if (ignored.length === 0) return;
-  const hint = ignored.some((heading) => (FIELD_BY_KEY.get(keyOf(heading)) ?? '') in EVENT_FIELDS)
-    ? 'rows are events only beside a "run" column and a "seq" or "tool" column'
-    : `${REMEDY}, and those that hold other numbers with signals=NAME`;
-  warn(`ignored the column${ignored.length > 1 ? 's' : ''} ${listed(ignored)}; to read more, ${hint}`);
-}
-
-function positionsOf(headings: string[], line: number, naming: Naming): Map<Field, number> {
-  const positions = new Map<Field, number>();
-  for (const [index, heading] of headings.entries()) {
-    const field = naming.fieldOf(heading);
-    if (!field) continue;
-    const earlier = positions.get(field);
-    if (earlier !== undefined) {
-      const both = `columns ${earlier + 1} and ${index + 1} both hold "${field}"`;
-      throw new Problem(422, `line ${line}: ${both}; rename or remove one`);
+  const names = new Set<string>();
+  function meet(name: string): void {
+    names.add(name);
+    if (taken.has(name)) return;
+    const own = fieldOfHeading(name, mapping);
+    if (own && (table || own === name)) add(name, own, 'own');
+    if (table && SIGNAL_PREFIX.test(name)) add(name, 'signals', 'own', name.replace(SIGNAL_PREFIX, ''));
+    for (const path of [name, ...USUAL_PATHS.filter((usual) => usual.startsWith(`${name}.`))]) {
+      const usual = usualFieldOf(path);
+      if (usual && (usual !== own || (!table && own !== name))) add(path, usual, 'guessed');
     }
-    positions.set(field, index);
   }
-  for (const [field, heading] of naming.fields)
-    if (!positions.has(field) && heading !== '') throw missing(field, heading, headings, line);
-  return positions;
+  for (const heading of table?.headings ?? []) meet(heading);
+
+  const first: JsonObject[] = [];
+  let [count, values] = [0, 0];
+  for await (const raw of read()) {
+    if (setting === 'post' && ++count > LIMITS.requestItems)
+      throw new Problem(
+        413,
+        `a request holds at most ${LIMITS.requestItems.toLocaleString('en')} items: use calibrant import`,
+      );
+    const record = objectIn(raw);
+    if (!record) continue;
+    if (first.length < RECORDS_KEPT) first.push(record);
+    if (!table && setting !== 'source') for (const name in record) if (!names.has(name)) meet(name);
+    // A post is held whole, and a file a record at a time.
+    if (setting !== 'post') values = 0;
+    for (const column of candidates) {
+      const cell = valueAt(record, column.name);
+      values += valuesIn(cell, column);
+      limitValues(values);
+      surveyCell(column, cell, raw);
+    }
+  }
+  return { candidates, names: [...names], first };
 }
 
-/** Those that the user names, and those headed as pandas flattens them: `signals.logprob`. */
-function signalsOf(headings: string[], line: number, { signals }: Mapping): Map<string, number> {
-  const positions = new Map<string, number>();
-  for (const [index, heading] of headings.entries())
-    if (SIGNAL_PREFIX.test(heading)) positions.set(heading.replace(SIGNAL_PREFIX, ''), index);
-  for (const [signal, wanted] of signals) {
-    const index = headings.findIndex((heading) => keyOf(heading) === keyOf(wanted));
-    if (index < 0) throw missing('signals', wanted, headings, line);
-    positions.set(signal, index);
-  }
-  return positions;
+/** At most how many values are built from a cell's text. */
+function valuesIn(cell: unknown, { field }: Column): number {
+  const type = FIELDS[field];
+  if (typeof cell !== 'string' || !['json', 'list', 'words'].includes(type)) return 0;
+  return type === 'json' ? countValues(cell) : cell.length - cell.replace(/[\n|;,[{]/g, '').length;
 }
 
-function missing(field: Field, heading: string, headings: string[], line: number): Problem {
-  const cause = `no column ${quoted(heading)} among ${listed(headings)}`;
-  return new Unrecognised(`line ${line}: ${cause}; check ${flag('columns', `${field}=HEADING`)}`);
+export function tellsHowItWent({ field, survey }: Column): boolean {
+  return field === 'expected' || (SUBSTANCE.has(field) && (survey.fits > 0 || !LISTS.includes(field)));
+}
+
+/** It has one of our names, and means something else: `agent` as an object, or `turns` as a count. */
+function isNamesake({ field, survey: { fits, misfits } }: Column): boolean {
+  const type = typeof misfits.first?.cell;
+  if (fits > 0 || misfits.count === 0) return false;
+  return NAMES.includes(field) ? type === 'object' : LISTS.includes(field) && type !== 'object';
+}
+
+/** The column, if a record that is a run can use it. */
+function ofRun(column: Column, isTable: boolean, hasId: boolean): Column[] {
+  const { field, origin } = column;
+  if (field === 'run') return hasId ? [] : [{ ...column, field: 'id' }];
+  const isLabel = field in LABEL_FIELDS && (isTable || origin === 'named' || field === 'correct');
+  return field in RUN_FIELDS || field === 'expected' || isLabel ? [column] : [];
+}
+
+function refuseTwins(columns: Column[], { table }: Records): void {
+  for (const column of columns) {
+    const twin = columns.find(({ field, signal }) => field === column.field && signal === column.signal);
+    if (!table || !twin || twin === column) continue;
+    const [first, second] = [twin, column].map(({ name }) => table.headings.indexOf(name) + 1);
+    throw new Problem(
+      422,
+      placed(table, `columns ${first} and ${second} both hold "${column.field}"; rename or remove one`),
+    );
+  }
+}
+
+/** For each field that is still open, the first of its usual names whose values fit. */
+function guessesAmong(candidates: Column[], columns: Column[], mapping: Mapping, warn: Warn): Column[] {
+  const guesses: Column[] = [];
+  const has = (field?: Field): boolean =>
+    (field !== undefined && mapping.fields.has(field)) ||
+    [...columns, ...guesses].some((column) => column.field === field);
+  for (const [key, field] of USUAL) {
+    const guess = candidates.find(({ name, origin }) => origin === 'guessed' && keyOf(name) === key);
+    // Beside a transcript, which has the agent's own answer, `answer` is the expected one.
+    if (!guess || has(field) || has(ALTERNATIVES[field]) || (key === 'answer' && has('messages'))) continue;
+    const fault = faultOfGuess(guess);
+    if (fault === undefined) guesses.push(guess);
+    else if (fault) warn(`${listed([guess.name])} was not read as "${field}", since ${fault}`);
+  }
+  const pairs = guesses.map(({ field, name }) => `${field}=${name}`).join(',');
+  if (pairs)
+    warn(`guessed ${pairs}; to change a guess, pass ${flag('columns', 'FIELD=NAME')}, with no NAME for none`);
+  return guesses;
+}
+
+function warnOfIgnored(ignored: string[], noun: string, warn: Warn): void {
+  const hint =
+    noun === 'column' && ignored.some((name) => (FIELD_BY_KEY.get(keyOf(name)) ?? '') in EVENT_FIELDS)
+      ? 'rows are events only beside a "run" column and a "seq" or "tool" column'
+      : `name them with ${flag('columns', 'FIELD=NAME')}, and those that hold other numbers with signals=NAME`;
+  warn(`ignored the ${noun}${ignored.length > 1 ? 's' : ''} ${listed(ignored)}; to read more, ${hint}`);
 }

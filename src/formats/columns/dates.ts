@@ -24,7 +24,7 @@ const EITHER_ORDER = /^(?<first>\d\d?)[-/.] ?(?<second>\d\d?)[-/.] ?(?<year>\d{4
 
 /** Spreadsheets count days from the end of 1899. Read as Unix seconds, these would all be 1 January 1970. */
 const SERIAL_DAY = /^\d{5}([.,]\d+)?$/;
-const SERIAL_DAY_OF_1970 = 25_569;
+export const SERIAL_DAY_OF_1970 = 25_569;
 const SECONDS_A_DAY = 86_400;
 
 /** Longer text is no time, and is not worth matching. */
@@ -33,7 +33,7 @@ const LONGEST = 100;
 /** Reads the usual spellings of a date, with or without a time of day. Without a zone it is UTC. */
 export function readDate(cell: string): WrittenTime {
   if (cell.length > LONGEST) return inBothOrders(null);
-  const standard = SERIAL_DAY.test(cell) ? fromSerialDay(cell) : readTime(cell);
+  const standard = SERIAL_DAY.test(cell) ? fromSerialDay(Number(cell.replace(',', '.'))) : readTime(cell);
   if (standard) return inBothOrders(standard);
 
   const text = cell.normalize('NFKC').toLowerCase().replace(/\s+/g, ' ').replace(WEEKDAY, '');
@@ -60,8 +60,8 @@ function inBothOrders(time: string | null): WrittenTime {
   return { 'day-first': time, 'month-first': time };
 }
 
-function fromSerialDay(cell: string): string | null {
-  return readTime(Math.round((Number(cell.replace(',', '.')) - SERIAL_DAY_OF_1970) * SECONDS_A_DAY));
+function fromSerialDay(day: number): string | null {
+  return readTime(Math.round((day - SERIAL_DAY_OF_1970) * SECONDS_A_DAY));
 }
 
 function timeOf(parts: Parts): string | null {

@@ -1,4 +1,4 @@
-// The fields that a file's columns can fill, and how each is read.
+// The fields that a file's columns can fill, how each is read, and the names that other tools give them.
 import type { PostedEvent } from '../../contract/event.js';
 import type { PostedLabel } from '../../contract/label.js';
 import type { PostedRun } from '../../contract/run.js';
@@ -32,7 +32,8 @@ export const RUN_FIELDS = {
   events: 'json',
   messages: 'json',
   labels: 'json',
-} as const satisfies Record<Exclude<keyof PostedRun, 'correct' | 'labelsOnly'>, CellType>;
+  labelsOnly: 'flag',
+} as const satisfies Record<Exclude<keyof PostedRun, 'correct'>, CellType>;
 
 export const EVENT_FIELDS = {
   seq: 'number',
@@ -65,9 +66,17 @@ export const LABEL_FIELDS = {
   event: 'name',
   source: 'word',
   note: 'text',
-} as const satisfies Record<Exclude<keyof PostedLabel, 'at' | 'by'>, CellType>;
+  by: 'name',
+} as const satisfies Record<Exclude<keyof PostedLabel, 'at'>, CellType>;
 
-export const FIELDS = { run: 'name', ...RUN_FIELDS, ...EVENT_FIELDS, ...LABEL_FIELDS } as const;
+/** `expected` is never stored. It gives `correct`, and only where the user names it. */
+export const FIELDS = {
+  run: 'name',
+  expected: 'text',
+  ...RUN_FIELDS,
+  ...EVENT_FIELDS,
+  ...LABEL_FIELDS,
+} as const;
 export type Field = keyof typeof FIELDS;
 
 /** A row that has none of these says nothing about how a run went. */
@@ -90,3 +99,29 @@ export function keyOf(heading: string): string {
 }
 
 export const FIELD_BY_KEY = new Map(Object.keys(FIELDS).map((field) => [keyOf(field), field as Field]));
+
+/** The likeliest first. `answer` is often the expected answer, and `reward` or `score` a grade, so they come last. */
+const USUAL_NAMES: Partial<Record<Field, string>> = {
+  correct:
+    'is_correct correctness passed pass success is_success succeeded resolved is_resolved solved verdict exact_match utility grade reward reward_info.reward score',
+  confidence: 'conf confidence_score certainty probability prob p_true p_correct',
+  messages: 'traj trajectory transcript conversation conversations chat_history history steps contents',
+  goal: 'question instruction problem_statement problem prompt query input',
+  result: 'model_answer predicted_answer final_answer prediction response completion output answer',
+  task: 'task_id task_name instance_id question_id problem_id',
+  at: 'date timestamp datetime created_at started_at start_time',
+};
+
+/** By key, in the order in which they are tried. */
+export const USUAL = new Map(
+  Object.entries(USUAL_NAMES).flatMap(([field, names]) =>
+    [field, ...names.split(' ')].map((name) => [keyOf(name), field as Field] as const),
+  ),
+);
+
+/** Those that lie below a record's own fields. */
+export const USUAL_PATHS = Object.values(USUAL_NAMES).flatMap((names) => names.match(/\S+\.\S+/g) ?? []);
+
+export function usualFieldOf(name: string): Field | undefined {
+  return USUAL.get(keyOf(name));
+}

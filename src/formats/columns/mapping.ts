@@ -24,17 +24,14 @@ export function mappingOf(pairs: string | undefined): Mapping {
       throw new Problem(400, `${quoted(pair)} does not start with a field: write it as ${example}`);
     }
   }
+  if (mapping.fields.get('expected')) mapping.fields.set('correct', '');
   return mapping;
 }
 
-/** A file that says nothing of any run. In a folder it is passed over, since it may be a summary or a config. */
-export class Unrecognised extends Problem {
-  constructor(message: string) {
-    super(422, message);
-  }
-}
-
-export function listed(headings: string[], most = 12): string {
-  const shown = headings.slice(0, most).map(quoted).join(', ');
-  return headings.length > most ? `${shown}, …` : shown;
+/** The field that a table's heading fills without a guess: as the user says, or else by its own name. */
+export function fieldOfHeading(heading: string, { fields }: Mapping): Field | undefined {
+  const key = keyOf(heading);
+  const named = [...fields].find(([, name]) => name !== '' && keyOf(name) === key)?.[0];
+  const own = FIELD_BY_KEY.get(key);
+  return named ?? (own && own !== 'expected' && !fields.has(own) ? own : undefined);
 }

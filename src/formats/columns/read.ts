@@ -1,150 +1,239 @@
+// Reads records by their columns, as runs, events and labels. Every file that is of no known source ends here.
 import { createHash } from 'node:crypto';
 import { Problem } from '../../contract/problem.js';
 import { quoted } from '../../contract/text.js';
-import { type Row, readRows } from '../containers/csv.js';
-import { findHeader } from '../containers/table.js';
-import type { OpenText } from '../decode.js';
-import { limitValues } from '../json/values.js';
+import { answerKeyOf, answerTextOf } from '../../scoring/answer/same.js';
+import type { RawRecord, Records } from '../containers/records.js';
+import type { IdMaker } from '../ids.js';
+import { asList, asObject, isObject, type JsonObject, valueAt } from '../json/object.js';
+import { structureIn } from '../json/parse.js';
 import { type FileOptions, flag } from '../options.js';
-import { type Items, positionalId, type RawItem, type Warn } from '../raw-item.js';
-import type { Conventions } from './cells.js';
-import { ignoredIn, namingOf, requireSubstance, type Table, tableOf, warnOfIgnored } from './columns.js';
-import { conventionsOf } from './conventions.js';
-import { settleGuesses } from './guesses.js';
-import { mappingOf } from './mapping.js';
-import { fieldsOf, lacksId, type Notice, type RowFields, type RowProblem } from './row-fields.js';
-import { type Survey, startSurvey, surveyRow } from './survey.js';
+import {
+  type FileItem,
+  type ItemKind,
+  type Items,
+  objectIn,
+  placed,
+  type RawItem,
+  type Warn,
+} from '../raw-item.js';
+import { Misfit, readCell } from './cells.js';
+import { type Layout, ROW_COUNTER } from './columns.js';
+import { EVENT_FIELDS, FIELDS, keyOf, LABEL_FIELDS, SUBSTANCE } from './fields.js';
+import { type Column, unlikeField } from './survey.js';
 
-/** A file whose layout and conventions are known. `rows` reads it again from the top. */
-type Sheet = { rows: () => AsyncIterable<Row>; table: Table; conventions: Conventions };
+/** What was passed over in a record. Each topic is worth one warning a file. */
+export type Notice = (topic: string, message: string) => void;
 
-const SUMMARY = /^((grand |sub)?totals?|sum|average|avg|mean):?$/i;
-
-/**
- * Opens a table of runs, in the form that POST /v1/runs takes. The file is read several times and
- * never held, so its size does not matter. Trouble with the file as a whole throws a Problem here;
- * trouble with one row is that row's item.
- */
-export async function openCsv(
-  text: OpenText,
-  options: FileOptions,
-  warn: Warn,
-  maxRows = Infinity,
+/** Without `makeIds`, an item that has no id is left without one. */
+export async function readByColumns(
+  records: Records,
+  layout: Layout,
+  { options, warn, makeIds }: { options: FileOptions; warn: Warn; makeIds?: IdMaker },
 ): Promise<Items> {
-  const sheet = await openSheet(text, options, warn, maxRows);
-  const { table, conventions } = sheet;
+  const { columns, hasEvents } = layout;
+  const isTable = records.table !== undefined;
+  const hasLabelFields =
+    isTable ||
+    columns.some(({ field, origin }) => origin === 'named' && field in LABEL_FIELDS && field !== 'correct');
   const notice = oncePerTopic(warn);
-  let fingerprint: string | undefined;
+  const idAt = makeIds?.(records.digest ?? (() => fingerprintOf(records, layout)));
+  if (isTable && hasEvents && !options.verdicts) await refuseSplitVerdicts(records, columns);
 
-  async function itemOf(fields: RowFields | RowProblem, position: number): Promise<RawItem> {
-    if ('message' in fields) return { problem: fields };
-    if (table.rowsAreEvents && fields.run.id === undefined)
-      return { problem: { field: 'run', message: "is blank: give each event its run's id" } };
-    if (lacksId(fields, table)) {
-      fingerprint ??= await fingerprintOf(sheet);
-      notice(
-        'no id',
-        'rows without an id are known by their file and position: an edited copy would count again',
-      );
-      fields[table.rowsAreEvents ? 'event' : 'run'].id = positionalId(fingerprint, position);
-    }
-    return { value: table.rowsAreEvents ? eventRun(fields, position, options) : labelled(fields) };
+  async function itemOf(fields: JsonObject, position: number): Promise<FileItem> {
+    const kind = isTable ? (hasEvents ? 'events' : 'runs') : kindOf(fields);
+    if (kind === 'events' && fields.run === undefined)
+      return {
+        kind: 'runs',
+        raw: { problem: { field: 'run', message: "is blank: give each event its run's id" } },
+      };
+    // A label needs no id: it is known by what it says.
+    if (idAt && kind !== 'labels' && (fields.id ?? (kind === 'events' ? fields.seq : null) ?? null) === null)
+      fields.id = await idAt(position, kind);
+    if (isTable && hasEvents) return { kind: 'runs', raw: { value: runOfEvent(fields, position, options) } };
+    if (!isTable) readEventShares(fields, options);
+    return { kind, raw: { value: hasLabelFields && fields.run === undefined ? withLabel(fields) : fields } };
   }
 
   return {
-    mayShareIds: !table.rowsAreEvents && table.columns.some(({ field }) => field === 'id'),
+    mayShareIds: !(isTable && hasEvents) && columns.some(({ field }) => field === 'id'),
     async *read() {
       let position = 0;
-      for await (const row of sheet.rows()) {
-        const fields = fieldsOf(row, table, conventions, notice);
-        if (fields) yield { kind: 'runs', raw: { ...(await itemOf(fields, ++position)), line: row.line } };
+      for await (const record of records.read()) {
+        const raw = isTable
+          ? readRow(record, records, columns, notice)
+          : readRecord(record, columns, notice, true);
+        if (!raw) continue;
+        position++;
+        const fields = objectIn(raw);
+        const { kind, raw: item }: FileItem = fields ? await itemOf(fields, position) : { kind: 'runs', raw };
+        yield { kind, raw: { ...item, line: record.line } };
       }
     },
   };
 }
 
-async function openSheet(text: OpenText, options: FileOptions, warn: Warn, maxRows: number): Promise<Sheet> {
-  const naming = namingOf(mappingOf(options.columns));
-  const header = await findHeader(text(), naming, options.delimiter);
-  const guessed = tableOf(header.headings, header.line, naming);
-  requireSubstance(guessed);
-  if (guessed.rowsAreEvents && guessed.columns.some(({ field }) => field === 'result'))
-    warn(
-      `"result" was read as the run's answer; if it is what each call returned, pass ${flag('columns', 'output=result')}`,
-    );
-  if (header.line > 1) warn(`the header is on line ${header.line}; the lines above it were passed over`);
-
-  const survey = startSurvey();
-  let count = 0;
-  for await (const row of withoutSummary(readRows(text(), header), warn)) {
-    if (++count > maxRows)
-      throw new Problem(
-        413,
-        `a request holds at most ${maxRows.toLocaleString('en')} items: use calibrant import`,
+/** A record's values under our names. With `isJson`, those that have our names already are changed as little as can be. */
+export function readRecord(raw: RawItem, columns: Column[], notice: Notice, isJson = false): RawItem {
+  const record = objectIn(raw);
+  if (!record) return 'problem' in raw ? { problem: raw.problem } : raw;
+  const fields: JsonObject = {};
+  for (const column of columns) {
+    const { field, name, origin } = column;
+    const cell = valueAt(record, name);
+    const value = isJson && origin === 'own' && isAsPosted(cell, column) ? cell : readCell(cell, column);
+    const misfit =
+      value instanceof Misfit ? value.expected : origin === 'guessed' && unlikeField(column, value);
+    const shown = (): string => quoted(typeof cell === 'string' ? cell.trim() : cell);
+    if (misfit && origin !== 'guessed' && field !== 'signals')
+      return { problem: { field, message: `${shown()} is not ${misfit}` } };
+    if (!misfit && value !== undefined)
+      fields[field] =
+        field === 'signals' && isObject(value) ? { ...asObject(fields.signals), ...value } : value;
+    else if (`${cell ?? ''}`.trim() !== '')
+      notice(
+        field,
+        placed(
+          raw,
+          `${shown()} under ${quoted(name)} counts as blank${misfit ? `, since it is not ${misfit}` : ''}`,
+        ),
       );
-    surveyRow(survey, row, guessed);
-    // A request is held whole, and a file a row at a time.
-    limitValues(maxRows === Infinity ? survey.values.mostInRow : survey.values.total);
   }
-  const conventions = conventionsOf(survey, header.delimiter, options);
-  const table = withSettledGuesses(guessed, survey, conventions, warn);
-  requireSubstance(table);
-  warnOfIgnored(table, warn);
-  return { rows: () => withoutSummary(readRows(text(), header)), table, conventions };
+  if (fields.expected === undefined) return { value: fields };
+  const { expected, ...others } = fields;
+  return { value: { ...others, correct: isExpected(fields.result, expected) } };
 }
 
-function withSettledGuesses(table: Table, { fits }: Survey, { dates }: Conventions, warn: Warn): Table {
-  const guesses = table.columns.filter(({ guessed }) => guessed);
-  const example = `its dates may have the day or the month first: pass ${flag('dates', 'day-first')}, or "month-first"`;
-  const known = dates ? fits : new Map(fits).set('at', { fits: 0, misfits: 1, example });
-  const kept = settleGuesses(new Map(guesses.map(({ field, heading }) => [field, heading])), known, warn);
-  return { ...table, columns: table.columns.filter(({ guessed, field }) => !guessed || kept.has(field)) };
+/** Whether a run gave the expected answer, or one of a list of them. A run with no answer did not. */
+function isExpected(result: unknown, expected: unknown): boolean {
+  const [given, wanted] = [structureIn(result), structureIn(expected)];
+  const accepted = Array.isArray(wanted) && !Array.isArray(given) ? wanted : [wanted];
+  const keyOfAnswer = (answer: unknown): string => answerKeyOf(answerTextOf(answer));
+  return result !== undefined && accepted.map(keyOfAnswer).includes(keyOfAnswer(given));
 }
 
-/** Leaves out a last row that begins with a word such as "Total". */
-async function* withoutSummary(rows: AsyncIterable<Row>, warn?: Warn): AsyncGenerator<Row> {
-  let last: Row | undefined;
-  for await (const row of rows) {
-    if (last) yield last;
-    last = row;
+/** An export must come back as it was, so only flags, confidences, and numbers and times in quotes are read. */
+function isAsPosted(cell: unknown, { field }: Column): boolean {
+  const type = FIELDS[field];
+  if (typeof cell === 'object' || type === 'flag' || type === 'share') return typeof cell === 'object';
+  return typeof cell !== 'string' || (type !== 'number' && type !== 'time');
+}
+
+function readEventShares({ events }: JsonObject, { scale }: FileOptions): void {
+  for (const event of asList(events).filter(isObject)) {
+    for (const field of ['confidence', 'runConfidence', 'relevance'] as const) {
+      const share = readCell(event[field], { field, scale: field === 'confidence' ? Number(scale ?? 1) : 1 });
+      if (typeof share === 'number') event[field] = share;
+    }
   }
-  if (!last) return;
-  const caption = last.cells.map((cell) => cell.trim()).find(Boolean) ?? '';
-  if (SUMMARY.test(caption))
-    warn?.(`line ${last.line}: the row ${quoted(caption)} was passed over as a summary`);
-  else yield last;
 }
 
-/** Hashes what the file says, not how it is saved, so that saving it again in another form changes no id. */
-async function fingerprintOf({ rows, table, conventions }: Sheet): Promise<string> {
-  const hash = createHash('sha256');
-  const strict = table.columns.filter(({ lenient }) => !lenient);
-  const sorted = { ...table, columns: strict.toSorted((a, b) => (a.field < b.field ? -1 : 1)) };
-  const others = ignoredIn(sorted);
-  for await (const row of rows()) {
-    const fields = fieldsOf(row, sorted, conventions, () => {});
-    if (!fields && !fieldsOf(row, table, conventions, () => {})) continue;
-    const values =
-      !fields || 'message' in fields ? fields && row.cells : [fields.run, fields.event, fields.label];
-    hash.update(JSON.stringify([values, others.map((index) => row.cells[index]?.trim() ?? '')]));
+/** Null for a row with no value in any column that is read, such as a row of units. */
+function readRow(row: RawRecord, { table }: Records, columns: Column[], notice: Notice): RawItem | null {
+  const raw = readRecord(row, columns, notice);
+  if ('problem' in raw) return raw;
+  const filled = Object.keys(asObject(raw.value));
+  if (filled.length === 0) {
+    notice('no values', placed(row, 'a row with no value in the columns that are read is passed over'));
+    return null;
   }
-  return hash.digest('hex').slice(0, 16);
+  if (!row.cells || columns.every(({ name }) => objectIn(row)?.[name] !== undefined)) return raw;
+  const shape = `the header has ${table?.headings.length} cells and this row has ${row.cells.length}`;
+  if (!filled.some((field) => SUBSTANCE.has(field)))
+    return { problem: { field: null, message: `${shape}: complete it` } };
+  notice('short row', placed(row, `${shape}; the cells missing at the end count as blank`));
+  return raw;
 }
 
-function eventRun({ run, event, label }: RowFields, position: number, { verdicts }: FileOptions): object {
+/** Events and labels name their run, and a run does not. */
+function kindOf(value: JsonObject): ItemKind {
+  if (
+    (value.run ?? null) === null ||
+    'events' in value ||
+    ('messages' in value && !('tool' in value || 'seq' in value))
+  )
+    return 'runs';
+  if ('correct' in value) return 'tool' in value || 'confidence' in value ? 'runs' : 'labels';
+  return 'events';
+}
+
+/** A row's fields, sorted by what they describe. */
+function partsOf(fields: JsonObject, isEvent: boolean): Record<'run' | 'event' | 'label', JsonObject> {
+  const parts: ReturnType<typeof partsOf> = { run: {}, event: {}, label: {} };
+  for (const [field, value] of Object.entries(fields)) {
+    const owner = field in LABEL_FIELDS ? 'label' : isEvent && field in EVENT_FIELDS ? 'event' : 'run';
+    parts[owner][field === 'run' ? 'id' : field] = value;
+  }
+  return parts;
+}
+
+function runOfEvent(fields: JsonObject, position: number, { verdicts }: FileOptions): JsonObject {
+  const { run, event, label } = partsOf(fields, true);
   // Events that have a time share one `seq`, which leaves their order to the time.
   event.seq ??= event.at === undefined ? position : 1;
   if (verdicts === 'event') label.event ??= event.id ?? event.seq;
-  return labelled({ run: { ...run, events: [event] }, label });
+  return withLabel({ ...run, events: [event], ...label });
 }
 
-function labelled({ run, label }: Pick<RowFields, 'run' | 'label'>): object {
+/** A verdict that has a source or a note is a label. */
+export function withLabel(fields: JsonObject): JsonObject {
+  const { run, label } = partsOf(fields, false);
   if (label.correct === undefined) return run;
-  if (Object.keys(label).length === 1) return { ...run, correct: label.correct };
-  return { ...run, labels: [run.labels ?? [], label].flat() };
+  return Object.keys(label).length === 1 ? fields : { ...run, labels: [run.labels ?? [], label].flat() };
 }
 
-function oncePerTopic(warn: Warn): Notice {
+/** Compares neighbours only, so that memory does not grow with the number of runs. */
+async function refuseSplitVerdicts(records: Records, columns: Column[]): Promise<void> {
+  if (!columns.some(({ field }) => field === 'correct')) return;
+  let last: { subject: string; correct: unknown } | undefined;
+  for await (const row of records.read()) {
+    const { agent, run, event, source, by, correct } = objectIn(readRecord(row, columns, () => {})) ?? {};
+    if (correct === undefined) continue;
+    const subject = JSON.stringify([agent, run, event, source, by]);
+    if (last?.subject === subject && last.correct !== correct) {
+      const remedy = `if it judges each call, pass ${flag('verdicts', 'event')}; to let the last row count, "run"`;
+      throw new Problem(422, placed(row, `"correct" changes within one run; ${remedy}`));
+    }
+    last = { subject, correct };
+  }
+}
+
+/** Stored runs have ids made with this list, so changing it would double them at their next import. */
+const HASHED_AS_TEXT = [
+  'result',
+  'expected',
+  'signals',
+  'draft',
+  'messages',
+  'turns',
+  'gated',
+  'by',
+  'labelsOnly',
+];
+
+/** Hashes what a table says, not how it is saved, so that saving it again in another form changes no id. */
+async function fingerprintOf(records: Records, { columns, hasEvents }: Layout): Promise<string> {
+  const byValue = columns
+    .filter(
+      ({ field, origin }) =>
+        origin !== 'guessed' && !HASHED_AS_TEXT.includes(field) && (hasEvents || field !== 'cost'),
+    )
+    .toSorted((a, b) => (a.field.replace(/^run$/, 'id') < b.field.replace(/^run$/, 'id') ? -1 : 1));
+  const asText = (records.table?.headings ?? []).flatMap((heading, index) =>
+    byValue.some(({ name }) => name === heading) || ROW_COUNTER.test(keyOf(heading)) ? [] : index,
+  );
+  const hash = createHash('sha256');
+  for await (const row of records.read()) {
+    const raw = readRow(row, records, byValue, () => {});
+    if (!raw && !readRow(row, records, columns, () => {})) continue;
+    const fields = raw && objectIn(raw);
+    const values = fields ? Object.values(partsOf(fields, hasEvents)) : raw && row.cells;
+    hash.update(JSON.stringify([values, asText.map((index) => row.cells?.[index]?.trim() ?? '')]));
+  }
+  return hash.digest('hex');
+}
+
+export function oncePerTopic(warn: Warn): Notice {
   const told = new Set<string>();
   return (topic, message) => {
     if (!told.has(topic)) warn(message);

@@ -1,11 +1,15 @@
-// A first pass over a table, which gathers clues to how it is written.
-
-import type { Row } from '../containers/csv.js';
-import { Misfit, readCell, readFlag, valuesInCell } from './cells.js';
-import type { Column, Table } from './columns.js';
+// What a column's values show: whether they fit its field, and how its numbers and dates are written.
+// A file that can be read in two ways is refused here, before any of it is stored.
+import { nameProblem } from '../../contract/names.js';
+import { Problem } from '../../contract/problem.js';
+import { quoted } from '../../contract/text.js';
+import { asList, asObject, firstOf } from '../json/object.js';
+import { type FileOptions, flag } from '../options.js';
+import { type Place, placed, type Warn } from '../raw-item.js';
+import { isTranscript } from '../transcripts/transcript.js';
+import { type CellFormat, Misfit, readCell } from './cells.js';
 import { type DateOrder, orderOf, readDate } from './dates.js';
-import type { Field } from './fields.js';
-import { countFit, type Fit } from './guesses.js';
+import { FIELDS } from './fields.js';
 import {
   type DecimalMark,
   isAmbiguous,
@@ -14,102 +18,179 @@ import {
   smallestReading,
   withoutRounding,
 } from './numbers.js';
-import { misfitOf } from './values.js';
 
-export type Sighting = { line: number; cell: string; column: Column };
+/** `name` is a heading or a path. `origin` says why it fills its field: the user said so, it has the field's name, or a usual one. */
+export type Column = CellFormat & { name: string; origin: 'named' | 'own' | 'guessed'; survey: Survey };
 
-/** The first cell that can be read in two ways, and the ways that other cells allow. */
-export type Clues<Way> = { doubtful?: Sighting; ways: Set<Way> };
+type Sighting = Place & { cell: unknown };
 
-/** How the confidences without a % sign lie in one column. */
-export type Spread = { fractions: number; aboveOne: number; first?: Sighting; largest: number };
+/** A kind of cell: how many there are, and the first. */
+type Count = { count: number; first?: Sighting };
 
-export type Survey = {
-  decimal: Clues<DecimalMark>;
-  /** The marks in lenient columns, which count only where the others give none. */
-  lenientMarks: Set<DecimalMark>;
-  dates: Clues<DateOrder>;
-  spreads: Map<Column, Spread>;
-  /** In all lists and JSON cells, and in those of the fullest row. */
-  values: { total: number; mostInRow: number };
-  fits: Map<Field, Fit>;
-  lastVerdict?: { run: string; correct: boolean };
-  /** Where two rows of one run first disagree about `correct`. */
-  splitVerdict?: number;
+type Survey = {
+  /** Whether any record has the column, if only as a blank. */
+  exists: boolean;
+  fits: number;
+  misfits: Count & { reason?: string; areOneWord: boolean };
+  marks: Set<DecimalMark>;
+  orders: Set<DateOrder>;
+  /** The first number or date that can be read in two ways. */
+  doubtful?: Sighting;
+  /** Confidences without a % sign. `nearOne` are a little above 1 and have decimals, as on a scale that has small values. */
+  fractions: Count;
+  nearOne: number;
+  aboveOne: Count & { largest: number };
 };
 
 export function startSurvey(): Survey {
   return {
-    decimal: { ways: new Set() },
-    lenientMarks: new Set(),
-    dates: { ways: new Set() },
-    spreads: new Map(),
-    fits: new Map(),
-    values: { total: 0, mostInRow: 0 },
+    exists: false,
+    fits: 0,
+    misfits: { count: 0, areOneWord: true },
+    marks: new Set(),
+    orders: new Set(),
+    fractions: { count: 0 },
+    nearOne: 0,
+    aboveOne: { count: 0, largest: 0 },
   };
 }
 
-export function surveyRow(survey: Survey, { cells, line }: Row, table: Table): void {
-  let values = 0;
-  for (const column of table.columns) {
-    const sighting = { line, column, cell: cells[column.index]?.trim() ?? '' };
-    values += valuesInCell(sighting.cell, column);
-    if (column.guessed) surveyGuess(survey, sighting);
-    if (column.signal !== undefined || column.type === 'share' || column.type === 'number')
-      surveyNumber(survey, sighting);
-    else if (column.type === 'time') surveyDate(survey.dates, sighting);
-    else if (column.field === 'correct' && table.rowsAreEvents) surveyVerdict(survey, sighting, cells, table);
+export function surveyCell(column: Column, cell: unknown, { file, line }: Place): void {
+  const { survey, field } = column;
+  const sighting = { cell, file, line };
+  const type = column.signal === undefined ? FIELDS[field] : 'number';
+  survey.exists ||= cell !== undefined;
+  if (cell === undefined || cell === null) return;
+  if (type === 'share' || (type === 'number' && typeof cell === 'string')) surveyNumber(column, sighting);
+  if (type === 'time' && surveyDate(survey, sighting)) {
+    survey.fits++;
+    return;
   }
-  survey.values.total += values;
-  survey.values.mostInRow = Math.max(survey.values.mostInRow, values);
+  const value = readCell(cell, column);
+  const reason = value instanceof Misfit ? value.expected : unlikeField(column, value);
+  if (reason === undefined) {
+    survey.fits += Number(value !== undefined && !(Array.isArray(value) && value.length === 0));
+    return;
+  }
+  tally(survey.misfits, sighting);
+  survey.misfits.reason ??= `${quoted(cell)} is not ${reason}`;
+  survey.misfits.areOneWord &&= cell === survey.misfits.first?.cell && /^\D+$/.test(`${cell}`);
 }
 
-function surveyGuess({ fits }: Survey, { cell, column }: Sighting): void {
-  // The order of day and month is not known yet, and either will do here.
-  const readings = (['day-first', 'month-first'] as const)
-    .slice(0, column.type === 'time' ? 2 : 1)
-    .map((dates) => readCell(cell, column, { decimal: 'point', dates, scales: new Map() }));
-  const value = readings.find((reading) => !(reading instanceof Misfit)) ?? readings[0];
-  if (value !== undefined) countFit(fits, column.field, misfitOf(column.field, cell, value));
+const EVENT_CLUES = ['tool', 'confidence', 'runConfidence', 'draft'];
+
+/** What a value that could be read would have to be, to bear out that its column is this field. */
+export function unlikeField({ field }: CellFormat, value: unknown): string | undefined {
+  if (value === undefined) return undefined;
+  if (field === 'confidence' && !(Number(value) >= 0 && Number(value) <= 1)) return 'between 0 and 1';
+  if (field === 'task' && nameProblem(`${value}`)) return 'a name';
+  if (Array.isArray(value) && value.length === 0) return undefined;
+  if (field === 'messages' && !isTranscript(value)) return 'a list of chat messages';
+  // A span has `events` too, of another kind.
+  if (
+    field === 'events' &&
+    !asList(value).some((event) => firstOf(asObject(event), EVENT_CLUES) !== undefined)
+  )
+    return 'a list of calls';
+  return (field === 'labels' || `${field}` === 'turns') && !Array.isArray(value) ? 'a list' : undefined;
 }
 
-function surveyNumber(survey: Survey, sighting: Sighting): void {
-  const number = readNumber(sighting.cell);
+function tally(kind: Count, sighting: Sighting): void {
+  kind.count++;
+  kind.first ??= sighting;
+}
+
+function surveyNumber({ survey, field, scale = 1 }: Column, sighting: Sighting): void {
+  const number = readNumber(`${sighting.cell}`.trim());
   if (!number) return;
   const mark = markOf(number);
-  if (mark) (sighting.column.lenient ? survey.lenientMarks : survey.decimal.ways).add(mark);
-  if (sighting.column.lenient) return;
-  if (sighting.column.type === 'number') {
-    if (isAmbiguous(number)) survey.decimal.doubtful ??= sighting;
+  if (mark) survey.marks.add(mark);
+  if (FIELDS[field] !== 'share') {
+    if (isAmbiguous(number)) survey.doubtful ??= sighting;
   } else if (!number.percent) {
-    const spread = survey.spreads.get(sighting.column) ?? { fractions: 0, aboveOne: 0, largest: 0 };
-    survey.spreads.set(sighting.column, spread);
     const value = withoutRounding(smallestReading(number));
-    spread.largest = Math.max(spread.largest, value);
-    if (value > 0 && value < 1) spread.fractions++;
-    if (value > 1) {
-      spread.aboveOne++;
-      spread.first ??= sighting;
-    }
+    if (value > 0 && value < 1) tally(survey.fractions, sighting);
+    if (value > 1) tally(survey.aboveOne, sighting);
+    if (value > 1 && value < 1 + scale / 10 && !Number.isInteger(value)) survey.nearOne++;
+    survey.aboveOne.largest = Math.max(survey.aboveOne.largest, value);
   }
 }
 
-function surveyDate(clues: Clues<DateOrder>, sighting: Sighting): void {
-  const time = readDate(sighting.cell);
+/** Whether it is a date in either order. */
+function surveyDate(survey: Survey, sighting: Sighting): boolean {
+  const time = readDate(`${sighting.cell}`.trim());
   const order = orderOf(time);
-  if (order) clues.ways.add(order);
-  else if (time['day-first'] !== time['month-first']) clues.doubtful ??= sighting;
-  if (clues.ways.size > 1) clues.doubtful ??= sighting;
+  if (order) survey.orders.add(order);
+  if (order ? survey.orders.size > 1 : time['day-first'] !== time['month-first'])
+    survey.doubtful ??= sighting;
+  return Boolean(time['day-first'] ?? time['month-first']);
 }
 
-/** Compares neighbours only, so that memory does not grow with the number of runs. */
-function surveyVerdict(survey: Survey, { cell, line }: Sighting, cells: string[], table: Table): void {
-  const correct = readFlag(cell);
-  if (correct === undefined) return;
-  const run = table.columns
-    .filter(({ owner, field }) => owner !== 'event' && ['agent', 'id', 'event', 'source'].includes(field))
-    .map(({ index }) => cells[index]?.trim())
-    .join('\n');
-  if (survey.lastVerdict?.run === run && survey.lastVerdict.correct !== correct) survey.splitVerdict ??= line;
-  survey.lastVerdict = { run, correct };
+/** A guess stands if at least this share of its column's values fit. */
+const LEAST_FIT = 0.95;
+
+/** Why a guess does not stand. Empty for a column with no values. */
+export function faultOfGuess(column: Column): string | undefined {
+  const { fits, misfits, doubtful } = column.survey;
+  // One word among verdicts marks a run that has none. A number such as 0.4 shows that they are grades.
+  const isStray = column.field === 'correct' && misfits.areOneWord && fits > misfits.count;
+  if (fits === 0 || (!isStray && fits < LEAST_FIT * (fits + misfits.count))) return misfits.reason ?? '';
+  const doubt = doubtOfDates(column);
+  return doubt && `${quoted(doubtful?.cell)} ${doubt}`;
+}
+
+function doubtOfDates({ field, dates, survey: { doubtful, orders } }: Column): string | undefined {
+  if (FIELDS[field] !== 'time' || dates || !doubtful || orders.size === 1) return undefined;
+  const cause = orders.size > 1 ? 'is among dates of both orders' : 'may have the day or the month first';
+  return `${cause}; pass ${flag('dates', 'day-first')}, or "month-first"`;
+}
+
+/** Gives the columns their decimal mark, order of dates and scale, or throws where two readings remain. */
+export function settleFormats(columns: Column[], delimiter: string, options: FileOptions, warn: Warn): void {
+  const decimal = options.decimal ?? decimalMarkOf(columns, delimiter);
+  const shares = columns.filter(({ field }) => FIELDS[field] === 'share');
+  const anyAboveOne = shares.some(({ survey }) => survey.aboveOne.count > 0);
+  for (const column of columns) {
+    const doubt = doubtOfDates(column);
+    if (doubt) throw new Problem(422, about(column, column.survey.doubtful, doubt));
+    column.dates ??= [...column.survey.orders][0];
+    column.decimal = decimal;
+  }
+  // A column that keeps within 1 is not scaled along with another.
+  for (const column of shares)
+    column.scale =
+      anyAboveOne && column.survey.aboveOne.count === 0 ? 1 : scaleOf(column, options.scale, warn);
+}
+
+function decimalMarkOf(columns: Column[], delimiter: string): DecimalMark | undefined {
+  const marks = new Set(columns.flatMap(({ survey }) => [...survey.marks]));
+  const column = columns.find(({ field, survey }) => FIELDS[field] !== 'time' && survey.doubtful);
+  if (marks.size === 1 || !column) return [...marks][0];
+  const { doubtful } = column.survey;
+  if (marks.size === 0 && delimiter === ',' && `${doubtful?.cell}`.includes('.')) return 'point';
+  const remedy = `pass ${flag('decimal', 'point')}, or "comma"`;
+  throw new Problem(422, about(column, doubtful, `may have a decimal or a thousands mark; ${remedy}`));
+}
+
+function scaleOf(column: Column, given: string | undefined, warn: Warn): number {
+  const { fractions, nearOne, aboveOne } = column.survey;
+  // A few large values among fractions are slips, which are rejected row by row.
+  const isScaled = aboveOne.count > fractions.count;
+  if (column.name.includes('%') && (isScaled || given)) return Number(given ?? 100);
+  if (!given && isScaled) {
+    const top = aboveOne.largest > 10 ? '100' : '10';
+    const remedy = `if the scale runs to ${top}, pass ${flag('scale', top)}`;
+    throw new Problem(422, about(column, aboveOne.first, `is not between 0 and 1; ${remedy}`));
+  }
+  if (!given || given === '1' || fractions.count === 0) return Number(given ?? 1);
+  if (fractions.count > nearOne) {
+    const remedy = 'write the column on one scale, or with % signs';
+    throw new Problem(422, about(column, fractions.first, `may be out of 1 or out of ${given}; ${remedy}`));
+  }
+  warn(about(column, fractions.first, `counts as out of ${given}, like the rest`));
+  return Number(given);
+}
+
+function about({ name }: Column, sighting: Sighting | undefined, cause: string): string {
+  return placed(sighting ?? {}, `${quoted(sighting?.cell)} in the column ${quoted(name)} ${cause}`);
 }

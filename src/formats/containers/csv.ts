@@ -1,13 +1,26 @@
 import { pipeline, Readable } from 'node:stream';
 import { CsvError, parse } from 'csv-parse';
+import { parse as parseAtOnce } from 'csv-parse/sync';
 import { LIMITS } from '../../contract/limits.js';
 import { Problem } from '../../contract/problem.js';
-import { type Header, LINE_ENDS } from './table.js';
+import type { FileOptions } from '../options.js';
+import type { Records } from './records.js';
+import { HEAD_ROWS, headerAmong, type Row, tableOf } from './table.js';
 
-export type Row = { cells: string[]; line: number };
+/** `offset` is in characters from the start of the file. */
+type Header = Row & { delimiter: string; offset: number };
 
 type Parsed = CsvError | { record: string[]; raw: string };
 
+const DELIMITERS = [',', ';', '\t', '|'];
+const HEAD_CHARACTERS = 64 * 1024;
+
+/** A line, with the further lines of any quoted cell in it. The head of a file may end inside one. */
+const RECORD =
+  /(?:"(?<=(?:^|[^\w ]) *")[^"]*(?:""[^"]*)*(?:"(?= *(?:[^\w "]|$))|(?![\s\S]))|[^\r\n])*(?:\r\n?|\n|$)/g;
+
+/** A file edited on two systems has more than one kind of line end. */
+const SYNTAX = { record_delimiter: ['\r\n', '\n', '\r'], relax_quotes: true, skip_records_with_error: true };
 const LINE_END = /\r\n?|\n/g;
 const CODE_FENCE = '```';
 
@@ -17,8 +30,29 @@ const SPARE_BLANK_LINES = 2_000;
 /** Cells past these many stay joined, so that a line of nothing but delimiters takes little memory. */
 const SPARE_CELLS = 1_000;
 
-/** The rows below the header, apart from blank ones and the header said again, as in files joined together. */
-export async function* readRows(text: AsyncIterable<string>, header: Header): AsyncGenerator<Row> {
+/** The header and the delimiter are found together, among the first lines cut at each delimiter. */
+export async function openCsv(text: () => AsyncIterable<string>, options: FileOptions): Promise<Records> {
+  let head = '';
+  for await (const piece of text()) {
+    head += piece;
+    if (head.length >= HEAD_CHARACTERS) break;
+  }
+  const header = headerAmong(candidatesIn(head.slice(0, HEAD_CHARACTERS), options.delimiter), options);
+  return tableOf(header, () => readRows(text(), header), header.delimiter);
+}
+
+function* candidatesIn(head: string, given: string | undefined): Generator<Header> {
+  const stated = given === 'tab' ? '\t' : (given ?? /^"?sep=([^"\r\n])"?[\r\n]/i.exec(head)?.[1]);
+  let line = 1;
+  for (const { 0: record, index: offset } of head.matchAll(RECORD)) {
+    if (line > HEAD_ROWS) return;
+    for (const delimiter of record.trim() === '' ? [] : stated ? [stated] : DELIMITERS)
+      yield { cells: parseAtOnce(record, { ...SYNTAX, delimiter, to: 1 })[0] ?? [], delimiter, line, offset };
+    line += record.match(LINE_END)?.length ?? 0;
+  }
+}
+
+async function* readRows(text: AsyncIterable<string>, header: Header): AsyncGenerator<Row> {
   let next = header.line;
   let blankLinesLeft = SPARE_BLANK_LINES;
   for await (const parsed of parseFromHeader(text, header)) {
@@ -29,8 +63,8 @@ export async function* readRows(text: AsyncIterable<string>, header: Header): As
 
     if (!cells.every(isBlank)) {
       blankLinesLeft += 2;
-      if (line > header.line && !repeats(header, cells)) yield { cells, line };
-    } else if (cells.length !== header.headings.length && --blankLinesLeft < 0) {
+      yield { cells, line };
+    } else if (cells.length !== header.cells.length && --blankLinesLeft < 0) {
       throw new Problem(422, `line ${line}: the file is mostly blank lines; remove them`);
     }
   }
@@ -38,17 +72,16 @@ export async function* readRows(text: AsyncIterable<string>, header: Header): As
 
 function parseFromHeader(text: AsyncIterable<string>, header: Header): AsyncIterable<Parsed> {
   const parser = parse({
+    ...SYNTAX,
     delimiter: header.delimiter,
-    record_delimiter: LINE_ENDS,
-    trim: header.padded,
+    // Where the headings have spaces round them, spaces round other unquoted cells are layout too.
+    trim: header.cells.some((cell) => cell !== cell.trim()),
     raw: true,
     skip_empty_lines: true,
-    relax_quotes: true,
     relax_column_count: true,
-    ignore_last_delimiters: header.headings.length + SPARE_CELLS,
+    ignore_last_delimiters: header.cells.length + SPARE_CELLS,
     max_record_size: LIMITS.requestBytes,
     // An error takes its place among the rows. Thrown, it would overtake them and lose its line.
-    skip_records_with_error: true,
     on_skip: (error) => void parser.push(error),
   });
   // A failure of the source destroys the parser, and so reaches whoever iterates over it.
@@ -94,8 +127,4 @@ function unreadable(line: number, code: CsvError['code']): Problem {
 function isBlank(cell: string, index: number, cells: string[]): boolean {
   const content = cell.trim();
   return content === '' || (content === CODE_FENCE && index === cells.length - 1);
-}
-
-function repeats({ headings }: Header, cells: string[]): boolean {
-  return headings.every((heading, index) => cells[index]?.trim() === heading);
 }

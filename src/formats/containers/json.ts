@@ -1,47 +1,39 @@
-// JSON files that are one document with the runs inside it, such as `{"model": …, "results": […]}`.
-
-import { SUBSTANCE } from '../columns/fields.js';
-import { usualFieldOf } from '../columns/guesses.js';
-import { openRecords } from '../columns/records.js';
-import type { TextFile } from '../decode.js';
+// A JSON file: a list of records, records that follow each other, or one object with the records inside it.
+import { SUBSTANCE, usualFieldOf } from '../columns/fields.js';
 import { onlyList, withEmptyLists } from '../json/lists.js';
-import { asObject, type JsonObject } from '../json/object.js';
+import type { JsonObject } from '../json/object.js';
 import { streamJson } from '../json/stream.js';
-import { unwrapped } from '../json/wrapping.js';
-import type { FileOptions } from '../options.js';
-import type { Items, RawItem, Warn } from '../raw-item.js';
-import { isInspectLog, openSamples } from '../sources/inspect.js';
+import { objectIn, type RawItem, type Warn } from '../raw-item.js';
+import type { Records } from './records.js';
 
 const LISTS = ['runs', 'samples', 'simulations', 'results', 'records', 'rows', 'examples', 'items', 'data'];
 
-/** A list of records, records that follow each other, or a document. */
-export async function openJson({ text, digest }: TextFile, options: FileOptions, warn: Warn): Promise<Items> {
-  const json = (): AsyncIterable<string> => unwrapped(text());
+export async function openJson(json: () => AsyncIterable<string>, warn: Warn): Promise<Records> {
+  const read = (): AsyncIterable<RawItem> => streamJson(json(), warn);
   const outline = await outlineOf(json);
-  if (isInspectLog(outline)) {
-    const samples = (): AsyncIterable<string> =>
-      withEmptyLists(onlyList(json(), 'samples'), 2, (field) => field === 'events');
-    return openSamples(outline, () => streamJson(samples(), warn), options, warn);
+  if (!outline) return { read, notes: [] };
+
+  function list(path: string, emptied?: string): AsyncIterable<RawItem> {
+    const text = onlyList(json(), path);
+    return streamJson(emptied ? withEmptyLists(text, emptied) : text, warn);
   }
-  const list = isRun(outline) ? undefined : LISTS.find((field) => Array.isArray(outline[field]));
-  if (list) warn(`the runs were taken from the list "${list}"`);
-  const records = (): AsyncIterable<RawItem> => streamJson(list ? onlyList(json(), list) : json(), warn);
-  return openRecords(records, digest, options, warn);
+  const field = isRun(outline) ? undefined : LISTS.find((name) => Array.isArray(outline[name]));
+  const document = { outline, list, isOneRecord: !field };
+  return field
+    ? { read: () => list(field), document, notes: [`the runs were taken from the list "${field}"`] }
+    : { read, document, notes: [] };
 }
 
-/** The file's one object, with its lists emptied. Empty where the file is a list, or several objects. */
-async function outlineOf(json: () => AsyncIterable<string>): Promise<JsonObject> {
+/** Undefined where the file is a list, or several objects. */
+async function outlineOf(json: () => AsyncIterable<string>): Promise<JsonObject | undefined> {
   for await (const chunk of json()) {
-    if (chunk.trimStart().startsWith('[')) return {};
+    if (chunk.trimStart().startsWith('[')) return undefined;
     if (chunk.trim() !== '') break;
   }
   const items: RawItem[] = [];
-  for await (const item of streamJson(
-    withEmptyLists(json(), 1, () => true),
-    () => {},
-  ))
-    if (items.push(item) > 1) return {};
-  return asObject(asObject(items[0]).value);
+  for await (const item of streamJson(withEmptyLists(json()), () => {}))
+    if (items.push(item) > 1) return undefined;
+  return objectIn(items[0]);
 }
 
 /** A run may have a list under one of those names too. A summary may have `correct`, but as a count. */
@@ -51,4 +43,30 @@ function isRun(outline: JsonObject): boolean {
     if (field === 'correct') return typeof value === 'boolean';
     return field === 'messages' ? typeof value === 'object' : SUBSTANCE.has(key);
   });
+}
+
+const OPENING = /^(?:\s*(?:\/\/|#|```)[^\r\n]*[\r\n])+/;
+const CLOSING_FENCE = /[\r\n]```\s*$/;
+const EDGE_CHARACTERS = 1_000;
+
+/**
+ * JSON text without the comment lines above it, or the code fence that it was copied with.
+ * Line breaks stay, so that messages name the right line.
+ */
+export async function* unwrapped(chunks: AsyncIterable<string>): AsyncGenerator<string> {
+  let held = '';
+  let opened = false;
+  for await (const chunk of chunks) {
+    held += chunk;
+    if (held.length < 2 * EDGE_CHARACTERS) continue;
+    if (!opened) held = withoutOpening(held);
+    opened = true;
+    yield held.slice(0, -EDGE_CHARACTERS);
+    held = held.slice(-EDGE_CHARACTERS);
+  }
+  yield (opened ? held : withoutOpening(held)).replace(CLOSING_FENCE, '');
+}
+
+function withoutOpening(text: string): string {
+  return text.replace(OPENING, (lines) => lines.replace(/[^\r\n]/g, ''));
 }

@@ -1,35 +1,67 @@
-// Opens one file of any size and format.
+// Bytes become records. The container is told from the content, since names and media types are often wrong.
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { LIMITS } from '../../contract/limits.js';
-import { readerFor } from '../body.js';
-import { Unrecognised } from '../columns/mapping.js';
+import { Problem } from '../../contract/problem.js';
 import { decodeStream, isUtf8Stream, type Open } from '../decode.js';
 import { inflating } from '../gzip.js';
-import { unwrapped } from '../json/wrapping.js';
-import type { FileOptions } from '../options.js';
-import type { Items, Warn } from '../raw-item.js';
+import { isNdjson } from '../json/parse.js';
+import { streamNdjson } from '../json/stream.js';
+import { type FileOptions, flag } from '../options.js';
+import { Unrecognised, type Warn } from '../raw-item.js';
+import { openCsv } from './csv.js';
+import { openJson, unwrapped } from './json.js';
+import type { Records } from './records.js';
 
-const ZIP_SIGNATURE = 'PK\x03\x04';
+const NOT_UTF8 = `the file is not UTF-8, so unless it has a byte-order mark it was read as Windows-1252; name another with ${flag('encoding', 'NAME')}`;
 
-export async function openFile(path: string, options: FileOptions, warn: Warn): Promise<Items> {
-  for await (const start of createReadStream(path, { end: 3, encoding: 'latin1' })) {
-    // Loaded here, so that no other file waits for its libraries.
-    if (start === ZIP_SIGNATURE) return (await import('./zip.js')).openArchive(path, options, warn);
+/** A workbook gives the records of each sheet, and any other file one set. */
+export async function openFile(path: string, options: FileOptions, warn: Warn): Promise<Records[]> {
+  const bytes: Open = () => createReadStream(path);
+  // Loaded here, so that no other file waits for their libraries.
+  for await (const signature of createReadStream(path, { end: 3, encoding: 'latin1' })) {
+    if (signature === 'PK\x03\x04') return (await import('./archive.js')).openArchive(path, options, warn);
+    if (signature !== 'PAR1') break;
+    return [{ ...(await (await import('./parquet.js')).openParquet(path)), digest: () => digestOf(bytes) }];
   }
-  return openBytes(() => createReadStream(path), options, warn);
+  return [await openText(await inflating(bytes), options, warn)];
 }
 
-export async function openBytes(open: Open, options: FileOptions, warn: Warn): Promise<Items> {
-  const bytes = await inflating(open);
+export async function openText(bytes: Open, options: FileOptions, warn: Warn): Promise<Records> {
   const encoding = options.encoding ?? ((await isUtf8Stream(bytes())) ? 'utf-8' : undefined);
   const text = (): AsyncIterable<string> => decodeStream(bytes(), encoding);
-  const start = await startOf(unwrapped(text()));
-  if (start === '') throw new Unrecognised('the file is empty');
-  return readerFor(start).file({ text, digest: () => digestOf(bytes) }, options, warn);
+  const json = (): AsyncIterable<string> => unwrapped(text());
+  const container = containerOf(await startOf(json()));
+  if (!container) throw new Unrecognised('the file is empty');
+
+  const records: Records =
+    container === 'csv'
+      ? await openCsv(text, options)
+      : container === 'json'
+        ? await openJson(json, warn)
+        : { read: () => streamNdjson(json(), warn), notes: [] };
+  if (!encoding) records.notes.push(NOT_UTF8);
+  return container === 'csv' ? records : { ...records, digest: () => digestOf(bytes) };
 }
 
-/** Enough to tell the format by: up to the start of the second line. */
+/** By how a text begins. Undefined if it is blank. */
+export function containerOf(text: string): 'ndjson' | 'json' | 'csv' | undefined {
+  const start = text.trimStart();
+  if (/^(PK\p{Cc}{2}|ÐÏ\p{Cc}à|PAR1\p{Cc})/u.test(start))
+    throw new Problem(
+      415,
+      'this is a workbook or an archive, not text: save the sheet as CSV, or give an .xlsx, .parquet or .eval file to calibrant import',
+    );
+  if (start.slice(0, 2).includes('\0'))
+    throw new Problem(
+      415,
+      `this is not text in a known encoding: save it as UTF-8, or pass ${flag('encoding', 'utf-16le')}`,
+    );
+  if (start === '') return undefined;
+  return isNdjson(start) ? 'ndjson' : /^(\{|\[\s*[{["\]])/.test(start) ? 'json' : 'csv';
+}
+
+/** Up to the start of the second line. */
 async function startOf(chunks: AsyncIterable<string>): Promise<string> {
   let start = '';
   for await (const chunk of chunks) {
@@ -42,5 +74,5 @@ async function startOf(chunks: AsyncIterable<string>): Promise<string> {
 async function digestOf(open: Open): Promise<string> {
   const hash = createHash('sha256');
   for await (const chunk of open()) hash.update(chunk);
-  return hash.digest('hex').slice(0, 16);
+  return hash.digest('hex');
 }

@@ -1,88 +1,81 @@
-import { parse } from 'csv-parse/sync';
-import { Problem } from '../../contract/problem.js';
-import type { Naming } from '../columns/columns.js';
-import { usualFieldOf } from '../columns/guesses.js';
+// What CSV and workbooks share: which row is the header, and which rows below it are records.
+import { quoted } from '../../contract/text.js';
+import { usualFieldOf } from '../columns/fields.js';
+import { fieldOfHeading, mappingOf } from '../columns/mapping.js';
+import type { FileOptions } from '../options.js';
+import { Unrecognised } from '../raw-item.js';
+import type { RawRecord, Records } from './records.js';
 
-const DELIMITERS = [',', ';', '\t', '|'];
-const HEAD_CHARACTERS = 64 * 1024;
-const HEAD_LINES = 50;
+export type Row = { cells: string[]; line: number };
 
-/** A file edited on two systems has more than one. */
-export const LINE_ENDS = ['\r\n', '\n', '\r'];
+/** The header must be within this many rows of the top. */
+export const HEAD_ROWS = 50;
 
-export type Header = {
-  headings: string[];
-  delimiter: string;
-  /** The headings have spaces round them, so spaces round other unquoted cells are layout too. */
-  padded: boolean;
-  line: number;
-  /** In characters from the start of the file. */
-  offset: number;
-};
+const SUMMARY = /^((grand |sub)?totals?|sum|average|avg|mean):?$/i;
+const TIME_OF_DAY = /\d:\d\d:\d\d|^\d{13}$/;
 
-/** `known` counts the fields that its headings name, and `exact` those that need no guess. */
-type Candidate = Header & { known: number; exact: number };
-
-/**
- * Finds the header and the delimiter together: of the first lines, cut at each delimiter, the
- * one that names the most fields. So a title or export details may stand above the table.
- */
-export async function findHeader(
-  text: AsyncIterable<string>,
-  naming: Naming,
-  given?: string,
-): Promise<Header> {
-  const head = await headOf(text);
-  const stated = given === 'tab' ? '\t' : (given ?? /^"?sep=([^"\r\n])"?[\r\n]/i.exec(head)?.[1]);
-  let best: Candidate | undefined;
-  let line = 0;
-  for (const { 0: content, index: offset } of head.matchAll(/[^\r\n]*(?:\r\n?|\n|$)/g)) {
-    if (++line > HEAD_LINES) break;
-    if (content.trim() === '') continue;
-    for (const delimiter of stated ? [stated] : DELIMITERS) {
-      const cells = firstRecord(head.slice(offset), delimiter);
-      const headings = cells.map((cell) => cell.trim());
-      const known = new Set(
-        headings.flatMap((heading) => naming.fieldOf(heading) ?? usualFieldOf(heading) ?? []),
-      ).size;
-      const exact = new Set(headings.flatMap((heading) => naming.fieldOf(heading) ?? [])).size;
-      const padded = cells.some((cell, index) => cell !== headings[index]);
-      const candidate = { headings, delimiter, padded, line, offset, known, exact };
-      if (!best || isBetter(candidate, best)) best = candidate;
-    }
+/** The row that names the most fields, so that a title or export details may stand above the table. */
+export function headerAmong<Candidate extends Row>(
+  rows: Iterable<Candidate>,
+  options: FileOptions,
+): Candidate {
+  const mapping = mappingOf(options.columns);
+  let best: { row: Candidate; rank: number[] } | undefined;
+  for (const row of rows) {
     // One known word may be a detail such as "Version,2". Two make a header.
-    if (best && best.exact >= 2) break;
+    if (best?.rank[1] && row.line > best.row.line) break;
+    const filled = row.cells.filter((cell) => cell.trim() !== '');
+    const exact = new Set(filled.flatMap((cell) => fieldOfHeading(cell, mapping) ?? [])).size;
+    const known = new Set(filled.flatMap((cell) => fieldOfHeading(cell, mapping) ?? usualFieldOf(cell) ?? []))
+      .size;
+    // A row of data may say "agent" or "correct" too. But it has a time, or stands under a full row as wide as itself.
+    const isUnderHeader =
+      best?.row.cells.length === row.cells.length && (best.rank[4] ?? 0) >= 4 && known < 2;
+    const isData = isUnderHeader || filled.some((cell) => TIME_OF_DAY.test(cell));
+    const rank = isData ? [0] : [1, Number(exact >= 2), known, exact, filled.length];
+    const lead = rank.map((number, place) => number - (best?.rank[place] ?? 0)).find(Boolean) ?? 0;
+    if (!best || lead > 0) best = { row, rank };
   }
-  if (!best) throw new Problem(422, 'the file is empty: it needs a header, such as confidence,correct');
-  return best;
+  if (!best) throw new Unrecognised('the table is empty: it needs a header, such as confidence,correct');
+  return best.row;
 }
 
-function isBetter(candidate: Candidate, best: Candidate): boolean {
-  return (
-    (candidate.exact >= 2 && best.exact < 2) ||
-    (candidate.known - best.known || candidate.exact - best.exact || filled(candidate) - filled(best)) > 0
+/** `rows` gives those that are not blank, from the header down. */
+export function tableOf(header: Row, rows: () => AsyncIterable<Row>, delimiter?: string): Records {
+  const names = header.cells.map((cell) => cell.trim());
+  // Spaces keep equal headings apart as keys, and mean nothing in a heading.
+  const counts = new Map<string, number>();
+  const headings = names.map(
+    (name) => name + ' '.repeat(counts.set(name, (counts.get(name) ?? -1) + 1).get(name) ?? 0),
   );
-}
+  const notes =
+    header.line > 1 ? [`the header is on line ${header.line}; the lines above it were passed over`] : [];
 
-function filled({ headings }: Candidate): number {
-  return headings.filter((heading) => heading !== '').length;
-}
-
-async function headOf(text: AsyncIterable<string>): Promise<string> {
-  let head = '';
-  for await (const piece of text) {
-    head += piece;
-    if (head.length >= HEAD_CHARACTERS) break;
+  function recordOf({ cells, line }: Row): RawRecord {
+    if (cells.slice(names.length).some((cell) => cell.trim() !== '')) {
+      const message = `the header has ${names.length} cells and this row has ${cells.length}: put quotes round a cell that holds the delimiter`;
+      return { problem: { field: null, message }, line, cells };
+    }
+    return {
+      value: Object.fromEntries(headings.map((heading, index) => [heading, cells[index]])),
+      line,
+      cells,
+    };
   }
-  return head.slice(0, HEAD_CHARACTERS);
-}
 
-function firstRecord(text: string, delimiter: string): string[] {
-  const options = {
-    delimiter,
-    record_delimiter: LINE_ENDS,
-    relax_quotes: true,
-    skip_records_with_error: true,
-  };
-  return parse(text, { ...options, to: 1 })[0] ?? [];
+  async function* read(): AsyncGenerator<RawRecord> {
+    let last: Row | undefined;
+    for await (const row of rows()) {
+      // The header comes again where files were joined.
+      if (row.line <= header.line || names.every((name, index) => row.cells[index]?.trim() === name))
+        continue;
+      if (last) yield recordOf(last);
+      last = row;
+    }
+    if (!last) return;
+    const caption = last.cells.map((cell) => cell.trim()).find(Boolean) ?? '';
+    if (!SUMMARY.test(caption)) yield recordOf(last);
+    else notes.push(`line ${last.line}: the row ${quoted(caption)} was passed over as a summary`);
+  }
+  return { read, table: { headings, line: header.line, delimiter }, notes };
 }

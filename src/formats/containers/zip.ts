@@ -1,50 +1,21 @@
-// Files that are zip archives: workbooks, and Inspect's `.eval` logs.
 import { Decompress } from 'fzstd';
 import { type Entry, openPromise, type ZipFile } from 'yauzl';
 import { Problem } from '../../contract/problem.js';
-import { Unrecognised } from '../columns/mapping.js';
 import { decodeStream } from '../decode.js';
-import { withEmptyLists } from '../json/lists.js';
-import { asObject } from '../json/object.js';
-import { streamJson } from '../json/stream.js';
-import type { FileOptions } from '../options.js';
-import type { Items, RawItem, Warn } from '../raw-item.js';
-import { isInspectLog, openSamples } from '../sources/inspect.js';
-import { openWorkbook } from './workbook.js';
 
 const ZSTANDARD = 93;
 
-/** A log that is still being written has only its start. */
-const HEADER = /^(header|(_journal\/)?start)\.json$/;
-const SAMPLE = /^samples\/.*\.json$/;
-
-export async function openArchive(path: string, options: FileOptions, warn: Warn): Promise<Items> {
-  for await (const _ of members(path, /^xl\/workbook\.xml$/)) return openWorkbook(path, options, warn);
-  for await (const raw of documents(path, HEADER, warn)) {
-    const header = asObject(asObject(raw).value);
-    if (isInspectLog(header)) return openSamples(header, () => documents(path, SAMPLE, warn), options, warn);
-  }
-  throw new Unrecognised(
-    'this archive is neither an .xlsx workbook nor an Inspect log: unpack it, or save the sheet as CSV',
-  );
-}
-
-async function* documents(path: string, names: RegExp, warn: Warn): AsyncGenerator<RawItem> {
-  for await (const bytes of members(path, names)) {
-    // A sample's events repeat its messages at every turn, and are most of its size.
-    const text = withEmptyLists(decodeStream(bytes(), 'utf-8'), 1, (field) => field === 'events');
-    for await (const raw of streamJson(text, warn)) yield { ...raw, line: undefined };
-  }
-}
-
-/** Where a name comes twice, as when a sample was scored again, the later one counts. */
-async function* members(path: string, names: RegExp): AsyncGenerator<() => AsyncIterable<Uint8Array>> {
+/** The text of each member whose name is wanted. Of two with one name, as after scoring again, the later counts. */
+export async function* members(
+  path: string,
+  isWanted: (name: string) => boolean,
+): AsyncGenerator<AsyncIterable<string>> {
   const zip = await openPromise(path, { autoClose: false }).catch(refuse);
   try {
     const entries = new Map<string, Entry>();
     for await (const entry of zip.eachEntry())
-      if (names.test(entry.fileName)) entries.set(entry.fileName, entry);
-    for (const entry of entries.values()) yield () => bytesOf(zip, entry);
+      if (isWanted(entry.fileName)) entries.set(entry.fileName, entry);
+    for (const entry of entries.values()) yield decodeStream(bytesOf(zip, entry), 'utf-8');
   } catch (error) {
     refuse(error);
   } finally {

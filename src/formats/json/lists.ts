@@ -4,32 +4,30 @@ import { LIMITS } from '../../contract/limits.js';
 import { Problem } from '../../contract/problem.js';
 import { scanJson } from './scan.js';
 
-/** `list` is the field whose list the text stands in, between its brackets. */
+/** `list` is the dotted path of the list that the text stands in, between its brackets. */
 type Stretch = { text: string; list: string | undefined };
 
-const FIELD = /"([^"]*)"\s*:\s*\[$/;
+const FIELD = /"([^"]*)"\s*:\s*$/;
 const FIELD_CHARACTERS = 200;
 
-/** The list in this field of a document. */
-export async function* onlyList(chunks: AsyncIterable<string>, field: string): AsyncGenerator<string> {
+/** The list at this path of a document. */
+export async function* onlyList(chunks: AsyncIterable<string>, path: string): AsyncGenerator<string> {
   yield '[';
-  for await (const { text, list } of stretchesOf(chunks, 1)) yield list === field ? text : lineBreaksOf(text);
+  for await (const { text, list } of stretchesOf(chunks)) yield list === path ? text : lineBreaksOf(text);
   yield ']';
 }
 
-/** The text with some lists emptied: the fields of objects that stand `depth` brackets deep. */
-export async function* withEmptyLists(
-  chunks: AsyncIterable<string>,
-  depth: number,
-  isEmptied: (field: string) => boolean,
-): AsyncGenerator<string> {
-  for await (const { text, list } of stretchesOf(chunks, depth))
-    yield list !== undefined && isEmptied(list) ? lineBreaksOf(text) : text;
+/** An object, or a list of them, with the list at this path emptied. Without a path, every list is. */
+export async function* withEmptyLists(chunks: AsyncIterable<string>, path?: string): AsyncGenerator<string> {
+  for await (const { text, list } of stretchesOf(chunks))
+    yield list !== undefined && list === (path ?? list) ? lineBreaksOf(text) : text;
 }
 
-async function* stretchesOf(chunks: AsyncIterable<string>, listDepth: number): AsyncGenerator<Stretch> {
+async function* stretchesOf(chunks: AsyncIterable<string>): AsyncGenerator<Stretch> {
   let text = '';
   let start = 0;
+  // The fields that lead to the place being read, and how many brackets deep that place is inside `list`.
+  const fields: (string | undefined)[] = [];
   let depth = 0;
   let list: string | undefined;
   for await (const chunk of chunks) {
@@ -40,9 +38,19 @@ async function* stretchesOf(chunks: AsyncIterable<string>, listDepth: number): A
       [start, list] = [end, next];
     };
     const scanned = scanJson(text, start, (mark, at) => {
-      if (mark === 'open' && depth++ === listDepth && text[at] === '[')
-        cutAt(at + 1, FIELD.exec(text.slice(Math.max(0, at - FIELD_CHARACTERS), at + 1))?.[1]);
-      else if (mark === 'close' && --depth === listDepth && list !== undefined) cutAt(at, undefined);
+      if (mark === 'comma') return;
+      if (list !== undefined) {
+        depth += mark === 'open' ? 1 : -1;
+        if (depth === 0) cutAt(at, undefined);
+      } else if (mark === 'close') fields.pop();
+      else {
+        const field = FIELD.exec(text.slice(Math.max(0, at - FIELD_CHARACTERS), at))?.[1];
+        if (field === undefined || text[at] === '{') fields.push(field);
+        else {
+          depth = 1;
+          cutAt(at + 1, [...fields.filter(Boolean), field].join('.'));
+        }
+      }
     });
     cutAt(scanned, list);
     yield* stretches;

@@ -22,3 +22,23 @@ export function firstOf(object: JsonObject, fields: readonly string[]): unknown 
   for (const field of fields) if ((object[field] ?? null) !== null) return object[field];
   return undefined;
 }
+
+/** By a dotted path, such as `eval.reward` or `choices.0.text`. A field whose own name holds dots is found too. */
+export function valueAt(value: unknown, path: string): unknown {
+  if (typeof value !== 'object' || value === null) return undefined;
+  if (Object.hasOwn(value, path)) return (value as JsonObject)[path];
+  for (let dot = path.indexOf('.'); dot >= 0; dot = path.indexOf('.', dot + 1)) {
+    const found = valueAt(valueAt(value, path.slice(0, dot)), path.slice(dot + 1));
+    if (found !== undefined) return found;
+  }
+  return undefined;
+}
+
+/** The record's values by their paths, down to this many levels. */
+export function leavesOf(record: JsonObject, levels = 3): [path: string, value: unknown][] {
+  return Object.entries(record).flatMap(([key, value]): [string, unknown][] =>
+    levels > 1 && isObject(value) && Object.keys(value).length > 0
+      ? leavesOf(value, levels - 1).map(([path, leaf]) => [`${key}.${path}`, leaf])
+      : [[key, value]],
+  );
+}

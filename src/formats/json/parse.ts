@@ -1,6 +1,7 @@
 import { TOO_DEEP } from '../../contract/fields.js';
 import { LIMITS } from '../../contract/limits.js';
 import { Problem } from '../../contract/problem.js';
+import { jsonIn } from '../../contract/text.js';
 import type { RawItem, Warn } from '../raw-item.js';
 import { scanJson } from './scan.js';
 import { countValues, limitValues } from './values.js';
@@ -61,6 +62,28 @@ function withNullForNan(text: string): string {
     from = at;
   });
   return mended + text.slice(from);
+}
+
+const PYTHON_TOKEN = /'[^'\\]*(?:\\.[^'\\]*)*'|"[^"\\]*(?:\\.[^"\\]*)*"|None|True|False|nan|,?\)|\(/gs;
+const IN_JSON: Record<string, string> = {
+  None: 'null',
+  nan: 'null',
+  True: 'true',
+  False: 'false',
+  '(': '[',
+  ')': ']',
+  ',)': ']',
+  '"': '\\"',
+  "\\'": "'",
+  '\\x': '\\u00',
+};
+
+/** The list or object in a cell, as JSON or as pandas prints it. Any other value stays as it is. */
+export function structureIn(cell: unknown): unknown {
+  if (typeof cell !== 'string' || !/^\s*[[{]/.test(cell)) return cell;
+  const inJson = (token: string): string =>
+    IN_JSON[token] ?? `"${token.slice(1, -1).replace(/\\.|"/gs, (sign) => IN_JSON[sign] ?? sign)}"`;
+  return jsonIn(cell) ?? jsonIn(cell.replace(PYTHON_TOKEN, inJson)) ?? cell;
 }
 
 /** A body of one object, or a list of them. */

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import { assessQuery, ingestQuery } from '../../contract/queries.js';
-import { readerFor } from '../../formats/body.js';
+import { readJsonBody, readRunsBody } from '../../formats/body.js';
 import { decodeBody } from '../../formats/decode.js';
 import type { ItemKind } from '../../formats/items.js';
 import { type FileOptions, fileOptionsSchema } from '../../formats/options.js';
@@ -27,12 +27,12 @@ const INGEST = {
 async function handleIngest(
   kind: ItemKind,
   { c, service, access, query, readBody }: RouteRequest<z.output<typeof ingestQuery>>,
-  csv?: FileOptions,
+  file?: FileOptions,
 ): Promise<Response> {
   const warnings = createWarnings();
-  const text = decodeBody(await readBody(), csv?.encoding);
-  const reader = readerFor(text, c.env.incoming.headers['content-type'], csv !== undefined);
-  const raw = await reader.body(text, csv ?? {}, warnings.warn);
+  const text = decodeBody(await readBody(), file?.encoding);
+  const type = c.env.incoming.headers['content-type'];
+  const raw = file ? await readRunsBody(text, type, file, warnings.warn) : readJsonBody(text, type);
   // Labels inside runs are left as they are, since an import only passes on what others said.
   const by = (kind === 'labels' && access.name) || undefined;
   const receipt = await ingest(service, kind, raw, { ...query, onlyAgent: access.agent, by, warnings });
@@ -78,7 +78,7 @@ export const ingestRoutes: Route[] = [
     responses: { 200: ['One assessment, or a list for a list.', json('Assessments')] },
     async handle({ c, service, access, query, readBody }) {
       const text = decodeBody(await readBody());
-      const raw = await readerFor(text, '', false).body(text, {}, () => {});
+      const raw = readJsonBody(text);
       const assessments = await assessPosted(service, raw, { ...query, onlyAgent: access.agent });
       const one = assessments.length === 1 && !text.trimStart().startsWith('[');
       return c.json<object | undefined>(one ? assessments[0] : assessments);

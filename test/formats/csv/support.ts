@@ -1,39 +1,26 @@
-import { openCsv } from '../../../src/formats/columns/read.js';
-import { decodeStream, isUtf8Stream, type Open } from '../../../src/formats/decode.js';
-import type { FileOptions } from '../../../src/formats/options.js';
-import type { RawItem } from '../../../src/formats/raw-item.js';
+import { layoutOf } from '../../../src/formats/columns/columns.js';
+import { readByColumns } from '../../../src/formats/columns/read.js';
+import { openText } from '../../../src/formats/containers/open.js';
+import { createIdMaker } from '../../../src/formats/ids.js';
 
-export function opener(file: string | Uint8Array, chunkBytes = 65_536): Open {
+/** A file's items before validation, with its bytes arriving in chunks of this size. */
+export async function read(file, options = {}, chunkBytes = 65_536) {
   const bytes = Buffer.from(file);
-  return async function* () {
+  async function* open() {
     for (let start = 0; start < bytes.length; start += chunkBytes)
       yield bytes.subarray(start, start + chunkBytes);
-  };
-}
-
-export type Reading = { items: RawItem[]; runs: Record<string, unknown>[]; warnings: string[] };
-
-export async function read(
-  file: string | Uint8Array,
-  options: FileOptions = {},
-  chunkBytes?: number,
-): Promise<Reading> {
-  const items: RawItem[] = [];
-  const warnings: string[] = [];
-  const warn = (message: string) => void warnings.push(message);
-  const text = await textOf(file, chunkBytes);
-  for await (const { raw } of (await openCsv(text, options, warn)).read()) items.push(raw);
-  const runs = items.flatMap((item) => ('value' in item ? [item.value as Record<string, unknown>] : []));
-  return { items, runs, warnings };
+  }
+  const [items, warnings] = [[], []];
+  const warn = (message) => void warnings.push(message);
+  const records = await openText(open, options, warn);
+  const layout = await layoutOf(records, 'file', options, warn);
+  warnings.unshift(...records.notes);
+  const opened = await readByColumns(records, layout, { options, warn, makeIds: createIdMaker(warn) });
+  for await (const { raw } of opened.read()) items.push(raw);
+  return { items, runs: items.flatMap((item) => item.value ?? []), warnings };
 }
 
 /** One field of every run in a file. */
-export async function column(field: string, file: string, options?: FileOptions): Promise<unknown[]> {
+export async function column(field, file, options?) {
   return (await read(file, options)).runs.map((run) => run[field]);
-}
-
-export async function textOf(file, chunkBytes?, named?) {
-  const open = opener(file, chunkBytes);
-  const encoding = named ?? ((await isUtf8Stream(open())) ? 'utf-8' : undefined);
-  return () => decodeStream(open(), encoding);
 }

@@ -1,6 +1,7 @@
 import { Readable } from 'node:stream';
 import { describe, expect, it } from 'vitest';
-import { openCsv } from '../../../src/formats/columns/read.js';
+import { readRunsBody } from '../../../src/formats/body.js';
+import { openCsv } from '../../../src/formats/containers/csv.js';
 import { column, read } from './support.js';
 
 describe('the header', () => {
@@ -19,6 +20,14 @@ describe('the header', () => {
     const { items, warnings } = await read('The "final run, March\nVersion;2\n\nid;correct\na;1\n');
     expect(items).toEqual([{ value: { id: 'a', correct: true }, line: 5 }]);
     expect(warnings).toEqual([expect.stringContaining('line 4')]);
+  });
+
+  it.each([
+    ['a quoted cell', 'Prompt,Passed\n"Fill in:\nid,confidence,correct\n1,0.5,1",yes\n'],
+    ['a quoted cell that runs on', `Prompt,Passed\n"Fill in:\nid;correct\n${'x'.repeat(70_000)}",yes\n`],
+    ['a row with a time', 'Name,Role,Start,Passed\nagent,tool,2026-01-01 10:00:00,yes\n'],
+  ])('is not sought in %s', async (_, file) => {
+    expect(await column('correct', file)).toEqual([true]);
   });
 
   it('may have one column only', async () => {
@@ -140,12 +149,7 @@ describe('rows that are events', () => {
 
 describe('limits', () => {
   it('refuses too many rows before it yields one', async () => {
-    const opening = openCsv(
-      () => Readable.from(['correct\n1\n1\n1\n']),
-      {},
-      () => {},
-      2,
-    );
+    const opening = readRunsBody(`correct${'\n1'.repeat(100_001)}`, 'text/csv', {}, () => {});
     await expect(opening).rejects.toMatchObject({ status: 413 });
   });
 
@@ -154,10 +158,11 @@ describe('limits', () => {
   });
 
   it('passes on a failure of the source', async () => {
-    async function* failing(): AsyncGenerator<string> {
+    async function* failing() {
       yield `correct\n${'1\n'.repeat(40_000)}`;
       throw new Error('disk gone');
     }
-    await expect(openCsv(failing, {}, () => {})).rejects.toThrow('disk gone');
+    const { read: rows } = await openCsv(failing, {});
+    await expect(Readable.from(rows()).toArray()).rejects.toThrow('disk gone');
   });
 });

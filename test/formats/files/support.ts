@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { findInputs } from '../../../src/cli/input-paths.js';
@@ -24,3 +24,7 @@ export async function readAll(files, options = {}, paths = Object.keys(files)) {
 export const read = (content, options?) => readAll({ file: content }, options);
 export const lines = (...records) => records.map((record) => JSON.stringify(record)).join('\n');
 export const verdicts = ({ runs }) => runs.map(({ labels }) => labels[0]?.correct);
+
+/** The content of a file in `test/formats/samples`. */
+export const sample = (name) => readFileSync(join('test/formats/samples', name));
+export const callsOf = ({ runs }) => runs.flatMap(({ events }) => events);

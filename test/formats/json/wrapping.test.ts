@@ -1,13 +1,7 @@
 import { expect, it } from 'vitest';
-import { openBytes } from '../../../src/formats/containers/open.js';
-import type { RawItem } from '../../../src/formats/raw-item.js';
-import { opener } from '../csv/support.js';
+import { read } from '../csv/support.js';
 
-async function itemsOf(file: string): Promise<RawItem[]> {
-  const items: RawItem[] = [];
-  for await (const { raw } of (await openBytes(opener(file, 100), {}, () => {})).read()) items.push(raw);
-  return items;
-}
+const itemsOf = async (file) => (await read(file, {}, 100)).items;
 
 it.each([2, 500])('reads %i items of JSON below comments and inside a code fence', async (count) => {
   const lines = Array.from({ length: count }, (_, id) => JSON.stringify({ id }));

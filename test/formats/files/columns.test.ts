@@ -50,6 +50,61 @@ describe.each([
     expect(file.warnings).toMatch(/"date" was not read as "at".*--dates/);
   });
 
+  it('reads the usual words for a verdict, and numbers in quotes', async () => {
+    const words = ['SUCCESS', 'NOT SUCCESS', 'failure', 'resolved', 'unresolved', 'ERROR'];
+    const file = await read(save(...words.map((correct) => ({ confidence: '0.9', correct }))));
+    expect(verdicts(file)).toEqual([true, false, false, true, false, undefined]);
+    expect([file.runs[5].confidence, file.rejected]).toEqual([0.9, []]);
+  });
+
+  it('keeps a guessed verdict despite a stray word, but not among grades', async () => {
+    const guessed = async (...values) =>
+      verdicts(await read(save(...values.map((grade) => ({ confidence: 0.5, grade })))));
+    expect(await guessed('pass', 'API_DOWN', 'fail', 'ERROR')).toEqual([true, undefined, false, undefined]);
+    expect(await guessed('C', 'F', 'C', 'A', 'B')).toEqual(Array(5).fill(undefined));
+  });
+
+  it('refuses confidences on two scales, and takes small ones on a fine scale', async () => {
+    const scaled = (...values) =>
+      read(save(...values.map((confidence) => ({ confidence }))), { scale: '100' });
+    await expect(scaled(0.9, 85, 70, 60)).rejects.toThrow(/0\.9.* may be out of 1 or out of 100/);
+    await expect(scaled(0.9, 0.8)).rejects.toThrow('out of 1 or out of 100');
+    expect((await scaled(0.5, 2.5, 85)).runs.map(({ confidence }) => confidence)).toEqual([
+      0.005, 0.025, 0.85,
+    ]);
+  });
+
+  it('compares an answer with the expected one, which it does not keep', async () => {
+    const pairs = [
+      [' paris.', 'Paris', true],
+      ['1,000', 1000, true],
+      [0, '0.0', true],
+      ['NYC', ['New York', 'nyc'], true],
+      [{ a: 1, b: 2 }, { b: 2, a: 1 }, true],
+      ['-5', 5, false],
+      ['12345678901234567891', '12345678901234567892', false],
+      ['', 'gold', false],
+      ['Oslo', '', undefined],
+    ];
+    const file = save(...pairs.map(([pred, gold]) => ({ pred, gold })));
+    await expect(read(file)).rejects.toThrow('--columns result=pred,expected=gold');
+    const compared = await read(file, { columns: 'result=pred,expected=gold' });
+    expect(verdicts(compared)).toEqual(pairs.map((pair) => pair[2]));
+    expect(JSON.stringify(compared.runs)).not.toMatch(/gold|New York/);
+    await expect(read(file, { columns: 'expected=gold' })).rejects.toThrow('no answer to compare');
+  });
+
+  it('suggests a column only if its name and its values both fit', async () => {
+    const file = save({ instance_cost: 0, temperature: 0.5, passages: 'many', test_passed: 1 });
+    await expect(read(file)).rejects.toThrow('--columns correct=test_passed (');
+  });
+
+  it('takes no count for a list, and no span for a run', async () => {
+    const counts = await read(save({ correct: true, turns: 3, messages: 7 }));
+    expect([verdicts(counts), counts.rejected]).toEqual([[true], []]);
+    await expect(read(save({ span: 'a', events: [{ name: 'start' }] }))).rejects.toThrow('no "confidence"');
+  });
+
   it('forgives rounding past 0 and 1, and no more', async () => {
     const file = await read(
       save(...[1.0000000012, -1e-9, 0.5, 0.5, 1.01].map((confidence) => ({ confidence }))),
@@ -149,4 +204,11 @@ it('takes an answer beside a transcript for the expected one', async () => {
 it('maps the source of a verdict', async () => {
   const { runs } = await read(lines({ ok: 1, by: 'Judge' }), { columns: 'correct=ok,source=by' });
   expect(runs[0].labels).toMatchObject([{ correct: true, source: 'judge' }]);
+});
+
+it('reads a transcript as pandas prints it', async () => {
+  const cell = `[{'role': 'user', 'content': 'It\\'s ""x""\\n', 'name': None}, ('assistant', ""I'm here"")]`;
+  expect((await read(`correct,messages\n1,"${cell}"`)).runs).toMatchObject([
+    { goal: 'It\'s "x"\n', result: "I'm here" },
+  ]);
 });

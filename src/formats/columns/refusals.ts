@@ -1,0 +1,74 @@
+// What to tell the user of a file whose columns are not understood.
+import { quoted } from '../../contract/text.js';
+import type { Records } from '../containers/records.js';
+import { type JsonObject, leavesOf, valueAt } from '../json/object.js';
+import { flag } from '../options.js';
+import { placed, Unrecognised } from '../raw-item.js';
+import { listed } from '../warnings.js';
+import { Misfit, readCell } from './cells.js';
+import type { Field } from './fields.js';
+import { type Column, unlikeField } from './survey.js';
+
+const MOST_NAMES_LISTED = 30;
+
+/** A column is suggested only if its name is like one of these, and its values fit too. */
+const HINTS: [Field, RegExp][] = [
+  ['messages', /traj|messag|histor|steps|convers|transcript|chat|dialog/i],
+  ['confidence', /conf|prob(?!lem)|certain|^p(_|$)/i],
+  ['correct', /correct|pass|succe|solved|verdict|reward|grade|score|match|accura|^(ok|acc|em)$/i],
+  ['result', /pred|output|respons|(model|final)_?answer/i],
+  ['expected', /expected|gold|truth|^(y_)?true|target|reference/i],
+];
+
+export function nothingKnown({ table }: Records, first: JsonObject[]): Unrecognised {
+  const names = table?.headings ?? pathsIn(first);
+  const found = new Map<Field, string>();
+  for (const [field, hint] of HINTS) {
+    const name = names.find(
+      (path) =>
+        hint.test(path.replace(/^.*\./, '')) &&
+        ![...found.values()].includes(path) &&
+        holds(first, path, field),
+    );
+    if (name !== undefined) found.set(field, name);
+  }
+  if (found.has('correct') || !found.has('result') || !found.has('expected'))
+    for (const field of ['result', 'expected'] as const) found.delete(field);
+  const pairs = [...found].map((pair) => pair.join('=')).join(',') || 'confidence=NAME,correct=NAME';
+  const lacking = table
+    ? '"confidence" or "correct" column'
+    : '"confidence", "correct", "events" or "messages"';
+  return new Unrecognised(
+    placed(
+      table ?? {},
+      `no ${lacking} among ${listed(names, MOST_NAMES_LISTED)}; say where they are, as in ${flag('columns', pairs)}`,
+    ),
+  );
+}
+
+export function missingColumn(
+  { name, field }: Column,
+  { table }: Records,
+  first: JsonObject[],
+): Unrecognised {
+  const names = listed(table?.headings ?? pathsIn(first), MOST_NAMES_LISTED);
+  const cause = `no ${table ? 'column' : 'field'} ${quoted(name)} among ${names}`;
+  return new Unrecognised(placed(table ?? {}, `${cause}; check ${flag('columns', `${field}=NAME`)}`));
+}
+
+function pathsIn(records: JsonObject[]): string[] {
+  return [
+    ...new Set(
+      records.flatMap((record) => leavesOf(record).flatMap(([path, value]) => (value === null ? [] : path))),
+    ),
+  ];
+}
+
+function holds(records: JsonObject[], path: string, field: Field): boolean {
+  const values = records
+    .map((record) => readCell(valueAt(record, path), { field }))
+    .filter((value) => value !== undefined);
+  return (
+    values.length > 0 && values.every((value) => !(value instanceof Misfit || unlikeField({ field }, value)))
+  );
+}

@@ -1,0 +1,132 @@
+// Benchmarks of coding agents, where a run is one trial of a task.
+
+import { readFile } from 'node:fs/promises';
+import { basename, join, resolve } from 'node:path';
+import { asList, asObject, asText, isObject, type JsonObject, valueAt } from '../json/object.js';
+import { objectIn } from '../raw-item.js';
+import { type Context, inFile, openIfThere, type SourceFile } from './source.js';
+import { answerMessage, callMessage, gather, type RawTrial, trialSource } from './trials.js';
+
+/** A trial is a folder, with its verdict in `result.json` and its steps in `agent/trajectory.json`. */
+export const HARBOR = trialSource({
+  name: 'Harbor',
+  recognises: (record, { path, document }) =>
+    document !== undefined &&
+    (('trial_name' in record && 'verifier_result' in record) ||
+      /[/\\]agent[/\\]trajectory\.json$/.test(resolve(path))),
+  folderOf: trialFolderOf,
+  async *trials(file, context) {
+    const folder = trialFolderOf(file);
+    const result = isHarborResult(file) ? file : await openIfThere(join(folder, 'result.json'), context);
+    let record: JsonObject = {};
+    for await (const raw of result?.read() ?? []) record = objectIn(raw) ?? {};
+
+    const messages: unknown[] = [];
+    const stages = asList(record.step_results).map((step) => join('steps', asText(asObject(step).step_name)));
+    for (const stage of ['', ...stages]) yield* stepsIn(join(folder, stage, 'agent'), messages, context);
+    if (messages.length === 0) context.warn('trials without an agent/trajectory.json have no calls');
+
+    const written = await readFile(join(folder, 'verifier', 'reward.txt'), 'utf8').catch(() => undefined);
+    const { reward = written, ...others } = asObject(valueAt(record, 'verifier_result.rewards'));
+    const rewards = Object.entries(reward === undefined ? others : { reward, ...others });
+    const run = {
+      id: record.trial_name,
+      task: record.task_name,
+      at: record.started_at,
+      version: valueAt(record, 'agent_info.model_info.name'),
+      outcome: record.exception_info ? 'crashed' : undefined,
+      source: 'test',
+      messages,
+    };
+    yield {
+      value: record,
+      run,
+      scores: Object.fromEntries(rewards.map(([name, value]) => [`verifier_result.rewards.${name}`, value])),
+    };
+  },
+});
+
+function isHarborResult({ first }: SourceFile): boolean {
+  return first.some((record) => 'trial_name' in record);
+}
+
+function trialFolderOf(file: SourceFile): string {
+  return resolve(file.path, isHarborResult(file) ? '..' : '../..');
+}
+
+/** A trajectory that outgrew the model's context goes on in another file, which begins with copies. */
+async function* stepsIn(folder: string, messages: unknown[], context: Context): AsyncGenerator<RawTrial> {
+  const names = new Set(['trajectory.json']);
+  for (const name of names) {
+    const path = join(folder, basename(name));
+    const trajectory = await openIfThere(path, context);
+    const steps = trajectory?.document?.list('steps') ?? trajectory?.read();
+    yield* inFile(
+      path,
+      gather(steps, ({ metrics: _, ...step }) => (step.is_copied_context ? [] : [step]), messages),
+    );
+    names.add(asText(trajectory?.document?.outline.continued_trajectory_ref) || name);
+  }
+}
+
+/** SWE-agent's own commands. Any other action is a line for the shell. */
+const OWN_COMMAND =
+  /^(open|goto|scroll_\w+|create|edit|insert|search_\w+|find_file|filemap|str_replace_editor|submit)\b\s*(.*)/s;
+
+/** Its `.traj` files, and those of mini-SWE-agent. SWE-bench gives the verdict later, in a report. */
+export const SWE_AGENT = trialSource({
+  name: 'SWE-agent',
+  recognises: ({ trajectory, history, info, trajectory_format }, { document }) =>
+    document !== undefined &&
+    (asText(trajectory_format).startsWith('mini-swe-agent') ||
+      (Array.isArray(trajectory) && Array.isArray(history) && isObject(info))),
+  async *trials({ path, document }) {
+    const { outline = {}, list } = document ?? {};
+    const messages: unknown[] = [];
+    if (outline.trajectory_format)
+      yield* gather(
+        list?.('messages'),
+        (message) => fromMiniMessage(message, asObject(messages.at(-1))),
+        messages,
+      );
+    else {
+      const isTask = ({ role, is_demo }: JsonObject): boolean =>
+        role === 'user' && !is_demo && messages.length === 0;
+      yield* gather(list?.('history'), (message) => (isTask(message) ? [message] : []), messages);
+      yield* gather(list?.('trajectory'), fromStep, messages);
+    }
+    const { exit_status, submission } = asObject(outline.info);
+    const run = {
+      task: outline.instance_id ?? basename(path).replace(/\.(traj|json).*/, ''),
+      result: submission || undefined,
+      cost: valueAt(outline, 'info.model_stats.instance_cost') || undefined,
+      version: valueAt(outline, 'info.config.model.model_name'),
+      outcome: /error|exception/i.test(asText(exit_status)) ? 'crashed' : undefined,
+      messages,
+    };
+    yield { value: outline, run };
+  },
+});
+
+function fromStep({ action, observation, thought }: JsonObject): JsonObject[] {
+  const command = asText(action).trim();
+  const [, tool = 'bash', args = command] = OWN_COMMAND.exec(command) ?? [];
+  // The editor's first word tells a view from an edit.
+  const [verb, path, ...rest] = args.split(' ');
+  const given = tool === 'str_replace_editor' ? { command: verb, path, options: rest.join(' ') } : args;
+  return command === '' ? [] : [callMessage(null, tool, given, thought), answerMessage(null, observation)];
+}
+
+/** A model without tool calls writes its command in a code block, and is answered as if by the user. */
+function fromMiniMessage({ extra, ...message }: JsonObject, previous: JsonObject): JsonObject[] {
+  const text = asText(message.content) || asText(valueAt(message, 'content.0.text'));
+  const [block, command] = /```\w*bash\w*\s*\n(.*?)\n```/s.exec(text) ?? [];
+  if (message.role === 'exit') return [];
+  if (message.role === 'assistant' && block && !message.tool_calls)
+    return [callMessage(null, 'bash', command, text.replace(block, ''))];
+  if (message.role === 'assistant' || !(previous.tool_calls || message.role === 'tool')) return [message];
+  const [, code, output = text] =
+    /^<returncode>(\d+)<\/returncode>\s*(?:<output>\n?)?(.*?)(?:<\/output>)?$/s.exec(text) ?? [];
+  const { returncode = Number(code), raw_output = output } = asObject(extra);
+  return [answerMessage(message.tool_call_id, raw_output, returncode)];
+}
