@@ -1,9 +1,11 @@
-// The calls of an AI SDK loop that never reach a tool's `execute`, read from its steps and messages.
+// What an AI SDK loop says, and its calls that never reach a tool's `execute`, read from its steps and messages.
 // The types are only what is read here, which versions 6 and 7 have in common.
+import { HELD, type HeldRun } from './run.js';
 import type { Run, ToolCall } from './types.js';
 
 type Part = {
   type: string;
+  text?: string;
   toolCallId?: string;
   toolName?: string;
   input?: unknown;
@@ -33,14 +35,38 @@ export function recordUnexecuted(run: Run, steps: Step[], messages: Message[] = 
     recorded.denials.add(denial.toolCallId);
     run.record(rejected({ ...denial, input: inputOf(denial, messages) }, reasonOf(denial)));
   }
+  if (steps.length === 0) recordPrompt(run, messages);
   for (const step of steps) {
     if (typeof step !== 'object' || step === null || recorded.steps.has(step)) continue;
     recorded.steps.add(step);
     for (const denial of step === steps[0] ? denialsIn(step.response?.messages?.[0]) : []) {
       if (!recorded.denials.delete(denial.toolCallId)) run.record(rejected(denial, reasonOf(denial)));
     }
-    for (const call of callsIn(step.content ?? [])) run.record(call);
+    const parts = step.content ?? [];
+    for (const call of callsIn(parts)) run.record(call);
+    // The step's own tools have run by now, and its text came before them.
+    const since = parts.filter(
+      ({ type, providerExecuted }) => /^tool-(result|error)$/.test(type) && !providerExecuted,
+    );
+    const text = textIn(parts);
+    if (text) run.turn('agent', text, Math.max(0, (run as HeldRun)[HELD]().events - since.length));
   }
+}
+
+const ROLES = { system: 'system', user: 'user', assistant: 'agent' } as const;
+
+/** A loop that goes on with a conversation is given all of it again, and only what the user added is new. */
+function recordPrompt(run: Run, messages: Message[]): void {
+  const goesOn = (run as HeldRun)[HELD]().fields.turns !== undefined;
+  const first = goesOn ? messages.findLastIndex(({ role }) => role !== 'user') + 1 : 0;
+  for (const { role, content } of messages.slice(first)) {
+    const text = typeof content === 'string' ? content : textIn(content);
+    if (text && role in ROLES) run.turn(ROLES[role as keyof typeof ROLES], text);
+  }
+}
+
+function textIn(parts: Part[]): string {
+  return parts.flatMap(({ type, text }) => (type === 'text' && text) || []).join('\n');
 }
 
 function callsIn(parts: Part[]): ToolCall[] {

@@ -78,7 +78,7 @@ async function* relay(
 type Loop = { steps: unknown[]; messages?: unknown[] };
 
 /**
- * Records the calls that no `execute` sees: invalid input, unknown tools, the provider's own tools
+ * Records the conversation, and the calls that no `execute` sees: invalid input, unknown tools, the provider's own tools
  * and denied approvals. Give it as both `prepareStep` and `onFinish`, or call it from yours.
  */
 export function recordSteps(run: Run): (loop: Loop) => undefined {

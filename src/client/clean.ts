@@ -2,12 +2,13 @@
 // client scores what the service will score. It does by hand what the schemas do, without zod.
 import type { PostedEvent } from '../contract/event.js';
 import type { PostedLabel } from '../contract/label.js';
-import { LIMITS } from '../contract/limits.js';
+import { LIMITS, withoutRounding } from '../contract/limits.js';
 import { nameProblem } from '../contract/names.js';
 import type { RunFields } from '../contract/run.js';
 import { readSignals } from '../contract/signals.js';
 import { quoted, startAndEnd, storable, withinTextLimit } from '../contract/text.js';
 import { readTime } from '../contract/time.js';
+import { ROLES } from '../contract/turns.js';
 import { EVENT_KINDS, EVENT_STATUSES, LABEL_SOURCES, OUTCOMES } from '../contract/vocabulary.js';
 import { type Alert, describeError } from './alerts.js';
 import type { Copying } from './snapshot.js';
@@ -82,10 +83,28 @@ const text: Rule = {
 const json: Rule = { expected: 'JSON', read: snapshot };
 const time: Rule = { expected: 'a time', read: (value) => (isText(value) && readTime(value)) || undefined };
 const flag = rule('true or false', (value) => typeof value === 'boolean');
-const share = between(0, 1, 'between 0 and 1');
+const share: Rule = {
+  expected: 'between 0 and 1',
+  read(value) {
+    const number = typeof value === 'number' ? withoutRounding(value) : Number.NaN;
+    return number >= 0 && number <= 1 ? number : undefined;
+  },
+};
 
 const cost = between(0, 1e15, 'a number from 0 to 1e15');
 const answer = shortened(json, startAndEnd);
+const prose = shortened(text, startAndEnd);
+const turn: Rule = {
+  expected: `a turn with a "text" and a "role" of ${ROLES.join(', ')}`,
+  read(value, field, copying) {
+    const { role, text, after = 0 } = Object(value);
+    const said =
+      ROLES.includes(role) && Number.isSafeInteger(after) && after >= 0
+        ? prose.read(text, field, copying)
+        : undefined;
+    return said === undefined ? undefined : { role, text: said, after };
+  },
+};
 
 const EVENT_RULES: Rules<CleanEvent> = {
   id: identifier,
@@ -115,12 +134,13 @@ const RUN_RULES: Rules<CleanRun> = {
   id: identifier,
   task: identifier,
   attempt: between(1, Infinity, 'a whole number from 1 up', Number.isSafeInteger),
-  goal: shortened(text),
+  goal: prose,
   intent: name,
   scope: listOf(text),
   requires: listOf(oneOf(EVENT_KINDS)),
   confidence: share,
   result: answer,
+  turns: listOf(turn),
   cost,
   previousFailure: text,
   outcome: oneOf(OUTCOMES),

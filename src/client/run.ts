@@ -5,6 +5,7 @@ import type { Policy } from '../contract/policy.js';
 import { saysSomething } from '../contract/rules/events.js';
 import type { RunFields } from '../contract/run.js';
 import { mergeSignals, TOO_MANY_SIGNALS } from '../contract/signals.js';
+import { mergeTurns, TOO_MANY_TURNS } from '../contract/turns.js';
 import { SCORE_NAMES } from '../contract/vocabulary.js';
 import { stampOf } from '../decision/control.js';
 import { decide, decideNext, decideStep } from '../decision/decide.js';
@@ -30,7 +31,7 @@ export type Host = {
 /** The key of what a run holds, for `choose`. A WeakMap would do, but makes the garbage collector keep each run's state longer. */
 export const HELD = Symbol('held');
 
-export type HeldRun = Run & { [HELD]: () => { state: RunState; fields: RunFields } };
+export type HeldRun = Run & { [HELD]: () => { state: RunState; fields: RunFields; events: number } };
 
 export function startRun(host: Host, given: CleanRun, gated: boolean): Run {
   const { agent, clean, alert } = host;
@@ -55,7 +56,9 @@ export function startRun(host: Host, given: CleanRun, gated: boolean): Run {
     const signals =
       changes.signals &&
       mergeSignals(fields.signals, changes.signals, () => alert('invalid', TOO_MANY_SIGNALS));
-    Object.assign(fields, changes, signals && { signals });
+    const turns =
+      changes.turns && mergeTurns(fields.turns, changes.turns, () => alert('invalid', TOO_MANY_TURNS));
+    Object.assign(fields, changes, signals && { signals }, turns && { turns });
   }
 
   function record(call: ToolCall): void {
@@ -89,6 +92,17 @@ export function startRun(host: Host, given: CleanRun, gated: boolean): Run {
           () => work(...args),
           (ended) => record(callOf(host, name, args, ended, describe)),
         ),
+    turn(role, text, after = events) {
+      const [turn] = clean.run({ turns: [{ role, text, after }] }).turns ?? [];
+      if (!turn) return;
+      // With any like it, or the service would take it for a resend.
+      const alike = fields.turns?.filter(
+        (other) => other.after === after && other.role === role && other.text === turn.text,
+      );
+      const turns = [...(alike ?? []), turn];
+      update({ turns });
+      host.post({ agent, id, turns });
+    },
     next() {
       const next = decideNext(policy, state, fields);
       halted = gated && next !== 'continue';
@@ -127,7 +141,7 @@ export function startRun(host: Host, given: CleanRun, gated: boolean): Run {
       const previousFailure = failureOf(state) ?? undefined;
       return startRun(host, { ...lasting, task, attempt, previousFailure, ...(gated && { control }) }, gated);
     },
-    [HELD]: () => ({ state, fields }),
+    [HELD]: () => ({ state, fields, events }),
   };
   return run;
 }

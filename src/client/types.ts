@@ -5,6 +5,7 @@ import type { PostedEvent } from '../contract/event.js';
 import type { PostedLabel } from '../contract/label.js';
 import type { RunFields } from '../contract/run.js';
 import type { Thresholds } from '../contract/thresholds.js';
+import type { Turn } from '../contract/turns.js';
 import type { ScoreName } from '../contract/vocabulary.js';
 import type { ClientError } from './errors.js';
 
@@ -74,7 +75,7 @@ export type ResultOf<Returned> = Returned extends AsyncGenerator<infer Last> ? L
 /** What the agent would answer, how sure it is, and its own signals, which merge by name. */
 export type Answer = Pick<RunFields, 'confidence' | 'result' | 'signals'>;
 
-export type Ending = Answer & Pick<RunFields, 'outcome' | 'cost' | 'metadata'>;
+export type Ending = Answer & Pick<RunFields, 'outcome' | 'cost' | 'turns' | 'metadata'>;
 
 /** An attempt that was made without `start`. */
 export type PlainRun = RunFields & { id?: string; events?: readonly ToolCall[] };
@@ -94,6 +95,8 @@ export interface Run {
   ): (...args: Args) => Returned;
   /** Records a call that was made in some other way. */
   record(call: ToolCall): void;
+  /** Records what the user, the agent or the system said. `after` defaults to the number of events so far. */
+  turn(role: Turn['role'], text: string, after?: number): void;
   /** Ask after each call: is another step worth taking? */
   next(): Assessment['next'];
   /** Ask when the agent thinks it is done: may it answer? Its `result` is recorded as a draft. After `recover`, calls count as recovery. */

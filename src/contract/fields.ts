@@ -1,6 +1,6 @@
 // The kinds of value that posted items are made of. Each error says how to mend the value.
 import { z } from 'zod';
-import { LIMITS } from './limits.js';
+import { LIMITS, withoutRounding } from './limits.js';
 import { nameProblem } from './names.js';
 import { quoted, storable, storableJson } from './text.js';
 import { readTime } from './time.js';
@@ -59,7 +59,7 @@ function shareProblem({ input }: Issue): string {
   return `${input} is not between 0 and 1${hint}`;
 }
 
-export const share = z.number({ error: shareProblem }).min(0).max(1);
+export const share = z.number({ error: shareProblem }).overwrite(withoutRounding).min(0).max(1);
 
 export function wholeNumber(least: number): z.ZodNumber {
   return z

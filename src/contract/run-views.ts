@@ -7,7 +7,7 @@ import type { Policy } from './policy.js';
 import { runFieldsSchema } from './run.js';
 import { LABEL_SOURCES } from './vocabulary.js';
 
-const listedRunSchema = runFieldsSchema.omit({ metadata: true }).extend({
+const listedRunSchema = runFieldsSchema.omit({ metadata: true, turns: true }).extend({
   id: z.string(),
   at: z.string(),
   intent: z.string().describe('As posted, or else as inferred.'),

@@ -17,9 +17,19 @@ import {
 } from './fields.js';
 import { type Label, labelSchema } from './label.js';
 import { LIMITS } from './limits.js';
+import { ROLES } from './turns.js';
 import { EVENT_KINDS, OUTCOMES } from './vocabulary.js';
 
 export const TOO_MANY_EVENTS = `a run holds at most ${LIMITS.runEvents.toLocaleString('en')} events: start another run`;
+
+const turnSchema = z.object(
+  {
+    role: oneOf(ROLES),
+    text,
+    after: wholeNumber(0).default(0).describe("How many of the run's events came before it."),
+  },
+  expected('a turn, such as {"role": "user", "text": "Hi", "after": 0}'),
+);
 
 /** What describes a run, apart from its identity, events and labels. */
 export const runFieldsSchema = z
@@ -37,6 +47,9 @@ export const runFieldsSchema = z
         .describe('Event kinds that must pass after the last edit.'),
       confidence: share.describe("The agent's own final confidence."),
       result: json.describe('What the agent answered, as text or JSON.'),
+      turns: z
+        .array(turnSchema, expected('a list of turns'))
+        .describe('The conversation. A later post adds the turns that are new.'),
       signals,
       cost: cost.describe('What the run cost apart from its events, in their unit.'),
       previousFailure: text.describe('The `failure` that the previous attempt ended on. Default: looked up.'),
@@ -64,7 +77,9 @@ export const runSchema = runFieldsSchema.extend({
   messages: z
     .array(z.unknown())
     .optional()
-    .describe('A chat transcript, which fills `events`, `goal` and `result` and is not stored itself.'),
+    .describe(
+      'A chat transcript, which fills `events`, `turns`, `goal` and `result` and is not stored itself.',
+    ),
   labels: z.array(labelSchema, expected('a list of labels')).optional(),
   correct: verdict.optional().describe('Shorthand for one label with the default source.'),
   labelsOnly: flag.optional().describe('In an export: these labels are still waiting for their run.'),

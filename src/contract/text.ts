@@ -43,7 +43,7 @@ export function quoted(value: unknown): string {
   return excerpt(typeof value === 'number' ? String(value) : (JSON.stringify(value) ?? 'nothing'), 60);
 }
 
-/** A `goal` or `args` as it is stored. JSON that is too long is kept as the start of its text. */
+/** `args` as they are stored. JSON that is too long is kept as the start of its text. */
 export function withinTextLimit<Value>(value: Value): Value | string {
   const text = typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
   const kept = cut(text, LIMITS.textCharacters);
@@ -54,12 +54,19 @@ const GAP = '\n…\n';
 const HEAD_CHARACTERS = LIMITS.textCharacters / 2;
 const TAIL_CHARACTERS = HEAD_CHARACTERS - GAP.length;
 
-/** An `output`, `result` or `draft` as it is stored. A summary or a conclusion stands last, so the middle is cut. */
+/** Any other long text as it is stored. A question, a summary or a conclusion often stands last, so the middle is cut. */
 export function startAndEnd<Value>(value: Value): Value | string {
   const text = typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
   if (cut(text, LIMITS.textCharacters).length === text.length) return value;
   const tail = [...text.slice(-2 * TAIL_CHARACTERS)].slice(-TAIL_CHARACTERS).join('');
   return cut(text, HEAD_CHARACTERS) + GAP + tail;
+}
+
+/** A stored text in one piece, or in two where `startAndEnd` cut it. */
+export function piecesOf(text: string): string[] {
+  const head = cut(text, HEAD_CHARACTERS);
+  const wasCut = text.startsWith(GAP, head.length) && [...text].length === LIMITS.textCharacters;
+  return wasCut ? [head, text.slice(head.length + GAP.length)] : [text];
 }
 
 /** Undefined for text that is not JSON. */

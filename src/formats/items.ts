@@ -113,6 +113,7 @@ function parseRun(value: unknown, context: ItemContext): Item | Refusal {
   }
   if (fields.goal !== undefined) fields.goal = bounded('goal', fields.goal, context.warn);
   if (fields.result !== undefined) fields.result = bounded('result', fields.result, context.warn);
+  for (const turn of fields.turns ?? []) turn.text = bounded('turns', turn.text, context.warn);
 
   const waiting = labelsOnly && events.length === 0 && Object.keys(fields).length === 0;
   return { agent, run, fields: waiting ? null : fields, events, labels, ...(implied && { implied }) };
@@ -141,7 +142,7 @@ function finishEvent(event: PostedEvent, warn: Warn): void {
 }
 
 function bounded<Value>(field: string, value: Value, warn: Warn): Value | string {
-  const kept = field === 'goal' || field === 'args' ? withinTextLimit(value) : startAndEnd(value);
+  const kept = field === 'args' ? withinTextLimit(value) : startAndEnd(value);
   if (!Object.is(kept, value))
     warn(`"${field}" was cut to ${LIMITS.textCharacters.toLocaleString('en')} characters`);
   return kept;

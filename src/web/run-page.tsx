@@ -74,7 +74,7 @@ function Heading({ run, intent, attempts, form, blind }: Props & { blind: boolea
       <div class="row">
         <h1>{run.id}</h1>
         {!blind && <Verdict correct={run.labelledBy === 'self' ? null : run.correct} />}
-        {form && events.length > 0 && (
+        {form && (events.length > 0 || run.turns) && (
           <a class="on-phones" href="#verdict">
             Go to the verdict
           </a>

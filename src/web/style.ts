@@ -83,7 +83,11 @@ main > section:not(.card) { margin-top: 1.25rem; }
 .run .headline { font-size: 1.2rem; }
 .run h2:not(:first-child) { margin-top: .4rem; }
 .run pre { max-height: 20rem; padding: .4rem .7rem; overflow: auto; }
-.calls > li { padding-block: .9rem; }
+.calls > li { grid-template-columns: 3.6rem minmax(0, 1fr); align-items: baseline; padding-block: .9rem; }
+.turn.user .question { color: var(--link); }
+.turn.user > p { font-weight: 500; }
+.turn.system > p { color: var(--soft); }
+.cut { display: block; margin: .5rem 0; padding: .15rem 0; border-block: 1px dashed var(--warn); color: var(--warn); font-size: .85rem; }
 .calls .stack, .captioned { display: grid; gap: .35rem; }
 .calls .meter { margin-right: .3rem; }
 .captioned:empty { display: none; }
@@ -145,7 +149,7 @@ button:hover, .button:hover { background: var(--wash); }
   .headline { font-size: 1.25rem; }
   .halves .chart svg { font-size: 14px; }
   .stats { grid-template-columns: repeat(2, 1fr); }
-  .captioned > div { grid-template-columns: minmax(0, 1fr); }
+  .captioned > div, .calls > li { grid-template-columns: minmax(0, 1fr); gap: .2rem; }
   .gates > li { grid-template-columns: 6.4rem minmax(0, 1fr); }
   .gates .number { font-size: 1.2rem; }
 }

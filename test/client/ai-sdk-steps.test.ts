@@ -58,8 +58,18 @@ describe.each(Object.entries(LOOPS))('%s', (_, loop) => {
       onFinish: recordSteps(run),
       ...more,
     });
-    return { run, events: await eventsSent(client, standIn) };
+    return { run, events: await eventsSent(client, standIn), standIn };
   }
+
+  it.runIf(loop === generateText)('records the conversation in order with the calls', async () => {
+    const say = (text) => ({ type: 'text', text });
+    const { standIn } = await record([[say('Looking.'), toolCall('grep', query)], [say('a.ts')]]);
+    expect(standIn.taken.flatMap(({ turns = [] }) => turns)).toEqual([
+      { role: 'user', text: 'Go', after: 0 },
+      { role: 'agent', text: 'Looking.', after: 0 },
+      { role: 'agent', text: 'a.ts', after: 1 },
+    ]);
+  });
 
   it('records invalid input and unknown tools once, and stops on their repeats, by `stopWhen` alone', async () => {
     const replies = [

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import type { ToolCall } from '../../src/client/client.js';
 import { startAndEnd } from '../../src/contract/text.js';
+import { mergeTurns } from '../../src/contract/turns.js';
 import { isControl } from '../../src/decision/control.js';
 import { clientOf, eventsSent, policyWith, startStandIn } from './stand-in.js';
 
@@ -270,4 +271,20 @@ it('sends the result redacted, and the signals of start, answer and finish toget
   const { result, signals, cost } = standIn.taken.at(-1);
   expect([result, signals, cost]).toEqual([{ say: 'use [key]' }, { a: 3, b: 2 }, 4]);
   expect(errors).toMatchObject([{ message: expect.stringContaining('"bad"') }]);
+});
+
+it('sends each turn redacted, and one that is said again as a second turn', async () => {
+  const standIn = await startStandIn();
+  const { client } = await clientOf(standIn, { redact: (text) => text.replace('4242', '****') });
+  const run = client.start({ turns: [{ role: 'system', text: 'Card 4242', after: 0 }] });
+  run.record({ tool: 'pay' });
+  run.turn('user', 'Use 4242');
+  run.turn('user', 'Use 4242');
+  await client.flush();
+  const again = { role: 'user', text: 'Use ****', after: 1 };
+  expect(standIn.taken.reduce((held, { turns = [] }) => mergeTurns(held, turns, () => {}), [])).toEqual([
+    { role: 'system', text: 'Card ****', after: 0 },
+    again,
+    again,
+  ]);
 });

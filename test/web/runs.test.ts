@@ -37,6 +37,26 @@ describe.skipIf(NO_BROWSER).each(DATABASES)('runs, on the %s database', (kind) =
     ]);
   });
 
+  test('the conversation stands in order with the calls, also in the queue', async () => {
+    const messages = [
+      { role: 'system', content: 'Follow the policy. '.repeat(30) },
+      { role: 'user', content: `${'Background. '.repeat(400)}<b>Why?</b>` },
+      { role: 'assistant', tool_calls: [{ name: 'bash', args: { command: 'cd "my app"\npytest' } }] },
+      { role: 'tool', content: JSON.stringify({ exit_code: 1, stdout: 'F\n\x1b[31m1 failed' }) },
+      { role: 'assistant', content: 'It is red.' },
+    ];
+    await service.post('/v1/runs', { agent: 'talker', id: 'talk', messages });
+    for (const path of ['/agents/talker/runs/talk', '/agents/talker/queue']) {
+      const page = await open(path);
+      expect(await page.locator('.calls > li').allInnerTexts()).toEqual([
+        expect.stringMatching(/^SYSTEM\s+Follow the policy.{1,90}$/),
+        expect.stringMatching(/^USER.*The middle was cut here.*<b>Why\?<\/b>$/s),
+        expect.stringMatching(/cd "my app"\n {2}pytest.*F\n1 failed/s),
+        expect.stringMatching(/^AGENT\s+It is red.$/),
+      ]);
+    }
+  });
+
   test("a search leads to a run, and from there to its task's other attempts", async () => {
     const page = await open('/agents/maths/runs');
     await page.getByLabel('Search runs').fill('СКОЛЬКО 50%');
@@ -71,7 +91,7 @@ describe.skipIf(NO_BROWSER).each(DATABASES)('runs, on the %s database', (kind) =
     const page = await open('/agents/maths/runs/second');
     const text = (await textOf(page, '.run')).replace(/\s+/g, ' ');
     expect(text).toMatch(/^Goal Сколько будет 2 − 2\? Result 0 Calls 1 calculate /);
-    expect(text).toContain('args { "sum": "2 - 2" } output 0 draft 0 signals tokens 0');
+    expect(text).toContain('args sum: 2 - 2 output 0 draft 0 signals tokens 0');
     expect(text).toContain('is_negative args 0 output false metadata false');
     expect(text).toContain('log output empty');
     expect(text).toContain('signals logprob -0.4 metadata { "ticket"');

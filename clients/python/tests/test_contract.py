@@ -46,6 +46,7 @@ def test_the_words_and_the_limits_are_the_services(contract):
         "LABEL_SOURCES": list(get_args(_types.Source)),
         "SCORE_NAMES": list(get_args(_types.Score)),
         "runEvents": _limits.RUN_EVENTS,
+        "runTurns": _limits.RUN_TURNS,
         "jsonDepth": _limits.JSON_DEPTH,
         "nameCharacters": _limits.NAME_CHARACTERS,
         "signals": _limits.SIGNALS,

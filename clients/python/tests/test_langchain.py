@@ -182,3 +182,16 @@ def test_the_agent_answers_without_a_service_and_without_a_run(ask, connect, pro
         output = ask(run, [call("find", word="cache"), "cache.py"])
         assert (output["calibrant_decision"], output["messages"][-1].text) == ("accept", "cache.py")
     assert caplog.text.count("nothing is recorded") == 1
+
+
+def test_the_conversation_is_kept_with_the_prompt_for_recovery(ask, client, stored):
+    run = client.start()
+    ask(run, ["main.py", call("find", word="cache"), "cache.py"])
+    turns = stored(run)["turns"]
+    assert [(turn["role"], turn["after"]) for turn in turns] == [
+        ("user", 0),
+        ("agent", 0),
+        ("system", 1),
+        ("agent", 2),
+    ]
+    assert (turns[0]["text"], turns[-1]["text"]) == (GOAL, "cache.py")

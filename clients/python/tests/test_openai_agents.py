@@ -3,12 +3,26 @@
 import asyncio
 
 import pytest
-from agents import Agent, RunConfig, RunHooks, ShellTool, SQLiteSession, UserError, function_tool
+from agents import (
+    Agent,
+    ApplyPatchResult,
+    ApplyPatchTool,
+    RunConfig,
+    RunHooks,
+    ShellCallOutcome,
+    ShellCommandOutput,
+    ShellResult,
+    ShellTool,
+    SQLiteSession,
+    UserError,
+    function_tool,
+)
 from scripted_openai_agents import call, find, item, read, scripted
 
 from calibrant.openai_agents import run_agent
 
 GOAL = "Where is the cache?"
+EXITED = {"type": "exit", "exit_code": 0}
 LOOKS = (call("find", word="cache"), call("read", path="cache.py"))
 
 
@@ -109,8 +123,66 @@ def test_parallel_hosted_and_built_in_calls_keep_their_own_arguments(client, sto
     assert sorted(calls, key=str) == [
         ("find", {"word": "cache"}, ["cache.py"]),
         ("find", {"word": "main"}, ["main.py"]),
-        ("shell", {"commands": ["ls"]}, "cache.py"),
+        ("shell", {"commands": ["ls"]}, [{"stdout": "cache.py", "stderr": "", "outcome": EXITED}]),
         ("web_search", {"type": "search", "query": "cache"}, None),
+    ]
+
+
+def statuses(held):
+    calls = [event["tool"] for event in held["events"] if "tool" in event]
+    return [(tool, scored["status"]) for tool, scored in zip(calls, held["assessment"]["calls"], strict=True)]
+
+
+def test_timeouts_failed_patches_and_hosted_tools_are_no_successes(client, stored):
+    class Editor:
+        def update_file(self, operation):
+            return ApplyPatchResult(status="failed", output="Invalid context")
+
+        create_file = delete_file = update_file
+
+    slow = ShellResult(output=[ShellCommandOutput(stdout="..", outcome=ShellCallOutcome(type="timeout"))])
+    red = {"stdout": "1 failed in 1s", "stderr": "", "outcome": {"type": "exit", "exit_code": 1}}
+    model = scripted(
+        item("shell_call", call_id="s1", action={"commands": ["pytest"]}),
+        item("apply_patch_call", call_id="p1", operation={"type": "update_file", "path": "a", "diff": "-"}),
+        [
+            item("web_search_call", action={"type": "search", "query": "tax"}, status="incomplete"),
+            item("image_generation_call", status="failed"),
+            item("shell_call", call_id="s2", action={"commands": ["pytest -q"]}),
+            item("shell_call_output", call_id="s2", output=[red]),
+            "Fixed.",
+        ],
+        "Fixed.",
+    )
+    run = client.start(gated=False)
+    ask(run, model, [ShellTool(executor=lambda request: slow), ApplyPatchTool(editor=Editor())])
+    assert statuses(stored(run)) == [
+        ("shell", "error"),
+        ("apply_patch", "error"),
+        ("web_search", "error"),
+        ("image_generation", "error"),
+        ("shell", "failed"),
+    ]
+
+
+def test_the_conversation_is_kept_once_and_in_order(client, stored):
+    async def work():
+        first = await run_agent(run, agent, "Hello")
+        await run_agent(run, agent, [*first.result.to_input_list(), {"role": "user", "content": GOAL}])
+
+    model = scripted("Hi.", ["Looking.", LOOKS[0]], "cache.py")
+    run, agent = (
+        client.start(gated=False),
+        Agent("finder", model=model, tools=[find], instructions="Be brief."),
+    )
+    asyncio.run(work())
+    assert [tuple(turn.values()) for turn in stored(run)["turns"]] == [
+        ("user", "Hello", 0),
+        ("system", "Be brief.", 0),
+        ("agent", "Hi.", 0),
+        ("user", GOAL, 1),
+        ("agent", "Looking.", 1),
+        ("agent", "cache.py", 2),
     ]
 
 
@@ -130,7 +202,8 @@ def test_the_agents_own_hooks_still_run_and_a_handoff_keeps_its_recovery(client,
     assert (ended.decision, heard) == ("accept", ["expert", "find", "read"])
 
 
-def test_a_pause_for_approval_is_no_answer(client, stored):
+@pytest.mark.parametrize(("verdict", "status"), [("approve", "ok"), ("reject", "rejected")])
+def test_a_pause_for_approval_is_no_answer(client, stored, verdict, status):
     @function_tool(needs_approval=True)
     def erase() -> str:
         return "erased"
@@ -139,12 +212,13 @@ def test_a_pause_for_approval_is_no_answer(client, stored):
         paused = await run_agent(run, cleaner, "Clean up")
         assert paused.decision is None
         state = paused.result.to_state()
-        state.approve(paused.result.interruptions[0])
+        getattr(state, verdict)(paused.result.interruptions[0])
         await run_agent(run, cleaner, state, max_recoveries=0)
 
     run, cleaner = client.start(), Agent("cleaner", model=scripted(call("erase"), "Done."), tools=[erase])
     asyncio.run(work())
     assert [event.get("tool") or event["draft"] for event in stored(run)["events"]] == ["erase", "Done."]
+    assert statuses(stored(run)) == [("erase", status)]
 
 
 def test_the_agent_answers_without_a_service(connect, proxy):

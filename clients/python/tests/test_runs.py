@@ -209,3 +209,17 @@ def test_every_wait_can_be_awaited(connect, service, agent):
 
     asyncio.run(work())
     assert service.run(agent, "r1")["correct"] is False
+
+
+def test_turns_are_redacted_and_kept_in_order_with_the_calls(connect, stored):
+    client = connect(redact=lambda text, key: text.replace("4242", "****"))
+    run = client.start(turns=[{"role": "system", "text": "Card 4242"}])
+    run.record(tool="pay", confidence=1.0000002)
+    run.turn("user", "Use 4242")
+    run.turn("user", "Use 4242")
+    run.finish()
+    client.flush()
+    held = stored(run)
+    again = {"role": "user", "text": "Use ****", "after": 1}
+    assert held["turns"] == [{"role": "system", "text": "Card ****", "after": 0}, again, again]
+    assert held["events"][0]["confidence"] == 1

@@ -18,6 +18,7 @@ export const RUN_FIELDS = {
   requires: 'words',
   confidence: 'share',
   result: 'text',
+  turns: 'json',
   signals: 'json',
   cost: 'number',
   previousFailure: 'text',

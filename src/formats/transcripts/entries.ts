@@ -1,9 +1,11 @@
 // What every transcript comes down to: speech, calls and answers. Vendors differ mostly in the
 // names of the fields, so each is looked up under all of its names.
+import type { Turn } from '../../contract/turns.js';
 import { asObject, asText, firstOf, isObject, type JsonObject } from '../json/object.js';
 
-export type Speech = { is: 'speech'; by: 'user' | 'agent'; text: string };
-export type Call = { is: 'call'; id: unknown; tool: string | undefined; args: unknown };
+export type Speech = { is: 'speech'; by: Turn['role']; text: string };
+/** `wasApproved`: the transcript may hold this call already, as a request for approval. */
+export type Call = { is: 'call'; id: unknown; tool: string | undefined; args: unknown; wasApproved: boolean };
 export type Answer = {
   is: 'answer';
   id: unknown;
@@ -21,16 +23,44 @@ const CALL_ID = [
   'tool_use_id',
   'toolUseId',
   'source_call_id',
+  'approval_request_id',
 ];
-const TOOL = ['name', 'toolName', 'tool_name', 'function_name', 'function', 'tool'];
-const ARGS = ['arguments', 'args', 'input', 'parameters', 'action', 'operation', 'queries', 'code'];
-const OUTPUT = ['output', 'content', 'result', 'response', 'results', 'outputs', 'value'];
+const TOOL = ['name', 'toolName', 'tool_name', 'function_name', 'function', 'tool', 'toolType'];
+const ARGS = [
+  'arguments',
+  'args',
+  'input',
+  'parameters',
+  'action',
+  'operation',
+  'queries',
+  'code',
+  'executable_code',
+  'server_tool_call',
+];
+const OUTPUT = [
+  'output',
+  'content',
+  'result',
+  'response',
+  'results',
+  'outputs',
+  'value',
+  'code_execution_result',
+  'server_tool_call_response',
+];
 
 /** `tool` names a built-in tool, whose calls have a type and no name. */
 export function callOf(call: JsonObject, tool?: string): Call {
   const named = isObject(call.function) ? call.function : call;
   const id = firstOf(call, CALL_ID) ?? call.id;
-  return { is: 'call', id, tool: toolOf(named) ?? tool, args: firstOf(named, ARGS) };
+  return {
+    is: 'call',
+    id,
+    tool: toolOf(named) ?? tool,
+    args: firstOf(named, ARGS),
+    wasApproved: Boolean(call.approval_request_id),
+  };
 }
 
 /** `id` is the call's, in the formats where an answer has none of its own. */
@@ -43,25 +73,45 @@ export function answerOf(answer: JsonObject, id: unknown = answer.id): Answer {
     id: firstOf(answer, CALL_ID) ?? id,
     tool: toolOf(answer),
     output: reason && !given ? reason : outputOf(given ?? ''),
-    status: statusOf(answer, asText(asObject(given).type), Boolean(error)),
+    status: statusOf(answer),
   };
 }
 
 /** For a part that holds a call and, once there is one, its answer. */
 export function hasAnswer(part: JsonObject): boolean {
-  return firstOf(part, [...OUTPUT, 'error', 'errorText']) !== undefined || part.state === 'output-denied';
+  return firstOf(part, [...OUTPUT, 'error', 'errorText']) !== undefined || statusOf(part) !== undefined;
 }
 
 function toolOf(object: JsonObject): string | undefined {
   return asText(firstOf(object, TOOL)) || undefined;
 }
 
+/** The words in which formats say how a call ended, under `status`, `state`, `outcome`, or an output's or error's `type`. */
+const REJECTED = /^((output-|execution-)?denied|skipped|approval)$/;
+const FAILED =
+  /^((output-)?error(-text|-json)?|failed|interrupted|retried|retry-prompt|OUTCOME_(FAILED|DEADLINE_EXCEEDED))$/;
+
 /** Only what the transcript says outright. Scoring infers the rest from the output. */
-function statusOf(answer: JsonObject, outputType: string, hasError: boolean): Answer['status'] {
-  if (outputType === 'execution-denied' || answer.state === 'output-denied') return 'rejected';
-  const flagged = (answer.is_error ?? answer.isError ?? asObject(answer.extra).is_error) === true;
-  const failed = answer.status === 'error' || answer.part_kind === 'retry-prompt';
-  return hasError || flagged || failed || /^error-(text|json)$/.test(outputType) ? 'error' : undefined;
+function statusOf(answer: JsonObject): Answer['status'] {
+  const { status, state, outcome, part_kind, error, approve, approval, extra } = answer;
+  const outputType = asText(asObject(firstOf(answer, OUTPUT)).type);
+  // A tool's own data may have a `type` too.
+  const words = [
+    status,
+    state,
+    outcome,
+    part_kind,
+    asObject(error).type,
+    outputType.includes('-') && outputType,
+  ].map(asText);
+  if ((approve ?? asObject(approval).approved) === false || words.some((word) => REJECTED.test(word)))
+    return 'rejected';
+  const flagged = (answer.is_error ?? answer.isError ?? asObject(extra).is_error) === true;
+  // A call that the agent runs is `incomplete` when its request was cut off, and its answer may still come.
+  const unfinished = status === 'incomplete' && !(answer.call_id && asText(answer.type).endsWith('_call'));
+  return error || answer.errorText || flagged || unfinished || words.some((word) => FAILED.test(word))
+    ? 'error'
+    : undefined;
 }
 
 const WRAPPER = /^((error-)?(text|json)|content)$/;

@@ -3,7 +3,7 @@ import { asList, asObject, asText, firstOf, isObject, type JsonObject } from '..
 import { answerOf, callOf, type Entry, type Speech } from './entries.js';
 import { entriesOfPart, invocationOf } from './parts.js';
 
-export type Role = Speech['by'] | 'tool' | 'system';
+export type Role = Speech['by'] | 'tool';
 
 const ROLES: [Role, RegExp][] = [
   ['user', /^(user|human|request)$/],
@@ -20,8 +20,13 @@ export function readMessage(given: unknown): { role: Role | undefined; entries: 
   if (role === undefined) return { role, entries: entriesOfPart(message, undefined) };
 
   const content = firstOf(message, ['parts', 'content', 'message', 'value', 'text']);
-  const by = role === 'user' || role === 'agent' ? role : undefined;
-  const parts = [content].flat().flatMap((part) => entriesOfPart(part, by));
+  const refusal = message.refusal ?? asObject(message.additional_kwargs).refusal;
+  const by = role === 'tool' ? undefined : isExample(message) ? 'system' : role;
+  const parts = [
+    ...entriesOfPart(asText(message.instructions), 'system'),
+    ...[content, refusal].flat().flatMap((part) => entriesOfPart(part, by)),
+  ];
+  if (isExample(message)) return { role: 'system', entries: parts.filter(({ is }) => is === 'speech') };
   if (role === 'agent')
     return { role, entries: [...withListedCalls(parts, message), ...observationsOf(message)] };
   // In τ²-bench the user has tools too.
@@ -33,6 +38,11 @@ export function readMessage(given: unknown): { role: Role | undefined; entries: 
     entries:
       answers.length > 0 || isApproval ? answers : [answerOf(message, message.requestor ? message.id : null)],
   };
+}
+
+/** A few-shot example is part of the prompt, whichever side it speaks for. */
+function isExample({ example, is_demo, name }: JsonObject): boolean {
+  return example === true || is_demo === true || /^example_(user|assistant)$/.test(asText(name));
 }
 
 /** LangChain saves a message in three ways besides the plain one, and session logs wrap it too. */

@@ -1,45 +1,83 @@
 // The parts of a message's content, and the items of OpenAI's Responses, which are parts on their own.
+
 import { asObject, asText, firstOf, isObject, type JsonObject } from '../json/object.js';
 import { answerOf, type Call, callOf, type Entry, hasAnswer, type Speech } from './entries.js';
 
 type PartReader = (part: JsonObject, type: string) => Entry[];
 
+const CODE_EXECUTION = 'code_execution';
+
 /** By a part's type. The first that matches reads it. */
 const PART_READERS: [RegExp, PartReader][] = [
-  // Anthropic, Responses, the AI SDK, OpenTelemetry and Pydantic AI.
+  // Responses asks for approval of an MCP call, and makes the call only if it is given.
+  [/^mcp_approval_request$/, (part) => [callOf(part)]],
+  [/^mcp_approval_response$/, (part) => (part.approve === false ? [answerOf(part)] : [])],
+  // LangChain often leaves out what a provider's tool found, which is not to say that it found nothing.
+  [/^server_tool_result$/, (part) => (hasAnswer(part) ? [answerOf(part)] : [])],
+  // Anthropic, Responses, the AI SDK, OpenTelemetry, Pydantic AI and Gemini's Interactions.
   [
-    /(tool[-_](result|error|return)|_call_(output|result|response)|^retry-prompt)$/,
+    /(tool[-_](error|return)|(?<!^search)[-_]result|_call_(output|response)|^(program|tool_search)_output|^retry-prompt)$/,
     (part) => [answerOf(part)],
   ],
   [/(tool_use|tool[-_]call|^function_call)$/, (part) => withAnswer(callOf(part), part)],
-  // Responses' built-in tools, such as `web_search_call`.
-  [/_call$/, (part, type) => withAnswer(callOf(part, type.replace(/_call$/, '')), part)],
-  // The AI SDK's UI messages.
+  // A provider's own tools, such as `web_search_call`.
+  [/_call$|^program$/, (part, type) => withAnswer(callOf(part, type.replace(/_call$/, '')), part)],
+  [/^executable_code$/, (part) => [callOf(part, CODE_EXECUTION)]],
   [/^tool-invocation$/, (part) => invocationOf(part.toolInvocation)],
-  [/^tool-approval-/, () => []],
-  [/^tool-|^dynamic-tool$/, (part, type) => withAnswer(callOf(part, type.replace(/^tool-/, '')), part)],
 ];
 
 /** Gemini's and Bedrock's parts have no type, and a field that names it. */
-const CALL_FIELDS = ['functionCall', 'function_call', 'toolUse'];
-const ANSWER_FIELDS = ['functionResponse', 'function_response', 'toolResult'];
+const FIELD_READERS: [string[], (value: JsonObject) => Entry][] = [
+  [['functionCall', 'function_call', 'toolUse', 'toolCall', 'tool_call'], (call) => callOf(call)],
+  [
+    ['functionResponse', 'function_response', 'toolResult', 'toolResponse', 'tool_response'],
+    (answer) => answerOf(answer),
+  ],
+  [['executableCode', 'executable_code'], (call) => callOf(call, CODE_EXECUTION)],
+  [
+    ['codeExecutionResult', 'code_execution_result'],
+    (answer) => answerOf({ ...answer, name: CODE_EXECUTION }),
+  ],
+];
 
 const TEXT = /^(|text|input_text|output_text|refusal|user-prompt)$/;
 
-/** Reasoning, images and the like give nothing. `by` is undefined where the words are neither side's. */
+/** Reasoning, images and the like give nothing. `by` is undefined where the words are nobody's. */
 export function entriesOfPart(part: unknown, by: Speech['by'] | undefined): Entry[] {
-  if (typeof part === 'string') return by && part.trim() !== '' ? [{ is: 'speech', by, text: part }] : [];
+  if (typeof part === 'string') return by ? speechOf(part, by) : [];
   if (!isObject(part)) return [];
   const type = asText(part.type ?? part.part_kind);
+  // In the AI SDK's UI messages, the type holds the tool's name, which may be any word.
+  if (
+    type === 'dynamic-tool' ||
+    (type.startsWith('tool-') && !part.toolName && ('state' in part || 'input' in part))
+  )
+    return withAnswer(callOf(part, type.replace(/^tool-/, '')), part);
+  // Pydantic AI's retry without a tool asks for another answer.
+  if (type === 'system-prompt' || (type === 'retry-prompt' && !part.tool_name))
+    return entriesOfPart(asText(part.content), 'system');
   const reader = PART_READERS.find(([pattern]) => pattern.test(type));
   if (reader) return reader[1](part, type);
 
-  const call = firstOf(part, CALL_FIELDS);
-  if (isObject(call)) return [callOf(call)];
-  const answer = firstOf(part, ANSWER_FIELDS);
-  if (isObject(answer)) return [answerOf(answer)];
+  for (const [fields, read] of FIELD_READERS) {
+    const value = firstOf(part, fields);
+    if (isObject(value)) return [read(value)];
+  }
   const text = TEXT.test(type) && !part.thought ? firstOf(part, ['text', 'content', 'refusal']) : undefined;
-  return typeof text === 'string' ? entriesOfPart(text, by) : [];
+  return [text].flat().flatMap((inner) => (inner === undefined ? [] : entriesOfPart(inner, by)));
+}
+
+/** What a harness writes under the user's name, such as `<environment_context>` or `<system-reminder>`. */
+const PREAMBLE =
+  /^\s*(?:(?:<(\w{1,20}[-_ ](?:context|instructions|reminder|details|info)|(?:local-)?command-\w{1,20})>.*?<\/\1>\s*)+|# AGENTS\.md instructions.*|Caveat: The messages below.*|\[Request interrupted.*)/s;
+
+function speechOf(text: string, by: Speech['by']): Speech[] {
+  const preamble = (by === 'user' && PREAMBLE.exec(text)?.[0]) || '';
+  const parts: Speech[] = [
+    { is: 'speech', by: 'system', text: preamble.trim() },
+    { is: 'speech', by, text: text.slice(preamble.length) },
+  ];
+  return parts.filter((part) => part.text.trim() !== '');
 }
 
 export function invocationOf(invocation: unknown): Entry[] {

@@ -1,18 +1,19 @@
-// Turns a chat transcript into a run's events, goal and result.
+// Turns a chat transcript into a run's events, turns, goal and result.
 
 import type { PostedEvent } from '../../contract/event.js';
 import { json } from '../../contract/fields.js';
 import { LIMITS } from '../../contract/limits.js';
 import { type RunFields, TOO_MANY_EVENTS } from '../../contract/run.js';
 import { jsonIn, storable } from '../../contract/text.js';
+import type { Turn } from '../../contract/turns.js';
 import { asObject, firstOf, isObject } from '../json/object.js';
 import { readJsonItem } from '../json/parse.js';
 import type { Warn } from '../raw-item.js';
-import type { Answer, Call } from './entries.js';
+import type { Answer, Call, Entry } from './entries.js';
 import { readMessage } from './messages.js';
 
-/** `said` is what the agent said, a message at a time. The last of it is the result. */
-export type Transcript = { events: PostedEvent[]; goal: string | undefined; said: string[] };
+/** `earlierResults`: what shorter copies of the transcript may have had for their result. */
+export type Transcript = { events: PostedEvent[]; turns: Turn[]; result: unknown; earlierResults: unknown[] };
 
 /** The calls that wait for an answer: by id, and for those of the latest turn by tool and in order. */
 type Waiting = {
@@ -23,12 +24,18 @@ type Waiting = {
 
 /** Calls keep their places as a transcript grows, so a longer copy repeats the events of a shorter one. */
 function readTranscript(given: unknown, warn: Warn): Transcript {
-  const transcript: Transcript = { events: [], goal: undefined, said: [] };
+  const transcript: Transcript = { events: [], turns: [], result: undefined, earlierResults: [] };
   const messages = messagesIn(given);
   if (!messages)
     warn('"messages" was ignored: give a list of chat messages, such as {"role": "user", "content": "Hi"}');
-
   const waiting: Waiting = { byId: new Map(), byTool: new Map(), inOrder: [] };
+  const prompts = new Set<string>();
+  let isSubmitted = false;
+  function setResult(result: unknown): void {
+    if (transcript.result !== undefined) transcript.earlierResults.push(transcript.result);
+    transcript.result = result;
+  }
+
   for (const message of messages ?? []) {
     const { role, entries } = readMessage(message);
     if (!role && entries.length === 0 && asObject(message).type === undefined)
@@ -36,13 +43,23 @@ function readTranscript(given: unknown, warn: Warn): Transcript {
     if (role === 'agent' && entries.some(({ is }) => is === 'call'))
       Object.assign(waiting, { byTool: new Map(), inOrder: [] });
 
-    const text = storable(entries.flatMap((entry) => (entry.is === 'speech' ? entry.text : [])).join('\n'));
-    if (text !== '' && role === 'user') transcript.goal ??= text;
-    else if (text !== '') transcript.said.push(text);
-
-    for (const entry of entries) {
-      if (entry.is === 'call') transcript.events.push(startCall(waiting, entry));
-      else if (entry.is === 'answer') answerCall(transcript.events, waiting, entry, warn);
+    for (const entry of withSpeechJoined(entries)) {
+      if (entry.is === 'answer') answerCall(transcript.events, waiting, entry, warn);
+      else if (entry.is === 'speech') {
+        const text = storable(entry.text);
+        // Some frameworks repeat their instructions in every request.
+        if (entry.by === 'system' && prompts.size === prompts.add(text).size) continue;
+        transcript.turns.push({ role: entry.by, text, after: transcript.events.length });
+        if (entry.by === 'agent' && !isSubmitted) setResult(text);
+        if (entry.by === 'user') isSubmitted = false;
+      } else if (!(entry.wasApproved && waiting.byId.has(entry.id))) {
+        const event = startCall(waiting, entry);
+        transcript.events.push(event);
+        const submitted = submittedBy(event);
+        isSubmitted = submitted !== undefined;
+        // What was said before a call is no answer, unless the call only says that the work is done.
+        if (isSubmitted || !ENDING_TOOL.test(event.tool ?? '')) setResult(submitted);
+      }
     }
     if (transcript.events.length <= LIMITS.runEvents) continue;
     warn(`the end of "messages" was ignored: ${TOO_MANY_EVENTS}`);
@@ -50,6 +67,43 @@ function readTranscript(given: unknown, warn: Warn): Transcript {
     break;
   }
   return transcript;
+}
+
+/** The parts that one side says in a row are one turn. */
+function withSpeechJoined(entries: Entry[]): Entry[] {
+  const joined: Entry[] = [];
+  for (const entry of entries) {
+    const last = joined.at(-1);
+    if (entry.is === 'speech' && last?.is === 'speech' && last.by === entry.by)
+      last.text += `\n${entry.text}`;
+    else joined.push(entry);
+  }
+  return joined;
+}
+
+/** Tools whose arguments are the structured answer, as in Pydantic AI and the Claude Agent SDK. */
+const OUTPUT_TOOL = /^(final_?(result|output)(_\w+)?|structured_?output|set_model_response)$/i;
+const ENDING_TOOL =
+  /^((submit|final|give|provide|return)_?(final_?)?(answer|response)|answer|submit|finish|done|terminate|attempt_completion|(mark_)?task_complete|complete_task|end_conversation)$/i;
+const ANSWER_FIELDS = [
+  'answer',
+  'final_answer',
+  'result',
+  'response',
+  'output',
+  'message',
+  'text',
+  'summary',
+];
+
+/** The answer that a call hands in, if it does. */
+function submittedBy({ tool = '', args }: PostedEvent): unknown {
+  if (OUTPUT_TOOL.test(tool)) return args;
+  if (!ENDING_TOOL.test(tool)) return undefined;
+  if (!isObject(args)) return args === '' ? undefined : args;
+  return (
+    firstOf(args, ANSWER_FIELDS) ?? (/answer/i.test(tool) && Object.keys(args).length > 0 ? args : undefined)
+  );
 }
 
 /** Whether a value of a file, under whatever name, is a transcript. */
@@ -61,7 +115,9 @@ export function isTranscript(value: unknown): boolean {
 function messagesIn(given: unknown): unknown[] | undefined {
   const value = typeof given === 'string' ? asObject(readJsonItem(given, 1)).value : given;
   const list = isObject(value) ? firstOf(value, ['messages', 'steps', 'contents']) : value;
-  return Array.isArray(list) ? list : undefined;
+  if (!Array.isArray(list)) return undefined;
+  const system = firstOf(asObject(value), ['system', 'systemInstruction', 'system_instruction']);
+  return system ? [{ role: 'system', content: asObject(system).parts ?? system }, ...list] : list;
 }
 
 function startCall(waiting: Waiting, { id, tool = 'tool', args }: Call): PostedEvent {
@@ -106,23 +162,25 @@ function storedForm(value: unknown): unknown {
   return typeof value === 'string' ? storable(value) : (json.safeParse(value).data ?? JSON.stringify(value));
 }
 
-/** What a transcript filled in. With the result come `earlierResults`: what the agent said before it. */
-export type Implied = { events: boolean; goal: boolean; earlierResults: string[] | undefined };
+/** What a transcript filled in. */
+export type Implied = { events: boolean; goal: boolean; earlierResults: unknown[] | undefined };
 
-/** Fills in the goal and the result, and gives the run's events. Whatever was given wins. */
+/** Fills in the turns, the goal and the result, and gives the run's events. Whatever was given wins. */
 export function fillFromTranscript(
   fields: RunFields,
   given: PostedEvent[],
   messages: unknown,
   warn: Warn,
 ): { events: PostedEvent[]; implied: Implied } {
-  const { events, goal, said } = readTranscript(messages, warn);
+  const { events, turns, result, earlierResults } = readTranscript(messages, warn);
+  const goal = turns.find(({ role }) => role === 'user')?.text;
   const implied = {
     events: given.length === 0 && events.length > 0,
     goal: fields.goal === undefined && goal !== undefined,
-    earlierResults: fields.result === undefined && said.length > 0 ? said.slice(0, -1) : undefined,
+    earlierResults: fields.result === undefined ? earlierResults : undefined,
   };
+  if (turns.length > 0) fields.turns ??= turns;
   if (implied.goal) fields.goal = goal;
-  if (implied.earlierResults) fields.result = said.at(-1);
+  if (result !== undefined) fields.result ??= result;
   return { events: implied.events ? events : given, implied };
 }

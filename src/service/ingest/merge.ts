@@ -89,7 +89,10 @@ export function mergeItem(pending: PendingRun, item: Item, now: string): Outcome
   const news = hasOwn ? OWN_EVENTS : newsIn(item, pending);
   if (isRefusal(news) && !implied) return news;
   const events = isRefusal(news) ? [] : news;
-  const tooLarge = takeRoom(pending, events, item);
+  const fields = newFieldsOf(item, pending.fields, events.length > 0, (warning) =>
+    pending.warnings.push(warning),
+  );
+  const tooLarge = takeRoom(pending, events, { ...item, fields });
   if (tooLarge) return tooLarge;
   if (isRefusal(news)) {
     const { message } = news.field === 'id' ? OWN_EVENTS : news;
@@ -98,7 +101,7 @@ export function mergeItem(pending: PendingRun, item: Item, now: string): Outcome
 
   for (const event of events) keepEvent(pending, event);
   const claimed = item.span !== undefined && mergeClaims(pending, item.span, now);
-  const given = stamped(item, pending.fields);
+  const given = stamped(item, fields, pending.fields);
   const released = releaseClaims(pending, given);
   const fieldsChanged = mergeFields(pending, given, now) || claimed || released;
   const labelsAdded = mergeLabels(pending, item.labels, now);
@@ -156,9 +159,8 @@ function appendedId(eventsBefore: number): string {
   return `~${String(eventsBefore + 1).padStart(5, '0')}-${randomBytes(3).toString('hex')}`;
 }
 
-function stamped(item: Item, stored: RunFields | null): RunFields | null {
+function stamped(item: Item, fields: RunFields | null, stored: RunFields | null): RunFields | null {
   const { agent, run: id, served } = item;
-  const fields = newFieldsOf(item, stored);
   return served ? { ...fields, ...stampOf({ ...stored, ...fields, agent, id }, served) } : fields;
 }
 

@@ -1,12 +1,15 @@
 // What an event or a transcript that is posted again may add to its first copy.
 import { isDeepStrictEqual } from 'node:util';
 import type { RunEvent } from '../../contract/event.js';
+import { LIMITS } from '../../contract/limits.js';
 import type { RunFields } from '../../contract/run.js';
 import { mergeSignals } from '../../contract/signals.js';
 import { startAndEnd } from '../../contract/text.js';
+import { mergeTurns, TOO_MANY_TURNS } from '../../contract/turns.js';
 import { REDACTIONS } from '../../contract/vocabulary.js';
 import type { Item } from '../../formats/items.js';
 import { maskJson } from '../../formats/masking.js';
+import type { Warn } from '../../formats/raw-item.js';
 
 /**
  * The event as both copies tell it, or null where they disagree. A call may get its answer, its
@@ -44,16 +47,29 @@ export function differOnlyInMasks(first: RunEvent, again: RunEvent): boolean {
 }
 
 /**
- * An item's fields, less those that its transcript implies and the run already has. A result gives
- * way only to a transcript that goes on after it, so neither a shorter copy nor a given result is undone.
+ * An item's fields as the run is to have them. A transcript keeps a goal that the run has. It changes the result
+ * only if it goes on after it, so neither a shorter copy nor a given result is undone.
  */
-export function newFieldsOf({ fields, implied }: Item, stored: RunFields | null): RunFields | null {
-  if (!implied || !stored || !fields) return fields;
+export function newFieldsOf(
+  { fields, implied }: Item,
+  stored: RunFields | null,
+  addsEvents: boolean,
+  warn: Warn,
+): RunFields | null {
+  if (!fields?.turns && !implied) return fields;
   const kept = { ...fields };
-  if (implied.goal) kept.goal = stored.goal ?? fields.goal;
-  if (implied.earlierResults?.every((said) => startAndEnd(said) !== stored.result))
-    kept.result = stored.result ?? fields.result;
-  return kept;
+  if (kept.turns) kept.turns = mergeTurns(stored?.turns, kept.turns, () => warn(TOO_MANY_TURNS));
+  if (!implied || !stored) return kept;
+  if (implied.goal) kept.goal = stored.goal ?? kept.goal;
+  if (!implied.earlierResults) return kept;
+  const goesOn =
+    addsEvents ||
+    (kept.turns?.length ?? 0) > (stored.turns?.length ?? 0) ||
+    kept.turns?.length === LIMITS.runTurns;
+  const isOutdated =
+    stored.result === undefined ||
+    implied.earlierResults.some((result) => isSameJson(startAndEnd(result), stored.result));
+  return { ...kept, result: goesOn && isOutdated ? kept.result : stored.result };
 }
 
 /** As they would be once stored, where -0 is 0 and the order of keys means nothing. */

@@ -92,7 +92,7 @@ async function withFields({ queries }: Database, agent: string, found: ListedRun
   let characters = 0;
   let end = found.length;
   for await (const { id, fields } of streamRuns(queries, wanted)) {
-    const { metadata: _, ...listed }: RunFields = fields ?? {};
+    const { metadata: _, turns: _turns, ...listed }: RunFields = fields ?? {};
     fieldsById.set(id, listed);
     characters += JSON.stringify(listed).length;
     if (characters < FULL_PAGE_CHARACTERS) continue;

@@ -1,16 +1,18 @@
-// A run's calls, a page at a time, each with what went in and what came back.
+// A run's conversation and calls, in order and a page at a time.
 import type { JSX } from 'hono/jsx/jsx-runtime';
 import type { Call as CallScore } from '../../contract/assessment.js';
 import type { RunEvent } from '../../contract/event.js';
 import type { Queue } from '../../contract/queues.js';
 import type { RunDetail } from '../../contract/run-views.js';
+import type { Turn } from '../../contract/turns.js';
 import { decimal, shortened, whole } from '../../report/present/format.js';
 import { Badge } from '../parts.js';
 import { runPath, withQuery } from '../paths.js';
-import { Captioned, facts, Metadata, signalsText } from './content.js';
+import { Captioned, facts, Metadata, Prose, signalsText } from './content.js';
 
 const CALLS_A_PAGE = 200;
 const HITS_SHOWN = 50;
+const LONGEST_UNFOLDED = 300;
 
 /** `from` is the number of the first call shown, counted from 1. */
 export function pageOf<Item>(items: readonly Item[], from: number): (Item & { call: number })[] {
@@ -29,18 +31,26 @@ export function Calls({
   from: number;
   queue: Queue | undefined;
 }): JSX.Element | null {
-  if (run.events.length === 0) return null;
+  const { events, turns = [] } = run;
+  if (events.length === 0 && turns.length === 0) return null;
+  const scores = new Map(run.assessment.calls.map((call) => [call.id, call]));
+  const turnsAfter = (count: number): JSX.Element[] =>
+    turns.filter(({ after }) => Math.min(after, events.length) === count).map((turn) => <Said {...turn} />);
   const link = (call: number): string =>
     withQuery(runPath(run.agent, run.id), { from: `${Math.max(1, call)}`, queue });
   return (
     <section class="card">
-      <h2>Calls</h2>
+      <h2>{turns.length > 0 ? 'Conversation' : 'Calls'}</h2>
       <ol class="list calls" start={from}>
-        {pageOf(run.events, from).map((event) => (
-          <li>
-            <span class="soft">{event.call}</span>
-            <Call event={event} scored={run.assessment.calls[event.call - 1]} blind={queue !== undefined} />
-          </li>
+        {from === 1 && turnsAfter(0)}
+        {pageOf(events, from).map((event) => (
+          <>
+            <li>
+              <span class="soft">{event.call}</span>
+              <Call event={event} scored={scores.get(event.id)} blind={queue !== undefined} />
+            </li>
+            {turnsAfter(event.call)}
+          </>
         ))}
       </ol>
       {(from > 1 || run.events.length > CALLS_A_PAGE) && (
@@ -53,6 +63,23 @@ export function Calls({
   );
 }
 
+function Said({ role, text }: Turn): JSX.Element {
+  const isFolded = role === 'system' && text.length > LONGEST_UNFOLDED;
+  return (
+    <li class={`turn ${role}`}>
+      <span class="question">{role}</span>
+      {isFolded ? (
+        <details>
+          <summary>{shortened(text, 90)}</summary>
+          <Prose text={text} />
+        </details>
+      ) : (
+        <Prose text={text} />
+      )}
+    </li>
+  );
+}
+
 function Call({
   event,
   scored,
@@ -62,19 +89,8 @@ function Call({
   scored: CallScore | undefined;
   blind: boolean;
 }): JSX.Element {
-  const {
-    status = 'ok',
-    recovery,
-    target,
-    args,
-    output,
-    hits,
-    draft,
-    matches,
-    stage,
-    cost,
-    confidence,
-  } = event;
+  const { recovery, target, args, output, hits, draft, matches, stage, cost, confidence } = event;
+  const status = (!blind && scored?.status) || (event.status ?? 'ok');
   const tool = event.tool ?? (draft === undefined ? 'unnamed call' : 'draft');
   const notes = facts({
     matches,

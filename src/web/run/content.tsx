@@ -1,6 +1,8 @@
 // What the agent was asked, what it answered, and what else was posted with the run.
 import type { JSX } from 'hono/jsx/jsx-runtime';
 import type { RunDetail } from '../../contract/run-views.js';
+import { jsonIn, piecesOf } from '../../contract/text.js';
+import { withoutTerminalCodes } from '../../scoring/results/wording.js';
 
 /** Each value that is given, under its caption. `0`, `false` and empty text are values too. */
 export function Captioned({ values }: { values: Record<string, unknown> }): JSX.Element {
@@ -11,7 +13,7 @@ export function Captioned({ values }: { values: Record<string, unknown> }): JSX.
         <div>
           <dt>{caption}</dt>
           <dd>
-            <pre>{value === '' ? <i class="soft">empty</i> : asText(value)}</pre>
+            <pre>{value === '' ? <i class="soft">empty</i> : <Readable value={value} />}</pre>
           </dd>
         </div>
       ))}
@@ -19,8 +21,47 @@ export function Captioned({ values }: { values: Record<string, unknown> }): JSX.
   );
 }
 
-function asText(value: unknown): string {
-  return typeof value === 'string' ? value : JSON.stringify(value, null, 2);
+function Marked({ pieces: [start, end] }: { pieces: string[] }): JSX.Element {
+  return (
+    <>
+      {start}
+      {end !== undefined && <i class="cut">The middle was cut here, since the text was too long to store.</i>}
+      {end}
+    </>
+  );
+}
+
+export function Prose({ text }: { text: string }): JSX.Element {
+  return (
+    <p class="verbatim">
+      <Marked pieces={piecesOf(text)} />
+    </p>
+  );
+}
+
+/** Commands and outputs, with real line breaks. JSON in a string is not parsed, since it may be cut, or hold long ids. */
+function Readable({ value }: { value: unknown }): JSX.Element {
+  if (typeof value !== 'string') return <>{withoutTerminalCodes(outlineOf(value))}</>;
+  const isJson = /^\s*(\[\s*)*\{\s*"/.test(value);
+  const unescaped = (text: string): string =>
+    isJson ? text.replace(/\\(?:u[\da-f]{4}|["\\nrt])/g, (code) => `${jsonIn(`"${code}"`)}`) : text;
+  return <Marked pieces={piecesOf(value).map((piece) => withoutTerminalCodes(unescaped(piece)))} />;
+}
+
+function isNested(value: unknown): value is object {
+  return typeof value === 'object' && value !== null && Object.keys(value).length > 0;
+}
+
+/** A field or an item to a line, with what it holds indented under it. */
+function outlineOf(value: unknown): string {
+  if (typeof value === 'string' && value !== '') return value;
+  if (!isNested(value)) return JSON.stringify(value);
+  const lines = Object.entries(value).map(([key, item]) => {
+    const inner = outlineOf(item).replaceAll('\n', '\n  ');
+    if (Array.isArray(value)) return `- ${inner}`;
+    return inner.includes('\n') || isNested(item) ? `${key}:\n  ${inner}` : `${key}: ${inner}`;
+  });
+  return lines.join('\n');
 }
 
 export function signalsText(signals: Record<string, number> | undefined): string | undefined {
@@ -39,7 +80,9 @@ export function Metadata({ value, blind }: { value: unknown; blind: boolean }): 
   return (
     <details>
       <summary>Metadata, which may give the verdict away</summary>
-      <pre>{asText(value)}</pre>
+      <pre>
+        <Readable value={value} />
+      </pre>
     </details>
   );
 }
@@ -49,13 +92,13 @@ export function GoalAndResult({ run }: { run: RunDetail }): JSX.Element {
   return (
     <section class="card">
       <h2>Goal</h2>
-      {goal ? <p class="verbatim">{goal}</p> : <p class="soft">None was posted.</p>}
+      {goal ? <Prose text={goal} /> : <p class="soft">None was posted.</p>}
       {scope && scope.length > 0 && <Captioned values={{ scope: scope.join('\n') }} />}
       <h2>{run.result === undefined && result !== undefined ? 'Last draft' : 'Result'}</h2>
       {result === undefined ? (
         <p class="soft">None was posted.</p>
       ) : typeof result === 'string' && result !== '' ? (
-        <p class="verbatim">{result}</p>
+        <Prose text={result} />
       ) : (
         <pre>{JSON.stringify(result, null, 2)}</pre>
       )}

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { parseItem } from '../../../src/formats/items.js';
 import { mergedRun, mergeItem, startPendingRun } from '../../../src/service/ingest/merge.js';
+import { stateOf } from '../../scoring/shorthand.js';
 import { ASK, FLAGGED, SAID, UNFLAGGED } from './shapes.js';
 
 const SHAPES = Object.entries({ ...FLAGGED, ...UNFLAGGED });
@@ -115,4 +116,156 @@ it('never rejects a run, whatever stands in its messages', () => {
     expect(JSON.stringify(events)).not.toContain('\\u0000');
   });
   fc.assert(property, { seed: 1, numRuns: 3_000 });
+});
+
+const [user, agent] = ['user', 'assistant'].map((role) => (content, more?) => ({ role, content, ...more }));
+const using = (name, input = {}) => ({ type: 'tool_use', id: name, name, input });
+const text = (words) => ({ type: 'text', text: words });
+const saidIn = ({ turns }) => turns.map(({ role, text, after }) => `${after} ${role}: ${text}`);
+
+const TALK = [
+  { role: 'system', content: 'Be brief.' },
+  user('Yes'),
+  agent('Sure?'),
+  user('Yes'),
+  agent([text('Looking.'), using('find'), text('And'), text('here.'), using('read')]),
+  agent('Done.'),
+];
+
+it('keeps the conversation in order with the calls, however it arrives', () => {
+  const said = [
+    '0 system: Be brief.',
+    '0 user: Yes',
+    '0 agent: Sure?',
+    '0 user: Yes',
+    '0 agent: Looking.',
+    '1 agent: And\nhere.',
+    '2 agent: Done.',
+  ];
+  const copies = [2, 5, 3, 6, 4].map((length) => ({ messages: TALK.slice(0, length) }));
+  expect(saidIn(posted(...copies))).toEqual(said);
+  const { turns } = posted({ messages: TALK });
+  const inParts = posted({ turns: turns.slice(5) }, { turns: turns.slice(0, 5) }, { turns });
+  expect([saidIn(inParts), inParts.outcomes.at(-1)]).toEqual([said, 'duplicate']);
+});
+
+it('keeps the start and the end of a long goal, result and turn, and warns', () => {
+  const long = `Rules. ${'x'.repeat(9_000)} Why?`;
+  const { goal, result, turns, warnings } = posted({ messages: [user(long), agent(long)] });
+  for (const kept of [goal, result, turns[0].text])
+    expect(kept).toMatch(/^Rules\. x{1993}\n…\nx{1992} Why\?$/);
+  expect(new Set(warnings).size).toBe(3);
+});
+
+it('holds 2,000 turns, and still follows the result', () => {
+  const messages = Array.from({ length: 2_010 }, (_, at) => agent(`${at}`));
+  const { turns, result, warnings } = posted({ messages: messages.slice(0, 2_005) }, { messages });
+  expect([turns.length, result, warnings[0]]).toEqual([
+    2_000,
+    '2009',
+    expect.stringContaining('2,000 turns'),
+  ]);
+});
+
+it.each([
+  ['chatter before a call', [agent('Let me look.'), agent([using('find')])], undefined],
+  ['text after a call in one message', [agent([text('Hm.'), using('find'), text('Lima')])], 'Lima'],
+  ['a submitted answer', [agent([text('So.'), using('submit', { answer: '4' })]), agent('Sent.')], '4'],
+  ['a structured answer', [agent([using('final_result', { city: 'Lima' })])], { city: 'Lima' }],
+  ['a call that only ends the run', [agent([text('Fixed.'), using('task_complete')])], 'Fixed.'],
+  ['a form that is submitted', [agent([using('submit', { form: 7 })]), agent('Filed.')], 'Filed.'],
+  ['a refusal', [agent('Hi.'), user('Pick it'), agent(null, { refusal: 'I cannot.' })], 'I cannot.'],
+])('takes the result of %s, whole or as it grows', (_, messages, result) => {
+  const copies = messages.map((_, last) => ({ messages: messages.slice(0, last + 1) }));
+  expect([posted({ messages }).result, posted(...copies, ...copies).result]).toEqual([result, result]);
+});
+
+it.each([
+  [[user('<environment_context>\n<cwd>/w</cwd>\n</environment_context>'), user('Fix it')]],
+  [[user('<system-reminder>Be good.</system-reminder>\nFix it')]],
+  [[user([text('# AGENTS.md instructions for /w'), text('Fix it')])]],
+  [[user('1+1?', { name: 'example_user' }), agent('2', { example: true }), user('Fix it')]],
+  [{ system: 'Be good.', messages: [user('Fix it')] }],
+])('takes neither a preamble nor an example for the goal: %j', (messages) => {
+  const { goal, result, turns } = posted({ messages });
+  expect([goal, result, turns[0].role]).toEqual(['Fix it', undefined, 'system']);
+});
+
+const pydantic = (outcome) => [
+  { kind: 'response', parts: [{ part_kind: 'tool-call', tool_name: 'pay', tool_call_id: '1' }] },
+  { kind: 'request', parts: [{ part_kind: 'tool-return', content: 'No', tool_call_id: '1', outcome }] },
+];
+const gemini = (outcome) => [
+  {
+    role: 'model',
+    parts: [{ executable_code: { code: '1' } }, { code_execution_result: { outcome, output: '1' } }],
+  },
+];
+const shell = (...outcomes) => [
+  { type: 'shell_call', call_id: 'c', action: { commands: ['cd app', 'pytest'] } },
+  { type: 'shell_call_output', call_id: 'c', output: outcomes.map((outcome) => ({ stdout: '', outcome })) },
+];
+const asking = { type: 'mcp_approval_request', id: 'r', name: 'erase', arguments: '{}' };
+const approval = (approve) => ({ type: 'mcp_approval_response', approval_request_id: 'r', approve });
+
+it.each([
+  [pydantic('success'), 'pay ok'],
+  [pydantic('denied'), 'pay rejected'],
+  [pydantic('interrupted'), 'pay error'],
+  [gemini('OUTCOME_OK'), 'code_execution ok'],
+  [gemini('OUTCOME_DEADLINE_EXCEEDED'), 'code_execution error'],
+  [shell({ type: 'exit', exit_code: 1 }, { type: 'exit', exit_code: 0 }), 'shell failed'],
+  [shell({ type: 'timeout' }), 'shell error'],
+  [[{ type: 'file_search_call', id: 'f', status: 'incomplete', queries: ['tax'] }], 'file_search error'],
+  [
+    [
+      { type: 'apply_patch_call', call_id: 'c' },
+      { type: 'apply_patch_call_output', call_id: 'c', status: 'failed' },
+    ],
+    'apply_patch error',
+  ],
+  [[asking, approval(false)], 'erase rejected'],
+  [
+    [
+      asking,
+      approval(true),
+      { ...asking, type: 'mcp_call', id: 'm', approval_request_id: 'r', output: 'Gone' },
+    ],
+    'erase ok',
+  ],
+  [[calling(['bash', '1']), answer('', { error: { type: 'approval', message: 'No.' } })], 'bash rejected'],
+  [
+    [
+      agent([
+        { type: 'server_tool_call', id: 's', name: 'web_search' },
+        { type: 'server_tool_result', tool_call_id: 's', status: 'success' },
+      ]),
+    ],
+    'web_search ok',
+  ],
+  [
+    [
+      agent([
+        {
+          type: 'tool-phone_call',
+          toolCallId: 'c',
+          state: 'approval-responded',
+          approval: { approved: false },
+        },
+      ]),
+    ],
+    'phone_call rejected',
+  ],
+])('reads how a call ended from what the format states: %j', (messages, call) => {
+  const { events, warnings } = posted({ messages });
+  expect([stateOf(events).calls.map(({ tool, status }) => `${tool} ${status}`), warnings]).toEqual([
+    [call],
+    [],
+  ]);
+});
+
+it('takes a score that is a rounding error past 0 or 1, and no more', () => {
+  const { confidence, events } = posted({ confidence: 1.0000002, events: [{ confidence: -1e-9 }] });
+  expect([confidence, events[0].confidence]).toEqual([1, 0]);
+  expect(posted({ confidence: 1.001 }).outcomes).toMatchObject([{ field: 'confidence' }]);
 });

@@ -1,10 +1,11 @@
 """What the adapters for agent frameworks have in common."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from ._run import Describe, Run
+from ._types import Role
 from ._watch import Watched
 
 Descriptions = Mapping[str, Describe]
@@ -30,6 +31,25 @@ def parsed(value: object) -> object:
     return value
 
 
+ROLES: Mapping[str, Role] = {
+    "user": "user",
+    "human": "user",
+    "assistant": "agent",
+    "ai": "agent",
+    "system": "system",
+    "developer": "system",
+}
+
+
+def note_prompt(run: Run, messages: Sequence[tuple[str, str]]) -> None:
+    """Takes roles and texts. Of a conversation that goes on, only what the user added last is new."""
+    others = [at for at, (role, _) in enumerate(messages) if ROLES.get(role) != "user"]
+    first = others[-1] + 1 if others and "turns" in run._record.fields else 0
+    for role, text in messages[first:]:
+        if role in ROLES and text:
+            run.turn(ROLES[role], text)
+
+
 def has_next_to_ask(run: Run) -> bool:
     return run._gated and bool(run._record.events)
 
@@ -45,4 +65,6 @@ def recovery_prompt(run: Run, decision: Decision, max_recoveries: int) -> str | 
     """What to tell the model, if it is to go on."""
     if decision != "recover" or run._recoveries > max_recoveries:
         return None
-    return "\n".join(finding["message"] for finding in run.findings) or LOOK_AGAIN
+    prompt = "\n".join(finding["message"] for finding in run.findings) or LOOK_AGAIN
+    run.turn("system", prompt)
+    return prompt

@@ -17,7 +17,7 @@ from typing import Any, get_args
 from . import _limits as limits
 from ._errors import Alert, describe_error
 from ._snapshot import LARGEST_EXACT, Copying, snapshot
-from ._types import Json, Kind, Outcome, Redact, Source, Status
+from ._types import Json, Kind, Outcome, Redact, Role, Source, Status
 
 Rule = Callable[[Any, str, Copying], object]
 """Given a value and its field, gives what to send or raises."""
@@ -131,7 +131,21 @@ def _shortened(rule: Rule, *, keep_end: bool = False) -> Rule:
     return read
 
 
-_share = _between(0, 1, "between 0 and 1")
+def _share(value: Any, *_: object) -> float:
+    if not (_is_number(value) and -limits.ROUNDING <= value <= 1 + limits.ROUNDING):
+        raise _Unfit("between 0 and 1")
+    return min(1.0, max(0.0, float(value)))
+
+
+def _turn(value: Any, field: str, copying: Copying) -> Json:
+    if not isinstance(value, Mapping) or value.get("role") not in get_args(Role):
+        raise _Unfit(f'a dict with a "text" and a "role" of {", ".join(get_args(Role))}')
+    text, after = _prose(value.get("text"), field, copying), _count(value.get("after", 0), field, copying)
+    return {"role": value["role"], "text": text, "after": after}
+
+
+_count = _between(0, LARGEST_EXACT, "a whole number from 0 up", whole=True)
+_prose = _shortened(_text, keep_end=True)
 _cost = _between(0, 1e15, "a number from 0 to 1e15")
 _answer = _shortened(snapshot, keep_end=True)
 
@@ -146,7 +160,7 @@ EVENT: Mapping[str, Rule | None] = {
     "failureKey": _text,
     "target": _text,
     "hits": _list_of(_text),
-    "matches": _between(0, LARGEST_EXACT, "a whole number from 0 up", whole=True),
+    "matches": _count,
     "confidence": _share,
     "relevance": _share,
     "runConfidence": _share,
@@ -165,12 +179,13 @@ RUN: Mapping[str, Rule | None] = {
     "id": _name,
     "task": _name,
     "attempt": _between(1, LARGEST_EXACT, "a whole number from 1 up", whole=True),
-    "goal": _shortened(_text),
+    "goal": _prose,
     "intent": _word,
     "scope": _list_of(_text),
     "requires": _list_of(_one_of(Kind)),
     "confidence": _share,
     "result": _answer,
+    "turns": _list_of(_turn),
     "signals": None,
     "cost": _cost,
     "previousFailure": _text,

@@ -1,6 +1,8 @@
 """The service's limits, as in src/contract/limits.ts."""
 
 RUN_EVENTS = 20_000
+RUN_TURNS = 2_000
+ROUNDING = 1e-6
 JSON_DEPTH = 32
 NAME_CHARACTERS = 200
 SIGNALS = 64

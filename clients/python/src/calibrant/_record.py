@@ -46,9 +46,31 @@ class Record:
         if "signals" in changes:
             signals = self._host.clean.merge_signals(self.fields.get("signals", {}), changes["signals"])
             changes = {**changes, "signals": signals}
+        if "turns" in changes:
+            changes = {**changes, "turns": self._with_turns(changes["turns"])}
         self.fields.update(changes)
         self._unposted.update(changes)
         self._post({})
+
+    def add_turn(self, turn: Json) -> None:
+        # With any like it, or the service would take it for a resend.
+        turns = [other for other in self.fields.get("turns", []) if other == turn] + [turn]
+        self.fields["turns"] = self._with_turns(turns)
+        self._unposted["turns"] = self.fields["turns"] if "turns" in self._unposted else turns
+        self._post({})
+
+    def _with_turns(self, later: list[Json]) -> list[Json]:
+        """Merges as the service does."""
+        turns = list(self.fields.get("turns", []))
+        unmatched = turns[:]
+        for turn in later:
+            if turn in unmatched:
+                unmatched.remove(turn)
+            else:
+                turns.append(turn)
+        if len(turns) > limits.RUN_TURNS:
+            self._host.alert("invalid", f"turns past the first {limits.RUN_TURNS:,} were left out")
+        return turns[: limits.RUN_TURNS]
 
     def say(self, said: Json) -> None:
         if not said.items() <= self.said.items():

@@ -11,7 +11,7 @@ from ._errors import describe_error
 from ._host import Host
 from ._process import off_loop
 from ._record import Record
-from ._types import Answer, Assessment, Call, Ending, Finding, Json, Label, Next, Score, Signals
+from ._types import Answer, Assessment, Call, Ending, Finding, Json, Label, Next, Role, Score, Signals
 from ._watch import Watched, arguments_of, watch
 
 if TYPE_CHECKING:
@@ -65,6 +65,13 @@ class Run:
     def record(self, **call: Unpack[Call]) -> None:
         """Records a call that was made in some other way."""
         self._add(self._host.clean(EVENT, call))
+
+    def turn(self, role: Role, text: str) -> None:
+        """Records what the user, the agent or the system said, after the calls so far."""
+        with self._record.lock:
+            given = {"role": role, "text": text, "after": len(self._record.events)}
+            for turn in self._host.clean(RUN, {"turns": [given]}).get("turns", []):
+                self._record.add_turn(turn)
 
     def next(self) -> Next:
         """Ask after each call: is another step worth taking?"""

@@ -11,6 +11,7 @@ Kind = Literal[
 ]
 Status = Literal["ok", "empty", "failed", "error", "rejected"]
 Outcome = Literal["success", "failure", "stopped", "crashed"]
+Role = Literal["user", "agent", "system"]
 Source = Literal["human", "test", "external", "judge", "self"]
 Score = Literal["reported", "evidence", "probability"]
 Next = Literal["continue", "stop", "escalate"]
@@ -50,7 +51,18 @@ class Call(TypedDict, total=False):
     metadata: object
 
 
+class _Said(TypedDict):
+    role: Role
+    text: str
+
+
+class Turn(_Said, total=False):
+    after: int
+    """How many of the run's events came before it."""
+
+
 class _RunFields(TypedDict, total=False):
+    turns: Sequence[Turn] | None
     signals: Signals | None
     cost: float | None
     metadata: object
@@ -111,6 +123,7 @@ class Finding(TypedDict):
 
 class ScoredCall(TypedDict):
     id: str
+    status: Status
     score: float
     reason: str
 

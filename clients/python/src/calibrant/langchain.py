@@ -17,6 +17,7 @@ from ._adapters import (
     Descriptions,
     begin_call,
     has_next_to_ask,
+    note_prompt,
     note_ungated_answer,
     parsed,
     recovery_prompt,
@@ -69,6 +70,14 @@ class Gates(AgentMiddleware[GatesState, Any, Any]):
             _fail(call, error)
             raise
 
+    def before_agent(self, state: GatesState, runtime: object) -> Update:
+        if run := self._run():
+            note_prompt(run, [(message.type, str(message.text)) for message in state["messages"]])
+        return None
+
+    async def abefore_agent(self, state: GatesState, runtime: object) -> Update:
+        return self.before_agent(state, runtime)
+
     @hook_config(can_jump_to=["end"])
     def before_model(self, state: GatesState, runtime: object) -> Update:
         run = self._run()
@@ -82,7 +91,7 @@ class Gates(AgentMiddleware[GatesState, Any, Any]):
         )
 
     def after_model(self, state: GatesState, runtime: object) -> Update:
-        """Records the calls that the model's provider made itself."""
+        """Records the calls that the model's provider made itself, and what the model said."""
         run, message = self._run(), state["messages"][-1]
         if run and isinstance(message, AIMessage):
             blocks: list[Any] = message.content_blocks
@@ -93,6 +102,8 @@ class Gates(AgentMiddleware[GatesState, Any, Any]):
                 result = results.get(block.get("id"), {})
                 call = begin_call(run, block["name"], block.get("args"), self._descriptions)
                 call.end(result.get("output"), failed=result.get("status") == "error")
+            if message.text:
+                run.turn("agent", str(message.text))
         return None
 
     async def aafter_model(self, state: GatesState, runtime: object) -> Update:
