@@ -21,7 +21,8 @@ const POSTED = /^\/components\/schemas\/(Event|Run|Label|SettingsPatch)\//;
 /** What would break a program written against `released`: a fact that is gone, or a new demand on what it posts. */
 export function breaksOf(released, current) {
   const [before, now] = [new Set(factsOf(released)), new Set(factsOf(current))];
-  const isDemand = (fact) => POSTED.test(fact) && fact.includes('/required[]');
+  // What a new optional field requires within itself, an old program never meets.
+  const isDemand = (fact) => POSTED.test(fact) && fact.includes('/required[]') && before.has(fact.split('/required[]')[0]);
   return [
     ...[...before].filter((fact) => !now.has(fact)).map((fact) => `gone: ${fact}`),
     ...[...now].filter((fact) => !before.has(fact) && isDemand(fact)).map((fact) => `new: ${fact}`),

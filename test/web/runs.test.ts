@@ -94,7 +94,7 @@ describe.skipIf(NO_BROWSER).each(DATABASES)('runs, on the %s database', (kind) =
     expect(text).toContain('args sum: 2 - 2 output 0 draft 0 signals tokens 0');
     expect(text).toContain('is_negative args 0 output false metadata false');
     expect(text).toContain('log output empty');
-    expect(text).toContain('signals logprob -0.4 metadata { "ticket"');
+    expect(text).toContain('signals logprob -0.4 metadata ticket: www');
   });
 
   test('the list and the page give a run the same probability, in every release', async () => {

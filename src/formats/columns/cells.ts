@@ -1,17 +1,10 @@
 // Reads one value of a record as its field takes it. Text is read generously, as people and spreadsheets write it.
+import { ROUNDING, withoutRounding } from '../../contract/limits.js';
 import { jsonIn } from '../../contract/text.js';
 import { structureIn } from '../json/parse.js';
 import { type DateOrder, readDate } from './dates.js';
 import { FIELDS, type Field } from './fields.js';
-import {
-  type DecimalMark,
-  markOf,
-  outOf,
-  ROUNDING,
-  readNumber,
-  smallestReading,
-  withoutRounding,
-} from './numbers.js';
+import { type DecimalMark, markOf, outOf, readNumber, smallestReading } from './numbers.js';
 
 /** What a cell is for, and what it cannot tell by itself: the whole file or the user's options do. */
 export type CellFormat = {

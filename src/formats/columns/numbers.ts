@@ -46,11 +46,3 @@ export function smallestReading({ point = Infinity, comma = Infinity }: WrittenN
 export function outOf(value: number, top: number): number {
   return top === 1 ? value : Number((value / top).toPrecision(15));
 }
-
-/** How far a sum of single-precision probabilities may stray past 0 or 1. */
-export const ROUNDING = 1e-6;
-
-export function withoutRounding(share: number): number {
-  if (share > 1 && share <= 1 + ROUNDING) return 1;
-  return share < 0 && share >= -ROUNDING ? 0 : share;
-}

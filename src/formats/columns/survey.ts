@@ -1,5 +1,6 @@
 // What a column's values show: whether they fit its field, and how its numbers and dates are written.
 // A file that can be read in two ways is refused here, before any of it is stored.
+import { withoutRounding } from '../../contract/limits.js';
 import { nameProblem } from '../../contract/names.js';
 import { Problem } from '../../contract/problem.js';
 import { quoted } from '../../contract/text.js';
@@ -10,14 +11,7 @@ import { isTranscript } from '../transcripts/transcript.js';
 import { type CellFormat, Misfit, readCell } from './cells.js';
 import { type DateOrder, orderOf, readDate } from './dates.js';
 import { FIELDS } from './fields.js';
-import {
-  type DecimalMark,
-  isAmbiguous,
-  markOf,
-  readNumber,
-  smallestReading,
-  withoutRounding,
-} from './numbers.js';
+import { type DecimalMark, isAmbiguous, markOf, readNumber, smallestReading } from './numbers.js';
 
 /** `name` is a heading or a path. `origin` says why it fills its field: the user said so, it has the field's name, or a usual one. */
 export type Column = CellFormat & { name: string; origin: 'named' | 'own' | 'guessed'; survey: Survey };

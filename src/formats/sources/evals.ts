@@ -4,6 +4,7 @@ import { basename, dirname, join } from 'node:path';
 import { mappingOf } from '../columns/mapping.js';
 import { asList, asObject, asText, firstOf, isObject, type JsonObject, valueAt } from '../json/object.js';
 import { flag } from '../options.js';
+import { lastRequestIn } from '../transcripts/transcript.js';
 import { openIfThere } from './source.js';
 import { type Trial, trialEach, trialSource } from './trials.js';
 
@@ -20,7 +21,7 @@ export const INSPECT = trialSource({
 });
 
 function trialOfSample(spec: JsonObject, sample: JsonObject): Trial {
-  const { id, epoch = 1, messages, started_at, error } = sample;
+  const { id, epoch = 1, input, messages, started_at, error } = sample;
   const log = asText(spec.eval_id) || `${asText(spec.run_id)}-${asText(spec.task_id)}`;
   const name = asText(id) || JSON.stringify(id);
   const run = {
@@ -30,6 +31,8 @@ function trialOfSample(spec: JsonObject, sample: JsonObject): Trial {
     version: spec.model,
     at: started_at ?? spec.created,
     outcome: error ? 'crashed' : undefined,
+    // The messages may open with examples, or with a solver's template around the question.
+    goal: lastRequestIn(input),
     messages,
   };
   // Inspect's N, for no answer, reads as "no".

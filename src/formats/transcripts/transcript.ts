@@ -6,7 +6,7 @@ import { LIMITS } from '../../contract/limits.js';
 import { type RunFields, TOO_MANY_EVENTS } from '../../contract/run.js';
 import { jsonIn, storable } from '../../contract/text.js';
 import type { Turn } from '../../contract/turns.js';
-import { asObject, firstOf, isObject } from '../json/object.js';
+import { asObject, asText, firstOf, isObject } from '../json/object.js';
 import { readJsonItem } from '../json/parse.js';
 import type { Warn } from '../raw-item.js';
 import type { Answer, Call, Entry } from './entries.js';
@@ -30,7 +30,7 @@ function readTranscript(given: unknown, warn: Warn): Transcript {
     warn('"messages" was ignored: give a list of chat messages, such as {"role": "user", "content": "Hi"}');
   const waiting: Waiting = { byId: new Map(), byTool: new Map(), inOrder: [] };
   const prompts = new Set<string>();
-  let isSubmitted = false;
+  let [isSubmitted, isRecovering, ignored] = [false, false, 0];
   function setResult(result: unknown): void {
     if (transcript.result !== undefined) transcript.earlierResults.push(transcript.result);
     transcript.result = result;
@@ -38,8 +38,11 @@ function readTranscript(given: unknown, warn: Warn): Transcript {
 
   for (const message of messages ?? []) {
     const { role, entries } = readMessage(message);
-    if (!role && entries.length === 0 && asObject(message).type === undefined)
-      warn('an entry of "messages" was ignored, since it has no known "role" or "type"');
+    if (!role && entries.length === 0 && asObject(message).type === undefined) ignored++;
+    if (role === 'system' && asObject(message).recovery === true) {
+      noteDraft(transcript);
+      [isSubmitted, isRecovering] = [false, true];
+    }
     if (role === 'agent' && entries.some(({ is }) => is === 'call'))
       Object.assign(waiting, { byTool: new Map(), inOrder: [] });
 
@@ -51,14 +54,15 @@ function readTranscript(given: unknown, warn: Warn): Transcript {
         if (entry.by === 'system' && prompts.size === prompts.add(text).size) continue;
         transcript.turns.push({ role: entry.by, text, after: transcript.events.length });
         if (entry.by === 'agent' && !isSubmitted) setResult(text);
-        if (entry.by === 'user') isSubmitted = false;
+        if (entry.by === 'user') isSubmitted = isRecovering = false;
       } else if (!(entry.wasApproved && waiting.byId.has(entry.id))) {
         const event = startCall(waiting, entry);
+        if (isRecovering) event.recovery = true;
         transcript.events.push(event);
         const submitted = submittedBy(event);
         isSubmitted = submitted !== undefined;
         // What was said before a call is no answer, unless the call only says that the work is done.
-        if (isSubmitted || !ENDING_TOOL.test(event.tool ?? '')) setResult(submitted);
+        if (isSubmitted || !endsRun(event)) setResult(submitted);
       }
     }
     if (transcript.events.length <= LIMITS.runEvents) continue;
@@ -66,7 +70,19 @@ function readTranscript(given: unknown, warn: Warn): Transcript {
     transcript.events.length = LIMITS.runEvents;
     break;
   }
+  const share =
+    ignored === messages?.length ? 'all' : 2 * ignored > (messages?.length ?? 0) ? 'most' : 'some';
+  if (ignored > 0)
+    warn(`${share} entries of "messages" were ignored, since they have no known "role" or "type"`);
   return transcript;
+}
+
+/** A gate sent the agent back to work, so what it had answered is a draft. */
+function noteDraft({ events, result: draft }: Transcript): void {
+  const last = events.at(-1);
+  if (draft === undefined) return;
+  if (last) last.draft = draft;
+  else events.push({ draft });
 }
 
 /** The parts that one side says in a row are one turn. */
@@ -96,6 +112,14 @@ const ANSWER_FIELDS = [
   'summary',
 ];
 
+/** An agent that has only a shell, such as mini-swe-agent, ends by echoing a marker. */
+const ENDING_COMMAND = /COMPLETE_TASK_AND_SUBMIT|MINI_SWE_AGENT_FINAL_OUTPUT/;
+
+function endsRun({ tool = '', args }: PostedEvent): boolean {
+  const values = isObject(args) ? Object.values(args) : [args];
+  return ENDING_TOOL.test(tool) || values.some((value) => ENDING_COMMAND.test(asText(value)));
+}
+
 /** The answer that a call hands in, if it does. */
 function submittedBy({ tool = '', args }: PostedEvent): unknown {
   if (OUTPUT_TOOL.test(tool)) return args;
@@ -104,6 +128,12 @@ function submittedBy({ tool = '', args }: PostedEvent): unknown {
   return (
     firstOf(args, ANSWER_FIELDS) ?? (/answer/i.test(tool) && Object.keys(args).length > 0 ? args : undefined)
   );
+}
+
+/** Of a prompt that is text or a list of messages. */
+export function lastRequestIn(prompt: unknown): string | undefined {
+  if (typeof prompt === 'string') return prompt;
+  return readTranscript(prompt, () => {}).turns.findLast(({ role }) => role === 'user')?.text;
 }
 
 /** Whether a value of a file, under whatever name, is a transcript. */

@@ -269,3 +269,21 @@ it('takes a score that is a rounding error past 0 or 1, and no more', () => {
   expect([confidence, events[0].confidence]).toEqual([1, 0]);
   expect(posted({ confidence: 1.001 }).outcomes).toMatchObject([{ field: 'confidence' }]);
 });
+
+it('takes what a gate sent back for a draft, and the calls after it for recovery', () => {
+  const sentBack = { role: 'system', content: 'Run the tests.', recovery: true };
+  const messages = [
+    agent([using('edit')]),
+    agent('Fixed.'),
+    sentBack,
+    agent([using('test')]),
+    user('Go on'),
+    agent([using('read')]),
+  ];
+  const copies = [2, 4, 6].map((length) => ({ messages: messages.slice(0, length) }));
+  expect(posted(...copies).events.map(({ draft, recovery }) => [draft, recovery])).toEqual([
+    ['Fixed.', undefined],
+    [undefined, true],
+    [undefined, undefined],
+  ]);
+});
