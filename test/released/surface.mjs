@@ -22,7 +22,8 @@ const POSTED = /^\/components\/schemas\/(Event|Run|Label|SettingsPatch)\//;
 export function breaksOf(released, current) {
   const [before, now] = [new Set(factsOf(released)), new Set(factsOf(current))];
   // What a new optional field requires within itself, an old program never meets.
-  const isDemand = (fact) => POSTED.test(fact) && fact.includes('/required[]') && before.has(fact.split('/required[]')[0]);
+  const isDemand = (fact) =>
+    POSTED.test(fact) && fact.includes('/required[]') && before.has(fact.split('/required[]')[0]);
   return [
     ...[...before].filter((fact) => !now.has(fact)).map((fact) => `gone: ${fact}`),
     ...[...now].filter((fact) => !before.has(fact) && isDemand(fact)).map((fact) => `new: ${fact}`),
