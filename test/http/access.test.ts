@@ -21,6 +21,7 @@ const ALLOWED = {
   'POST /v1/runs': POSTERS,
   'POST /v1/labels': POSTERS,
   'POST /v1/traces': POSTERS,
+  'POST /v1/logs': POSTERS,
   'POST /v1/assess': PULLERS,
   'POST /v1/choose': PULLERS,
   'GET /v1/agents/:agent/thresholds': PULLERS,
@@ -96,7 +97,9 @@ describe.each(DATABASES)('with keys, on the %s database', (kind) => {
   async function statusOf(route, caller, agent) {
     const [method, pattern] = route.split(' ');
     const path = pattern.replace(':agent', agent).replace(':id', 'r').replace(':policy', '0');
-    const body = { 'POST /sign-in': `key=${secrets.read}`, 'POST /v1/traces': '{}' }[route] ?? { agent };
+    const body = { 'POST /sign-in': `key=${secrets.read}`, 'POST /v1/traces': '{}', 'POST /v1/logs': '{}' }[
+      route
+    ] ?? { agent };
     return (await apiOf(api.url, secrets[caller]).send(method, path, method === 'GET' ? undefined : body))
       .status;
   }

@@ -4,9 +4,11 @@ import { pipeline } from 'node:stream';
 import { gzipSync } from 'node:zlib';
 import { setLangfuseTracerProvider, startObservation } from '@langfuse/tracing';
 import { ROOT_CONTEXT, SpanStatusCode, trace } from '@opentelemetry/api';
+import { OTLPLogExporter } from '@opentelemetry/exporter-logs-otlp-proto';
 import { OTLPTraceExporter as JsonExporter } from '@opentelemetry/exporter-trace-otlp-http';
 import { OTLPTraceExporter as ProtobufExporter } from '@opentelemetry/exporter-trace-otlp-proto';
 import { resourceFromAttributes } from '@opentelemetry/resources';
+import { LoggerProvider, SimpleLogRecordProcessor } from '@opentelemetry/sdk-logs';
 import { BasicTracerProvider, BatchSpanProcessor } from '@opentelemetry/sdk-trace-base';
 import { generateText, stepCountIs, tool } from 'ai';
 import fc from 'fast-check';
@@ -14,7 +16,7 @@ import protobuf from 'protobufjs';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { z } from 'zod';
 import { modelCalling } from '../client/mock-model.js';
-import { exportOf, span, spanId, TOOL, TRACE } from '../formats/otlp/requests.js';
+import { exportOf, keyValues, span, spanId, TOOL, TRACE } from '../formats/otlp/requests.js';
 import { calibrant } from '../support/command.js';
 import { DATABASES, freshDatabase, SERVER_URL } from '../support/databases.js';
 import { agentPath, eventually, serve, startService, type TestService } from '../support/service.js';
@@ -49,6 +51,53 @@ describe.each(DATABASES)('OTLP on the %s database', (database) => {
       spanProcessors: [new BatchSpanProcessor(exporter)],
     });
   }
+
+  it('takes an evaluation from the real exporter of logs, before its run, and passes over other records', async () => {
+    const exporter = new OTLPLogExporter({ url: `${service.url}/v1/logs` });
+    const provider = new LoggerProvider({
+      resource: resourceFromAttributes({ 'service.name': 'judged' }),
+      processors: [new SimpleLogRecordProcessor({ exporter })],
+    });
+    const context = trace.setSpanContext(ROOT_CONTEXT, { traceId: TRACE, spanId: spanId(1), traceFlags: 1 });
+    const attributes = {
+      'gen_ai.evaluation.score.label': 'fail',
+      'gen_ai.evaluation.explanation': 'Wrong city',
+    };
+    provider.getLogger('judge').emit({ body: 'Starting', context });
+    provider.getLogger('judge').emit({ eventName: 'gen_ai.evaluation.result', attributes, context });
+    await provider.forceFlush();
+    await provider.shutdown();
+    await service.send(
+      'POST',
+      '/v1/traces',
+      exportOf([span(2, TOOL)], { 'service.name': 'judged' }),
+      JSON_TYPE,
+    );
+    const { labels } = await service.get(agentPath('judged', `runs/${TRACE}`));
+    expect(labels).toMatchObject([{ correct: false, source: 'judge', note: 'Wrong city' }]);
+
+    const logRecords = [{ eventName: 'gen_ai.evaluation.result', attributes: keyValues(attributes) }];
+    const { json } = await service.send(
+      'POST',
+      '/v1/logs',
+      { resourceLogs: [{ scopeLogs: [{ logRecords }] }] },
+      JSON_TYPE,
+    );
+    expect(json.partialSuccess).toEqual({
+      rejectedLogRecords: 1,
+      errorMessage: expect.stringContaining('traceId'),
+    });
+  });
+
+  it('counts a call once whose spans come in batches of their own', async () => {
+    const inner = span(3, TOOL, { parentSpanId: spanId(2) });
+    const outer = span(2, { ...TOOL, 'gen_ai.tool.call.result': 'a.ts' });
+    for (const each of [inner, outer, inner])
+      await service.send('POST', '/v1/traces', exportOf([each], { 'service.name': 'twice' }), JSON_TYPE);
+    expect((await service.get(agentPath('twice', `runs/${TRACE}`))).events).toMatchObject([
+      { output: 'a.ts' },
+    ]);
+  });
 
   it.each([
     ['protobuf', 'none', ProtobufExporter],
@@ -254,7 +303,7 @@ describe.each(DATABASES)('OTLP on the %s database', (database) => {
     });
     const status = protobuf.Reader.create(new Uint8Array(await broken.arrayBuffer()));
     expect([broken.status, status.uint32() >>> 3]).toEqual([400, 2]);
-    expect(status.string()).toMatch(/not an OTLP trace request/);
+    expect(status.string()).toMatch(/not an OTLP request/);
 
     expect(await service.send('POST', '/v1/traces', '{"resourceSpans":', JSON_TYPE)).toMatchObject({
       status: 400,

@@ -77,22 +77,38 @@ export function usage(key: string, name: RegExp): Read {
     Object.entries(asObject(structureOf(attributes.get(key)))).find(([field]) => name.test(field))?.[1];
 }
 
-const MESSAGE_FIELD = /^(\d+)\.(?:message\.)?(?:(role)|content|contents\.\d+\.message_content\.text)$/;
+const MESSAGE_FIELD =
+  /^(\d+)\.(?:message\.)?(?:(role)|(tool_calls\.\d+\.(?:tool_call\.function\.)?name)|content|contents\.\d+\.message_content\.text)$/;
 
 /** Messages spread over attributes such as `PREFIX.0.role` and `PREFIX.0.content`. */
 export function flattenedMessages({ attributes }: Span, prefix: string): object[] | undefined {
-  const messages = new Map<number, { role?: unknown; content: unknown[] }>();
+  const messages = new Map<number, { role?: unknown; content: unknown[]; tool_calls: object[] }>();
   for (const [key, value] of attributes) {
-    const [, position, role] = (key.startsWith(prefix) && MESSAGE_FIELD.exec(key.slice(prefix.length))) || [];
+    const [, position, role, call] =
+      (key.startsWith(prefix) && MESSAGE_FIELD.exec(key.slice(prefix.length))) || [];
     if (position === undefined || value === HIDDEN) continue;
-    const message = messages.get(+position) ?? { content: [] };
+    const message = messages.get(+position) ?? { content: [], tool_calls: [] };
     if (role) message.role = value;
+    else if (call) message.tool_calls.push({ name: value });
     else message.content.push(value);
     messages.set(+position, message);
   }
   return messages.size > 0
     ? [...messages].sort(([a], [b]) => a - b).map(([, message]) => message)
     : undefined;
+}
+
+const DOCUMENT_FIELD = /^retrieval\.documents\.(\d+)\.document\.(\w+)$/;
+
+/** OpenInference spreads what a retriever found over attributes too. */
+export function flattenedDocuments({ attributes }: Span): object[] | undefined {
+  const documents: Record<string, object> = {};
+  for (const [key, value] of attributes) {
+    const [, position, field = ''] = DOCUMENT_FIELD.exec(key) ?? [];
+    if (position)
+      documents[position] = { ...documents[position], ...(value !== HIDDEN && { [field]: value }) };
+  }
+  return Object.keys(documents).length > 0 ? Object.values(documents) : undefined;
 }
 
 /** Without what Traceloop wraps around them. In LangChain that changes with every step, and would hide a repeat. */

@@ -1,12 +1,13 @@
 // What a span implies about its run. Many spans may imply one field, and they arrive in any order,
 // so each claim has a rank, and the run keeps the best.
+import { LIMITS } from '../../contract/limits.js';
 import { nameProblem } from '../../contract/names.js';
-import type { SpanClaims, Tokens } from '../../contract/span-claims.js';
-import { quoted, startAndEnd, storable, withinTextLimit } from '../../contract/text.js';
+import type { Conversation, SpanClaims, Tokens } from '../../contract/span-claims.js';
+import { quoted, startAndEnd, storable } from '../../contract/text.js';
 import { readTime } from '../../contract/time.js';
 import type { Warn } from '../raw-item.js';
-import { errorOf, goalIn, resultIn } from './content.js';
-import { factOf, type SpanRole, TRACE_ANSWER, TRACE_PROMPT } from './dialects.js';
+import { errorOf, goalIn, resultIn, turnsIn } from './content.js';
+import { factOf, type SpanRole, speaks, TRACE_ANSWER, TRACE_PROMPT } from './dialects.js';
 import type { Span } from './spans.js';
 
 type Claims = SpanClaims['fields'];
@@ -15,16 +16,15 @@ type Claims = SpanClaims['fields'];
 const AUTHORITY = { trace: 0, root: 1, agent: 2, other: 3 };
 
 export function claimsOf(span: Span, role: SpanRole | undefined, warn: Warn): SpanClaims {
-  const speaks = role === 'agent' || role === 'step' || role === 'model';
   const at = span.start === undefined ? null : readTime(Math.floor(span.start / 1000));
+  const fields = { ...(at && { at: { value: at, rank: [span.start ?? 0] } }), ...deploymentOf(span, warn) };
+  const whole = wholeTraceOf(span, warn);
+  if (!speaks(role)) return { ...whole, fields: { ...fields, ...whole.fields } };
+  const own = ownWorkOf(span, role, warn);
   return {
-    fields: {
-      ...(at && { at: { value: at, rank: [span.start ?? 0] } }),
-      ...deploymentOf(span, warn),
-      ...(speaks && conversationOf(span, role)),
-      ...wholeTraceOf(span),
-    },
-    tokens: speaks ? tokensOf(span, role) : undefined,
+    fields: { ...fields, ...own.fields, ...whole.fields },
+    conversation: whole.conversation ?? own.conversation,
+    tokens: tokensOf(span, role),
   };
 }
 
@@ -40,44 +40,77 @@ function deploymentOf(span: Span, warn: Warn): Claims {
 }
 
 /** The goal is from the span that began first, and the result from the one that ended last. */
-function conversationOf(span: Span, role: SpanRole): Claims {
+function ownWorkOf(span: Span, role: SpanRole, warn: Warn): SpanClaims {
   const { start = 0, end = start, parentId } = span;
   const authority =
     parentId === undefined ? AUTHORITY.root : role === 'agent' ? AUTHORITY.agent : AUTHORITY.other;
-  const prompt = factOf(span, 'prompt');
-  const answer = factOf(span, 'answer');
+  const [prompt, answer] = [factOf(span, 'prompt'), factOf(span, 'answer')];
   const failed = errorOf(span, answer !== undefined) !== undefined;
-
-  const claims: Claims = {};
-  const goal = goalIn(prompt);
-  if (goal) claims.goal = { value: storedGoal(goal), rank: [authority, start, -end] };
+  const { goal, result, conversation } = exchangeOf(span, prompt, answer, authority, warn);
+  const fields: Claims = {};
+  if (goal) fields.goal = { value: goal, rank: [authority, start, -end] };
   // Work that ended without an answer says so, or something said on the way would pass for one.
   if (answer !== undefined || (failed && prompt !== undefined))
-    claims.result = { value: storedResult(answer), rank: [authority, -end, start] };
+    fields.result = { value: result, rank: [authority, -end, start] };
+
   // Some libraries close a trace with status OK whatever happened, so only further work undoes a crash.
   const crashed = failed && (role !== 'model' || parentId === undefined);
   if (crashed || (!failed && (role === 'model' || answer !== undefined)))
-    claims.outcome = { value: crashed ? 'crashed' : undefined, rank: [-end, authority, start] };
-  return claims;
+    fields.outcome = { value: crashed ? 'crashed' : undefined, rank: [-end, authority, start] };
+  const by = role === 'model' ? 'model' : 'agent';
+  return { fields, conversation: conversation && { ...conversation, by } };
 }
 
-function wholeTraceOf(span: Span): Claims {
+function wholeTraceOf(span: Span, warn: Warn): SpanClaims {
   const rank = [AUTHORITY.trace, -(span.end ?? 0)];
-  const goal = goalIn(TRACE_PROMPT(span));
-  const result = storedResult(TRACE_ANSWER(span));
+  const { goal, result, conversation } = exchangeOf(
+    span,
+    TRACE_PROMPT(span),
+    TRACE_ANSWER(span),
+    AUTHORITY.trace,
+    warn,
+  );
   return {
-    ...(goal && { goal: { value: storedGoal(goal), rank } }),
-    ...(result && { result: { value: result, rank } }),
+    fields: {
+      ...(goal && { goal: { value: goal, rank } }),
+      ...(result && { result: { value: result, rank } }),
+    },
+    conversation: goal && result && conversation ? { ...conversation, by: 'agent' } : undefined,
   };
 }
 
-function storedGoal(goal: string): string {
-  return storable(withinTextLimit(goal));
-}
+type Exchange = { goal?: string | undefined; result?: string | undefined; conversation?: Conversation };
 
-function storedResult(answer: unknown): string | undefined {
-  const result = resultIn(answer);
-  return result && storable(startAndEnd(result));
+function exchangeOf(span: Span, prompt: unknown, answer: unknown, authority: number, warn: Warn): Exchange {
+  if (prompt === undefined && answer === undefined) return {};
+  function stored(field: string, text: string): string {
+    const kept = startAndEnd(text);
+    if (kept !== text) warn(`"${field}" was cut to ${LIMITS.textCharacters.toLocaleString('en')} characters`);
+    return storable(kept);
+  }
+  const [asked, answered] = [goalIn(prompt), resultIn(answer)];
+  const [goal, result] = [asked && stored('goal', asked), answered && stored('result', answered)];
+  if (!asked) return { goal, result };
+
+  const said = turnsIn(prompt, factOf(span, 'instructions'), asked).slice(-LIMITS.runTurns);
+  // Some libraries give the whole conversation as the input, with its answer.
+  if (said.at(-1)?.role === 'agent' && said.at(-1)?.text === answered) said.pop();
+  const request = said.findLastIndex(({ role }) => role === 'user');
+  const earlierCalls = said[request]?.after ?? 0;
+  // A long system prompt is in every batch, and exporters log each warning. Its page shows the cut.
+  const turns = said.map(({ role, text, after }) => ({
+    role,
+    text: storable(startAndEnd(text)),
+    after: Math.max(0, after - earlierCalls),
+  }));
+  const [start, end] = [span.start ?? 0, span.end ?? span.start ?? 0].map((time) =>
+    Math.floor(time / 1000),
+  ) as [number, number];
+  return {
+    goal,
+    result,
+    conversation: { turns, request, answer: result, rank: [authority, -end, start], start, end },
+  };
 }
 
 function tokensOf(span: Span, role: SpanRole): SpanClaims['tokens'] {

@@ -1,11 +1,18 @@
 // Finds the request, the answer or a tool's result inside what a library recorded around it.
 
+import type { PostedEvent } from '../../contract/event.js';
 import { json } from '../../contract/fields.js';
+import { LIMITS } from '../../contract/limits.js';
+import type { CallSpan } from '../../contract/span-claims.js';
+import type { Turn } from '../../contract/turns.js';
+import { fingerprint } from '../../scoring/calls/fingerprint.js';
+import { looseJson } from '../../scoring/results/loose-json.js';
 import { asList, asObject, asText, firstOf, isObject, type JsonObject } from '../json/object.js';
-import type { Answer, Entry } from '../transcripts/entries.js';
+import type { Answer } from '../transcripts/entries.js';
 import { readMessage } from '../transcripts/messages.js';
+import { readTranscript, type Transcript } from '../transcripts/transcript.js';
 import { inEvent, structureOf } from './attributes.js';
-import { factOf } from './dialects.js';
+import { factOf, sourceOf } from './dialects.js';
 import type { Span } from './spans.js';
 
 const AROUND_A_PROMPT = [
@@ -38,7 +45,12 @@ export function goalIn(prompt: unknown): string | undefined {
 function wordsIn(value: unknown): string | undefined {
   if (typeof value === 'string') return value.trim() === '' ? undefined : value;
   const { role, entries } = readMessage(value);
-  if (role) return role === 'user' ? speechOf(entries) : undefined;
+  if (role)
+    return (
+      entries
+        .flatMap((entry) => (entry.is === 'speech' && entry.by === 'user' ? entry.text : []))
+        .join('\n') || undefined
+    );
   if (Array.isArray(value)) {
     // A function's arguments begin with the request, and a conversation ends with it.
     return firstWordsIn(typeof value[0] === 'string' ? value : value.toReversed());
@@ -56,27 +68,51 @@ function firstWordsIn(values: unknown[]): string | undefined {
   return undefined;
 }
 
-/** What the agent said after its last call, or else its whole output, which may be a structure. */
+/** What the agent said after its last call or handed in, or else its whole output, which may be a structure. */
 export function resultIn(answer: unknown): string | undefined {
   const value = structureOf(answer);
-  const message = lastMessageIn(value);
-  if (message) {
-    const lastCall = message.entries.findLastIndex(({ is }) => is !== 'speech');
-    return message.role === 'agent' ? speechOf(message.entries.slice(lastCall + 1)) : undefined;
-  }
+  const messages = messagesIn(value, AROUND_A_MESSAGE);
+  if (messages) return asJsonText(transcriptOf(messages.slice(messages.findLastIndex(isRequest) + 1)).result);
   const inner = firstOf(asObject(value), AROUND_AN_ANSWER);
   return asJsonText(typeof inner === 'string' ? inner : (value ?? '')) || undefined;
 }
 
-function lastMessageIn(value: unknown): ReturnType<typeof readMessage> | undefined {
-  if (typeof value !== 'object' || value === null) return undefined;
-  const message = readMessage(value);
-  if (message.role || message.entries.length > 0) return message;
-  return lastMessageIn(isObject(value) ? firstOf(value, AROUND_A_MESSAGE) : asList(value).at(-1));
+/** The turns of a prompt. One that is no list of messages has only its `request`. */
+export function turnsIn(prompt: unknown, instructions: unknown, request: string): Turn[] {
+  const messages = messagesIn(structureOf(prompt), AROUND_A_PROMPT) ?? [];
+  const system = { role: 'system', content: structureOf(instructions) };
+  return transcriptOf([
+    system,
+    ...messages,
+    ...(messages.some(isRequest) ? [] : [{ role: 'user', content: request }]),
+  ]).turns;
 }
 
-function speechOf(entries: Entry[]): string | undefined {
-  return entries.flatMap((entry) => (entry.is === 'speech' ? entry.text : [])).join('\n') || undefined;
+/** The calls that a model's provider made itself, which have no spans. Each has the provider's id, if that gave one. */
+export function hostedCallsIn(answer: unknown): PostedEvent[] {
+  const messages = messagesIn(structureOf(answer), AROUND_A_MESSAGE) ?? [];
+  const { hosted } = transcriptOf(messages.slice(messages.findLastIndex(isRequest) + 1));
+  return Array.from(hosted, ([event, id]) => ({ ...event, id: asText(id) || undefined }));
+}
+
+function transcriptOf(messages: unknown[]): Transcript {
+  return readTranscript(messages, () => {});
+}
+
+function isRequest(message: unknown): boolean {
+  return readMessage(message).entries.some((entry) => entry.is === 'speech' && entry.by === 'user');
+}
+
+function isMessage(value: unknown): boolean {
+  const { role, entries } = readMessage(value);
+  return role !== undefined || entries.length > 0;
+}
+
+function messagesIn(value: unknown, wrappers: string[]): unknown[] | undefined {
+  if (typeof value !== 'object' || value === null) return undefined;
+  if (isMessage(value)) return [value];
+  if (isObject(value)) return messagesIn(firstOf(value, wrappers), wrappers);
+  return asList(value).some(isMessage) ? asList(value) : messagesIn(asList(value).at(-1), wrappers);
 }
 
 /** LangChain records the message that carries a result, whose call id would make every repeat look new. */
@@ -120,6 +156,26 @@ export function callOf(span: Span, isRetrieval: boolean): JsonObject {
     output: withinDepth(output) ?? (error || undefined),
     status: error === undefined ? status : 'error',
     ...(isRetrieval && { kind: 'search', matches: documentsIn(output)?.length }),
+  };
+}
+
+/** What tells whether another span is of the same call. */
+export function callSpanOf(span: Span, event: PostedEvent): CallSpan {
+  const { spanId: id = '', parentId: parent = '', start = 0, end = start } = span;
+  // Libraries wrap the same arguments in their own ways.
+  const values = (value: unknown): string[] =>
+    typeof value === 'object'
+      ? Object.values(value ?? {}).flatMap(values)
+      : value === undefined
+        ? []
+        : [String(value)];
+  const args = values(looseJson(event.args)).sort();
+  return {
+    ...{ id, parent, start, end, source: sourceOf(span) },
+    tool: (event.tool ?? '').toLowerCase().slice(-LIMITS.nameCharacters),
+    callId: asText(factOf(span, 'callId')).slice(0, LIMITS.nameCharacters),
+    args: args.length > 0 ? fingerprint(args) : 0,
+    detail: Object.values(event).filter((value) => value !== undefined).length,
   };
 }
 

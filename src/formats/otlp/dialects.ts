@@ -3,6 +3,7 @@
 import {
   attribute,
   eventAsMessage,
+  flattenedDocuments,
   flattenedMessages,
   inEvent,
   marked,
@@ -21,9 +22,11 @@ export type SpanRole = 'tool' | 'retrieval' | 'agent' | 'step' | 'model' | 'copy
 type Facts = {
   role: SpanRole;
   tool: unknown;
+  callId: unknown;
   args: unknown;
   returned: unknown;
   prompt: unknown;
+  instructions: unknown;
   answer: unknown;
   /** Empty for a failure with no message. */
   error: unknown;
@@ -36,7 +39,7 @@ type Facts = {
 type Dialect = { [Fact in keyof Facts]?: Read<Facts[Fact]> };
 
 const DIALECTS: Record<string, Dialect> = {
-  // A server's span has the client's for its parent, and the client's holds the arguments. One that holds them itself is the only record.
+  // A server's span has the client's for its parent, and that holds the arguments. One that holds them itself may be the only record.
   MCP: {
     role: ({ isServer, parentId, attributes }) =>
       isServer &&
@@ -80,6 +83,8 @@ const DIALECTS: Record<string, Dialect> = {
       model: ['chat', 'generate_content', 'text_completion'],
     }),
     tool: attribute('gen_ai.tool.name'),
+    callId: attribute('gen_ai.tool.call.id'),
+    instructions: attribute('gen_ai.system_instructions'),
     args: attribute('gen_ai.tool.call.arguments', 'gen_ai.retrieval.query.text'),
     returned: attribute('gen_ai.tool.call.result', 'gen_ai.retrieval.documents'),
     prompt: attribute('gen_ai.input.messages'),
@@ -104,7 +109,8 @@ const DIALECTS: Record<string, Dialect> = {
     }),
     tool: attribute('tool.name'),
     args: attribute('input.value'),
-    returned: attribute('output.value'),
+    callId: attribute('tool_call.id', 'tool.id'),
+    returned: (span) => attribute('output.value')(span) ?? flattenedDocuments(span),
     prompt: (span) => attribute('input.value')(span) ?? flattenedMessages(span, 'llm.input_messages.'),
     answer: (span) => attribute('output.value')(span) ?? flattenedMessages(span, 'llm.output_messages.'),
     inputTokens: attribute('llm.token_count.prompt'),
@@ -117,6 +123,7 @@ const DIALECTS: Record<string, Dialect> = {
       model: ['ai.generateText.doGenerate', 'ai.streamText.doStream'],
     }),
     tool: attribute('ai.toolCall.name'),
+    callId: attribute('ai.toolCall.id'),
     args: attribute('ai.toolCall.args'),
     returned: attribute('ai.toolCall.result'),
     prompt: attribute('ai.prompt', 'ai.prompt.messages'),
@@ -201,6 +208,17 @@ export function factOf<Fact extends keyof Facts>(span: Span, fact: Fact): Facts[
     if (value !== undefined) return value;
   }
   return undefined;
+}
+
+/** Whether a span of this role may have a prompt and an answer. */
+export function speaks(role: SpanRole | undefined): role is SpanRole {
+  return role === 'agent' || role === 'step' || role === 'model';
+}
+
+/** The same for the spans of one library, and of one end of an MCP connection. */
+export function sourceOf(span: Span): string {
+  const row = ROWS.findIndex(({ role }) => role?.(span));
+  return span.attributes.has('mcp.method.name') ? `${row} mcp ${span.isServer}` : `${row}`;
 }
 
 /** Langfuse lets any span speak for its whole trace. */

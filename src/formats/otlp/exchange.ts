@@ -11,8 +11,8 @@ import { maskItem, maskJson } from '../masking.js';
 import type { Warn } from '../raw-item.js';
 import { jsonSpans, type Pause } from './json.js';
 import { encodeMessage, protobufSpans } from './protobuf.js';
-import { joinNamedRuns, spanReader } from './span-items.js';
-import type { Attributes, Span } from './spans.js';
+import { dropOutvotedPasses, joinNamedRuns, spanReader } from './span-items.js';
+import { type Attributes, SIGNALS, type Signal, type Span } from './spans.js';
 
 export const OTLP_TYPES = ['application/x-protobuf', 'application/json'] as const;
 export type OtlpType = (typeof OTLP_TYPES)[number];
@@ -35,18 +35,21 @@ export async function readRequest(
   warn: Warn,
   pause: Pause,
   redactionOf: RedactionOf = () => [],
+  signal: Signal = SIGNALS.traces,
 ): Promise<{ items: (Item | Refusal)[]; spans: number }> {
   const items: (Item | Refusal)[] = [];
   const read = spanReader(warn);
   let spans = 0;
   const isJson = type === 'application/json' && body.length > 0;
-  for (const span of isJson ? await jsonSpans(body, pause) : protobufSpans(body)) {
+  for (const span of isJson ? await jsonSpans(body, signal, pause) : protobufSpans(body, signal)) {
     if (++spans > LIMITS.requestItems) throw new Problem(413, TOO_MANY_ITEMS);
     const item = read(withLongTextsMasked(span, redactionOf));
     if (item) items.push(item);
     if (pause.isDue()) await pause.take();
   }
-  joinNamedRuns(items.filter((item): item is Item => !isRefusal(item)));
+  const valid = items.filter((item): item is Item => !isRefusal(item));
+  joinNamedRuns(valid);
+  dropOutvotedPasses(valid);
   const mask = (item: Item): Item => maskItem(item, redactionOf(item.agent), warn);
   return { items: items.map((item) => (isRefusal(item) ? item : mask(item))), spans };
 }
@@ -74,10 +77,12 @@ function withLongTextsMasked(span: Span, redactionOf: RedactionOf): Span {
 export function successBody(
   { rejected, warnings }: Pick<Receipt, 'rejected' | 'warnings'>,
   type: OtlpType,
+  signal: Signal = SIGNALS.traces,
 ): Body {
   const refusals = rejected.map(({ field, message }) => (field ? `${field}: ${message}` : message));
   const errorMessage = [...new Set([...refusals, ...warnings])].slice(0, MOST_REASONS).join('; ');
-  const response = errorMessage ? { partialSuccess: { rejectedSpans: rejected.length, errorMessage } } : {};
+  const count = type === 'application/json' ? signal.rejected : 'rejected';
+  const response = errorMessage ? { partialSuccess: { [count]: rejected.length, errorMessage } } : {};
   return type === 'application/json' ? JSON.stringify(response) : encodeMessage('Response', response);
 }
 

@@ -3,7 +3,7 @@ import { LIMITS } from '../../contract/limits.js';
 import { Problem } from '../../contract/problem.js';
 import { parseJson, TOO_MANY_ITEMS } from '../json/parse.js';
 import { scanJson } from '../json/scan.js';
-import { type Span, spansOf } from './spans.js';
+import { type Signal, type Span, spansOf } from './spans.js';
 
 /** Lets other work in during a long read. */
 export type Pause = { isDue(): boolean; take(): Promise<void> };
@@ -15,14 +15,14 @@ const LEVELS_AROUND_A_SPAN = 6;
 const SLICE_BYTES = 256 * 1024;
 
 /** Parses the request with a number in place of each span, and each span when its turn comes. */
-export async function jsonSpans(body: Buffer, pause: Pause): Promise<Iterable<Span>> {
+export async function jsonSpans(body: Buffer, signal: Signal, pause: Pause): Promise<Iterable<Span>> {
   const extents = await findSpans(body, pause);
   const textOf = (start = 0, end = body.length): string =>
     new TextDecoder().decode(body.subarray(start, end));
   const outline = extents.map(
     ({ start }, number) => `${textOf(extents[number - 1]?.end, start)}{"number":${number}}`,
   );
-  return spansOf(parseJson(outline.join('') + textOf(extents.at(-1)?.end)), ({ number }) => {
+  return spansOf(parseJson(outline.join('') + textOf(extents.at(-1)?.end)), signal, ({ number }) => {
     const { start, end } = extents[number as number] as Extent;
     return parseJson(textOf(start, end), LEVELS_AROUND_A_SPAN);
   });

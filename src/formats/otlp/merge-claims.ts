@@ -6,19 +6,25 @@ import { mergeSignals, type Signals, TOO_MANY_SIGNALS } from '../../contract/sig
 import type {
   Claim,
   ClaimedField,
+  Conversation,
   SpanTokens,
+  Timeline,
   TokenLedger,
   Tokens,
   TraceState,
 } from '../../contract/span-claims.js';
+import { TOO_MANY_TURNS } from '../../contract/turns.js';
 import type { Item } from '../items.js';
+import { noteCalls, startTimeline, turnsOf } from './timeline.js';
 
 export type TracedFields = RunFields & { at: string; trace?: TraceState };
 
 export type Pending = { fields: TracedFields | null; fieldsChanged: boolean; warnings: string[] };
 
 /** Whether the run changed. */
-export function mergeClaims(pending: Pending, span: NonNullable<Item['span']>, now: string): boolean {
+export function mergeClaims(pending: Pending, item: Item, now: string): boolean {
+  const { span } = item;
+  if (!span) return false;
   const stored = pending.fields;
   const trace: TraceState = stored?.trace ?? { ranks: {} };
   const fields: TracedFields = { at: now, ...stored, trace };
@@ -37,8 +43,36 @@ export function mergeClaims(pending: Pending, span: NonNullable<Item['span']>, n
     fields.signals = withTotals(pending, fields.signals, before, totalOf(trace));
     changed = true;
   }
+  const timeline = trace.timeline ?? startTimeline();
+  const isFull = (stored?.turns?.length ?? 0) >= LIMITS.runTurns;
+  if (isFull && span.conversation) pending.warnings.push(TOO_MANY_TURNS);
+  if ([noteCalls(timeline, item), !isFull && noteConversation(timeline, span)].includes(true)) {
+    trace.timeline = timeline;
+    const turns = trace.ranks.turns || !stored?.turns ? turnsOf(timeline) : [];
+    if (turns.length > 0) [fields.turns, trace.ranks.turns] = [turns, []];
+    changed = true;
+  }
   if (changed) Object.assign(pending, { fields, fieldsChanged: true });
   return changed;
+}
+
+function noteConversation(
+  { conversations }: Timeline,
+  { traceId, conversation }: NonNullable<Item['span']>,
+): boolean {
+  if (!conversation) return false;
+  const { by, ...told } = conversation;
+  const held = conversations[traceId]?.[by];
+  const claimOf = ({ rank, turns, answer }: Conversation): Claim => ({
+    rank,
+    value: `${turns.length} ${answer}`,
+  });
+  const best = !held || outranks(claimOf(told), claimOf(held)) ? told : held;
+  // A trace's calls count from the start of its first span.
+  const start = Math.min(told.start, held?.start ?? told.start);
+  if (best === held && start === held.start) return false;
+  conversations[traceId] = { ...conversations[traceId], [by]: { ...best, start } };
+  return true;
 }
 
 /** Between equal ranks the value decides, which is as good as any rule that ignores the order. */

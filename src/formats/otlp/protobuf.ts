@@ -1,7 +1,7 @@
 import protobuf from 'protobufjs';
 import { TOO_DEEP } from '../../contract/fields.js';
 import { Problem } from '../../contract/problem.js';
-import { resourceOf, type Span, spanOf } from './spans.js';
+import { resourceOf, type Signal, type Span } from './spans.js';
 
 // The fields of OTLP that are read or written here, under their numbers in the specification.
 // A decoder skips the others.
@@ -21,6 +21,14 @@ const { root } = protobuf.parse(`
     repeated SpanEvent events = 11;
     SpanStatus status = 15;
   }
+  message LogRecord {
+    fixed64 timeUnixNano = 1;
+    repeated KeyValue attributes = 6;
+    bytes traceId = 9;
+    bytes spanId = 10;
+    fixed64 observedTimeUnixNano = 11;
+    string eventName = 12;
+  }
   message SpanEvent { string name = 2; repeated KeyValue attributes = 3; }
   message SpanStatus { string message = 2; int32 code = 3; }
   message KeyValue { string key = 1; AnyValue value = 2; }
@@ -39,23 +47,23 @@ const { root } = protobuf.parse(`
   message KeyValueList { repeated KeyValue values = 1; }
 
   message Response { PartialSuccess partialSuccess = 1; }
-  message PartialSuccess { int64 rejectedSpans = 1; string errorMessage = 2; }
+  message PartialSuccess { int64 rejected = 1; string errorMessage = 2; }
   message Status { string message = 2; }
 `);
 root.resolveAll();
 
 const RESOURCE = root.lookupType('Resource');
-const SPAN = root.lookupType('Span');
 const LENGTH_DELIMITED = 2;
 
-/** The numbers of the fields that lead from a request to its spans. */
+/** The numbers of the fields that lead from a request to its spans, and alike to its log records. */
 const FIELDS = { resourceSpans: 1, resource: 1, scopeSpans: 2, spans: 2 };
 
 /** Two bytes can hold an empty message, which takes fifty times that in memory once decoded. */
 const MOST_MESSAGES = 1_500_000;
 
 /** Decodes a span at a time, so that a request is never in memory as objects. */
-export function* protobufSpans(body: Uint8Array): Generator<Span> {
+export function* protobufSpans(body: Uint8Array, { message, read }: Signal): Generator<Span> {
+  const type = root.lookupType(message);
   const groups = { remaining: MOST_MESSAGES };
   try {
     for (const resourceSpans of messagesIn(body, FIELDS.resourceSpans, groups)) {
@@ -63,13 +71,13 @@ export function* protobufSpans(body: Uint8Array): Generator<Span> {
       const resource = resourceOf(decode(RESOURCE, Buffer.concat(parts), groups));
       for (const scopeSpans of messagesIn(resourceSpans, FIELDS.scopeSpans, groups)) {
         for (const span of messagesIn(scopeSpans, FIELDS.spans, groups))
-          yield spanOf(decode(SPAN, span, { remaining: MOST_MESSAGES }), resource);
+          yield read(decode(type, span, { remaining: MOST_MESSAGES }), resource);
       }
     }
   } catch (cause) {
     if (cause instanceof Problem) throw cause;
     const reason = cause instanceof Error ? cause.message : cause;
-    throw new Problem(400, `this is not an OTLP trace request in protobuf (${reason})`, { cause });
+    throw new Problem(400, `this is not an OTLP request in protobuf (${reason})`, { cause });
   }
 }
 

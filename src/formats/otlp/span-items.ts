@@ -1,17 +1,19 @@
 import { z } from 'zod';
 import { eventSchema } from '../../contract/event.js';
+import type { PostedLabel } from '../../contract/label.js';
 import { LIMITS } from '../../contract/limits.js';
 import { Problem } from '../../contract/problem.js';
 import { runSchema } from '../../contract/run.js';
 import { quoted } from '../../contract/text.js';
 import { describeRefusal, type Item, isRefusal, parseItem, type Refusal } from '../items.js';
-import type { JsonObject } from '../json/object.js';
+import { asList, type JsonObject } from '../json/object.js';
 import { countValues, limitValues } from '../json/values.js';
 import type { Warn } from '../raw-item.js';
 import { fromJson } from './attributes.js';
 import { claimsOf } from './claims.js';
-import { callOf } from './content.js';
-import { factOf, TRACE_ANSWER, TRACE_PROMPT } from './dialects.js';
+import { callOf, callSpanOf, hostedCallsIn } from './content.js';
+import { factOf, type SpanRole, speaks, TRACE_ANSWER, TRACE_PROMPT } from './dialects.js';
+import { labelsOf } from './evaluations.js';
 import type { Attributes, Span } from './spans.js';
 
 /** The AI SDK lets its users set attributes only under its own prefixes, one for each version. */
@@ -63,39 +65,60 @@ function itemOfSpan(span: Span, shared: JsonObject, reading: Reading): Item | Re
   const own = fieldsIn(span.attributes, RUN_PREFIX, runSchema, reading);
   const onlyImplies = !isCall && Object.keys(own).every((field) => field === 'agent' || field === 'id');
   const isUnderstood = (role && role !== 'copy') || (TRACE_PROMPT(span) ?? TRACE_ANSWER(span)) !== undefined;
-  if (onlyImplies && !isUnderstood) return undefined;
+  const labels = labelsOf(span, call && (stated.id ?? span.spanId), reading.warn);
+  const onlyLabels = onlyImplies && !isUnderstood;
+  if (onlyLabels && labels.length === 0) return undefined;
 
-  const item = validItem(span, { ...shared, ...own }, call && { ...call, ...stated }, reading.warn);
+  const events = call
+    ? [{ id: span.spanId, ...call, ...stated }]
+    : speaks(role)
+      ? hostedCallsOf(span, role)
+      : [];
+  const item = validItem(
+    span,
+    { ...shared, ...own, ...(labels.length > 0 && { labels: [...asList(own.labels), ...labels] }) },
+    events,
+    reading.warn,
+  );
   if (isRefusal(item)) {
-    if (!onlyImplies) return item;
+    if (!onlyImplies || labels.length > 0) return item;
     reading.warn(`a span was ignored: ${describeRefusal(item)}`);
     return undefined;
   }
   const { traceId = '', spanId = '' } = span;
-  const named = own.agent !== undefined || own.id !== undefined;
-  return { ...item, span: { traceId, spanId, named, onlyImplies, ...claimsOf(span, role, reading.warn) } };
+  const identity = { traceId, spanId, named: own.agent !== undefined || own.id !== undefined, onlyImplies };
+  if (onlyLabels) return { ...item, fields: null, span: { ...identity, fields: {} } };
+  // An event whose id was stated is the user's own.
+  const ownEvent = call && item.events.find(({ id }) => id === spanId);
+  const claims = { ...claimsOf(span, role, reading.warn), call: ownEvent && callSpanOf(span, ownEvent) };
+  return { ...item, span: { ...identity, ...claims } };
 }
 
-function validItem(
-  span: Span,
-  fields: JsonObject,
-  event: JsonObject | undefined,
-  warn: Warn,
-): Item | Refusal {
+/** An agent's span may repeat its model's answer, so only an id of the provider's lets it add a call. */
+function hostedCallsOf(span: Span, role: SpanRole): JsonObject[] {
+  return hostedCallsIn(factOf(span, 'answer')).flatMap((call, place) =>
+    call.id || role === 'model' ? { ...call, id: call.id ?? `${span.spanId}-${place}` } : [],
+  );
+}
+
+function validItem(span: Span, fields: JsonObject, events: JsonObject[], warn: Warn): Item | Refusal {
   if (!span.traceId)
     return { field: 'traceId', message: 'must be 16 bytes, not all zero (in JSON, 32 hex digits)' };
   if (!span.spanId)
     return { field: 'spanId', message: 'must be 8 bytes, not all zero (in JSON, 16 hex digits)' };
   const agent = fields.agent ?? span.resource.get('service.name');
   if (agent === undefined) return { field: 'agent', message: 'set service.name or calibrant.run.agent' };
-
   const run = parseItem('runs', { value: { ...fields, agent, id: fields.id ?? span.traceId } }, { warn });
-  if (isRefusal(run) || !event) return run;
-  // On its own, not among the run's `events`, where it would take a `seq` from its place in this batch.
-  const at = span.start && Math.floor(span.start / 1000);
-  const value = { id: span.spanId, at, ...event, agent: run.agent, run: run.run };
-  const call = parseItem('events', { value }, { warn });
-  return isRefusal(call) ? call : { ...run, events: [...run.events, ...call.events] };
+  if (isRefusal(run)) return run;
+
+  // On their own, not among the run's `events`, where they would take a `seq` from their place in this batch.
+  for (const [place, event] of events.entries()) {
+    const at = span.start && Math.floor(span.start / 1000) + place;
+    const call = parseItem('events', { value: { at, ...event, agent: run.agent, run: run.run } }, { warn });
+    if (isRefusal(call)) return call;
+    run.events.push(...call.events);
+  }
+  return run;
 }
 
 function fieldsIn(
@@ -130,4 +153,19 @@ export function joinNamedRuns(items: Item[]): void {
     const other = item.span?.onlyImplies && !item.span.named && named.get(item.span.traceId);
     if (other) Object.assign(item, { agent: other.agent, run: other.run });
   }
+}
+
+/** A source's latest label counts, so a pass of one evaluation would hide that the run failed another. */
+export function dropOutvotedPasses(items: Item[]): void {
+  const keyOf = ({ agent, run }: Item, { event, source }: PostedLabel): string =>
+    JSON.stringify([agent, run, event, source]);
+  const failed = new Map(
+    items.flatMap((item) =>
+      item.labels.flatMap((label) => (label.correct ? [] : [[keyOf(item, label), label.by]])),
+    ),
+  );
+  for (const item of items)
+    item.labels = item.labels.filter(
+      (label) => !label.correct || (failed.get(keyOf(item, label)) ?? label.by) === label.by,
+    );
 }

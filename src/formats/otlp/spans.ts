@@ -32,24 +32,59 @@ const STATUSES = new Map<unknown, Span['status']>([
 ]);
 const SERVER: unknown[] = [2, 'SPAN_KIND_SERVER'];
 
+/** Traces and logs have one shape under different names. A log record is read as a span that has one event. */
+export const SIGNALS = {
+  traces: {
+    lists: ['resourceSpans', 'scopeSpans', 'spans'],
+    message: 'Span',
+    rejected: 'rejectedSpans',
+    read: spanOf,
+  },
+  logs: {
+    lists: ['resourceLogs', 'scopeLogs', 'logRecords'],
+    message: 'LogRecord',
+    rejected: 'rejectedLogRecords',
+    read: spanOfLog,
+  },
+} as const;
+
+export type Signal = (typeof SIGNALS)[keyof typeof SIGNALS];
+
 /** The spans of an export request in its JSON form. `whole` gives a span that was left out of it. */
 export function* spansOf(
   request: unknown,
+  { lists: [resources, scopes, records], read }: Signal = SIGNALS.traces,
   whole: (span: Message) => unknown = (span) => span,
 ): Generator<Span> {
-  for (const resourceSpans of messages(message(request, 'the body'), 'resourceSpans')) {
-    const resource = resourceOf(resourceSpans.resource);
-    for (const scopeSpans of messages(resourceSpans, 'scopeSpans')) {
-      for (const span of messages(scopeSpans, 'spans')) yield spanOf(whole(span), resource);
+  for (const group of messages(message(request, 'the body'), resources)) {
+    const resource = resourceOf(group.resource);
+    for (const scope of messages(group, scopes)) {
+      for (const record of messages(scope, records)) yield read(whole(record), resource);
     }
   }
+}
+
+function spanOfLog(given: unknown, resource: Attributes): Span {
+  const { traceId, spanId, timeUnixNano, observedTimeUnixNano, eventName, attributes } = message(
+    given,
+    'each of "logRecords"',
+  );
+  const span = spanOf({ traceId, spanId, attributes }, resource);
+  return {
+    ...span,
+    // The label is on the run, so any id will do.
+    spanId: span.spanId ?? 'log',
+    end: microsecondsOf(timeUnixNano) ?? microsecondsOf(observedTimeUnixNano),
+    attributes: new Map([...span.attributes].filter(([key]) => /^calibrant\.run\.(agent|id)$/.test(key))),
+    events: [{ name: eventName || span.attributes.get('event.name'), attributes: span.attributes }],
+  };
 }
 
 export function resourceOf(resource: unknown): Attributes {
   return attributesOf(message(resource ?? {}, '"resource"'), 'attributes');
 }
 
-export function spanOf(given: unknown, resource: Attributes): Span {
+function spanOf(given: unknown, resource: Attributes): Span {
   const span = message(given, 'each of "spans"');
   const status = message(span.status ?? {}, '"status"');
   return {
@@ -109,14 +144,11 @@ function plainValue(value: Message): unknown {
 
 function message(value: unknown, what: string): Message {
   if (typeof value === 'object' && value !== null && !Array.isArray(value)) return value as Message;
-  throw new Problem(
-    400,
-    `this is not an OTLP trace request: ${what} must be an object, not ${quoted(value)}`,
-  );
+  throw new Problem(400, `this is not an OTLP request: ${what} must be an object, not ${quoted(value)}`);
 }
 
 function messages(parent: Message, field: string): Message[] {
   const list = parent[field] ?? [];
   if (Array.isArray(list)) return list.map((entry) => message(entry, `each of "${field}"`));
-  throw new Problem(400, `this is not an OTLP trace request: "${field}" must be a list, not ${quoted(list)}`);
+  throw new Problem(400, `this is not an OTLP request: "${field}" must be a list, not ${quoted(list)}`);
 }

@@ -1,5 +1,6 @@
 // Reads a source of spans, through the code that reads OTLP. A trace is a run, and its scores give its verdict.
 
+import type { PostedEvent } from '../../contract/event.js';
 import { Problem } from '../../contract/problem.js';
 import { withoutTraceState } from '../../contract/span-claims.js';
 import { quoted } from '../../contract/text.js';
@@ -12,6 +13,7 @@ import { flag } from '../options.js';
 import { mergeClaims, type Pending } from '../otlp/merge-claims.js';
 import { joinNamedRuns, spanReader } from '../otlp/span-items.js';
 import type { Span } from '../otlp/spans.js';
+import { withoutCopies } from '../otlp/timeline.js';
 import {
   type FileItem,
   type Items,
@@ -42,8 +44,12 @@ type TraceSource = Omit<Source, 'open'> & { read: (record: JsonObject) => Traced
 /** The `service.name` of spans that name no agent, which `--agent` then does. */
 export const NO_AGENT = '(unnamed)';
 
-/** What the spans so far imply about a run, and the fields that they state. */
-type OpenRun = Pending & { agent: string; stated: NonNullable<Item['fields']> };
+/** What the spans so far imply about a run, the fields that they state, and its events, which a later span may replace. */
+type OpenRun = Pending & {
+  agent: string;
+  stated: NonNullable<Item['fields']>;
+  events: Map<unknown, { event: PostedEvent; place: Place }>;
+};
 
 export function traceSource(source: TraceSource): Source {
   return { ...source, open: (files, context) => openTraces(source, files, context) };
@@ -102,25 +108,35 @@ async function openTraces(
 }
 
 function* itemsOfSpan(item: Item, runs: Map<string, OpenRun[]>, place: Place): Generator<FileItem> {
-  const { run: id, fields, events, labels, span } = item;
+  const { run: id, fields, labels } = item;
   const open = runs.get(id) ?? [];
   runs.set(id, open);
   if (!open.some(({ agent }) => agent === item.agent))
-    open.push({ agent: item.agent, stated: {}, fields: null, fieldsChanged: false, warnings: [] });
+    open.push({
+      agent: item.agent,
+      stated: {},
+      events: new Map(),
+      fields: null,
+      fieldsChanged: false,
+      warnings: [],
+    });
   const run = open.find(({ agent }) => agent === item.agent) as OpenRun;
   Object.assign(run.stated, fields, { signals: { ...run.stated.signals, ...fields?.signals } });
-  if (span) mergeClaims(run, span, '');
+  const { events, replaces } = withoutCopies(run.fields?.trace?.timeline, item);
+  for (const event of events)
+    run.events.set(replaces || !run.events.has(event.id) ? event.id : event, { event, place });
+  mergeClaims(run, item, '');
 
   const agent = agentOf(item);
   if (Object.keys(fields ?? {}).length > 0 || labels.length > 0)
     yield { kind: 'runs', raw: { value: { agent, id, ...fields, labels }, ...place } };
-  // On their own, since inside a run they would take a `seq` from their place in it.
-  for (const event of events)
-    yield { kind: 'events', raw: { value: { agent, run: id, ...event }, ...place } };
 }
 
 function* closeRun(runs: Map<string, OpenRun[]>, id: string): Generator<FileItem> {
   for (const run of runs.get(id) ?? []) {
+    // On their own, since inside a run they would take a `seq` from their place in it.
+    for (const { event, place } of run.events.values())
+      yield { kind: 'events', raw: { value: { agent: agentOf(run), run: id, ...event }, ...place } };
     const { at, ...implied } = withoutTraceState(run.fields ?? { at: '' });
     const signals = { ...implied.signals, ...run.stated.signals };
     yield {

@@ -4,8 +4,15 @@ import type { Turn } from '../../contract/turns.js';
 import { asObject, asText, firstOf, isObject, type JsonObject } from '../json/object.js';
 
 export type Speech = { is: 'speech'; by: Turn['role']; text: string };
-/** `wasApproved`: the transcript may hold this call already, as a request for approval. */
-export type Call = { is: 'call'; id: unknown; tool: string | undefined; args: unknown; wasApproved: boolean };
+/** `isHosted`: the model's provider ran it. `wasApproved`: the transcript may hold it already, as a request for approval. */
+export type Call = {
+  is: 'call';
+  id: unknown;
+  tool: string | undefined;
+  args: unknown;
+  isHosted: boolean;
+  wasApproved: boolean;
+};
 export type Answer = {
   is: 'answer';
   id: unknown;
@@ -50,6 +57,9 @@ const OUTPUT = [
   'server_tool_call_response',
 ];
 
+const HOSTED =
+  /^(server_tool|builtin-tool|mcp_(call|tool)|web_search|file_search|code_(interpreter|execution)|executable_code|image_generation)/;
+
 /** `tool` names a built-in tool, whose calls have a type and no name. */
 export function callOf(call: JsonObject, tool?: string): Call {
   const named = isObject(call.function) ? call.function : call;
@@ -59,6 +69,7 @@ export function callOf(call: JsonObject, tool?: string): Call {
     id,
     tool: toolOf(named) ?? tool,
     args: firstOf(named, ARGS),
+    isHosted: HOSTED.test(asText(call.type ?? call.part_kind ?? tool)) || call.providerExecuted === true,
     wasApproved: Boolean(call.approval_request_id),
   };
 }
@@ -135,6 +146,7 @@ function blockOf(block: unknown): unknown {
   const type = asText(block.type ?? (keys.length === 1 && keys[0]));
   if (/^((in|out)put_)?text$/.test(type)) return block.text ?? block.content;
   if (type === 'json') return block.json;
+  if (type === 'document' && asObject(block.source).type === 'text') return asObject(block.source).data;
   // A listing of files has such types too, and names or paths beside them.
   return MEDIA.test(type) && !('name' in block || 'path' in block || 'id' in block) ? `[${type}]` : undefined;
 }

@@ -13,7 +13,13 @@ import type { Answer, Call, Entry } from './entries.js';
 import { readMessage } from './messages.js';
 
 /** `earlierResults`: what shorter copies of the transcript may have had for their result. */
-export type Transcript = { events: PostedEvent[]; turns: Turn[]; result: unknown; earlierResults: unknown[] };
+export type Transcript = {
+  events: PostedEvent[] /** The calls that the model's provider ran, with its ids for them. */;
+  hosted: Map<PostedEvent, unknown>;
+  turns: Turn[];
+  result: unknown;
+  earlierResults: unknown[];
+};
 
 /** The calls that wait for an answer: by id, and for those of the latest turn by tool and in order. */
 type Waiting = {
@@ -23,8 +29,14 @@ type Waiting = {
 };
 
 /** Calls keep their places as a transcript grows, so a longer copy repeats the events of a shorter one. */
-function readTranscript(given: unknown, warn: Warn): Transcript {
-  const transcript: Transcript = { events: [], turns: [], result: undefined, earlierResults: [] };
+export function readTranscript(given: unknown, warn: Warn): Transcript {
+  const transcript: Transcript = {
+    events: [],
+    hosted: new Map(),
+    turns: [],
+    result: undefined,
+    earlierResults: [],
+  };
   const messages = messagesIn(given);
   if (!messages)
     warn('"messages" was ignored: give a list of chat messages, such as {"role": "user", "content": "Hi"}');
@@ -57,6 +69,7 @@ function readTranscript(given: unknown, warn: Warn): Transcript {
         if (entry.by === 'user') isSubmitted = isRecovering = false;
       } else if (!(entry.wasApproved && waiting.byId.has(entry.id))) {
         const event = startCall(waiting, entry);
+        if (entry.isHosted) transcript.hosted.set(event, entry.id);
         if (isRecovering) event.recovery = true;
         transcript.events.push(event);
         const submitted = submittedBy(event);

@@ -1,33 +1,47 @@
 import { failureBody, OTLP_TYPES, otlpTypeOf, successBody } from '../../formats/otlp/exchange.js';
+import { SIGNALS } from '../../formats/otlp/spans.js';
 import { ingestTraces } from '../../service/ingest/traces.js';
 import { errorHeaders } from '../errors.js';
 import { type Content, type Route, route } from '../route.js';
 
 const OTLP: Content = Object.fromEntries(OTLP_TYPES.map((type) => [type, null]));
 
-export const traceRoutes: Route[] = [
-  route({
-    id: 'postTraces',
+function otlpRoute(id: string, name: keyof typeof SIGNALS, summary: string): Route {
+  return route({
+    id,
     method: 'POST',
-    path: '/v1/traces',
+    path: `/v1/${name}`,
     permission: 'post',
     frequent: true,
     budget: 'traces',
-    summary: 'Store OpenTelemetry traces as runs, and their tool spans as events (OTLP/HTTP).',
+    summary,
     body: OTLP,
     responses: {
-      200: ['An `ExportTraceServiceResponse`. Its `partialSuccess` counts any spans rejected.', OTLP],
+      200: ['An export response, whose `partialSuccess` counts what was rejected.', OTLP],
       400: ['A `Status` that says why the body cannot be read.', OTLP],
     },
     async handle({ c, service, access, readBody }) {
       const type = otlpTypeOf(c.req.header('content-type'));
-      const receipt = await ingestTraces(service, await readBody(), type, access.agent);
-      return new Response(successBody(receipt, type), { headers: { 'content-type': type } });
+      const receipt = await ingestTraces(service, SIGNALS[name], await readBody(), type, access.agent);
+      return new Response(successBody(receipt, type, SIGNALS[name]), { headers: { 'content-type': type } });
     },
     refuse(c, reply) {
       const type = OTLP_TYPES.find((known) => c.req.header('content-type')?.toLowerCase().startsWith(known));
       const { status, detail } = reply;
       return type && new Response(failureBody(detail, type), { status, headers: errorHeaders(reply, type) });
     },
-  }),
+  });
+}
+
+export const traceRoutes: Route[] = [
+  otlpRoute(
+    'postTraces',
+    'traces',
+    'Store OpenTelemetry traces as runs, and their tool spans as events (OTLP/HTTP).',
+  ),
+  otlpRoute(
+    'postLogs',
+    'logs',
+    'Store the evaluation results among OpenTelemetry logs as labels (OTLP/HTTP).',
+  ),
 ];

@@ -13,6 +13,7 @@ import { stampOf } from '../../decision/control.js';
 import type { Item, Refusal } from '../../formats/items.js';
 import { isRefusal } from '../../formats/items.js';
 import { mergeClaims, releaseClaims, type TracedFields } from '../../formats/otlp/merge-claims.js';
+import { withoutCopies } from '../../formats/otlp/timeline.js';
 import { combineCopies, differOnlyInMasks, isSameJson, newFieldsOf } from './resend.js';
 import type { RunSize } from './run-size.js';
 import { takeRoom } from './run-size.js';
@@ -100,7 +101,7 @@ export function mergeItem(pending: PendingRun, item: Item, now: string): Outcome
   }
 
   for (const event of events) keepEvent(pending, event);
-  const claimed = item.span !== undefined && mergeClaims(pending, item.span, now);
+  const claimed = mergeClaims(pending, item, now);
   const given = stamped(item, fields, pending.fields);
   const released = releaseClaims(pending, given);
   const fieldsChanged = mergeFields(pending, given, now) || claimed || released;
@@ -115,7 +116,13 @@ const OWN_EVENTS: Refusal = {
 };
 
 /** The item's events that are new, or that add to their first copies. */
-function newsIn({ events: posted }: Item, pending: PendingRun): RunEvent[] | Refusal {
+function newsIn(item: Item, pending: PendingRun): RunEvent[] | Refusal {
+  const { events: posted, replaces } = withoutCopies(pending.fields?.trace?.timeline, item);
+  if (replaces) {
+    // The stored event was not read, since no item names it.
+    for (const { id = '' } of posted) if (!pending.events.has(id)) pending.events.set(id, { id });
+    return posted.filter(hasId);
+  }
   const news = new Map<string, RunEvent>();
   let count = pending.eventCount;
   for (const given of posted) {

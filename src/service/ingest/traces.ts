@@ -2,6 +2,8 @@ import type { Receipt } from '../../contract/receipt.js';
 import { quoted } from '../../contract/text.js';
 import { isRefusal } from '../../formats/items.js';
 import { type OtlpType, readRequest } from '../../formats/otlp/exchange.js';
+import { SIGNALS, type Signal } from '../../formats/otlp/spans.js';
+import type { Warn } from '../../formats/raw-item.js';
 import { createWarnings } from '../../formats/warnings.js';
 import { requireAgent } from '../keys.js';
 import { pacer } from '../pace.js';
@@ -20,6 +22,7 @@ const hasLogged = new WeakSet<Service>();
 /** Stores an OTLP request. `onlyAgent` is the one agent that the caller may post for, if its key names one. */
 export async function ingestTraces(
   service: Service,
+  signal: Signal,
   body: Buffer,
   type: OtlpType,
   onlyAgent: string | null,
@@ -31,14 +34,10 @@ export async function ingestTraces(
     warnings.warn,
     pacer(),
     await service.redactions.get(),
+    signal,
   );
-  service.metrics.spans.inc({ result: 'understood' }, items.length);
-  service.metrics.spans.inc({ result: 'ignored' }, spans - items.length);
-  if (spans > 0 && items.length === 0) {
-    warnings.warn(NONE_UNDERSTOOD);
-    if (!hasLogged.has(service)) service.log.warn({ spans }, NONE_UNDERSTOOD);
-    hasLogged.add(service);
-  }
+  // Most log records are no evaluations, and that is as it should be.
+  if (signal === SIGNALS.traces) countSpans(service, spans, items.length, warnings.warn);
 
   const allowed = items.filter((item) => {
     if (isRefusal(item) || onlyAgent === null || item.agent === onlyAgent) return true;
@@ -53,4 +52,13 @@ export async function ingestTraces(
     rejected.push(...(await ingestItems(service, 'events', part, { warnings })).rejected);
   }
   return { rejected, warnings: warnings.list() };
+}
+
+function countSpans(service: Service, spans: number, understood: number, warn: Warn): void {
+  service.metrics.spans.inc({ result: 'understood' }, understood);
+  service.metrics.spans.inc({ result: 'ignored' }, spans - understood);
+  if (spans === 0 || understood > 0) return;
+  warn(NONE_UNDERSTOOD);
+  if (!hasLogged.has(service)) service.log.warn({ spans }, NONE_UNDERSTOOD);
+  hasLogged.add(service);
 }
