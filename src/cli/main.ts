@@ -23,6 +23,10 @@ const COMMANDS: Record<string, [description: string, load: () => Promise<Define>
     'stream files of any size into a service',
     async () => (await import('./commands/import.js')).defineImport,
   ],
+  hook: [
+    'a Stop hook for Claude Code: records its run, and sends it back if it should not answer yet',
+    async () => (await import('./commands/hook.js')).defineHook,
+  ],
   report: ["an agent's calibration report", async () => (await import('./commands/reads.js')).defineReport],
   thresholds: [
     "an agent's thresholds and their guarantees",

@@ -81,9 +81,8 @@ export function refuseRepeatedFlags(command: Command): void {
       const collects = Array.isArray(command.getOptionValue(option.attributeName()));
       first ??= text;
       if (text !== first && !collects)
-        throw new Problem(
-          400,
-          `${option.long} takes one value, and was given twice: run the command once for each`,
+        command.error(
+          `error: ${option.long} takes one value, and was given twice: run the command once for each`,
         );
     });
   }

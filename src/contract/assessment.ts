@@ -47,6 +47,14 @@ export const assessmentSchema = z.object({
   steps: z.array(stepSchema).optional().describe('After each event, with `?steps=true`.'),
 });
 
+/** Null for a run that is too large to score. */
+export const scoredRunSchema = z.object({
+  id: z.string(),
+  scores: scoresSchema.nullable(),
+  answer: stepSchema.shape.answer.nullable(),
+  findings: z.array(findingSchema),
+});
+
 export type Scores = z.output<typeof scoresSchema>;
 export type Call = z.output<typeof callSchema>;
 export type Finding = z.output<typeof findingSchema>;

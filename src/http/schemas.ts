@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { agentListSchema, erasureSchema } from '../contract/agent.js';
-import { assessmentSchema } from '../contract/assessment.js';
+import { assessmentSchema, scoredRunSchema } from '../contract/assessment.js';
 import { choiceRequestSchema, choiceSchema } from '../contract/choice.js';
 import { comparisonSchema } from '../contract/comparison.js';
 import { loneEventSchema } from '../contract/event.js';
@@ -42,6 +42,7 @@ export const SCHEMAS = {
   Report: reportSchema,
   Comparison: comparisonSchema,
   RunPage: runPageSchema,
+  ScoredRun: scoredRunSchema,
   RunDetail: runDetailSchema,
   Settings: settingsSchema,
   SettingsPatch: settingsPatchSchema,

@@ -41,6 +41,20 @@ describe.each(DATABASES)('the command, with a service on the %s database', (kind
     expect(parseNdjson((await run('export', 'finder')).stdout)).toHaveLength(200);
   });
 
+  it("exports each run's scores as its own page gives them", async () => {
+    await api.post('/v1/runs?agent=scored', [
+      { id: 'a', confidence: 0.9, events: [{ tool: 'grep', hits: ['x'] }] },
+      { id: 'b' },
+    ]);
+    await api.post('/v1/labels', { agent: 'scored', run: 'waiting', correct: true });
+    const expected = [];
+    for (const id of ['a', 'b']) {
+      const { scores, answer, findings } = (await api.get(agentPath('scored', `runs/${id}`))).assessment;
+      expected.push({ id, scores, answer, findings });
+    }
+    expect(parseNdjson((await run('export', 'scored', '--scores')).stdout)).toEqual(expected);
+  });
+
   it('imports a file of several batches twice without counting it twice, though its runs have no ids', async () => {
     const path = file('plain.json', JSON.stringify(Array(2_500).fill({ confidence: 0.5 }), null, 2));
     expect(await json('import', path, '--agent', 'twice')).toMatchObject({ accepted: 2_500, duplicates: 0 });

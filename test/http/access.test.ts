@@ -35,6 +35,7 @@ const ALLOWED = {
   'GET /v1/agents/:agent/runs/:id': READERS,
   'GET /v1/agents/:agent/settings': READERS,
   'GET /v1/agents/:agent/export': READERS,
+  'GET /v1/agents/:agent/scores': READERS,
   'POST /v1/agents/:agent/fit': ['admin'],
   'PATCH /v1/agents/:agent/settings': ['admin'],
   'DELETE /v1/agents/:agent': ['admin'],

@@ -32,7 +32,7 @@ export function defineRuns(command: Command): void {
 }
 
 export function defineExport(command: Command): void {
-  forAgent(command).action(exportAgent);
+  forAgent(command).option('--scores', "each run's scores, answer and findings instead").action(exportAgent);
 }
 
 export function forAgent(command: Command): Command {
@@ -56,8 +56,8 @@ function defineView(
   });
 }
 
-async function exportAgent(agent: string, remote: Remote): Promise<void> {
-  const { body } = await call(remote, { path: agentPath(agent, 'export') });
+async function exportAgent(agent: string, flags: Remote & { scores?: boolean }): Promise<void> {
+  const { body } = await call(flags, { path: agentPath(agent, flags.scores ? 'scores' : 'export') });
   try {
     for await (const chunk of body ?? []) await write(chunk);
   } catch (error) {

@@ -5,7 +5,7 @@ import { deleteAgent, listAgents } from '../../service/agents.js';
 import { readSettings } from '../../service/policies/current-policy.js';
 import { changeSettings } from '../../service/policies/settings.js';
 import { compareVersions, getReport } from '../../service/runs/report.js';
-import { deleteRun, exportAgent, getRun, listRuns } from '../../service/runs/runs.js';
+import { deleteRun, exportAgent, exportScores, getRun, listRuns } from '../../service/runs/runs.js';
 import { json, type Route, route } from '../route.js';
 import { streamedResponse } from '../stream.js';
 
@@ -99,6 +99,16 @@ export const agentRoutes: Route[] = [
     },
     handle: async ({ c, service, agent }) =>
       streamedResponse(c, service.log, agent, 'application/x-ndjson', await exportAgent(service, agent)),
+  }),
+  route({
+    id: 'exportScores',
+    method: 'GET',
+    path: '/v1/agents/:agent/scores',
+    permission: 'read',
+    summary: "Every run's scores, answer and findings, to write back to a tracing tool.",
+    responses: { 200: ['One run a line.', { 'application/x-ndjson': 'ScoredRun' }] },
+    handle: async ({ c, service, agent }) =>
+      streamedResponse(c, service.log, agent, 'application/x-ndjson', await exportScores(service, agent)),
   }),
   route({
     id: 'deleteAgent',

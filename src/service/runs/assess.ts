@@ -64,10 +64,10 @@ export async function assessPosted(
   return assessments;
 }
 
-/** Assesses a stored run, with the decisions after each event. */
-export async function assessStored(service: Service, run: Run): Promise<Assessment> {
+/** Assesses a stored run, by default with the decisions after each event. */
+export async function assessStored(service: Service, run: Run, { steps = true } = {}): Promise<Assessment> {
   const policy = await service.policies.current(run.agent, run.version);
-  return assess(policy, await withPreviousFailure(service, policy, run, mayHaveFailed(run)), { steps: true });
+  return assess(policy, await withPreviousFailure(service, policy, run, mayHaveFailed(run)), { steps });
 }
 
 /** Assesses a run that a post has just touched. `calls` lists only the events with these ids. */

@@ -10,6 +10,7 @@ import { eraseRunsById } from '../../store/maintenance/erase.js';
 import { walkRuns } from '../../store/queries/run-pages.js';
 import { measureRuns, readBatch, streamRuns } from '../../store/queries/runs.js';
 import { requireKnown } from '../agents.js';
+import { pacer } from '../pace.js';
 import { publish } from '../policies/policies.js';
 import type { Service } from '../service.js';
 import { assessStored } from './assess.js';
@@ -64,26 +65,50 @@ export async function deleteRun(service: Service, agent: string, id: string): Pr
 /** NDJSON in pieces, read from the database only as fast as they are taken. */
 export async function exportAgent(service: Service, agent: string): Promise<AsyncGenerator<string>> {
   await requireKnown(service, agent);
-  return exportPieces(service.database, agent);
+  return inPieces(runLines(service.database, agent));
+}
+
+/** The same, with what scoring says of each run in place of the run. */
+export async function exportScores(service: Service, agent: string): Promise<AsyncGenerator<string>> {
+  await requireKnown(service, agent);
+  return inPieces(scoreLines(service, agent));
+}
+
+async function* runLines(database: Database, agent: string): AsyncGenerator<string> {
+  for await (const page of walkRuns(database, agent, { withWaiting: true }, { order: 'id' })) {
+    const wanted = page.map(({ id }) => ({ agent, id }));
+    for await (const record of streamRuns(database.queries, wanted)) yield* exportLines(record);
+  }
+}
+
+async function* scoreLines(service: Service, agent: string): AsyncGenerator<string> {
+  const { database } = service;
+  const pause = pacer();
+  for await (const page of walkRuns(database, agent, {}, { order: 'id' })) {
+    const wanted = page.map(({ id }) => ({ agent, id }));
+    const measured = await measureRuns(database.queries, wanted);
+    const oversized = new Set(measured.flatMap((run) => (run.oversized ? run.id : [])));
+    for (const id of oversized) yield `${JSON.stringify({ id, scores: null, answer: null, findings: [] })}\n`;
+    const scorable = wanted.filter(({ id }) => !oversized.has(id));
+    for await (const { id, fields, events } of streamRuns(database.queries, scorable)) {
+      const run = { ...fields, agent, id, events: await all(events) };
+      const { scores, answer, findings } = await assessStored(service, run, { steps: false });
+      yield `${JSON.stringify({ id, scores, answer, findings })}\n`;
+      if (pause.isDue()) await pause.take();
+    }
+  }
 }
 
 /** Short lines are sent together, since each write costs a system call. */
 const PIECE_CHARACTERS = 50_000;
 
-async function* exportPieces(database: Database, agent: string): AsyncGenerator<string> {
+async function* inPieces(lines: AsyncIterable<string>): AsyncGenerator<string> {
   let piece = '';
-  for await (const page of walkRuns(database, agent, { withWaiting: true }, { order: 'id' })) {
-    for await (const record of streamRuns(
-      database.queries,
-      page.map(({ id }) => ({ agent, id })),
-    )) {
-      for await (const line of exportLines(record)) {
-        piece += line;
-        if (piece.length < PIECE_CHARACTERS) continue;
-        yield piece;
-        piece = '';
-      }
-    }
+  for await (const line of lines) {
+    piece += line;
+    if (piece.length < PIECE_CHARACTERS) continue;
+    yield piece;
+    piece = '';
   }
   yield piece;
 }

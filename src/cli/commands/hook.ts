@@ -1,0 +1,96 @@
+// A Stop hook for Claude Code: https://code.claude.com/docs/en/hooks#stop
+import { createReadStream } from 'node:fs';
+import { homedir } from 'node:os';
+import { json } from 'node:stream/consumers';
+import type { Command } from 'commander';
+import type { Assessment } from '../../contract/assessment.js';
+import { name } from '../../contract/fields.js';
+import type { Receipt } from '../../contract/receipt.js';
+import { asList, asObject, asText, type JsonObject } from '../../formats/json/object.js';
+import { streamNdjson } from '../../formats/json/stream.js';
+import { claudeCodeRun, HOOK_SIGNATURE } from '../../formats/sources/logs.js';
+import { parsedBy } from '../options.js';
+import { note, print } from '../output.js';
+import { addRemoteFlags, callForJson, type Remote } from '../remote.js';
+
+type HookFlags = Remote & { agent: string };
+
+/** The person at the terminal waits for the hook. */
+const PATIENCE_MS = 10_000;
+
+/** While such work goes on in the background, the agent is pausing and not finishing. */
+const AWAITED = /^(subagent|workflow|teammate)$/;
+
+export function defineHook(command: Command): void {
+  addRemoteFlags(command.requiredOption('--agent <name>', 'whose run this is', parsedBy(name)))
+    // No fault of ours may hold the agent up or look like its own, not even a mistyped flag.
+    .exitOverride(() => process.exit(0))
+    .action((flags: HookFlags) => {
+      setTimeout(() => giveUp(new Error('the service did not answer in time')), PATIENCE_MS).unref();
+      return hook(flags).catch(giveUp);
+    });
+}
+
+function giveUp({ message }: Error): never {
+  note(`calibrant let the agent stop, and may not have recorded its run: ${message}`);
+  process.exit(0);
+}
+
+async function hook(flags: HookFlags): Promise<void> {
+  const input = asObject(await json(process.stdin));
+  const { id = input.session_id, messages, ...fields } = await runIn(asText(input.transcript_path));
+  const log = asList(messages).map(asObject);
+  // The log is written in the background, and may lack the last message.
+  const answer = asText(input.last_assistant_message);
+  if (answer !== '' && log.at(-1)?.role !== 'assistant') log.push({ role: 'assistant', content: answer });
+
+  const post = (run: JsonObject): Promise<Receipt> =>
+    callForJson(flags, {
+      method: 'POST',
+      path: '/v1/runs',
+      query: { agent: flags.agent, assess: 'true' },
+      body: JSON.stringify({ id, ...run }),
+    });
+  const { assessments: [assessment] = [], rejected } = await post({ ...fields, messages: log, gated: true });
+  if (!assessment) throw new Error(rejected[0]?.message);
+
+  const isWaiting = asList(input.background_tasks).some((task) => AWAITED.test(asText(asObject(task).type)));
+  const reason =
+    input.stop_hook_active || isWaiting || isOnlyTalk(log) ? undefined : reasonToGoOn(assessment);
+  if (!reason) return;
+  if (assessment.answer === 'escalate') await post({ outcome: 'stopped' });
+  await print(JSON.stringify({ decision: 'block', reason: `${HOOK_SIGNATURE} ${reason}` }));
+}
+
+async function runIn(path: string): Promise<JsonObject> {
+  const lines = createReadStream(path.replace(/^~/, homedir()), 'utf8');
+  // A line that cannot be read is one that is still being written.
+  for await (const { run } of claudeCodeRun({ read: () => streamNdjson(lines, () => {}), found: undefined }))
+    if (run) return run;
+  throw new Error(`${path} holds no message`);
+}
+
+/** A later turn without calls adds no work to judge, and the turn that did the work has been judged. */
+function isOnlyTalk(log: JsonObject[]): boolean {
+  const has = ({ content }: JsonObject, type: string): boolean =>
+    asList(content).some((part) => asObject(part).type === type);
+  const turn = log.findLastIndex((message) => message.role === 'user' && !has(message, 'tool_result'));
+  const hasAnswered = log.slice(0, turn).some(({ role }) => role === 'assistant');
+  return turn > 0 && hasAnswered && !log.slice(turn).some((message) => has(message, 'tool_use'));
+}
+
+function reasonToGoOn({ answer, decidedBy, failure, findings }: Assessment): string | undefined {
+  const finding = findings.find(({ code }) => code === decidedBy);
+  if (finding) return finding.message;
+  const isOthers = findings.some(
+    ({ code }) => code === 'preexisting_failure' || code === 'check_out_of_scope',
+  );
+  if (failure !== null && !isOthers)
+    return `You are about to finish on a check that failed. Fix the cause and run it again, or say plainly that it still fails.\n${failure}`;
+  if (answer === 'accept') return undefined;
+  const advice =
+    answer === 'recover'
+      ? 'Check your answer against the code and its tests before you finish.'
+      : 'Do not present the work as done: say what you are unsure of, and ask the user to review it.';
+  return `This run's ${decidedBy} score is under its threshold, so it may well be wrong. ${advice}`;
+}

@@ -1,0 +1,112 @@
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, expect, it } from 'vitest';
+import { calibrant } from '../support/command.js';
+import { scratchFolder } from '../support/databases.js';
+import { ndjson } from '../support/runs.js';
+import { agentPath, freePort, useService } from '../support/service.js';
+
+const api = useService('embedded');
+const folder = scratchFolder();
+afterAll(() => rmSync(folder, { recursive: true }));
+
+const user = (content, more = {}) => ({ type: 'user', message: { role: 'user', content }, ...more });
+const agent = (part) => ({ type: 'assistant', message: { role: 'assistant', content: [part] } });
+const says = (text) => agent({ type: 'text', text });
+const call = (id, name, input, content, is_error = false) => [
+  agent({ type: 'tool_use', id, name, input }),
+  user([{ type: 'tool_result', tool_use_id: id, content, is_error }]),
+];
+const work = (id, red) => [
+  ...call(`${id}e`, 'Edit', { file_path: 'tax.py', new_string: id }, 'Updated.'),
+  ...call(
+    `${id}t`,
+    'Bash',
+    { command: 'pytest -q' },
+    red ? 'Exit code 1\n1 failed, 11 passed' : '12 passed',
+    red,
+  ),
+];
+const ASK = user('Fix the rounding in tax.py');
+
+async function hook(name, lines, input = {}, flags = ['--agent', name, '--url', api.url]) {
+  const transcript_path = join(folder, name);
+  writeFileSync(transcript_path, ndjson(lines.map((line) => ({ ...line, sessionId: 's' }))));
+  const { code, stdout, stderr } = await calibrant(['hook', ...flags], {
+    input: JSON.stringify({ transcript_path, ...input }),
+  });
+  expect(code).toBe(0);
+  return { ...(stdout && JSON.parse(stdout)), stderr };
+}
+
+it('sends an agent back to a red test once, and records what it then did as recovery', async () => {
+  // The log lags, so the answer comes with the hook's input.
+  const { decision, reason } = await hook('red', [ASK, ...work('a', true)], {
+    last_assistant_message: 'Fixed.',
+  });
+  expect([decision, reason]).toEqual(['block', expect.stringContaining('1 failed')]);
+  expect(await api.get(agentPath('red', 'runs/s'))).toMatchObject({
+    result: 'Fixed.',
+    gated: true,
+    policy: 0,
+    control: expect.any(Boolean),
+  });
+
+  const feedback = user(`Stop hook feedback:\n${reason}`, { isMeta: true });
+  const log = [
+    ASK,
+    ...work('a', true),
+    says('Fixed.'),
+    feedback,
+    ...work('b', true),
+    says('It still fails.'),
+  ];
+  expect(await hook('red', log, { stop_hook_active: true })).toEqual({ stderr: '' });
+  const run = await api.get(agentPath('red', 'runs/s'));
+  expect(run).toMatchObject({
+    result: 'It still fails.',
+    events: [{}, { draft: 'Fixed.' }, { recovery: true }, { recovery: true }],
+  });
+
+  const imported = await calibrant([
+    'import',
+    join(folder, 'red'),
+    '--agent',
+    'red',
+    '--url',
+    api.url,
+    '--json',
+  ]);
+  expect([JSON.parse(imported.stdout).duplicates, imported.stderr]).toEqual([1, '']);
+  expect(await hook('red', [...log, user('Why?'), says('A float.')])).toEqual({ stderr: '' });
+});
+
+it('has an agent hand over when it is stuck, and marks the run', async () => {
+  const tries = ['a', 'b', 'c', 'd'].flatMap((id) =>
+    call(id, 'Bash', { command: 'make deploy' }, 'Exit code 2\nno rule', true),
+  );
+  expect((await hook('stuck', [ASK, ...tries, says('Done.')])).reason).toContain('ask for help');
+  expect((await api.get(agentPath('stuck', 'runs/s'))).outcome).toBe('stopped');
+});
+
+it('lets good work stop, unless a gate fires', async () => {
+  const log = [ASK, ...work('a', false), says('Fixed.')];
+  expect(await hook('green', log)).toEqual({ stderr: '' });
+  await api.patch(agentPath('strict', 'settings'), { defaultRecovery: 1, controlShare: 0 });
+  expect((await hook('strict', log)).reason).toContain('under its threshold');
+});
+
+it("never blocks for a fault that is not the agent's", async () => {
+  const red = [ASK, ...work('a', true)];
+  const outcomes = await Promise.all([
+    hook('away', red, {}, ['--agent', 'away', '--url', `http://127.0.0.1:${await freePort()}`]),
+    hook('lost', red, { transcript_path: join(folder, 'missing') }),
+    hook('unnamed', red, {}, []),
+    hook('twice', red, {}, ['--agent', 'a', '--agent', 'b']),
+  ]);
+  expect(outcomes).toEqual(
+    ['cannot reach', 'ENOENT', '--agent', 'twice'].map((cause) => ({
+      stderr: expect.stringContaining(cause),
+    })),
+  );
+});
