@@ -1,6 +1,13 @@
+import { open, stat } from 'node:fs/promises';
 import { brotliDecompressSync, gunzipSync } from 'node:zlib';
 import { decompress } from 'fzstd';
-import { asyncBufferFromFile, parquetMetadataAsync, parquetReadObjects, parquetSchema } from 'hyparquet';
+import {
+  type AsyncBuffer,
+  cachedAsyncBuffer,
+  parquetMetadataAsync,
+  parquetReadObjects,
+  parquetSchema,
+} from 'hyparquet';
 import { Problem } from '../../contract/problem.js';
 import { isObject } from '../json/object.js';
 import type { RawItem } from '../raw-item.js';
@@ -13,21 +20,43 @@ const compressors = {
   ZSTD: (bytes: Uint8Array) => decompress(bytes),
 };
 
-/** One row group is in memory at a time. */
+/** pandas writes a million rows as one group, so a group is decoded about this much at a time. */
+const SLICE_BYTES = 4_000_000;
+
 export async function openParquet(path: string): Promise<Records> {
-  const file = await asyncBufferFromFile(path);
-  const metadata = await parquetMetadataAsync(file).catch(refuse);
+  const whole = await bufferOf(path);
+  const metadata = await parquetMetadataAsync(whole).catch(refuse);
   async function* read(): AsyncGenerator<RawItem> {
-    let rowEnd = 0;
+    let rowStart = 0;
     for (const group of metadata.row_groups) {
-      const rowStart = rowEnd;
-      rowEnd += Number(group.num_rows);
-      const rows = await parquetReadObjects({ file, metadata, compressors, rowStart, rowEnd }).catch(refuse);
-      for (const [index, row] of rows.entries()) yield { value: asJson(row), line: rowStart + index + 1 };
+      // Every slice asks for the group's compressed bytes again.
+      const file = cachedAsyncBuffer(whole);
+      const groupEnd = rowStart + Number(group.num_rows);
+      const sliceRows = Math.ceil((Number(group.num_rows) * SLICE_BYTES) / Number(group.total_byte_size));
+      while (rowStart < groupEnd) {
+        const rowEnd = Math.min(rowStart + sliceRows, groupEnd);
+        const rows = await parquetReadObjects({ file, metadata, compressors, rowStart, rowEnd }).catch(
+          refuse,
+        );
+        for (const [index, row] of rows.entries()) yield { value: asJson(row), line: rowStart + index + 1 };
+        rowStart = rowEnd;
+      }
     }
   }
   const headings = parquetSchema(metadata).children.map(({ element }) => element.name);
   return { read, table: { headings }, notes: [] };
+}
+
+/** The library's own would hold each stretch of the file three times over. */
+async function bufferOf(path: string): Promise<AsyncBuffer> {
+  const byteLength = (await stat(path)).size;
+  async function slice(start: number, end = byteLength): Promise<ArrayBuffer> {
+    const bytes = new Uint8Array(end - start);
+    const handle = await open(path);
+    await handle.read(bytes, 0, bytes.length, start).finally(() => handle.close());
+    return bytes.buffer;
+  }
+  return { byteLength, slice };
 }
 
 function asJson(value: unknown): unknown {
