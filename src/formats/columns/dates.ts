@@ -24,7 +24,7 @@ const EITHER_ORDER = /^(?<first>\d\d?)[-/.] ?(?<second>\d\d?)[-/.] ?(?<year>\d{4
 
 /** Spreadsheets count days from the end of 1899. Read as Unix seconds, these would all be 1 January 1970. */
 const SERIAL_DAY = /^\d{5}([.,]\d+)?$/;
-export const SERIAL_DAY_OF_1970 = 25_569;
+const SERIAL_DAY_OF_1970 = 25_569;
 const SECONDS_A_DAY = 86_400;
 
 /** Longer text is no time, and is not worth matching. */
@@ -60,7 +60,7 @@ function inBothOrders(time: string | null): WrittenTime {
   return { 'day-first': time, 'month-first': time };
 }
 
-function fromSerialDay(day: number): string | null {
+export function fromSerialDay(day: number): string | null {
   return readTime(Math.round((day - SERIAL_DAY_OF_1970) * SECONDS_A_DAY));
 }
 

@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { Parser } from 'htmlparser2';
 import { quoted } from '../../contract/text.js';
-import { SERIAL_DAY_OF_1970 } from '../columns/dates.js';
+import { fromSerialDay } from '../columns/dates.js';
 import type { FileOptions } from '../options.js';
 import { listed } from '../warnings.js';
 import type { Records } from './records.js';
@@ -20,7 +20,6 @@ type Element = {
 type Book = { path: string; strings: string[]; isDate: boolean[]; daysLate: number };
 
 const DAYS_FROM_1900_TO_1904 = 1_462;
-const MILLISECONDS_A_DAY = 86_400_000;
 const BUILT_IN_DATE_FORMAT = /^(1[4-9]|2[0-27-9]|3[0-6]|4[5-7]|5[0-8])$/;
 
 /** The records of each visible sheet that has cells. */
@@ -95,13 +94,8 @@ async function* rowsOf(book: Book, part: string, width?: number): AsyncGenerator
 /** As saving the sheet as CSV would write it, but for dates, which are ISO 8601. */
 function cellOf({ attributes: { t: type = 'n', s: style = '0' }, text }: Element, book: Book): string {
   if (type === 'b') return `${text === '1'}`;
-  if (type === 'n' && book.isDate[Number(style)])
-    return (
-      new Date(
-        Math.floor((Number(text) + book.daysLate - SERIAL_DAY_OF_1970) * MILLISECONDS_A_DAY),
-      ).toJSON() ?? text
-    );
-  if (type === 'n') return `${Number(text)}`;
+  const date = type === 'n' && book.isDate[Number(style)] && fromSerialDay(Number(text) + book.daysLate);
+  if (type === 'n') return date || `${Number(text)}`;
   const written = type === 's' ? (book.strings[Number(text)] ?? '') : text;
   return written.replace(/_x([\dA-F]{4})_/g, (_, code) => String.fromCharCode(Number.parseInt(code, 16)));
 }
