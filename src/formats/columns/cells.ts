@@ -22,7 +22,8 @@ export class Misfit {
   constructor(readonly expected: string) {}
 }
 
-const NO_VALUE = /^(|-+|–|—|n\/?a|#n\/a|<na>|nan|nat|null|none|\\n)$/i;
+/** A currency alone stands in a row of units. */
+const NO_VALUE = /^(|-+|–|—|n\/?a|#n\/a|<na>|nan|nat|null|none|\\n|[$€£¥]|usd|eur)$/i;
 /** The run or its grader broke, which says nothing of whether the answer was right. */
 const NO_VERDICT = /^(error(ed)?|timeout|timed out|skip(ped)?|unknown|pending)$/i;
 

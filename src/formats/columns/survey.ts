@@ -86,7 +86,7 @@ export function unlikeField({ field }: CellFormat, value: unknown): string | und
     !asList(value).some((event) => firstOf(asObject(event), EVENT_CLUES) !== undefined)
   )
     return 'a list of calls';
-  return (field === 'labels' || `${field}` === 'turns') && !Array.isArray(value) ? 'a list' : undefined;
+  return (field === 'labels' || field === 'turns') && !Array.isArray(value) ? 'a list' : undefined;
 }
 
 function tally(kind: Count, sighting: Sighting): void {

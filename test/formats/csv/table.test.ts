@@ -80,7 +80,8 @@ describe('a row', () => {
   });
 
   it('is passed over when it holds units, the header again, totals or a code fence', async () => {
-    const file = '```csv\nid,confidence\n,-\na,0.5\nid,confidence\nb,0.25\nTotal,0.75\n```\n';
+    const file =
+      '```csv\nid,confidence,cost\n,-,$\na,0.5,1\nid,confidence,cost\nb,0.25,1\nTotal,0.75,2\n```\n';
     expect(await column('id', file)).toEqual(['a', 'b']);
   });
 
