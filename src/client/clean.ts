@@ -55,15 +55,7 @@ function listOf({ expected, read }: Rule): Rule {
 }
 
 function shortened({ expected, read }: Rule, shorten = withinTextLimit): Rule {
-  return {
-    expected,
-    read(value, field, copying) {
-      const whole = read(value, field, copying);
-      const kept = shorten(whole);
-      if (kept !== whole) copying.onCut(field);
-      return kept;
-    },
-  };
+  return { expected, read: (value, field, copying) => shorten(read(value, field, copying)) };
 }
 
 function isText(value: unknown): value is string | number {
@@ -161,15 +153,10 @@ const LABEL_RULES: Rules<CleanLabel> = {
 
 /** A faulty field is reported and left out, and the rest of its item is kept. */
 export function cleaner(redact: Redact | undefined, alert: Alert): Cleaner {
-  const cutFields = new Set<string>();
   const copying: Copying = {
     redact: redact ? (value, key) => storable(redact(value, key)) : storable,
-    // Once for each field, since some agents read a long file at every step.
-    onCut(field) {
-      if (!cutFields.has(field))
-        alert('cut', `"${field}" was too large, and was cut. Further cuts of it are not reported`);
-      cutFields.add(field);
-    },
+    onCut: (field) =>
+      alert('invalid', `"${field}" was too large or too deep, so only its start and end were kept`),
   };
 
   function clean<Fields>(rules: Rules<Fields>, given: unknown): Fields {

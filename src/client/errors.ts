@@ -1,11 +1,10 @@
 /**
  * - `unreachable`: the service gave no usable answer. Nothing is lost yet.
- * - `invalid`: a value, or one of the caller's own hooks, was faulty. The rest was recorded.
- * - `cut`: a value was too large, and only part of it was recorded.
+ * - `invalid`: a value, or one of the caller's own hooks, was faulty or too large. The rest was recorded.
  * - `rejected`: the service refused these items.
  * - `dropped`: these items were given up, as the queue was full or the client closed.
  */
-export type ClientErrorKind = 'unreachable' | 'invalid' | 'cut' | 'rejected' | 'dropped';
+export type ClientErrorKind = 'unreachable' | 'invalid' | 'rejected' | 'dropped';
 
 /** What `onError` is given. It is never thrown. */
 export class ClientError extends Error {

@@ -138,7 +138,7 @@ describe.skipIf(NO_BROWSER).each(DATABASES)('runs, on the %s database', (kind) =
     expect(await textOf(page, 'h1')).toBe(title);
   });
 
-  test.each(['/nowhere', '/agents/nobody', '/agents/nobody/queue', '/agents/%E0%A4/x', '/sign-in'])(
+  test.each(['/nowhere', '/agents/nobody', '/agents/nobody/queue', '/agents/%E0%A4/x'])(
     '%s is no dead end, though a program still gets JSON',
     async (path) => {
       const page = await open(path);
@@ -147,6 +147,10 @@ describe.skipIf(NO_BROWSER).each(DATABASES)('runs, on the %s database', (kind) =
       expect((await service.send('GET', '/nowhere')).json.status).toBe(404);
     },
   );
+
+  test('/sign-in shows its form', async () => {
+    expect(await (await open('/sign-in')).getByLabel('API key').count()).toBe(1);
+  });
 
   test.each([390, 1_280])('at %i pixels no field overlaps another or leaves its place', async (width) => {
     const page = await open('/', { viewport: { width, height: 800 } });

@@ -125,7 +125,6 @@ def _shortened(rule: Rule, *, keep_end: bool = False) -> Rule:
         text = kept if isinstance(kept, str) else json.dumps(kept, separators=(",", ":"), ensure_ascii=False)
         if len(text) <= most:
             return kept
-        copying.on_cut(field)
         return text[: most // 2] + GAP + text[len(GAP) - most // 2 :] if keep_end else text[:most]
 
     return read
@@ -219,7 +218,6 @@ class Cleaner:
         self._redact = redact
         self._alert = alert
         self._copying = Copying(self._keep, self._report_cut)
-        self._cut_fields: set[str] = set()
 
     def __call__(self, rules: Mapping[str, Rule | None], given: Mapping[str, object]) -> Json:
         """A faulty field is reported and left out, and the rest of its item is kept."""
@@ -260,10 +258,7 @@ class Cleaner:
         return kept
 
     def _report_cut(self, field: str) -> None:
-        """Once for each field, since some agents read a long file at every step."""
-        if field not in self._cut_fields:
-            self._cut_fields.add(field)
-            self._alert("cut", f'"{field}" was too large, and was cut. Further cuts of it are not reported')
+        self._alert("invalid", f'"{field}" was too large or too deep, so only its start and end were kept')
 
     def _signals(self, given: Any) -> dict[str, float]:
         if not isinstance(given, Mapping):

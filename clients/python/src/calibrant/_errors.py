@@ -7,7 +7,7 @@ from typing import Literal
 
 from ._types import Json
 
-ErrorKind = Literal["unreachable", "invalid", "cut", "rejected", "dropped"]
+ErrorKind = Literal["unreachable", "invalid", "rejected", "dropped"]
 
 log = logging.getLogger("calibrant")
 
@@ -17,8 +17,7 @@ class ClientError(Exception):
 
     `kind` is one of:
     - `unreachable`: the service gave no usable answer. No item is lost yet.
-    - `invalid`: a value, or one of the caller's own hooks, was faulty. The rest was recorded.
-    - `cut`: a value was too large, and only part of it was recorded.
+    - `invalid`: a value, or one of the caller's own hooks, was faulty or too large. The rest was recorded.
     - `rejected`: the service refused these items.
     - `dropped`: these items were given up, as the queue was full or the client closed.
 
