@@ -5,7 +5,8 @@ import re
 import pytest
 from servers import PROJECT
 
-GUIDE = (PROJECT / "docs/python.md").read_text(encoding="utf-8")
+PAGES = ["clients/python/README.md", "docs/python.md"]
+GUIDE = "".join((PROJECT / page).read_text(encoding="utf-8") for page in PAGES)
 SNIPPETS = re.findall(r"^```python\n(.*?)^```", GUIDE, re.MULTILINE | re.DOTALL)
 
 # What the guide leaves to its reader.
@@ -16,6 +17,7 @@ model = scripted(call("find", word="cache"), call("read", path="cache.py"), "cac
 
 # For each snippet, in order: its agent, the framework that it needs, what it prints, and its runs' calls.
 EXPECTED = [
+    ("support", None, "accept\n", 1),
     ("reader", None, "['LICENSE']\n", 2),
     ("fetcher", None, "accept\n", 2),
     ("solver", None, "42\n", 0),
