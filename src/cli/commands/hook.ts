@@ -6,6 +6,7 @@ import type { Command } from 'commander';
 import type { Assessment } from '../../contract/assessment.js';
 import { name } from '../../contract/fields.js';
 import type { Receipt } from '../../contract/receipt.js';
+import { quoted } from '../../contract/text.js';
 import { asList, asObject, asText, type JsonObject } from '../../formats/json/object.js';
 import { streamNdjson } from '../../formats/json/stream.js';
 import { claudeCodeRun, HOOK_SIGNATURE } from '../../formats/sources/logs.js';
@@ -56,7 +57,7 @@ async function hook(flags: HookFlags): Promise<void> {
 
   const isWaiting = asList(input.background_tasks).some((task) => AWAITED.test(asText(asObject(task).type)));
   const reason =
-    input.stop_hook_active || isWaiting || isOnlyTalk(log) ? undefined : reasonToGoOn(assessment);
+    input.stop_hook_active || isWaiting || isOnlyTalk(log) ? undefined : reasonToGoOn(assessment, log);
   if (!reason) return;
   if (assessment.answer === 'escalate') await post({ outcome: 'stopped' });
   await print(JSON.stringify({ decision: 'block', reason: `${HOOK_SIGNATURE} ${reason}` }));
@@ -79,18 +80,34 @@ function isOnlyTalk(log: JsonObject[]): boolean {
   return turn > 0 && hasAnswered && !log.slice(turn).some((message) => has(message, 'tool_use'));
 }
 
-function reasonToGoOn({ answer, decidedBy, failure, findings }: Assessment): string | undefined {
+function reasonToGoOn(
+  { answer, decidedBy, failure, findings, calls }: Assessment,
+  log: JsonObject[],
+): string | undefined {
   const finding = findings.find(({ code }) => code === decidedBy);
   if (finding) return finding.message;
   const isOthers = findings.some(
     ({ code }) => code === 'preexisting_failure' || code === 'check_out_of_scope',
   );
   if (failure !== null && !isOthers)
-    return `You are about to finish on a check that failed. Fix the cause and run it again, or say plainly that it still fails.\n${failure}`;
+    return `You are about to finish on a check that failed. Fix the cause and run it again, or say plainly that it still fails.\n${lastFailureIn(log, calls) ?? failure}`;
   if (answer === 'accept') return undefined;
   const advice =
     answer === 'recover'
       ? 'Check your answer against the code and its tests before you finish.'
       : 'Do not present the work as done: say what you are unsure of, and ask the user to review it.';
   return `This run's ${decidedBy} score is under its threshold, so it may well be wrong. ${advice}`;
+}
+
+const OUTPUT_CHARACTERS = 1_500;
+
+/** The call, and the end of its output, where a runner sums up. */
+function lastFailureIn(log: JsonObject[], calls: Assessment['calls']): string | undefined {
+  const parts = log.flatMap(({ content }) => asList(content)).map(asObject);
+  const fromEnd = calls.findLastIndex(({ status }) => status === 'failed') - calls.length;
+  const call = parts.filter(({ type }) => type === 'tool_use').at(fromEnd);
+  const output = asText(parts.find(({ tool_use_id }) => call && tool_use_id === call.id)?.content);
+  return output
+    ? `${quoted(asObject(call?.input).command ?? call?.name)}: ${output.slice(-OUTPUT_CHARACTERS)}`
+    : undefined;
 }
