@@ -54,14 +54,14 @@ export async function* readFiles(
 ): AsyncGenerator<FileItem> {
   const reading: Reading = { options, warn, makeIds: createIdMaker(warn), skipped: [] };
   const files = await openAll(inputs, reading);
-  const reports = files.every(isReport) ? [] : files.filter(isReport);
+  const reports = new Set(files.every(isReport) ? [] : files.filter(isReport));
   const toolsFolders = new Set(
     files.flatMap(({ source, found }) => (source && source !== TRANSCRIPT && found) || []),
   );
 
   const all: Items[] = [];
   const sources = new Set<Source>();
-  for (const file of files.filter((each) => !reports.includes(each))) {
+  for (const file of files.filter((each) => !reports.has(each))) {
     const amongOutputs = toolsFolders.has(file.found ?? '');
     const source = amongOutputs && file.source === TRANSCRIPT ? undefined : file.source;
     if (source && sources.has(source)) continue;
@@ -78,7 +78,11 @@ export async function* readFiles(
     warn(
       `passed over ${reading.skipped.length} of ${inputs.length} files as holding no runs; the first is ${first.message}`,
     );
-  yield* withRepeatsSettled(reports.length > 0 ? await withReports(all, reports, warn) : all, options, warn);
+  yield* withRepeatsSettled(
+    reports.size > 0 ? await withReports(all, [...reports], warn) : all,
+    options,
+    warn,
+  );
 }
 
 /** A file that was named must be understood. One that was found in a folder is counted instead. */
@@ -103,7 +107,7 @@ async function openAll(inputs: InputFile[], reading: Reading): Promise<OpenedFil
   const depthOf = ({ path }: InputFile): number => resolve(path).split(sep).length;
   let inside = 0;
   for (const input of inputs.toSorted((a, b) => depthOf(a) - depthOf(b))) {
-    if (foldersAbove(input.path).some((folder) => runFolders.has(folder))) {
+    if (input.found && foldersAbove(input.path).some((folder) => runFolders.has(folder))) {
       inside++;
       continue;
     }
@@ -113,15 +117,13 @@ async function openAll(inputs: InputFile[], reading: Reading): Promise<OpenedFil
       [input],
       reading,
     )) {
-      opened.set(input, file);
       const folder = file.source?.folderOf?.(file);
-      if (folder) runFolders.add(resolve(folder));
+      if (folder && runFolders.has(folder)) continue;
+      if (folder) runFolders.add(folder);
+      opened.set(input, file);
     }
   }
-  if (inside > 0)
-    reading.warn(
-      `${inside} files lie inside the folders of ${runFolders.size} runs, and are no runs of their own`,
-    );
+  if (inside > 0) reading.warn(`files inside a run's own folder are no runs of their own: ${inside} in all`);
   return inputs.flatMap((input) => opened.get(input) ?? []);
 }
 

@@ -23,7 +23,7 @@ const work = (id, red) => [
     `${id}t`,
     'Bash',
     { command: 'pytest -q' },
-    red ? `Exit code 1\n${'E  assert 0.3 == 0.25\n'.repeat(300)}1 failed, 11 passed` : '12 passed',
+    red ? `Exit code 1\n${'E  assert 0.3 == 0.25\n'.repeat(100)}1 failed, 11 passed` : '12 passed',
     red,
   ),
 ];

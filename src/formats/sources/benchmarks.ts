@@ -7,12 +7,15 @@ import { objectIn } from '../raw-item.js';
 import { type Context, inFile, openIfThere, type SourceFile } from './source.js';
 import { answerMessage, callMessage, gather, type RawTrial, trialSource } from './trials.js';
 
+/** A trial's config has its name too, and none of these. The last is Terminal-Bench's, from before Harbor. */
+const RESULT_FIELDS = ['verifier_result', 'agent_info', 'is_resolved'];
+
 /** A trial is a folder, with its verdict in `result.json` and its steps in `agent/trajectory.json`. */
 export const HARBOR = trialSource({
   name: 'Harbor',
   recognises: (record, { path, document }) =>
-    document !== undefined &&
-    (('trial_name' in record && 'verifier_result' in record) ||
+    document?.isOneRecord === true &&
+    (('trial_name' in record && RESULT_FIELDS.some((field) => field in record)) ||
       /[/\\]agent[/\\]trajectory\.json$/.test(resolve(path))),
   folderOf: trialFolderOf,
   async *trials(file, context) {
@@ -27,11 +30,14 @@ export const HARBOR = trialSource({
     if (messages.length === 0) context.warn('trials without an agent/trajectory.json have no calls');
 
     const written = await readFile(join(folder, 'verifier', 'reward.txt'), 'utf8').catch(() => undefined);
-    const { reward = written, ...others } = asObject(valueAt(record, 'verifier_result.rewards'));
+    const { reward = record.is_resolved ?? written, ...others } = asObject(
+      valueAt(record, 'verifier_result.rewards'),
+    );
     const rewards = Object.entries(reward === undefined ? others : { reward, ...others });
     const run = {
       id: record.trial_name,
-      task: record.task_name,
+      task: record.task_name ?? record.task_id,
+      goal: record.instruction,
       at: record.started_at,
       version: valueAt(record, 'agent_info.model_info.name'),
       outcome: record.exception_info ? 'crashed' : undefined,

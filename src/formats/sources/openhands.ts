@@ -1,7 +1,7 @@
 // OpenHands keeps a run as events: in one list, in a file each, or as the `history` on a line of `output.jsonl`.
 // Its SDK's events have a `kind`, and the earlier ones an `action` or an `observation`.
 import { readdir } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { asList, asObject, asText, type JsonObject, valueAt } from '../json/object.js';
 import type { RawItem } from '../raw-item.js';
 import { type Context, openIfThere, type SourceFile } from './source.js';
@@ -25,7 +25,7 @@ export const OPENHANDS = trialSource({
   recognises: (record) =>
     isEvent(record) || ('instance_id' in record && 'test_result' in record && 'history' in record),
   folderOf: ({ path, found, document }) =>
-    found && document && basename(dirname(path)) === 'events' ? dirname(path) : undefined,
+    found && document && basename(dirname(path)) === 'events' ? resolve(path, '..') : undefined,
   async *trials(file, context) {
     if (!file.first.some(isEvent)) return yield* trialEach(file.read(), trialOfOutput);
     const messages: unknown[] = [];

@@ -22,7 +22,7 @@ export type Source = {
   name: string;
   /** By any one of a file's first records, or by the outline of a file that is one object. */
   recognises: (record: JsonObject, file: SourceFile) => boolean;
-  /** Where one run fills a folder: that folder. Its other files are the source's to read. */
+  /** Where one run fills a folder: its absolute path. The other files in it are the source's to read. */
   folderOf?: (file: SourceFile) => string | undefined;
   /** All of the source's files together, since one may hold the verdicts on another. */
   open: (files: SourceFile[], context: Context) => Promise<Items>;

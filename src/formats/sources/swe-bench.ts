@@ -11,7 +11,7 @@ const LISTS = { resolved_ids: true, unresolved_ids: false, empty_patch_ids: fals
 
 /** A summary with lists of tasks, or one task's own `report.json`. */
 export function isReport({ document }: SourceFile): boolean {
-  const { outline = {} } = document ?? {};
+  const outline = document?.isOneRecord ? document.outline : {};
   const entries = Object.values(outline);
   const isSummary = Array.isArray(outline.resolved_ids ?? outline.resolved);
   return (

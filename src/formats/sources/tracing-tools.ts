@@ -6,7 +6,8 @@ import { asList, asObject, asText, firstOf, isObject, type JsonObject, valueAt }
 import { structureIn } from '../json/parse.js';
 import { structureOf } from '../otlp/attributes.js';
 import { type Span, spansOf } from '../otlp/spans.js';
-import { NO_AGENT, type Score, type Traced, traceSource } from './traces.js';
+import type { Score } from './scores.js';
+import { NO_AGENT, type Traced, traceSource } from './traces.js';
 
 /** One export request, or one a line as the Collector's file exporter writes them. */
 export const OTLP = traceSource({

@@ -88,6 +88,17 @@ describe('a Harbor job', () => {
     expect(verdicts(await readAll(rest, {}, paths)).toSorted()).toEqual([false, true]);
   });
 
+  it('is read in the layout of Terminal-Bench too, whose summary repeats the trials', async () => {
+    const trial = { trial_name: 'fix.1', task_id: 'fix', instruction: 'Fix it', is_resolved: false };
+    const files = {
+      'job/results.json': JSON.stringify({ results: [trial] }),
+      'job/fix/fix.1/results.json': JSON.stringify(trial),
+    };
+    expect((await readAll(files, {}, ['job'])).runs).toMatchObject([
+      { task: 'fix', goal: 'Fix it', labels: [{ correct: false }] },
+    ]);
+  });
+
   it('keeps a trial that crashed before it was graded, and takes labels that lie beside the trials', async () => {
     const crashed = {
       trial_name: 'c',

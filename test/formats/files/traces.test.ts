@@ -64,6 +64,7 @@ it.each([
     goal: 'Where is order 0?',
     result: 'Order 0 has shipped',
     events: [{ tool: 'get_order', output: 'shipped' }],
+    turns: [{ role: 'user' }, { role: 'agent' }],
     labels: source ? [{ correct: false, source }] : [],
     ...fields,
   });
@@ -122,7 +123,7 @@ describe("a trace's scores", () => {
     const { labels } = await labelled(
       ['t0', 'g0'].map((observation_id) => score('ok', 1, { observation_id })),
     );
-    expect(labels.map(({ event }) => event)).toEqual([undefined, 't0']);
+    expect(labels.map(({ event }) => event)).toEqual(['t0', undefined]);
   });
 
   it('label runs that are stored already, from a file of their own', async () => {
@@ -198,4 +199,31 @@ it("reads Phoenix's spans and annotations, as its API gives them", async () => {
       labels: [{ correct: false, source: 'human' }],
     },
   ]);
+});
+
+it('takes the calls from the messages, where only the model was traced', async () => {
+  const turn = (id, content) => [
+    { role: 'user', content },
+    { role: 'assistant', tool_calls: [{ id, function: { name: `find_${id}`, arguments: '{}' } }] },
+    { role: 'tool', tool_call_id: id, content: 'found' },
+  ];
+  const input = {
+    messages: [...turn('a', 'First?'), { role: 'assistant', content: 'One.' }, ...turn('b', 'Second?')],
+  };
+  const generation = {
+    id: 'g',
+    traceId: 't',
+    type: 'GENERATION',
+    startTime: 1796119200,
+    level: 'DEFAULT',
+    input,
+    output: 'Two.',
+  };
+  const [run] = (await read(lines(generation))).runs;
+  expect(run).toMatchObject({
+    goal: 'Second?',
+    result: 'Two.',
+    events: [{ tool: 'find_b', output: 'found' }],
+  });
+  expect(run.turns.map(({ text, after }) => text + after)).toEqual(['First?0', 'One.0', 'Second?0', 'Two.1']);
 });
