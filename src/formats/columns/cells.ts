@@ -44,6 +44,8 @@ export function readCell(cell: unknown, format: CellFormat): unknown {
   if (typeof cell === 'object')
     return ['json', 'list', 'words'].includes(type) ? cell : new Misfit('a single value');
   if (typeof cell === 'number' && (type === 'name' || type === 'number')) return cell;
+  if (typeof cell === 'boolean' && type === 'flag') return cell;
+  if (typeof cell === 'number' && type === 'share') return withoutRounding(outOf(cell, format.scale ?? 1));
   if (typeof cell === 'number' && signal !== undefined) return { [signal]: cell };
 
   const content = `${cell}`.trim();

@@ -27,12 +27,16 @@ const SERIAL_DAY = /^\d{5}([.,]\d+)?$/;
 const SERIAL_DAY_OF_1970 = 25_569;
 const SECONDS_A_DAY = 86_400;
 
+/** The form that an export has on every line, which needs no reading. Validation checks its digits. */
+const AS_STORED = /^20\d\d-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/;
+
 /** Longer text is no time, and is not worth matching. */
 const LONGEST = 100;
 
 /** Reads the usual spellings of a date, with or without a time of day. Without a zone it is UTC. */
 export function readDate(cell: string): WrittenTime {
   if (cell.length > LONGEST) return inBothOrders(null);
+  if (AS_STORED.test(cell)) return inBothOrders(cell);
   const standard = SERIAL_DAY.test(cell) ? fromSerialDay(Number(cell.replace(',', '.'))) : readTime(cell);
   if (standard) return inBothOrders(standard);
 

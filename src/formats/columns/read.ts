@@ -51,7 +51,7 @@ export async function readByColumns(
     if (idAt && kind !== 'labels' && (fields.id ?? (kind === 'events' ? fields.seq : null) ?? null) === null)
       fields.id = await idAt(position, kind);
     if (isTable && hasEvents) return { kind: 'runs', raw: { value: runOfEvent(fields, position, options) } };
-    if (!isTable) readEventShares(fields, options);
+    if (!isTable) readConfidences(fields, options);
     return { kind, raw: { value: hasLabelFields && fields.run === undefined ? withLabel(fields) : fields } };
   }
 
@@ -119,12 +119,11 @@ function isAsPosted(cell: unknown, { field }: Column): boolean {
   return typeof cell !== 'string' || (type !== 'number' && type !== 'time');
 }
 
-function readEventShares({ events }: JsonObject, { scale }: FileOptions): void {
+/** An event inside a run has its confidence on the file's scale too, and perhaps in quotes. */
+function readConfidences({ events }: JsonObject, { scale = '1' }: FileOptions): void {
   for (const event of asList(events).filter(isObject)) {
-    for (const field of ['confidence', 'runConfidence', 'relevance'] as const) {
-      const share = readCell(event[field], { field, scale: field === 'confidence' ? Number(scale ?? 1) : 1 });
-      if (typeof share === 'number') event[field] = share;
-    }
+    const confidence = readCell(event.confidence, { field: 'confidence', scale: Number(scale) });
+    if (typeof confidence === 'number') event.confidence = confidence;
   }
 }
 

@@ -95,7 +95,9 @@ function tally(kind: Count, sighting: Sighting): void {
 }
 
 function surveyNumber({ survey, field, scale = 1 }: Column, sighting: Sighting): void {
-  const number = readNumber(`${sighting.cell}`.trim());
+  const { cell } = sighting;
+  const number =
+    typeof cell === 'number' ? { point: cell, comma: cell, percent: false } : readNumber(`${cell}`.trim());
   if (!number) return;
   const mark = markOf(number);
   if (mark) survey.marks.add(mark);

@@ -99,7 +99,7 @@ async function openTraces(
 function* addToRun(item: Item, runs: Map<string, OpenRun>, place: Place): Generator<FileItem> {
   const { run: id, fields, labels } = item;
   const key = JSON.stringify([item.agent, id]);
-  const run = runs.get(key) ?? {
+  const run: OpenRun = runs.get(key) ?? {
     item,
     stated: {},
     events: new Map(),
