@@ -13,7 +13,7 @@ const ROWS = [
   'figures',
   'scale',
   'search',
-  'transcripts',
+  'imports',
 ];
 
 const { values, positionals } = parseArgs({

@@ -90,7 +90,7 @@ export function readRecord(raw: RawItem, columns: Column[], notice: Notice, isJs
     if (!misfit && value !== undefined)
       fields[field] =
         field === 'signals' && isObject(value) ? { ...asObject(fields.signals), ...value } : value;
-    else if (`${cell ?? ''}`.trim() !== '')
+    else if (misfit || (typeof cell === 'string' && cell.trim() !== ''))
       notice(
         field,
         placed(

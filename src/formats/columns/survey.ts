@@ -55,8 +55,9 @@ export function surveyCell(column: Column, cell: unknown, { file, line }: Place)
   const type = column.signal === undefined ? FIELDS[field] : 'number';
   survey.exists ||= cell !== undefined;
   if (cell === undefined || cell === null) return;
-  if (type === 'share' || (type === 'number' && typeof cell === 'string')) surveyNumber(column, sighting);
-  if (type === 'time' && surveyDate(survey, sighting)) {
+  const isSingle = typeof cell !== 'object';
+  if (isSingle && (type === 'share' || type === 'number')) surveyNumber(column, sighting);
+  if (isSingle && type === 'time' && surveyDate(survey, sighting)) {
     survey.fits++;
     return;
   }
@@ -68,7 +69,7 @@ export function surveyCell(column: Column, cell: unknown, { file, line }: Place)
   }
   tally(survey.misfits, sighting);
   survey.misfits.reason ??= `${quoted(cell)} is not ${reason}`;
-  survey.misfits.areOneWord &&= cell === survey.misfits.first?.cell && /^\D+$/.test(`${cell}`);
+  survey.misfits.areOneWord &&= isSingle && cell === survey.misfits.first?.cell && /^\D+$/.test(`${cell}`);
 }
 
 const EVENT_CLUES = ['tool', 'confidence', 'runConfidence', 'draft'];

@@ -212,3 +212,9 @@ it('reads a transcript as pandas prints it', async () => {
     { goal: 'It\'s "x"\n', result: "I'm here" },
   ]);
 });
+
+it('rejects an object where a single value belongs, whatever its keys', async () => {
+  const odd = { toString: 1 };
+  const { rejected } = await read(lines({ p: odd, date: odd, passed: odd }), { columns: 'confidence=p' });
+  expect(rejected).toMatchObject([{ field: 'confidence' }]);
+});

@@ -1,5 +1,7 @@
+import fc from 'fast-check';
 import { strToU8, zipSync } from 'fflate';
 import { describe, expect, it } from 'vitest';
+import { Problem } from '../../../src/contract/problem.js';
 import { onlyList } from '../../../src/formats/json/lists.js';
 import { ASK, FLAGGED, SAID, UNFLAGGED } from '../transcripts/shapes.js';
 import { lines, read, readAll, sample, verdicts } from './support.js';
@@ -163,4 +165,46 @@ describe('several files', () => {
     const models = { 'a.csv': 'id,correct\nq1,1\n', 'b.csv': 'id,correct\nq1,0\n' };
     await expect(readAll(models)).rejects.toThrow(/b.csv, line 2 has the id "q1" of .*a.csv, line 2/);
   });
+});
+
+it('answers any value, anywhere in a known file, with runs or a Problem', async () => {
+  const parsed = (name) =>
+    `${sample(name)}`
+      .trim()
+      .split(/\n(?=\{)/)
+      .map((text) => JSON.parse(text));
+  const files = [
+    ...['langfuse-traces.json', 'langsmith-runs.jsonl', 'claude-code.jsonl', 'codex-rollout.jsonl'].map(
+      parsed,
+    ),
+    ...['openhands-events.json', 'swe-agent.traj', 'promptfoo-results.json', 'lm-eval-two-filters.jsonl'].map(
+      parsed,
+    ),
+    parsed('harbor-job/fix-port__aaa/result.json'),
+    [
+      {
+        id: 'a',
+        passed: 1,
+        confidence: 0.5,
+        cost: 1,
+        date: '2026-01-01',
+        task_id: 't',
+        events: [{ confidence: 1 }],
+      },
+    ],
+  ];
+  const placesIn = (value) =>
+    Object.entries(value).flatMap(([key, inner]) => [
+      [value, key],
+      ...(inner && typeof inner === 'object' ? placesIn(inner) : []),
+    ]);
+  const junk = fc.constantFrom(null, '', 'x', -1, true, [], [null], [[]], {});
+  const property = fc.asyncProperty(fc.constantFrom(...files), fc.nat(), junk, async (file, place, value) => {
+    const records = structuredClone(file);
+    const places = placesIn(records);
+    const [parent, key] = places[place % places.length];
+    parent[key] = value;
+    await read(lines(...records)).catch((error) => expect(error).toBeInstanceOf(Problem));
+  });
+  await fc.assert(property, { seed: 1, numRuns: 150 });
 });

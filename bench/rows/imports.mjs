@@ -6,6 +6,7 @@ import { calibrant, freshDatabase, scratch, startService } from '../processes.mj
 
 /** A transcript takes some 45 kB, so this row needs far fewer than the others. */
 const RUNS_A_TRANSCRIPT = 100;
+const RUNS_A_TRACE = 20;
 const CALLS = 20;
 
 /** An eval's record, under names that have to be guessed. Every tenth output is long enough to be cut. */
@@ -26,10 +27,37 @@ function record(n) {
   return { id: n, task_id: n >> 2, reward: n % 3 ? 1 : 0, traj };
 }
 
-async function imported(count) {
-  const file = join(scratch, `transcripts-${count}.ndjson`);
+function* transcriptsOf(count) {
+  for (let n = 0; n < count; n++) yield record(n);
+}
+
+/** Langfuse's observations and scores, sorted by kind, so that no trace is whole before the end. */
+function* tracesOf(count) {
+  for (const [step, type] of ['GENERATION', 'GENERATION', 'TOOL', 'TOOL', 'AGENT'].entries()) {
+    for (let n = 0; n < count; n++) {
+      const [input, output] = [`Where is order ${n}? `.repeat(20), `Order ${n} has shipped. `.repeat(40)];
+      const parent_observation_id = type === 'AGENT' ? null : `${n}-4`;
+      const start_time = 1_790_000_000 + 10 * n + ((step + 1) % 5);
+      yield {
+        id: `${n}-${step}`,
+        trace_id: `t${n}`,
+        parent_observation_id,
+        type,
+        name: 'find',
+        start_time,
+        input,
+        output,
+      };
+    }
+  }
+  for (let n = 0; n < count; n++)
+    yield { trace_id: `t${n}`, name: 'solved', source: 'ANNOTATION', data_type: 'BOOLEAN', value: n % 3 > 0 };
+}
+
+async function imported(records) {
+  const file = join(scratch, 'records.ndjson');
   await pipeline(function* () {
-    for (let n = 0; n < count; n++) yield `${JSON.stringify(record(n))}\n`;
+    for (const each of records) yield `${JSON.stringify(each)}\n`;
   }, createWriteStream(file));
   const database = await freshDatabase('server');
   const service = await startService(database);
@@ -45,16 +73,19 @@ async function imported(count) {
   return { ...stored, commandPeak };
 }
 
-export default async function transcripts({ runs }) {
-  const count = Math.round(runs / RUNS_A_TRANSCRIPT);
-  const [small, large] = [await imported(count), await imported(10 * count)];
+async function measure(what, recordsOf, count) {
+  const [small, large] = [await imported(recordsOf(count)), await imported(recordsOf(10 * count))];
   const [usual, tenfold] = [count, 10 * count].map((size) => size.toLocaleString('en'));
-  const pairs = [[large.seconds, small.seconds]];
   printRow({
-    work: `Import, ${tenfold} transcripts against ${usual}`,
+    work: `Import, ${tenfold} ${what} against ${usual}`,
     unit: 's',
-    pairs,
+    pairs: [[large.seconds, small.seconds]],
   });
-  printMemory(`the service, importing ${tenfold} transcripts`, large.peak);
+  printMemory(`the service, importing ${tenfold} ${what}`, large.peak);
   printMemory('`calibrant import`', large.commandPeak);
+}
+
+export default async function imports({ runs }) {
+  await measure('transcripts', transcriptsOf, Math.round(runs / RUNS_A_TRANSCRIPT));
+  await measure('traces', tracesOf, Math.round(runs / RUNS_A_TRACE));
 }
