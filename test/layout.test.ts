@@ -59,3 +59,18 @@ it('keeps I/O out of the folders that only compute, and SQL inside the store', (
   );
   expect(strays).toEqual([]);
 });
+
+// The run state and its parts, in `scoring`, name each other's types.
+it('has no circle of imports outside scoring, even of types', () => {
+  const withoutEnding = (file) => file.replace(/\.(tsx?|js)$/, '');
+  let edges = imports
+    .filter(({ file, target }) => target.startsWith('.') && folderOf(file) !== 'scoring')
+    .map(({ file, target }) => [file, join(dirname(file), target)].map(withoutEnding));
+  // An import of a file that imports nothing is in no circle. Once all those are gone, only circles are left.
+  for (let before = Infinity; edges.length < before; ) {
+    const [importers, imported] = [0, 1].map((end) => new Set(edges.map((edge) => edge[end])));
+    before = edges.length;
+    edges = edges.filter(([from, to]) => importers.has(to) && imported.has(from));
+  }
+  expect(edges).toEqual([]);
+});

@@ -1,11 +1,10 @@
 // Settings as they are typed: NAME=VALUE, where the value is JSON or a list of words.
 
 import { Option } from 'commander';
-import { DEFAULT_SETTINGS } from '../contract/defaults.js';
+import { COST_SETTINGS, DEFAULT_SETTINGS } from '../contract/defaults.js';
 import { Problem } from '../contract/problem.js';
 import type { Settings } from '../contract/settings.js';
 import { quoted } from '../contract/text.js';
-import { COST_SETTINGS } from '../fitting/history/carry-over.js';
 import { patchSettings, settingIn } from '../service/policies/settings-patch.js';
 import { note } from './output.js';
 

@@ -20,7 +20,7 @@ export function policyCache(
   { agent, version }: { agent: string; version?: string | undefined },
   alert: Alert,
 ): PolicyCache {
-  const query = `?scorer=${SCORER_REVISION}${version ? `&version=${inUrl(version)}` : ''}`;
+  const query = version ? `?version=${inUrl(version)}` : '';
   const path = `/v1/agents/${inUrl(agent)}/policy${query}`;
   let policy = defaultPolicy(agent);
   let etag: string | undefined;
@@ -29,7 +29,6 @@ export function policyCache(
     const reply = await request(connection, path, { etag });
     if (reply.status === 304) return true;
     if (reply.status === 200 && isUsable(reply.body)) {
-      // An older service does not know the parameter.
       policy = forScorer(reply.body, SCORER_REVISION);
       etag = reply.etag;
       return true;

@@ -10,7 +10,8 @@ export const DEFAULT_SETTINGS: Readonly<Settings> = {
   recoveryCost: null,
   recoveryYield: null,
   gatesByIntent: false,
-  defaultRecovery: 0.5,
+  environment: null,
+  defaultRecovery: null,
   defaultStop: 0,
   defaultMaxAttempts: 3,
   minRetryYield: 0.05,
@@ -20,3 +21,20 @@ export const DEFAULT_SETTINGS: Readonly<Settings> = {
   toolKinds: {},
   mutedFindings: [],
 };
+
+/** The recovery threshold of an agent that has too few runs for a default of its own. */
+export const FIRST_RECOVERY = 0.5;
+
+export const COST_SETTINGS = ['wrongAnswerCost', 'handOverCost', 'recoveryCost', 'recoveryYield'] as const;
+
+/** A change to one of these takes a new fit. The others take effect at once. */
+export const FITTED_SETTINGS = [
+  'maxNeedlessRecovery',
+  'maxAcceptedError',
+  'maxFalseStop',
+  'guaranteeLevel',
+  'minRetryYield',
+  'toolKinds',
+  'defaultRecovery',
+  ...COST_SETTINGS,
+] as const;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { settingsSchema } from './settings.js';
-import { attemptsAdviceSchema, expectedCostSchema, guaranteeSchema } from './thresholds.js';
+import { attemptsAdviceSchema, expectedCostSchema, guaranteeSchema, outlookSchema } from './thresholds.js';
 import { SCORE_NAMES } from './vocabulary.js';
 
 const proportionSchema = z.object({ count: z.number(), n: z.number() });
@@ -20,9 +20,9 @@ const gateSchema = guaranteeSchema.extend({
     .optional()
     .describe('The rate that it bounds, for each intent by a hash of its name.'),
   certifiedOn: z
-    .object({ from: z.string(), at: z.string() })
+    .object({ from: z.string() })
     .optional()
-    .describe('When the oldest run that it rests on began, and when it was certified.'),
+    .describe('When the oldest run that it rests on began.'),
 });
 
 const gatesByScoreSchema = z.object({ reported: gateSchema, evidence: gateSchema, probability: gateSchema });
@@ -42,16 +42,23 @@ const gateSetSchema = z.object({ gates: scoreGatesSchema, recommended });
 
 const attemptsGateSchema = attemptsAdviceSchema.extend({ maxAttempts: z.number().optional() });
 
-/** What one fit hands to the next. */
+const defaultSchema = z.object({
+  threshold: z.number(),
+  asOf: z.string().describe('When the newest run that it rests on began.'),
+});
+
+/** What one fit hands to the next, to tell which runs a gate may rest on. */
 const lineageSchema = z.object({
-  gatedFrom: z.number().nullable().describe('The first policy that served more than the defaults.'),
   gatedPolicies: z
     .array(z.tuple([z.number(), z.number()]))
-    .optional()
     .describe('The first and last of each stretch of policies that were served with gates.'),
   driftedAt: z.string().nullable().describe('Only runs that began after this may certify a gate.'),
+  intentsDriftedAt: z
+    .record(z.string(), z.string())
+    .optional()
+    .describe('The same for the gates of single intents, by a hash of their names.'),
   watchedFrom: z.string().nullable().describe('Runs that began after this are watched for drift.'),
-  pooledFrom: z.string().nullish().describe("Only other releases' runs that began after this may be pooled."),
+  unstoppedFrom: z.string().optional().describe('Where the time that ends at `unstoppedUntil` begins.'),
   unstoppedUntil: z
     .string()
     .nullish()
@@ -62,6 +69,7 @@ export const policySchema = z.object({
   agent: z.string(),
   policy: z.number().describe('Numbered from 1. Policy 0 is the defaults.'),
   version: z.string().nullable().describe('The release whose runs it was fitted on.'),
+  environments: z.array(z.string()).describe('The environment of those runs, in each of its spellings.'),
   fittedAt: z.string().nullable(),
   labelled: z.number().describe('How many labelled runs the fit read.'),
   scorer: z.number().describe('The revision of the scorer that it rests on.'),
@@ -73,11 +81,16 @@ export const policySchema = z.object({
     .describe('Opaque. A reader that does not know its format decides on `evidence`.'),
   gates: scoreGatesSchema.extend({ attempts: attemptsGateSchema }),
   recommended,
+  defaults: z
+    .partialRecord(z.enum(SCORE_NAMES), defaultSchema)
+    .optional()
+    .describe("The default recovery thresholds from the agent's own runs, in place of `defaultRecovery`."),
   intents: z
     .record(z.string(), gateSetSchema)
     .optional()
     .describe('The gates of each intent that has its own, by a hash of its name.'),
   judgeRefuted: z.literal(true).optional().describe("The audit shows that the judge's labels mislead."),
+  outlook: outlookSchema.optional(),
   lineage: lineageSchema,
 });
 

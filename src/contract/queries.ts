@@ -41,15 +41,9 @@ export const assessQuery = z.object({
 });
 
 export const versionQuery = z.object({
-  version: name.optional().describe("Default: the version of the agent's newest run."),
-});
-
-export const policyQuery = versionQuery.extend({
-  scorer: wholeNumberText(1, 1_000_000)
-    .default(1)
-    .describe(
-      "The revision of the client's scorer. Only gates that are valid for it are served. Default: 1.",
-    ),
+  version: name
+    .optional()
+    .describe("Default: the version of the newest run in the agent's main environment."),
 });
 
 export const thresholdsQuery = versionQuery.extend({
@@ -74,7 +68,7 @@ const runFilters = {
 
 export const reportQuery = z.object({
   ...runFilters,
-  environment: name.optional().describe('Default: all but `test`.'),
+  environment: name.optional().describe("Default: the agent's main one, as its setting `environment` says."),
   bins: wholeNumberText(1, 1000).default(10).describe('How many bins. Default: 10.'),
   binning: oneOf(['width', 'mass'])
     .default('width')

@@ -1,4 +1,5 @@
 // The runs that a person is asked to label.
+import type { Thresholds } from './thresholds.js';
 
 /** `waiting` holds the runs that have no verdict, and `audit` those whose only verdict is a judge's. */
 export const QUEUES = ['waiting', 'audit'] as const;
@@ -8,6 +9,7 @@ export type Queue = (typeof QUEUES)[number];
 export const MOST_COUNTED = 1_000;
 
 export type QueueSizes = Record<Queue, number> & {
-  /** About how many more runs should be audited. Null for an agent without a judge. */
-  auditsNeeded: number | null;
+  hasJudge: boolean;
+  /** On the recommended score. They say what the next labels bring. */
+  thresholds: Thresholds;
 };

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { expected, flag, oneOf, share, wholeNumber } from './fields.js';
+import { expected, flag, name, oneOf, share, wholeNumber } from './fields.js';
 import { quoted } from './text.js';
 import { EVENT_KINDS, type EventKind, FINDING_CODES, REDACTIONS } from './vocabulary.js';
 
@@ -48,7 +48,14 @@ export const settingsSchema = z.object({
     .nullable()
     .describe('The share of wrong answers that a recovery mends. Null: measured.'),
   gatesByIntent: flag.describe("Decisions use an intent's own gates where it has them."),
-  defaultRecovery: share,
+  environment: name
+    .nullable()
+    .describe('The environment that gates and reports rest on. Null: production, or else the commonest.'),
+  defaultRecovery: share
+    .nullable()
+    .describe(
+      "Null: the score under which the lowest `maxNeedlessRecovery` of the agent's recent runs fall.",
+    ),
   defaultStop: share,
   defaultMaxAttempts: wholeNumber(1),
   minRetryYield: share.describe('A further attempt is advised while this share of such attempts succeed.'),

@@ -23,6 +23,7 @@ export const guaranteeSchema = z.object({
   needed: z.number().optional().describe('How many more eligible correct runs it takes.'),
   reason: z.string().optional().describe('Why it is not certified.'),
   fromVersion: z.string().nullable().optional().describe('The release that it was certified on.'),
+  fromEnvironment: z.string().optional().describe("The environment of those runs, if it is not the agent's."),
 });
 
 export const attemptsAdviceSchema = z.object({
@@ -34,6 +35,25 @@ export const attemptsAdviceSchema = z.object({
 export const expectedCostSchema = z
   .object({ gated: z.number(), ungated: z.number() })
   .describe('What a run costs with and without the gates, on runs that did not choose the thresholds.');
+
+const needSchema = z.object({
+  tasks: z.number().describe('How many more tasks must have a labelled run that counts.'),
+  newTasks: z.number().describe('How many of those the agent has yet to meet.'),
+  labels: z.number().describe('About how many labels, picked at random, that takes.'),
+});
+
+export const outlookSchema = z
+  .object({
+    certificate: needSchema.describe("What the release's first certified recovery gate still takes."),
+    audit: needSchema.describe("The same without a judge's labels."),
+    caughtWithMoreLabels: z
+      .number()
+      .nullable()
+      .describe('What a certified gate should catch after 100 more labels.'),
+    caughtOnAverage: z.number().nullable().describe('What it would catch now at a `guaranteeLevel` of 0.5.'),
+    byCost: z.boolean().describe('`wrongAnswerCost` is set.'),
+  })
+  .describe('What further labels would bring to the recommended recovery gate.');
 
 export const thresholdsSchema = z.object({
   agent: z.string(),
@@ -49,6 +69,7 @@ export const thresholdsSchema = z.object({
   maxAttempts: z.number().describe('Counts the first attempt.'),
   controlShare: z.number().describe('Share of tasks that should be control runs.'),
   expectedCost: expectedCostSchema.nullable(),
+  outlook: outlookSchema.nullable(),
   gates: z.object({
     recovery: guaranteeSchema,
     stop: guaranteeSchema,
@@ -63,4 +84,5 @@ export const thresholdsSchema = z.object({
 });
 
 export type Guarantee = z.output<typeof guaranteeSchema>;
+export type Outlook = z.output<typeof outlookSchema>;
 export type Thresholds = z.output<typeof thresholdsSchema>;

@@ -27,3 +27,6 @@ function fromIso(text: string): number {
   if (!day || new Date(day).getUTCDate() !== Number(day.slice(8))) return Number.NaN;
   return Date.parse(`${day}T${clock}${zone.length === 3 ? `${zone}:00` : zone.toUpperCase()}`);
 }
+
+/** A run that is dated further ahead than this has a wrong date, and not a clock that runs fast. */
+export const CLOCK_SKEW_MS = 5_000;

@@ -51,11 +51,6 @@ export const FINDING_CODES = [
 ] as const;
 export type FindingCode = (typeof FINDING_CODES)[number];
 
-export const DEFAULT_ENVIRONMENT = 'production';
-
-/** Left out of fits, and of reports unless asked for. */
-export const TEST_ENVIRONMENT = 'test';
-
 /** What can be masked before it is stored. */
 export const REDACTIONS = ['credentials', 'email'] as const;
 export type Redaction = (typeof REDACTIONS)[number];

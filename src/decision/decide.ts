@@ -1,7 +1,6 @@
 import type { Decision, Scores, Step } from '../contract/assessment.js';
 import type { GateSet, Policy } from '../contract/policy.js';
 import type { RunFields } from '../contract/run.js';
-import type { Settings } from '../contract/settings.js';
 import type { ScoreName } from '../contract/vocabulary.js';
 import { evidenceOf } from '../scoring/evidence/evidence.js';
 import { type Features, featuresOf } from '../scoring/features/features.js';
@@ -9,7 +8,7 @@ import { findingsOf, type RaisedFinding, showsAnswer } from '../scoring/findings
 import { failureOf, type RunState, reportedOf } from '../scoring/run-state.js';
 import { gatesOfIntent, inForce, recommendedOf, stopScoreOf } from './gates.js';
 import { modelOf, probabilityOf, scoreOf } from './model.js';
-import { maxAttemptsOf, thresholdOf } from './thresholds.js';
+import { defaultRecoveryOf, maxAttemptsOf, thresholdOf } from './thresholds.js';
 
 export type StepDecision = Step & Pick<Decision, 'decidedBy'> & { raised: RaisedFinding[] };
 
@@ -27,10 +26,9 @@ export function decide(policy: Policy, state: RunState, run: RunFields): Decisio
 export function decideStep(policy: Policy, state: RunState, run: RunFields): StepDecision {
   const features = modelOf(policy) && featuresOf(state, run);
   const scores = scoresOf(policy, state, run, features);
-  const set = gatesFor(policy, state.intent);
   const byScore = answerByScore(
-    set,
-    policy.settings,
+    policy,
+    state.intent,
     state.calls.length > 0 ? scores : { ...scores, evidence: null },
   );
   const answerIsJudged = byScore.score === 'probability' && showsAnswer(state, run);
@@ -95,16 +93,20 @@ export function gatesFor(policy: Policy, intent: string): GateSet {
 
 /** Follows the recommended gate, unless the run lacks its score. `evidence` is null for a run without calls. */
 export function answerByScore(
-  set: GateSet,
-  { defaultRecovery }: Settings,
+  policy: Policy,
+  intent: string,
   scores: Record<ScoreName, number | null>,
 ): { score: ScoreName; answer: Step['answer'] } {
-  const recommended = recommendedOf(set);
-  const applies = scores[recommended] !== null && inForce(set.gates.recovery[recommended]);
-  const score = applies ? recommended : scores.evidence === null ? 'reported' : 'evidence';
+  const set = gatesFor(policy, intent);
+  const score = [recommendedOf(set), 'evidence' as const].find((name) => scores[name] !== null) ?? 'reported';
   const gate = set.gates.recovery[score];
   if (isBelow(scores[score], gate.handOver ?? 0)) return { score, answer: 'escalate' };
-  return { score, answer: isBelow(scores[score], thresholdOf(gate, defaultRecovery)) ? 'recover' : 'accept' };
+  return {
+    score,
+    answer: isBelow(scores[score], thresholdOf(gate, defaultRecoveryOf(policy, score)))
+      ? 'recover'
+      : 'accept',
+  };
 }
 
 function shouldStop(policy: Policy, state: RunState, run: RunFields, features: Features | null): boolean {

@@ -31,10 +31,6 @@ export function buildGates<Value = Gate>(make: (name: GateName) => Value): PerGa
   };
 }
 
-export function usesModel({ score }: GateName): boolean {
-  return score === 'probability' || score === 'next';
-}
-
 export const IN_FORCE = ['certified', 'estimated', 'inherited'] as const;
 
 /** Whether the gate serves a fitted number, from this release or an earlier one. */
@@ -42,14 +38,10 @@ export function inForce({ status }: Gate): boolean {
   return IN_FORCE.some((each) => each === status);
 }
 
-/** A gate of release `fromVersion`, as another release is served it. Its promise does not carry over. */
-export function inherited(gate: Gate, fromVersion: string | null): Gate {
+/** A gate that rests on the runs of another release or environment. Its promise does not carry over. */
+export function inherited(gate: Gate, from: Pick<Gate, 'fromVersion' | 'fromEnvironment'>): Gate {
   if (!inForce(gate) || isInherited(gate)) return gate;
-  return {
-    ...gate,
-    status: gate.status === 'estimated' && !gate.bounds ? 'estimated' : 'inherited',
-    fromVersion,
-  };
+  return { ...gate, status: gate.bounds ? 'inherited' : 'estimated', ...from };
 }
 
 export function isInherited({ fromVersion }: Gate): boolean {
@@ -75,7 +67,7 @@ export function gatesOfIntent({ intents }: Policy, intent: string): GateSet | un
   return intents?.[intentKey(intent)];
 }
 
-/** Where the fit made no choice, the first of these whose gate is in force. */
+/** Where runs do not show which score is best. `probability` comes first because it learns from the other two. */
 export const PREFERRED_SCORES: readonly ScoreName[] = ['probability', 'evidence', 'reported'];
 
 /** The one stop gate that `next` follows. Each has its own allowance of false stops, and two would add up. */
@@ -83,14 +75,12 @@ export function followedStopOf(set: GateSet): GateName {
   return { action: 'stop', score: inForce(set.gates.next) ? 'next' : stopScoreOf(set, () => true) };
 }
 
-/** Of the scores that a run has, the one whose stop gate stands in for the stop rule. */
+/** Of the scores that a run has, the one whose stop gate is followed where there is no stop rule. */
 export function stopScoreOf({ gates }: GateSet, has: (score: ScoreName) => boolean): ScoreName {
   return PREFERRED_SCORES.find((name) => has(name) && inForce(gates.stop[name])) ?? 'evidence';
 }
 
 /** The score whose recovery gate `answer` follows. */
-export function recommendedOf({ gates, recommended }: GateSet): ScoreName {
-  if (recommended && inForce(gates.recovery[recommended])) return recommended;
-  const best = PREFERRED_SCORES.find((score) => inForce(gates.recovery[score]));
-  return best ?? (recommended === 'reported' ? 'reported' : 'evidence');
+export function recommendedOf({ recommended = 'evidence' }: GateSet): ScoreName {
+  return recommended;
 }

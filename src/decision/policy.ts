@@ -1,9 +1,10 @@
-import { DEFAULT_SETTINGS } from '../contract/defaults.js';
-import type { Gate, Policy, ScoreGates } from '../contract/policy.js';
+import { DEFAULT_SETTINGS, FIRST_RECOVERY, FITTED_SETTINGS } from '../contract/defaults.js';
+import type { Gate, GateSet, Policy, ScoreGates } from '../contract/policy.js';
+import { DEFAULT_ENVIRONMENT } from '../contract/rules/environment.js';
 import type { Settings } from '../contract/settings.js';
 import { SCORER_REVISION } from '../scoring/revision.js';
-import { buildGates, inherited, mapGates, someGateIs } from './gates.js';
-import { runsNeeded } from './risks.js';
+import { buildGates, inForce, inherited, mapGates, someGateIs } from './gates.js';
+import { boundOf, fewestToCertify, riskOf } from './risks.js';
 
 /** The share of control runs served while a gate waits for them. */
 const CATCH_UP_CONTROL_SHARE = 0.25;
@@ -12,13 +13,18 @@ const CATCH_UP_CONTROL_SHARE = 0.25;
 export function defaultPolicy(agent: string, settings: Settings = DEFAULT_SETTINGS): Policy {
   const gates = buildGates<Gate>((name) => ({
     status: 'default',
-    needed: runsNeeded(name, settings),
+    needed: fewestToCertify(boundOf(settings, name.action)),
     reason: 'no labelled runs have been fitted yet',
   }));
+  const bound = boundOf(settings, 'recovery');
+  const tasks = fewestToCertify(bound);
+  // Before the first label, half of the runs are taken to be correct.
+  const need = { tasks, newTasks: 0, labels: riskOf(bound).counts(false) ? tasks : 2 * tasks };
   return {
     agent,
     policy: 0,
     version: null,
+    environments: [settings.environment ?? DEFAULT_ENVIRONMENT],
     fittedAt: null,
     labelled: 0,
     scorer: SCORER_REVISION,
@@ -26,31 +32,32 @@ export function defaultPolicy(agent: string, settings: Settings = DEFAULT_SETTIN
     controlShare: settings.controlShare,
     model: null,
     gates: { ...gates, attempts: { status: 'default', reason: 'no retries seen' } },
-    lineage: { gatedFrom: null, driftedAt: null, watchedFrom: null },
+    outlook: {
+      certificate: need,
+      audit: need,
+      caughtWithMoreLabels: null,
+      caughtOnAverage: null,
+      byCost: settings.wrongAnswerCost !== null,
+    },
+    lineage: { gatedPolicies: [], driftedAt: null, watchedFrom: null },
   };
 }
 
-/**
- * A stored policy as release `version` gets it today. Settings that no guarantee rests on take
- * effect at once; the others wait for the next fit.
- */
-export function servedPolicy(stored: Policy, settings: Settings, version: string | null): Policy {
-  const { defaultRecovery, defaultStop, defaultMaxAttempts, mutedFindings, controlShare, gatesByIntent } =
-    settings;
-  const today = {
-    defaultRecovery,
-    defaultStop,
-    defaultMaxAttempts,
-    mutedFindings,
-    controlShare,
-    gatesByIntent,
-  };
-  const policy =
-    version === stored.version ? stored : mapGates(stored, (gate) => inherited(gate, stored.version));
+/** A stored policy as release `version` gets it today: with the settings that it was fitted on, and today's others. */
+export function servedPolicy(stored: Policy, today: Settings, version: string | null): Policy {
+  const valid = forScorer(stored, SCORER_REVISION);
+  const { defaults, outlook, ...policy } =
+    version === valid.version
+      ? valid
+      : mapGates(valid, (gate) => inherited(gate, { fromVersion: valid.version }));
+  const fitted = Object.fromEntries(FITTED_SETTINGS.map((name) => [name, stored.settings[name]]));
   return {
     ...policy,
-    settings: { ...DEFAULT_SETTINGS, ...stored.settings, ...today },
-    controlShare: controlShareOf(policy.gates, controlShare),
+    ...(defaults && today.defaultRecovery === null && { defaults }),
+    ...(outlook && version === valid.version && today.pinnedPolicy === null && { outlook }),
+    // A client falls back on this number wherever it has no other.
+    settings: { ...today, ...fitted, defaultRecovery: today.defaultRecovery ?? FIRST_RECOVERY },
+    controlShare: controlShareOf(policy.gates, today.controlShare),
   };
 }
 
@@ -65,28 +72,32 @@ export function controlShareOf(gates: ScoreGates, setting: number): number {
   return waiting && setting > 0 ? Math.max(setting, CATCH_UP_CONTROL_SHARE) : setting;
 }
 
-// `evidence` and the models' features belong to one revision of the scorer. A threshold that was
-// certified under one says nothing under another. Only `reported`, the agent's own number, is the same in all.
-
 const OTHER_SCORER: Gate = {
   status: 'default',
   reason: 'it was certified under another revision of the scorer: refit, or upgrade the client',
 };
 
-/** Callers cache by a policy's identity, so each is stripped once. */
-const stripped = new WeakMap<Policy, Policy>();
-
-/** The policy with only those gates that are valid for this revision of the scorer. */
+/**
+ * The policy with only what is valid for this revision of the scorer. `evidence` and the models' features
+ * belong to one revision. Only `reported`, the agent's own number, is the same in all.
+ */
 export function forScorer(policy: Policy, scorer: number): Policy {
-  return policy.scorer === scorer ? policy : withReportedGatesOnly(policy);
+  return policy.scorer === scorer ? policy : withReportedOnly(policy);
 }
 
-export function withReportedGatesOnly(policy: Policy): Policy {
-  const known = stripped.get(policy);
-  if (known) return known;
-  const result = mapGates({ ...policy, model: null }, (gate, { score }) =>
-    score === 'reported' || gate.threshold === undefined ? gate : OTHER_SCORER,
-  );
-  stripped.set(policy, result);
-  return result;
+export function withReportedOnly({ defaults: { reported } = {}, ...policy }: Policy): Policy {
+  const stripped = <Set extends GateSet>(set: Set): Set => ({
+    ...mapGates(set, (gate, { score }) =>
+      score === 'reported' || gate.threshold === undefined ? gate : OTHER_SCORER,
+    ),
+    recommended:
+      inForce(set.gates.recovery.reported) || set.recommended === 'reported' ? 'reported' : 'evidence',
+  });
+  const intents = Object.entries(policy.intents ?? {}).map(([key, set]) => [key, stripped(set)]);
+  return {
+    ...stripped(policy),
+    model: null,
+    defaults: { ...(reported && { reported }) },
+    intents: Object.fromEntries(intents),
+  };
 }

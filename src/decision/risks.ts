@@ -2,33 +2,32 @@
 
 import type { Gate } from '../contract/policy.js';
 import type { Settings } from '../contract/settings.js';
+import type { Case, RateBound } from '../statistics/bounds/thresholds.js';
 import {
-  type Answer,
-  fewestOfSameRank,
   fewestToTest,
   learnThenTestThreshold,
   neymanPearsonThreshold,
   PROPOSER_EVERY,
-  type RateBound,
 } from '../statistics/bounds/thresholds.js';
-import { type GateName, usesModel } from './gates.js';
+import type { GateName } from './gates.js';
 
 /** A gate's promise: which rate it bounds, the bound, and how surely that holds. */
 export type Bound = Required<Pick<Gate, 'bounds' | 'maxRate' | 'guaranteeLevel'>>;
 
+/** A run's label, and whether its answer was right before any recovery, where that is known. */
+export type Verdicts = { correct: boolean; firstCorrect: boolean | null };
+
 export type Risk = {
-  /** Whether a run with this verdict can help to certify. */
-  counts(correct: boolean): boolean;
-  /** Whether the gate got such a run wrong. Null where the rate is not about that run. */
-  violation(run: { fires: boolean; wrong: boolean }): boolean | null;
-  /** How many runs that count, each of a different task, it takes. */
+  /** The verdict that the rate is about. Null where it is in doubt. */
+  verdictOf(run: Verdicts): boolean | null;
+  /** Whether a run with this verdict helps to certify. */
+  counts(verdict: boolean | null): boolean;
+  /** Whether the gate got a run wrong. Null where the rate is not about that run. */
+  violation(run: { fires: boolean; verdict: boolean | null }): boolean | null;
+  /** How many runs that count it takes, each of a different task. */
   fewestRuns(bound: RateBound): number;
-  /** The share of tasks that a model leaves unseen, to certify on. */
-  heldOutShare: number;
-  /** The fewest runs that give as good a threshold as `runs` do. */
-  fewestAsGoodAs(runs: number, bound: RateBound): number;
   /** Null where no threshold can be shown to keep the bound. */
-  threshold(sample: readonly Answer[], bound: RateBound): number | null;
+  threshold(cases: readonly Case[], bound: RateBound, unlabelled?: readonly number[]): number | null;
   /** Of two thresholds, the one with the lower rate. */
   safer(a: number, b: number): number;
   /** How well a gate that keeps the bound serves, given the share of wrong runs that it fires on. */
@@ -37,35 +36,32 @@ export type Risk = {
   describe(rate: string): string;
 };
 
-function firingOnCorrectRuns(verb: string): Risk {
-  return {
-    counts: (correct) => correct,
-    violation: ({ fires }) => fires,
-    fewestRuns: fewestToTest,
-    // Once tasks are plentiful, a tighter threshold is worth more than the last few training runs.
-    heldOutShare: 0.15,
-    fewestAsGoodAs: fewestOfSameRank,
-    threshold: (sample, bound) =>
-      neymanPearsonThreshold(
-        sample.map(({ score }) => score),
-        bound,
-      ),
-    safer: Math.min,
-    merit: (caught) => caught,
-    describe: (rate) => `it ${verb} ${rate} of correct runs`,
-  };
-}
+const FIRING_ON_CORRECT_RUNS = {
+  counts: (verdict) => verdict === true,
+  violation: ({ fires, verdict }) => (verdict ? fires : null),
+  fewestRuns: fewestToTest,
+  threshold: neymanPearsonThreshold,
+  safer: Math.min,
+  merit: (caught) => caught,
+} satisfies Partial<Risk>;
 
 const RISKS: Record<Bound['bounds'], Risk> = {
-  maxNeedlessRecovery: firingOnCorrectRuns('fires on'),
-  maxFalseStop: firingOnCorrectRuns('stops'),
+  maxNeedlessRecovery: {
+    ...FIRING_ON_CORRECT_RUNS,
+    // Unless a draft says otherwise, a run that ended right was right all along, and one that ended wrong may have been.
+    verdictOf: ({ correct, firstCorrect }) => firstCorrect ?? (correct || null),
+    describe: (rate) => `it fires on ${rate} of correct runs`,
+  },
+  maxFalseStop: {
+    ...FIRING_ON_CORRECT_RUNS,
+    verdictOf: ({ correct }) => correct,
+    describe: (rate) => `it stops ${rate} of correct runs`,
+  },
   maxAcceptedError: {
+    verdictOf: ({ firstCorrect }) => firstCorrect === true,
     counts: () => true,
-    violation: ({ fires, wrong }) => (fires ? null : wrong),
+    violation: ({ fires, verdict }) => (fires ? null : !verdict),
     fewestRuns: (bound) => Math.ceil((fewestToTest(bound) * PROPOSER_EVERY) / (PROPOSER_EVERY - 1)),
-    // It rests on the accepted runs only, so it takes many more.
-    heldOutShare: 0.4,
-    fewestAsGoodAs: (runs) => runs,
     threshold: learnThenTestThreshold,
     safer: Math.max,
     // The error is bounded either way, so the gate that interferes least is best.
@@ -78,9 +74,9 @@ export function riskOf({ bounds = 'maxNeedlessRecovery' }: Pick<Gate, 'bounds'>)
   return RISKS[bounds];
 }
 
-/** The bound for each of several gates, such that whichever of them is then chosen keeps `bound`. */
-export function splitRisk(bound: Bound, among: number): Bound {
-  return { ...bound, guaranteeLevel: 1 - (1 - bound.guaranteeLevel) / among };
+/** The bound with a share of its risk. Whichever of several gates is chosen keeps `bound` if their shares add up to 1. */
+export function withShareOfRisk(bound: Bound, share: number): Bound {
+  return { ...bound, guaranteeLevel: 1 - (1 - bound.guaranteeLevel) * share };
 }
 
 export function boundOf(settings: Settings, action: GateName['action']): Bound {
@@ -93,14 +89,4 @@ export function boundOf(settings: Settings, action: GateName['action']): Bound {
 
 export function fewestToCertify(bound: Bound): number {
   return riskOf(bound).fewestRuns(bound);
-}
-
-/**
- * A model must learn from other runs than those that certify it, so its gates take twice as many.
- * The stop gate on `probability` waits for three times, since the stop rule does its job better.
- */
-export function runsNeeded(name: GateName, settings: Settings): number {
-  const fewest = fewestToCertify(boundOf(settings, name.action));
-  if (!usesModel(name)) return fewest;
-  return fewest * (name.action === 'stop' && name.score === 'probability' ? 3 : 2);
 }

@@ -1,3 +1,4 @@
+import { FIRST_RECOVERY } from '../contract/defaults.js';
 import type { Gate, Policy } from '../contract/policy.js';
 import type { Guarantee, Thresholds } from '../contract/thresholds.js';
 import type { ScoreName } from '../contract/vocabulary.js';
@@ -18,12 +19,13 @@ export function thresholdsOf(policy: Policy, score: ScoreName, intent?: string):
     score,
     recommended: recommendedOf(set),
     intent: set === own ? (intent ?? null) : null,
-    recovery: thresholdOf(recovery, policy.settings.defaultRecovery),
+    recovery: thresholdOf(recovery, defaultRecoveryOf(policy, score)),
     handOver: recovery.handOver ?? 0,
     stop: thresholdOf(stop, policy.settings.defaultStop),
     maxAttempts: maxAttemptsOf(policy),
     controlShare: policy.controlShare,
     expectedCost: recovery.expectedCost ?? null,
+    outlook: (set === policy && policy.outlook) || null,
     gates: { recovery: guaranteeOf(recovery), stop: guaranteeOf(stop), attempts },
     next: {
       score: followed.score,
@@ -37,6 +39,13 @@ export function thresholdsOf(policy: Policy, score: ScoreName, intent?: string):
 export function thresholdOf(gate: Gate, fallback: number): number {
   const { threshold = fallback } = gate;
   return inForce(gate) ? threshold : riskOf(gate).safer(threshold, fallback);
+}
+
+export function defaultRecoveryOf(
+  { defaults, settings }: Pick<Policy, 'defaults' | 'settings'>,
+  score: ScoreName,
+): number {
+  return defaults?.[score]?.threshold ?? settings.defaultRecovery ?? FIRST_RECOVERY;
 }
 
 export function maxAttemptsOf({ gates, settings }: Policy): number {

@@ -5,13 +5,12 @@ import type { Step } from '../contract/assessment.js';
 import type { Policy } from '../contract/policy.js';
 import type { LabelledRun } from '../contract/run.js';
 import type { Settings } from '../contract/settings.js';
-import { answerByScore, gatesFor, isBelow } from '../decision/decide.js';
-import { probabilityOf } from '../decision/model.js';
-import { pricesOf } from '../fitting/costs/choose-by-cost.js';
-import { firstWrongOf, withDoubtsSettled } from '../fitting/costs/recovery.js';
+import { isBelow } from '../decision/decide.js';
+import { pricesOf } from '../fitting/costs/by-cost.js';
 import type { Example } from '../fitting/example.js';
 import { exampleOf } from '../fitting/example.js';
 import { trajectoryOf } from '../scoring/trajectory.js';
+import { gateAnswerOf } from './replay.js';
 
 /** The threshold that agents most often make up. */
 const FIXED_THRESHOLD = 0.7;
@@ -30,13 +29,12 @@ export function costFigures(
   policyFor: (task: string) => Policy,
 ): CostFigures | null {
   if (settings.wrongAnswerCost === null) return null;
-  const examples = withDoubtsSettled(
-    runs.map((run) => exampleOf(run, trajectoryOf(run, settings.toolKinds), true)),
-  );
+  const scope = { version: null, environments: [], served: { latest: 0, gated: [] } };
+  const examples = runs.map((run) => exampleOf(run, trajectoryOf(run, settings.toolKinds), scope));
   const { wrongAnswer, handOver, recovery } = pricesOf(examples, settings);
 
   const costOf = (example: Example, answer: Step['answer']): number => {
-    const wrong = firstWrongOf(example, recovery);
+    const wrong = recovery.firstWrong(example);
     if (answer === 'accept') return wrongAnswer * wrong;
     if (answer === 'escalate') return handOver ?? wrongAnswer;
     if (example.recovery)
@@ -47,11 +45,7 @@ export function costFigures(
     mean(examples.map((example) => example.cost + costOf(example, decide(example))));
   return {
     rules: {
-      gates: meanCost(({ task, intent, answer }) => {
-        const policy = policyFor(task);
-        const scores = { ...answer, probability: probabilityOf(policy, answer.features) };
-        return answerByScore(gatesFor(policy, intent), policy.settings, scores).answer;
-      }),
+      gates: meanCost(({ task, intent, answer }) => gateAnswerOf(policyFor(task), intent, answer)),
       never: meanCost(() => 'accept'),
       always: meanCost(() => 'recover'),
       fixed: meanCost(({ answer }) =>

@@ -8,18 +8,21 @@ import type { Settings } from '../contract/settings.js';
 import { SCORE_NAMES, type ScoreName } from '../contract/vocabulary.js';
 import { followedStopOf, gateAt } from '../decision/gates.js';
 import { defaultPolicy } from '../decision/policy.js';
-import { fitPolicy } from '../fitting/fit.js';
 import { dealFolds } from '../fitting/models/learn.js';
-import { inWindow } from '../fitting/window.js';
 import { costSaved } from '../scoring/trajectory.js';
 import { auroc } from '../statistics/metrics/auroc.js';
 import { calibrationOf } from '../statistics/metrics/calibration.js';
 import { replayAttempts } from './attempts.js';
 import type { CostFigures } from './costs.js';
 import { costFigures } from './costs.js';
+import type { CurveFold, CurvePoint } from './learning-curve.js';
+import { learningCurveOf, replayWithFewLabels } from './learning-curve.js';
+import type { Firing } from './replay.js';
 import {
   type Baselines,
   baselinesOf,
+  firingAmong,
+  policyOn,
   RANKERS,
   type Ranker,
   type Replayed,
@@ -31,13 +34,10 @@ import {
 
 export type ScoreFigures = { runs: number; auroc: number | null; brier: number | null; ece: number | null };
 
-export type GateFigures = {
+export type GateFigures = Firing & {
   /** In how many of the folds the gate was certified, and chosen by cost. In the others its default was replayed. */
   certifiedFolds: number;
   estimatedFolds: number;
-  /** The shares of correct and of wrong runs that it fired on. */
-  disturbed: number | null;
-  caught: number | null;
 };
 
 /** `saved` is the cost after the stop on wrong runs, as a share of all cost. */
@@ -55,6 +55,8 @@ export type Evaluation = {
   scores: Record<Ranker, ScoreFigures | null>;
   recovery: Record<ScoreName, GateFigures | null>;
   stop: Record<StopRule, StopFigures | null>;
+  /** By number of labels. */
+  learning: CurvePoint[];
   /** By number of attempts at a task. Empty for an agent without repeated tasks. */
   choosing: AttemptCount[];
   cost: CostFigures | null;
@@ -68,7 +70,13 @@ export type EvaluationOptions = {
   onFold?: (fold: number, folds: number) => void;
 };
 
-type FoldResult = { policy: Policy; baselines: Baselines; runs: LabelledRun[]; replayed: Replayed[] };
+type FoldResult = {
+  policy: Policy;
+  baselines: Baselines;
+  runs: LabelledRun[];
+  replayed: Replayed[];
+  curve: CurveFold[];
+};
 
 /** Fits on all folds but one, as the service would, and replays that one. Runs are oldest first. */
 export function evaluate(labelled: readonly LabelledRun[], options: EvaluationOptions): Evaluation {
@@ -88,20 +96,18 @@ export function evaluate(labelled: readonly LabelledRun[], options: EvaluationOp
   const results = Array.from({ length: folds }, (_, fold): FoldResult => {
     options.onFold?.(fold + 1, folds);
     const inFold = ({ id, task = id }: LabelledRun): boolean => foldOfTask.get(task) === fold;
-    const training = inWindow(runs.filter((run) => !inFold(run)));
-    const now = training.at(-1)?.at ?? '';
-    const { policy } = fitPolicy({
-      agent,
-      number: 1,
-      version: null,
-      settings,
-      now,
-      runs: training.map((run) => ({ ...run, version: undefined })),
-      previous: null,
-    });
+    const training = runs.filter((run) => !inFold(run));
+    const policy = policyOn(training, options);
     const baselines = baselinesOf(training, policy);
     const held = runs.filter(inFold);
-    return { policy, baselines, runs: held, replayed: held.map((run) => replay(run, policy, baselines)) };
+    const replayed = held.map((run) => replay(run, policy, baselines));
+    return {
+      policy,
+      baselines,
+      runs: held,
+      replayed,
+      curve: replayWithFewLabels(training, replayed, options),
+    };
   });
   return {
     agent,
@@ -113,6 +119,7 @@ export function evaluate(labelled: readonly LabelledRun[], options: EvaluationOp
     scores: tabulate(RANKERS, (name) => scoreFigures(results, name)),
     recovery: tabulate(SCORE_NAMES, (name) => recoveryFigures(results, name)),
     stop: tabulate(STOP_RULES, (rule) => stopFigures(results, rule)),
+    learning: learningCurveOf(results.map(({ curve }) => curve)),
     choosing: replayAttempts(results),
     cost: costFigures(runs, settings, (task) => (results[foldOfTask.get(task) ?? 0] as FoldResult).policy),
   };
@@ -144,7 +151,7 @@ function recoveryFigures(results: readonly FoldResult[], name: ScoreName): GateF
   const runs = runsWith(results, name);
   if (runs.length === 0) return null;
   const statuses = results.map(({ policy }) => policy.gates.recovery[name].status);
-  return { ...foldsByStatus(statuses), ...firingOf(runs, ({ recovers }) => recovers[name]) };
+  return { ...foldsByStatus(statuses), ...firingAmong(runs, ({ recovers }) => recovers[name]) };
 }
 
 function stopFigures(results: readonly FoldResult[], rule: StopRule): StopFigures | null {
@@ -155,7 +162,7 @@ function stopFigures(results: readonly FoldResult[], rule: StopRule): StopFigure
   const saved = sum(runs.map(({ correct, costToCome }) => costSaved(costToCome[rule] ?? 0, correct)));
   return {
     ...foldsByStatus(results.map((result) => stopStatus(result, rule))),
-    ...firingOf(runs, ({ costToCome }) => costToCome[rule] !== null),
+    ...firingAmong(runs, ({ costToCome }) => costToCome[rule] !== null),
     saved: cost > 0 ? saved / cost : null,
   };
 }
@@ -175,15 +182,4 @@ function foldsByStatus(
 
 function runsWith(results: readonly FoldResult[], name: Ranker): Replayed[] {
   return results.flatMap(({ replayed }) => replayed.filter(({ scores }) => scores[name] !== null));
-}
-
-function firingOf(
-  runs: readonly Replayed[],
-  fires: (run: Replayed) => boolean,
-): Pick<GateFigures, 'disturbed' | 'caught'> {
-  const shareAmong = (correct: boolean): number | null => {
-    const those = runs.filter((run) => run.correct === correct);
-    return those.length > 0 ? those.filter(fires).length / those.length : null;
-  };
-  return { disturbed: shareAmong(true), caught: shareAmong(false) };
 }

@@ -1,17 +1,24 @@
 // What a policy, and the baselines beside it, would have done on runs that it did not see.
 
+import { mean } from 'simple-statistics';
+import type { Step } from '../contract/assessment.js';
 import type { Policy } from '../contract/policy.js';
 import { isBareDraft } from '../contract/rules/events.js';
 import type { LabelledRun } from '../contract/run.js';
+import type { Settings } from '../contract/settings.js';
 import { SCORE_NAMES, type ScoreName } from '../contract/vocabulary.js';
 import { assess } from '../decision/assess.js';
-import { isBelow } from '../decision/decide.js';
+import { answerByScore, isBelow } from '../decision/decide.js';
 import { probabilityOf } from '../decision/model.js';
-import { boundOf } from '../decision/risks.js';
+import type { Bound } from '../decision/risks.js';
+import { boundOf, riskOf } from '../decision/risks.js';
 import { thresholdsOf } from '../decision/thresholds.js';
-import { onePerTask } from '../fitting/sample.js';
+import type { RunAtHand } from '../fitting/in-memory.js';
+import { fitRuns } from '../fitting/in-memory.js';
+import { onePerTask } from '../fitting/scorer.js';
+import type { Snapshot } from '../scoring/trajectory.js';
 import { answersOf, costOf, costsToCome, trajectoryOf } from '../scoring/trajectory.js';
-import { neymanPearsonThreshold } from '../statistics/bounds/thresholds.js';
+import { unitHash } from '../statistics/random.js';
 
 export const RANKERS = [...SCORE_NAMES, 'runLength', 'baseRate'] as const;
 export type Ranker = (typeof RANKERS)[number];
@@ -26,6 +33,10 @@ export type Baselines = { baseRate: number; stepCap: number | null };
 export type Replayed = {
   correct: boolean;
   cost: number;
+  steps: number;
+  intent: string;
+  /** The run when it would have answered. */
+  first: Snapshot;
   /** Higher is better. All but `runLength` are from 0 to 1. */
   scores: Record<Ranker, number | null>;
   recovers: Record<ScoreName, boolean>;
@@ -41,14 +52,38 @@ export function tabulate<Name extends string, Value>(
   return Object.fromEntries(names.map((name) => [name, entry(name)])) as Record<Name, Value>;
 }
 
-/** The step cap is certified by the same rule as the stop gates, so that it competes on equal terms. */
+/** The policy that the service would fit on these runs, if they were all of one release. */
+export function policyOn(
+  runs: readonly RunAtHand[],
+  { agent, settings }: { agent: string; settings: Settings },
+): Policy {
+  const pooled = runs.map((run) => ({ ...run, version: undefined }));
+  return fitRuns(pooled, { agent, version: null, settings, now: runs.at(-1)?.at ?? '' }).policy;
+}
+
+/** A score that is the higher, the fewer steps a run takes. A threshold on it is a cap on steps. */
+export function brevityOf(steps: number): number {
+  return 1 / (1 + steps);
+}
+
+/** The threshold on brevity, certified by the same rule as a gate so that it competes on equal terms. */
+export function certifiedBrevity(runs: readonly LabelledRun[], bound: Bound): number | null {
+  const risk = riskOf(bound);
+  const cases = runs
+    .filter(({ correct }) => risk.counts(correct))
+    .map(({ id, task = id, events, correct }) => ({
+      task,
+      lot: unitHash(id),
+      score: brevityOf(events.length),
+      verdict: correct,
+    }));
+  return risk.threshold(onePerTask(cases), bound);
+}
+
 export function baselinesOf(training: readonly LabelledRun[], { settings }: Policy): Baselines {
-  const correct = training.filter((run) => run.correct);
-  const lengths = correct.map(({ id, task = id, events }) => ({ id, task, steps: events.length }));
-  const brevity = onePerTask(lengths).map(({ steps }) => 1 / (1 + steps));
-  const threshold = neymanPearsonThreshold(brevity, boundOf(settings, 'stop'));
+  const threshold = certifiedBrevity(training, boundOf(settings, 'stop'));
   return {
-    baseRate: correct.length / Math.max(1, training.length),
+    baseRate: mean(training.map(({ correct }) => Number(correct))),
     stepCap: threshold ? Math.floor(1 / threshold - 1) : null,
   };
 }
@@ -70,6 +105,9 @@ export function replay(run: LabelledRun, policy: Policy, { baseRate, stepCap }: 
   return {
     correct: run.correct,
     cost: costOf(trajectory, run),
+    steps: run.events.length,
+    intent: trajectory.state.intent,
+    first,
     scores: {
       ...scores,
       evidence: final.evidence,
@@ -79,4 +117,24 @@ export function replay(run: LabelledRun, policy: Policy, { baseRate, stepCap }: 
     recovers: tabulate(SCORE_NAMES, (name) => isBelow(atAnswer[name], thresholdsOf(policy, name).recovery)),
     costToCome: tabulate(STOP_RULES, (rule) => costToCome[stopsAt(rule)] ?? null),
   };
+}
+
+/** The shares of correct and of wrong runs that a rule fired on. */
+export type Firing = { disturbed: number | null; caught: number | null };
+
+export function firingAmong<Run extends { correct: boolean }>(
+  runs: readonly Run[],
+  fires: (run: Run) => boolean,
+): Firing {
+  const shareAmong = (correct: boolean): number | null => {
+    const those = runs.filter((run) => run.correct === correct);
+    return those.length > 0 ? those.filter(fires).length / those.length : null;
+  };
+  return { disturbed: shareAmong(true), caught: shareAmong(false) };
+}
+
+/** What the served recovery gate says to a run in this state. */
+export function gateAnswerOf(policy: Policy, intent: string, first: Snapshot): Step['answer'] {
+  return answerByScore(policy, intent, { ...first, probability: probabilityOf(policy, first.features) })
+    .answer;
 }

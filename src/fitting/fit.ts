@@ -1,154 +1,205 @@
-import type { Lineage, Policy } from '../contract/policy.js';
-import type { PolicyRanges, ServedPolicies } from '../contract/rules/eligibility.js';
-import { isUngated, servedUpTo, wasCutShort, withPolicies } from '../contract/rules/eligibility.js';
+// Runs in, policy out. The same input always gives the same policy.
+//
+//   runs ──► models ──► drift ──► for each gate: sample ──► threshold ──► effect ──► policy
+
+import { isDeepStrictEqual } from 'node:util';
+import type { Policy } from '../contract/policy.js';
+import type { PolicyRanges } from '../contract/rules/eligibility.js';
+import { isUngated, withPolicies } from '../contract/rules/eligibility.js';
 import type { LabelledRun, RunFields } from '../contract/run.js';
 import type { Settings } from '../contract/settings.js';
-import { IN_FORCE, inherited, mapGates, someGateIs } from '../decision/gates.js';
-import { scoreOf } from '../decision/model.js';
-import { controlShareOf, defaultPolicy } from '../decision/policy.js';
+import type { PerGate } from '../decision/gates.js';
+import { buildGates, IN_FORCE, inForce, intentKey, recommendedOf, someGateIs } from '../decision/gates.js';
+import { NO_MODEL, scoreOf } from '../decision/model.js';
+import { controlShareOf, forScorer, withReportedOnly } from '../decision/policy.js';
+import { boundOf } from '../decision/risks.js';
 import { sketchOf } from '../scoring/agreement/sketch.js';
+import { fingerprint } from '../scoring/calls/fingerprint.js';
 import { SCORER_REVISION } from '../scoring/revision.js';
-import type { Trajectory } from '../scoring/trajectory.js';
-import { addStep, startTrajectory } from '../scoring/trajectory.js';
-import { isJudgeRefuted } from './audit.js';
+import type { Snapshot, Trajectory } from '../scoring/trajectory.js';
+import { startTrajectory } from '../scoring/trajectory.js';
+import { withoutJudgeBias } from './audit.js';
 import { learnChooser } from './choosing/chooser.js';
 import { comparedTasksOf } from './choosing/series.js';
-import { withDoubtsSettled } from './costs/recovery.js';
-import { type Example, exampleOf } from './example.js';
-import type { Gated } from './gates/fit-gates.js';
-import { fitGates } from './gates/fit-gates.js';
-import { mergeGates, outweighs, standsIn } from './history/carry-over.js';
-import { newestTime, since } from './history/lineage.js';
-import { reviewPrevious } from './history/review.js';
+import { fitDefaults } from './defaults.js';
+import type { Example, Observation, ObservedRun, Scope } from './example.js';
+import { exampleOf, observationOf } from './example.js';
+import { basesOf, fitGates } from './gates.js';
+import { lineageAfter, lineageFrom, withDrift } from './lineage.js';
 import type { Learned } from './models/learn.js';
+import { trainingWeights } from './models/learn.js';
+import { learnProbability } from './models/probability.js';
+import { learnStopRule } from './models/stop-rule.js';
+import { outlookOf } from './outlook.js';
 import { adviseAttempts } from './retries.js';
-import type { UnmarkedStops } from './sample.js';
+import type { History, UnmarkedStops } from './sample.js';
+import { believesJudge, wasUnstopped } from './sample.js';
+import type { Scorer } from './scorer.js';
+import { scorerOf } from './scorer.js';
 
-export type FitInput = {
+export type FitInput = Scope & {
   agent: string;
-  /** The number that the new policy gets. */
-  number: number;
-  version: string | null;
   settings: Settings;
   now: string;
-  /** This release's latest policy, else that of the newest release. */
+  /** The policy that this release has been served. Nothing of it is served again: it shows what to watch for drift. */
   previous: Policy | null;
-  /** The policies that were served with gates. Default: as `previous` knows them. */
-  gatedPolicies?: PolicyRanges;
-  unmarkedStops?: UnmarkedStops;
+  /** By all of the agent's audits. */
+  judgeRefuted: boolean;
+  unmarkedStops: UnmarkedStops;
 };
 
-/** A fit that is reading its runs. It keeps a few numbers for each step, and no events. */
+/** A fit that is reading its runs, oldest first. */
 export type Fitting = {
   input: FitInput;
-  served: ServedPolicies;
   comparedTasks: ReadonlySet<string>;
-  examples: Example[];
+  labelled: Example[];
+  unlabelled: Observation[];
   highestPolicy: number;
 };
 
-export type Fit = {
-  policy: Policy;
-  /**
-   * Each run that the model may have seen, with the probability from one that did not see its task.
-   * Null when the previous policy's model is kept, and so its list still holds.
-   */
-  outOfFold: [runId: string, probability: number | null][] | null;
-};
+export type Fit = { policy: Policy; outOfFold: OutOfFold };
 
-/** Runs in, policy out. The same input always gives the same policy. */
-export function fitPolicy({ runs, ...input }: FitInput & { runs: readonly LabelledRun[] }): Fit {
-  const fitting = startFit(input, comparedTasksOf(runs));
-  for (const run of runs) {
-    const trajectory = trajectoryFor(fitting, run);
-    for (const event of run.events) addStep(trajectory, event);
-    readRun(fitting, run, trajectory);
-  }
-  return finishFit(fitting);
+/** For each run that the model learned from, by a fingerprint of its id: the probability from one that did not see its task. */
+export type OutOfFold = [run: number, probability: number | null][];
+
+const MOST_INTENTS = 20;
+
+/** `labelled` are the runs that will be read. */
+export function startFit(input: FitInput, labelled: Parameters<typeof comparedTasksOf>[0]): Fitting {
+  return { input, comparedTasks: comparedTasksOf(labelled), labelled: [], unlabelled: [], highestPolicy: 0 };
 }
 
-export function startFit(input: FitInput, comparedTasks: ReadonlySet<string>): Fitting {
-  const { agent, number, settings, previous } = input;
-  const gated = input.gatedPolicies ?? servedUpTo(previous ?? defaultPolicy(agent, settings)).gated;
-  return { input, served: { latest: number - 1, gated }, comparedTasks, examples: [], highestPolicy: 0 };
+/** The trajectory to add a labelled run's events to, before `readLabelled`. Only ungated runs teach the stop rule. */
+export function trajectoryFor({ input }: Fitting, run: RunFields): Trajectory {
+  return startTrajectory(run, input.settings.toolKinds, { stepFeatures: isUngated(run, input.served) });
 }
 
-/** The trajectory to add the run's events to, before `readRun`. Only ungated runs teach the stop rule. */
-export function trajectoryFor({ input, served }: Fitting, run: RunFields): Trajectory {
-  return startTrajectory(run, input.settings.toolKinds, { stepFeatures: isUngated(run, served) });
-}
-
-/** Takes independently labelled runs, oldest first. Those of other releases are pooled, for gates that its own lack. */
-export function readRun(fitting: Fitting, run: Omit<LabelledRun, 'events'>, trajectory: Trajectory): void {
+export function readLabelled(
+  fitting: Fitting,
+  run: Omit<LabelledRun, 'events'>,
+  trajectory: Trajectory,
+): void {
   fitting.highestPolicy = Math.max(fitting.highestPolicy, run.policy ?? 0);
-  if (wasCutShort(run)) return;
   const sketch = fitting.comparedTasks.has(run.task ?? run.id)
     ? sketchOf(trajectory.state, run.result)
     : undefined;
-  fitting.examples.push(exampleOf(run, trajectory, isUngated(run, fitting.served), sketch));
+  fitting.labelled.push(exampleOf(run, trajectory, fitting.input, sketch));
 }
 
-export function finishFit({ input, served, examples, highestPolicy }: Fitting): Fit {
-  const { agent, number, version, settings, now, unmarkedStops = { times: [], labelledShare: 1 } } = input;
-  const all = withDoubtsSettled(examples);
-  const own = all.filter((example) => example.version === version);
-  const { left, lineage: reviewed } = reviewPrevious(input, own, all);
+export function readUnlabelled(fitting: Fitting, run: ObservedRun, intent: string, answer: Snapshot): void {
+  fitting.highestPolicy = Math.max(fitting.highestPolicy, run.policy ?? 0);
+  fitting.unlabelled.push(observationOf(run, intent, answer, fitting.input));
+}
 
-  const until = reviewed.unstoppedUntil ?? '';
-  const unstopped = ({ stamped, at }: Example): boolean => stamped || at <= until;
-  const fitOn = (some: readonly Example[], from: string | null | undefined): Gated =>
-    fitGates({ examples: some, current: since(some, from), unstopped, unmarkedStops }, input);
-  let standIns = left;
-  const newestOther = all.findLast((example) => example.version !== version);
-  if (newestOther) {
-    const { intents: _, ...pooled } = mapGates(fitOn(all, reviewed.pooledFrom), (gate) =>
-      inherited(gate, newestOther.version),
-    );
-    standIns = left ? mergeGates(pooled, left, outweighs) : pooled;
-  }
-  const fresh = fitOn(own, reviewed.driftedAt);
-  const { gates, recommended, intents, model, probability } = standIns
-    ? mergeGates(fresh, standIns, standsIn)
-    : fresh;
+export function finishFit({ input, labelled, unlabelled, highestPolicy }: Fitting): Fit {
+  const { agent, version, environments, served, settings, now, judgeRefuted, unmarkedStops } = input;
+  // With every run erased, not even a number is left of them.
+  const previous = labelled.length + unlabelled.length > 0 ? comparable(input) : null;
+  const intents = largestIntents(labelled);
+  const known = {
+    labelled,
+    unlabelled,
+    settings,
+    judgeRefuted,
+    unmarkedStops,
+    lineage: lineageFrom(previous, input, labelled),
+  };
+  let models = learnModels(known);
+  const reviewed = { ...known, lineage: withDrift(known, previous, models.scorers, intents) };
+  if (reviewed.lineage.driftedAt !== known.lineage.driftedAt) models = learnModels(reviewed);
 
-  // The model of attempts is stacked on that of one run, so the two stay or go together.
-  const seen = probability === fresh.probability ? own : all;
-  const chooser = probability === undefined ? (left?.model.chooser ?? null) : learnChooser(seen, probability);
+  const { scorers, probability, stopRule, trainedOn } = models;
+  const history = { ...reviewed, believesJudge: believesJudge(reviewed) };
+  const defaults = fitDefaults(history, scorers.recovery, previous?.defaults, now);
+  const context = { history, scorers, defaults };
+  const bases = basesOf(context);
+  const set = fitGates(context, bases, { intents, previous: previous ?? undefined });
+  const { gates, recommended } = set;
+  const ofIntents = intents
+    .map(
+      (intent) =>
+        [
+          intentKey(intent),
+          fitGates(context, basesOf(context, intent), { intent, intents: [intent] }),
+        ] as const,
+    )
+    .filter(([, own]) => Object.values(own.gates.recovery).some(inForce));
 
-  const hasGates = someGateIs(gates, ...IN_FORCE);
-  const isGated = hasGates || settings.defaultStop > 0;
+  const number = served.latest + 1;
+  const isGated = someGateIs(gates, ...IN_FORCE) || settings.defaultStop > 0;
   // Runs that already name this number obeyed some other service's policy, which may have had any gates.
   const foreign: PolicyRanges = highestPolicy >= number ? [[number, highestPolicy]] : [];
-  const gatedPolicies = withPolicies([...served.gated, ...foreign], isGated ? [number] : []);
-  const lineage: Lineage = {
-    ...reviewed,
-    gatedFrom: gatedPolicies[0]?.[0] ?? null,
-    gatedPolicies,
-    watchedFrom: reviewed.watchedFrom ?? (hasGates ? newestTime(all, now) : null),
-  };
+  const own = labelled.filter(({ origin }) => origin === 'own');
   const policy: Policy = {
     agent,
     policy: number,
     version,
+    environments: [...environments],
     fittedAt: now,
     labelled: own.length,
     scorer: SCORER_REVISION,
     settings,
     controlShare: controlShareOf(gates, settings.controlShare),
-    model: model.probability || model.prospect ? { ...model, chooser } : null,
+    model:
+      probability || stopRule
+        ? {
+            ...NO_MODEL,
+            probability: probability?.predictor ?? null,
+            prospect: stopRule?.predictor ?? null,
+            chooser: learnChooser(trainedOn, probability),
+          }
+        : null,
     gates: { ...gates, attempts: adviseAttempts(own, settings) },
     recommended,
-    ...(intents && { intents }),
-    ...(isJudgeRefuted(all) && { judgeRefuted: true }),
-    lineage,
+    ...(defaults && { defaults }),
+    ...(ofIntents.length > 0 && { intents: Object.fromEntries(ofIntents) }),
+    ...(judgeRefuted && { judgeRefuted }),
+    outlook: outlookOf(history, bases.recovery[recommendedOf(set)]),
+    lineage: {
+      ...lineageAfter(history, gates, now),
+      gatedPolicies: withPolicies([...served.gated, ...foreign], isGated ? [number] : []),
+    },
   };
-  return { policy, outOfFold: probability === undefined ? null : outOfFoldOf(probability) };
+  return { policy, outOfFold: probability ? trainedOn.map((run) => outOfFoldOf(run, probability)) : [] };
 }
 
-function outOfFoldOf(learned: Learned | null): Fit['outOfFold'] {
-  if (!learned) return [];
-  return learned.trainedOn.map((example) => {
-    const predictor = learned.blindTo(example);
-    return [example.id, predictor && scoreOf(predictor, example.final)];
-  });
+/** The previous policy, without what a change of the scorer or of `toolKinds` has made meaningless. */
+function comparable({ previous, settings }: FitInput): Policy | null {
+  if (!previous) return null;
+  return isDeepStrictEqual(previous.settings.toolKinds, settings.toolKinds)
+    ? forScorer(previous, SCORER_REVISION)
+    : withReportedOnly(previous);
+}
+
+type Models = Record<'probability' | 'stopRule', Learned | null> & {
+  trainedOn: Example[];
+  scorers: PerGate<Scorer>;
+};
+
+function learnModels({ labelled, lineage, settings, judgeRefuted }: Omit<History, 'believesJudge'>): Models {
+  const weights = trainingWeights(labelled, lineage.driftedAt);
+  const trainedOn = [...weights.keys()];
+  const learned = learnProbability(weights);
+  const probability = learned && judgeRefuted ? withoutJudgeBias(learned, trainedOn) : learned;
+  const unstopped = trainedOn.filter((run) => run.ungated && wasUnstopped(run, lineage));
+  const stopRule = learnStopRule(unstopped, weights, boundOf(settings, 'stop'));
+  const byScore = { reported: null, evidence: null, probability, next: stopRule };
+  return {
+    probability,
+    stopRule,
+    trainedOn,
+    scorers: buildGates((name) => scorerOf(name, byScore[name.score])),
+  };
+}
+
+function largestIntents(examples: readonly Example[]): string[] {
+  const sizes = new Map<string, number>();
+  for (const { intent } of examples) sizes.set(intent, (sizes.get(intent) ?? 0) + 1);
+  const largest = [...sizes].sort((a, b) => b[1] - a[1]).slice(0, MOST_INTENTS);
+  return sizes.size < 2 ? [] : largest.map(([intent]) => intent);
+}
+
+function outOfFoldOf({ id, task, final }: Example, { blindTo }: Learned): OutOfFold[number] {
+  const predictor = blindTo(task);
+  return [fingerprint(id), predictor && +scoreOf(predictor, final).toFixed(6)];
 }

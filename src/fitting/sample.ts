@@ -1,41 +1,151 @@
-// Which runs a certificate may rest on.
+// Which runs a gate rests on.
 
-import type { GateName } from '../decision/gates.js';
-import { unitHash } from '../statistics/random.js';
-import type { Example } from './example.js';
+import type { Lineage } from '../contract/policy.js';
+import type { Settings } from '../contract/settings.js';
+import type { Bound } from '../decision/risks.js';
+import { boundOf, fewestToCertify, riskOf } from '../decision/risks.js';
+import type { Case } from '../statistics/bounds/thresholds.js';
+import { isTrusted } from './audit.js';
+import { lastDrift, sinceLastShift } from './drift.js';
+import type { Example, Observation } from './example.js';
+import { since } from './example.js';
+import type { ScoredCase, Scorer } from './scorer.js';
+import { casesOf, onePerTask } from './scorer.js';
 
-/**
- * One run of each task, in the order given. Runs of one task are alike, and a guarantee needs
- * independent ones. It is picked by a hash of its id, since a task's first run may differ from its later ones.
- */
-export function onePerTask<Item extends { id: string; task: string }>(items: readonly Item[]): Item[] {
-  const picked = new Map<string, Item>();
-  const rankOf = ({ id }: Item): number => unitHash(`sample\n${id}`);
-  for (const item of items) {
-    const other = picked.get(item.task);
-    if (!other || rankOf(item) < rankOf(other)) picked.set(item.task, item);
-  }
-  return items.filter((item) => picked.get(item.task) === item);
-}
-
-/**
- * The verdict that a gate is judged by: for a stop gate the run's, and for a recovery gate the first
- * answer's. Without drafts, a run that recovered and ended correct counts as right all along.
- */
-export function isRightFor(action: GateName['action'], { id, correct, firstWrong }: Example): boolean {
-  if (action === 'stop' || firstWrong === null) return correct;
-  return firstWrong === 0 || (firstWrong < 1 && unitHash(`spoiled\n${id}`) >= firstWrong);
-}
-
-/** Whether accepting the first answer is not known to have been right. */
-export function answeredWrongly({ firstWrong }: Example): boolean {
-  return firstWrong !== 0;
-}
-
-/** The runs that may certify each sort of gate, oldest first. */
-export type Eligible = Record<GateName['action'], readonly Example[]> & {
-  /** When each run began that was stopped without naming a policy, and what share of runs get a label. */
+/** All that a fit has read, oldest first. */
+export type History = {
+  labelled: readonly Example[];
+  unlabelled: readonly Observation[];
+  settings: Settings;
+  lineage: Lineage;
+  judgeRefuted: boolean;
+  /** Whether gates may rest on a judge's word. */
+  believesJudge: boolean;
   unmarkedStops: UnmarkedStops;
 };
 
-export type UnmarkedStops = { times: readonly string[]; labelledShare: number };
+/** The runs that were stopped without naming a policy, and the share of the other runs that get a label. */
+export type UnmarkedStops = { runs: readonly Pick<Observation, 'at' | 'version'>[]; labelledShare: number };
+
+export type Sample = {
+  examples: Example[];
+  /** One for each task among those. */
+  cases: ScoredCase[];
+  /** The scores of other tasks from the same time, which have no label that counts. */
+  unlabelled: number[];
+  /** How many correct runs may be missing from the cases because they were stopped. */
+  unseenStops: number;
+  /** The release's own cases that count. Others are added only while these are too few. */
+  own: number;
+  /** Older runs were left out, because newer ones broke a bound that they set. */
+  drifted: boolean;
+};
+
+/** Takes the judge at its word only until the audit refutes it, or is enough for a recovery gate. */
+export function believesJudge({
+  labelled,
+  settings,
+  lineage,
+  judgeRefuted,
+}: Omit<History, 'believesJudge'>): boolean {
+  const bound = boundOf(settings, 'recovery');
+  const trusted = since(labelled, lineage.driftedAt).filter(
+    (run) => run.origin === 'own' && run.ungated && isTrusted(run),
+  );
+  return !judgeRefuted && tasksThatCount(trusted, bound) < fewestToCertify(bound);
+}
+
+export function tasksThatCount(examples: readonly Example[], bound: Bound): number {
+  const { counts, verdictOf } = riskOf(bound);
+  return new Set(examples.flatMap((example) => (counts(verdictOf(example)) ? example.task : []))).size;
+}
+
+/**
+ * The runs that may certify a gate, for all intents or for one: the release's ungated runs since the last
+ * drift. If they are too few, it widens to earlier releases, and then to other environments.
+ */
+export function sampleOf(history: History, scorer: Scorer, intent?: string): Sample {
+  const { action } = scorer.name;
+  const bound = boundOf(history.settings, action);
+  const risk = riskOf(bound);
+  const driftedAt = lastDrift(history.lineage, intent);
+  const current = <Run extends Observation>(runs: readonly Run[]): Run[] =>
+    since(runs, driftedAt).filter((run) => (intent ?? run.intent) === run.intent);
+  const runs = current(history.labelled).filter((run) => history.believesJudge || isTrusted(run));
+  const fair = runs.filter(
+    (run) => run.ungated && (action === 'recovery' || wasUnstopped(run, history.lineage)),
+  );
+  const countOf = (some: Example[]): number =>
+    casesOf(some, scorer, risk).filter(({ verdict }) => risk.counts(verdict)).length;
+
+  let examples = fair.filter(({ origin }) => origin === 'own');
+  let drifted = driftedAt !== null;
+  const own = countOf(examples);
+  const gated = runs.filter(({ origin, ungated }) => origin === 'own' && !ungated);
+  for (const origin of own < fewestToCertify(bound) && !drifted ? ['release', 'environment'] : []) {
+    const older = fair.filter((run) => run.origin === origin);
+    const alike = sinceLastShift(older, [...examples, ...gated], scorer, bound);
+    drifted ||= alike.length < older.length;
+    examples = [...alike, ...examples];
+    if (countOf(examples) >= fewestToCertify(bound)) break;
+  }
+
+  const cases = casesOf(examples, scorer, risk);
+  const others = action === 'recovery' ? current([...history.labelled, ...history.unlabelled]) : [];
+  return {
+    examples,
+    cases,
+    unlabelled: onePerTask(alongside(examples, others)).flatMap((run) => scorer.scoreOf(run) ?? []),
+    unseenStops: action === 'stop' ? unseenStops(examples, cases, history.unmarkedStops) : 0,
+    own,
+    drifted,
+  };
+}
+
+/** A run that names no policy may have obeyed a stop gate all the same, except in the time that the lineage clears. */
+export function wasUnstopped(
+  { stamped, at }: Example,
+  { unstoppedFrom = '', unstoppedUntil }: Lineage,
+): boolean {
+  return stamped || (at > unstoppedFrom && at <= (unstoppedUntil ?? ''));
+}
+
+/** The runs of other tasks that the examples could have been drawn from: ungated, the release's own, and of their time. */
+function alongside(examples: readonly Example[], runs: readonly Observation[]): Observation[] {
+  if (examples.some(({ origin }) => origin !== 'own')) return [];
+  const [from = '', to = ''] = [examples[0]?.at, examples.at(-1)?.at];
+  const tasks = new Set(examples.map(({ task }) => task));
+  return runs.filter(
+    ({ origin, ungated, at, task }) =>
+      origin === 'own' && ungated && at >= from && at <= to && !tasks.has(task),
+  );
+}
+
+/** Stopped runs that name no policy have no verdict. This many would have been cases, had they all ended correct. */
+function unseenStops(
+  examples: readonly Example[],
+  cases: readonly Case[],
+  { runs, labelledShare }: UnmarkedStops,
+): number {
+  const unstamped = examples.filter(({ stamped }) => !stamped);
+  const times = unstamped.map(({ at }) => at).sort();
+  const [from = '', to = ''] = [times[0], times.at(-1)];
+  const versions = new Set(unstamped.map(({ version }) => version));
+  const stopped = runs.filter(({ at, version }) => at >= from && at <= to && versions.has(version));
+  return Math.ceil((stopped.length * labelledShare * cases.length) / Math.max(1, examples.length));
+}
+
+/** Fewer runs than this seldom show that a gate does not pay. */
+export const ENOUGH_TO_PRICE = 100;
+
+/** The runs that costs are estimated on. A gated run serves too, since it shows its score and its first answer. */
+export function pricedRunsOf({ labelled, lineage, judgeRefuted }: History, intent?: string): Example[] {
+  const runs = since(labelled, lastDrift(lineage, intent)).filter(
+    (run) =>
+      (intent ?? run.intent) === run.intent &&
+      run.origin !== 'environment' &&
+      (!judgeRefuted || isTrusted(run)),
+  );
+  const own = runs.filter(({ origin }) => origin === 'own');
+  return own.length >= ENOUGH_TO_PRICE ? own : runs;
+}

@@ -4,14 +4,11 @@ import { DEFAULT_SETTINGS } from '../contract/defaults.js';
 import type { Policy } from '../contract/policy.js';
 import type { ReportQuery } from '../contract/queries.js';
 import type { Report } from '../contract/report.js';
-import { isUnstamped, wasCutShort } from '../contract/rules/eligibility.js';
+import { environmentsOf, isIn } from '../contract/rules/environment.js';
 import { independentVerdict } from '../contract/rules/verdict.js';
-import type { LabelledRun, RunFields, StoredRun } from '../contract/run.js';
+import type { LabelledRun, StoredRun } from '../contract/run.js';
 import type { Settings } from '../contract/settings.js';
-import { DEFAULT_ENVIRONMENT, TEST_ENVIRONMENT } from '../contract/vocabulary.js';
-import { fitPolicy } from '../fitting/fit.js';
-import type { UnmarkedStops } from '../fitting/sample.js';
-import { inWindow, withPool } from '../fitting/window.js';
+import { fitRuns } from '../fitting/in-memory.js';
 import { type ItemContext, isRefusal, parseItem, type Refusal, withPlace } from '../formats/items.js';
 import type { FileItem } from '../formats/raw-item.js';
 import type { Tally } from '../report/aggregate/tally.js';
@@ -54,10 +51,11 @@ export async function mergeFile(items: AsyncIterable<FileItem>, context: ItemCon
   return { runs, waitingLabels, rejected };
 }
 
-/** The runs that a fit may learn from. */
-export function labelledRuns(runs: StoredRun[]): LabelledRun[] {
+/** The labelled runs of the main environment. */
+export function labelledRuns(runs: StoredRun[], { environment }: Settings): LabelledRun[] {
+  const { main } = environmentsOf(runs, environment);
   return runs.flatMap((run) => {
-    const correct = run.environment === TEST_ENVIRONMENT ? null : independentVerdict(run.labels);
+    const correct = isIn(main, run) ? independentVerdict(run.labels) : null;
     return correct === null ? [] : [{ ...run, correct }];
   });
 }
@@ -69,30 +67,21 @@ export function analyze(
   query: ReportQuery,
   settings: Settings = DEFAULT_SETTINGS,
 ): { report: Report; policy: Policy } {
-  const version =
-    query.version ?? file.runs.findLast((run) => run.environment !== TEST_ENVIRONMENT)?.version ?? null;
-  const labelled = labelledRuns(file.runs).map((run) => ({ ...run, eventCount: run.events.length }));
-  const isOwn = (run: RunFields): boolean =>
-    (run.version ?? null) === version && run.environment !== TEST_ENVIRONMENT;
-  const runs = withPool(inWindow(labelled.filter(isOwn)), labelled.toReversed());
-  const unmarkedStops = unmarkedStopsOf(file.runs.filter(isOwn));
   const now = new Date().toISOString();
-  const { policy, outOfFold } = fitPolicy({
-    agent,
-    number: 1,
-    version,
-    settings,
-    now,
-    runs,
-    previous: null,
-    unmarkedStops,
-  });
+  const { main } = environmentsOf(file.runs, settings.environment);
+  const live = file.runs.filter((run) => isIn(main, run));
+  const version = query.version ?? (live.findLast(({ at }) => at <= now) ?? live.at(-1))?.version ?? null;
+  const runs = file.runs.map((run) => ({ ...run, correct: independentVerdict(run.labels) }));
+  const { policy, outOfFold } = fitRuns(runs, { agent, version, settings, now });
 
-  const probabilityOf = heldOutProbability(policy, outOfFold ?? []);
+  const probabilityOf = heldOutProbability(policy, outOfFold);
+  const environments = query.environment === undefined ? main : [query.environment];
   const { bins, binning, intent } = query;
   const tallyUnder = (under: Policy): Tally => {
     const tally = startTally(under);
-    for (const run of file.runs.filter((candidate) => matches(candidate, query))) {
+    for (const run of file.runs.filter(
+      (candidate) => isIn(environments, candidate) && matches(candidate, query),
+    )) {
       const summary = summarise(run, trajectoryOf(run, settings.toolKinds));
       if ((intent ?? summary.intent) === summary.intent)
         tallyRun(tally, summary, probabilityOf(run.id, summary));
@@ -104,18 +93,9 @@ export function analyze(
   return { report: reportOf(tallyUnder(policy), { agent, bins, binning, intent, waitingLabels }), policy };
 }
 
-function unmarkedStopsOf(runs: readonly StoredRun[]): UnmarkedStops {
-  const times = runs.filter((run) => wasCutShort(run) && isUnstamped(run)).map(({ at }) => at);
-  const labelled = runs.filter((run) => !wasCutShort(run) && independentVerdict(run.labels) !== null);
-  return { times, labelledShare: labelled.length / Math.max(1, runs.length - times.length) };
-}
-
-function matches({ version, environment = DEFAULT_ENVIRONMENT, at }: StoredRun, query: ReportQuery): boolean {
+function matches({ version, at }: StoredRun, query: ReportQuery): boolean {
   return (
     (query.version ?? version) === version &&
-    (query.environment === undefined
-      ? environment !== TEST_ENVIRONMENT
-      : environment === query.environment) &&
     at >= (query.from ?? at) &&
     (query.to === undefined || at < query.to)
   );

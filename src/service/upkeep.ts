@@ -1,17 +1,20 @@
-// Work that follows ingest but stays off its path: summaries of changed runs, and fits as labels
-// grow. Nothing depends on it for being right: a report summarises whatever it finds stale.
+// Work that follows ingest but stays off its path: summaries of changed runs, and fits as they fall
+// due. Nothing depends on it for being right: a report summarises whatever it finds stale.
 
 import { setTimeout as sleep } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
 import { Problem } from '../contract/problem.js';
 import { isOutage } from '../store/drivers/outage.js';
 import { eraseRuns } from '../store/maintenance/erase.js';
 import { listAgentsWithRuns } from '../store/queries/agents.js';
+import type { Position } from '../store/queries/run-pages.js';
 import { isDue, noteActivity } from './backlog.js';
-import { refitGrown, refitOutdated } from './policies/refit.js';
+import { refitDue } from './policies/refit.js';
 import type { Service } from './service.js';
 import { describeError } from './telemetry/log.js';
 
 const TICK_MS = 250;
+const MOST_AGENTS = 10_000;
 
 /** Catches what a crash, an outage or an upgrade left undone, and applies retention. */
 const SWEEP_EVERY_MS = 60 * 60_000;
@@ -35,35 +38,55 @@ export async function keepUp(
       log.warn({ error: describeError(error) }, 'upkeep failed');
   }
 
-  /** Yields after each fit, so that an agent with many versions keeps no other waiting. */
+  /** Each step is one turn: a fit, or a page of summaries. */
   async function* catchUp(agent: string): AsyncGenerator<void> {
     try {
       // Loaded before anyone asks, so that there is a last known policy in an outage.
       await service.policies.current(agent);
-      yield* refitGrown(service, agent);
-      yield* refitOutdated(service, agent);
+      yield* refitDue(service, agent);
     } catch (error) {
       noteFailure(error);
     }
-    await service.jobs.run('summariseChanged', { agent }).catch(noteFailure);
+    let after: Position | undefined;
+    do {
+      after = (await service.jobs.run('summariseChanged', { agent, after }).catch(noteFailure)) ?? undefined;
+      yield;
+      // A fit that has fallen due matters more, and the next pass takes up the summaries.
+    } while (after && !isWaiting(agent));
   }
 
-  const underWay = new Map<string, AsyncGenerator<void>>();
-  while (!signal.aborted) {
-    if (performance.now() >= nextSweep) {
+  const isWaiting = (agent: string): boolean => {
+    const activity = backlog.get(agent);
+    return activity !== undefined && isDue(activity, performance.now());
+  };
+  const rest = (): Promise<void> => sleep(TICK_MS, undefined, { signal }).catch(() => {});
+
+  /** The agent that has waited longest since its last turn goes next, so one that never had a turn waits for one at most. */
+  async function takeTurns(): Promise<void> {
+    const underWay = new Map<string, AsyncGenerator<void>>();
+    const lastTurn = new LRUCache<string, number>({ max: MOST_AGENTS });
+    while (!signal.aborted) {
+      for (const agent of backlog.keys()) {
+        if (underWay.has(agent) || !isWaiting(agent)) continue;
+        backlog.delete(agent);
+        underWay.set(agent, catchUp(agent));
+      }
+      const [next] = [...underWay].sort(([a], [b]) => (lastTurn.peek(a) ?? 0) - (lastTurn.peek(b) ?? 0));
+      if (!next) await rest();
+      else if ((await next[1].next()).done) underWay.delete(next[0]);
+      if (next) lastTurn.set(next[0], performance.now());
+    }
+  }
+
+  async function keepSweeping(): Promise<void> {
+    for (; !signal.aborted; await rest()) {
+      if (performance.now() < nextSweep) continue;
       nextSweep = performance.now() + SWEEP_EVERY_MS;
       await sweep(service, retentionDays).catch(noteFailure);
     }
-    for (const [agent, activity] of backlog) {
-      if (underWay.has(agent) || !isDue(activity, performance.now())) continue;
-      backlog.delete(agent);
-      underWay.set(agent, catchUp(agent));
-    }
-    for (const [agent, turns] of underWay) {
-      if (signal.aborted || (await turns.next()).done) underWay.delete(agent);
-    }
-    if (underWay.size === 0) await sleep(TICK_MS, undefined, { signal }).catch(() => {});
   }
+
+  await Promise.all([takeTurns(), keepSweeping()]);
 }
 
 async function sweep({ database, backlog, log }: Service, retentionDays: number | undefined): Promise<void> {

@@ -17,8 +17,10 @@ import type { KeyScope } from '../contract/key.js';
 import type { Label } from '../contract/label.js';
 import type { Policy } from '../contract/policy.js';
 import type { PolicyRanges } from '../contract/rules/eligibility.js';
+import { DEFAULT_ENVIRONMENT } from '../contract/rules/environment.js';
 import type { RunFields } from '../contract/run.js';
 import type { Settings } from '../contract/settings.js';
+import type { OutOfFold } from '../fitting/fit.js';
 import type { RunSummary } from '../report/summary/summary.js';
 
 /** Compared byte by byte: quicker than a locale, and the same order on every server. */
@@ -57,13 +59,17 @@ export const runs = calibrant.table(
     version: name(),
     environment: name().notNull(),
     control: boolean().notNull(),
+    policy: bigint({ mode: 'number' }),
     eventCount: integer('event_count').notNull(),
     eventBytes: integer('event_bytes').notNull(),
     /** The highest event id that is a whole number, or -1. An event above it cannot be a resend. */
     topEventId: bigint('top_event_id', { mode: 'number' }).notNull(),
     /** The independent verdict on the run, from its labels. */
     correct: boolean(),
-    /** When that verdict last became usable or changed, which tells when the next fit is due. */
+    /** Its `Provenance`. Null until it has a label. */
+    trusted: boolean(),
+    judged: boolean(),
+    /** When the run arrived, or its verdict last changed or became trusted, which tells when the next fit is due. */
     labelledAt: time('labelled_at').notNull(),
     /** Goes up at every change, so that whatever was derived from the run can tell that it is stale. */
     generation: bigint('revision', { mode: 'number' }).notNull(),
@@ -115,12 +121,12 @@ export const policies = calibrant.table(
     agent: name().notNull(),
     number: integer().notNull(),
     version: name(),
+    environments: json().$type<string[]>().notNull().default([DEFAULT_ENVIRONMENT]),
     fittedAt: time('fitted_at').notNull(),
-    /** When its release's newest labelled run began, which orders releases whatever the order of their fits. */
+    /** When its release's newest run began, which orders releases whatever the order of their fits. */
     newestRunAt: time('newest_run_at'),
     body: json().$type<Policy>().notNull(),
-    /** For each run that the model trained on, the probability from a model that did not. */
-    outOfFold: json('out_of_fold').$type<[run: string, probability: number | null][]>().notNull(),
+    outOfFold: json('out_of_fold').$type<OutOfFold>().notNull(),
   },
   (policy) => [primaryKey({ columns: [policy.agent, policy.number] })],
 );

@@ -1,6 +1,5 @@
 import { Command } from 'commander';
 import { afterEach, expect, it, vi } from 'vitest';
-import { addServe } from '../../src/cli/commands/serve.js';
 
 afterEach(() => vi.unstubAllEnvs());
 

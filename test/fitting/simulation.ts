@@ -1,10 +1,14 @@
 // A simulated agent, whose true rates can be measured on as many fresh runs as a test likes.
+
 import { DEFAULT_SETTINGS } from '../../src/contract/defaults.js';
 import type { Policy } from '../../src/contract/policy.js';
 import type { LabelledRun } from '../../src/contract/run.js';
 import type { Settings } from '../../src/contract/settings.js';
+import { modelOf, predictorFor } from '../../src/decision/model.js';
 import { exampleOf } from '../../src/fitting/example.js';
-import { type Fit, fitPolicy } from '../../src/fitting/fit.js';
+import type { Fit } from '../../src/fitting/fit.js';
+import { fitRuns } from '../../src/fitting/in-memory.js';
+import { asLearned, scorerOf } from '../../src/fitting/scorer.js';
 import { trajectoryOf } from '../../src/scoring/trajectory.js';
 import { binomialCdf } from '../../src/statistics/bounds/binomial.js';
 import { sigmoid } from '../../src/statistics/models/predictor.js';
@@ -59,15 +63,16 @@ export function simulatedAgent(seed: number): Agent {
 type FitOptions = { previous?: Policy | null; version?: string } & Partial<Settings>;
 
 export function fitOf(runs: Iterable<LabelledRun>, { previous, version, ...settings }: FitOptions = {}): Fit {
-  return fitPolicy({
-    agent: 'sim',
-    number: (previous?.policy ?? 0) + 1,
-    version: version ?? null,
-    settings: { ...DEFAULT_SETTINGS, ...settings },
-    now: '2027-01-01T00:00:00.000Z',
-    runs: [...runs].map((run) => ({ version, ...run })),
-    previous: previous ?? null,
-  });
+  return fitRuns(
+    [...runs].map((run) => ({ version, ...run })),
+    {
+      agent: 'sim',
+      version: version ?? null,
+      settings: { ...DEFAULT_SETTINGS, ...settings },
+      now: '2027-01-01T00:00:00.000Z',
+      previous,
+    },
+  );
 }
 
 export function policyOf(runs: Iterable<LabelledRun>, options?: FitOptions): Policy {
@@ -75,7 +80,8 @@ export function policyOf(runs: Iterable<LabelledRun>, options?: FitOptions): Pol
 }
 
 export function ungatedExample(run: LabelledRun) {
-  return exampleOf(run, trajectoryOf(run, {}, { stepFeatures: true }), true);
+  const scope = { version: null, environments: ['production'], served: { latest: 0, gated: [] } };
+  return exampleOf(run, trajectoryOf(run, {}, { stepFeatures: true }), scope);
 }
 
 export function shareOf<Item>(items: readonly Item[], holds: (item: Item) => boolean): number {
@@ -90,4 +96,9 @@ export function correctOnes(runs: readonly LabelledRun[]): LabelledRun[] {
 export function brokenTooOften(rates: readonly number[], bound: number, risk: number): boolean {
   const broken = rates.filter((rate) => rate > bound).length;
   return binomialCdf(broken - 1, rates.length, risk) > 0.99;
+}
+
+/** The number that a policy's gate compares with its threshold, for each example. */
+export function servedScores(policy, name, examples) {
+  return examples.map(scorerOf(name, asLearned(predictorFor(modelOf(policy), name))).scoreOf);
 }

@@ -1,5 +1,4 @@
 import { expect, it } from 'vitest';
-import { inWindow } from '../../src/fitting/window.js';
 
 const runsOf = (count, length) => Array.from({ length: count }, (_, id) => ({ id, events: { length } }));
 

@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { policySchema } from '../../src/contract/policy.js';
 import { openApiOf } from '../../src/http/openapi.js';
 import { ROUTES } from '../../src/http/routes.js';
 import { calibrant } from '../support/command.js';
@@ -13,11 +14,21 @@ import { breaksOf, flagsOf } from './surface.mjs';
 
 const read = (...path) => readFileSync(join('test/released', ...path), 'utf8');
 
+/** What has changed on purpose since the release. The changelog has a step for each one that the docs showed. */
+const CHANGED = [
+  /parameters\[query scorer\]/,
+  /properties\/defaultRecovery\//,
+  // What one fit hands to the next is the service's own affair.
+  /properties\/lineage\/(properties\/(gatedFrom|pooledFrom)|required\[\] = gatedFrom)/,
+  /properties\/certifiedOn\/(properties\/at|required\[\] = at)/,
+];
+
 describe('a program written against a release keeps working', () => {
   const released = () => JSON.parse(read('openapi.json'));
 
   it('finds every route, field and type of the API', () => {
-    expect(breaksOf(released(), JSON.parse(JSON.stringify(openApiOf(ROUTES))))).toEqual([]);
+    const breaks = breaksOf(released(), JSON.parse(JSON.stringify(openApiOf(ROUTES))));
+    expect(breaks.filter((fact) => !CHANGED.some((change) => change.test(fact)))).toEqual([]);
   });
 
   it.each([
@@ -81,8 +92,11 @@ describe.each(readdirSync('test/released').filter((entry) => entry.startsWith('s
       expect(parseNdjson((await api.send('GET', agentPath('kept', 'export'))).text)).toEqual(
         parseNdjson(read(folder, 'export.ndjson')),
       );
-      for (const [view, answer] of Object.entries(answers))
+      // It never set `defaultRecovery`, so it gets today's default.
+      const expected = { ...answers, settings: { ...answers.settings, defaultRecovery: null } };
+      for (const [view, answer] of Object.entries(expected))
         expect(await api.get(agentPath('kept', view))).toMatchObject(answer);
+      expect(policySchema.safeParse(await api.get(agentPath('kept', 'policies/1'))).error).toBeUndefined();
       expect((await api.get(agentPath('kept', 'thresholds'))).gates.recovery.status).toBe('certified');
       // A model from an earlier scorer is fitted anew in the background.
       await expect

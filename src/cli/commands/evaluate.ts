@@ -32,7 +32,7 @@ export function defineEvaluate(command: Command): void {
     const settings = settingsOf(flags.set);
     const { agent, runs } = await readAgentRuns(await findInputs(paths), flags, settings);
     const chosen = runs.filter(({ version }) => version === (flags.version ?? version));
-    const evaluation = evaluate(labelledRuns(chosen), {
+    const evaluation = evaluate(labelledRuns(chosen, settings), {
       agent,
       settings,
       folds: flags.folds,

@@ -2,6 +2,7 @@ import type { Evaluation, GateFigures } from '../../evaluation/evaluate.js';
 import type { Ranker, StopRule } from '../../evaluation/replay.js';
 import { CHOOSING_TITLE, choosingTable } from '../../report/present/answers.js';
 import { counted, decimal, NO_FIGURE, percent, whole } from '../../report/present/format.js';
+import type { Table } from '../../report/present/tables.js';
 import { tableOf } from '../../report/present/tables.js';
 import { paragraph, section, tableLines } from './text.js';
 
@@ -58,6 +59,7 @@ export function renderEvaluation(evaluation: Evaluation): string {
       tableLines(scores),
     ),
     ...section('Recovery would have fired on', tableLines(tableOf(rowsOf(evaluation.recovery), gateColumns))),
+    ...section('With few labels, recovery would have fired on', tableLines(learningTable(evaluation))),
     ...section('Stopping would have cut short', tableLines(stops)),
     ...section(
       `${CHOOSING_TITLE} (the share answered correctly)`,
@@ -67,6 +69,17 @@ export function renderEvaluation(evaluation: Evaluation): string {
     '',
     ...paragraph('Where a fold had too few runs to certify a gate, its default was replayed.'),
   ].join('\n');
+}
+
+function learningTable({ learning, folds }: Evaluation): Table {
+  return tableOf(learning, {
+    labels: ({ labels }) => whole(labels),
+    certified: ({ certifiedFolds }) => `${certifiedFolds} of ${folds}`,
+    'correct runs': ({ served }) => finePercent(served.disturbed),
+    'wrong runs': ({ served }) => finePercent(served.caught),
+    'step cap: correct': ({ stepCap }) => finePercent(stepCap?.disturbed ?? null),
+    'step cap: wrong': ({ stepCap }) => finePercent(stepCap?.caught ?? null),
+  });
 }
 
 function costLines(cost: Evaluation['cost']): string[] {

@@ -10,6 +10,7 @@ import {
 } from '../../report/present/answers.js';
 import { counted } from '../../report/present/format.js';
 import { attemptsText, savingText } from '../../report/present/guarantees.js';
+import { nextSteps } from '../../report/present/next-steps.js';
 import {
   countsNote,
   evidenceNotes,
@@ -87,10 +88,13 @@ export function renderReport(report: Report, thresholds = servedLines(report)): 
 function servedLines(report: Report): string[] {
   if (report.runs === 0) return [];
   const gates = [...Object.values(servedGates(report)), attemptsText(report.served)];
-  return section(
-    'What it is served',
-    gateLines(gates, [...savingText(report.served), ...releaseNotes(report)]),
-  );
+  return [
+    ...section(
+      'What it is served',
+      gateLines(gates, [...savingText(report.served), ...releaseNotes(report)]),
+    ),
+    ...section('For a better gate', notes(nextSteps(report.served))),
+  ];
 }
 
 function findingLines(report: Report): string[] {

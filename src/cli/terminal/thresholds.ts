@@ -9,6 +9,7 @@ import {
   savingText,
   stopText,
 } from '../../report/present/guarantees.js';
+import { nextSteps } from '../../report/present/next-steps.js';
 import { paragraph } from './text.js';
 
 /** Each gate as a rule that the agent can follow, with what it promises or still needs. */
@@ -29,6 +30,7 @@ export function renderThresholds(thresholds: Thresholds, askedIntent?: string): 
         ]
       : []),
     `Run ${percent(controlShare)} of tasks as control runs, so that the gates can still be measured.`,
+    ...(score === recommended ? nextSteps(thresholds) : []),
   ];
   return [
     ...paragraph(

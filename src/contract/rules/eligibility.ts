@@ -19,7 +19,7 @@ export function isUnstamped({ policy, control }: Obedience): boolean {
 }
 
 /** Stretches of policy numbers, each as its first and last. */
-export type PolicyRanges = NonNullable<Lineage['gatedPolicies']>;
+export type PolicyRanges = Lineage['gatedPolicies'];
 
 /** The newest policy that was served, and which of them had gates. This is recorded as they are served. */
 export type ServedPolicies = { latest: number; gated: PolicyRanges };
@@ -35,10 +35,12 @@ export function isUngated(run: Obedience, { latest, gated }: ServedPolicies): bo
   return policy <= latest && !gated.some(([first, last]) => first <= policy && policy <= last);
 }
 
-/** As far as this policy knows. Older ones recorded only the first that had gates. */
+/** As far as this policy knows. */
 export function servedUpTo({ policy, lineage, settings }: Policy): ServedPolicies {
-  const { gatedFrom, gatedPolicies = gatedFrom === null ? [] : [[gatedFrom, policy]] } = lineage;
-  return { latest: policy, gated: withPolicies(gatedPolicies, settings.defaultStop > 0 ? [policy] : []) };
+  return {
+    latest: policy,
+    gated: withPolicies(lineage.gatedPolicies, settings.defaultStop > 0 ? [policy] : []),
+  };
 }
 
 export function withPolicies(ranges: PolicyRanges, numbers: readonly number[]): PolicyRanges {

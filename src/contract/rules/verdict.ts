@@ -52,3 +52,11 @@ export function independentVerdict(labels: readonly Label[], event?: string): bo
 export function verdictBy(labels: readonly Label[], source: LabelSource): boolean | null {
   return verdictOf(labels.filter((label) => label.source === source))?.correct ?? null;
 }
+
+/** `trusted`: a source that is more trusted than a judge gave the verdict. `judged`: what a judge said, if one did. */
+export type Provenance = { trusted: boolean; judged: boolean | null };
+
+export function provenanceOf(labels: readonly Label[]): Provenance {
+  const source = verdictOf(labels)?.source ?? 'self';
+  return { trusted: source !== 'judge' && source !== 'self', judged: verdictBy(labels, 'judge') };
+}

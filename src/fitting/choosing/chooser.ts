@@ -48,7 +48,7 @@ export function learnChooser(examples: readonly Example[], probability: Learned 
   const series = repeatedTasks(examples.filter(({ sketch }) => sketch));
   if (!probability || series.length < FEWEST_TASKS || !hasEnoughLabels(series.flat())) return null;
   const chanceOf = (example: Example): number =>
-    scoreOf(probability.blindTo(example) ?? probability.predictor, example.final);
+    scoreOf(probability.blindTo(example.task) ?? probability.predictor, example.final);
   const firsts = series.flatMap(([first]) =>
     first ? { correct: first.correct, chance: chanceOf(first) } : [],
   );

@@ -2,13 +2,14 @@
 
 import { mean, sum } from 'simple-statistics';
 import type { Gate } from '../../contract/policy.js';
+import { basisOf, tooFewRuns } from '../certify.js';
 import type { Example } from '../example.js';
-import { basisOf, tooFewRuns } from '../gates/certify.js';
-import type { GateScorer } from '../gates/gate-score.js';
-import { isRightFor } from '../sample.js';
+import { isRight } from '../example.js';
+import { ENOUGH_TO_PRICE } from '../sample.js';
+import type { Scorer } from '../scorer.js';
 import { cheapestCuts, savedBy, savedUnseen } from './cheapest.js';
 import type { RecoveryEffect } from './recovery.js';
-import { firstWrongOf, yieldByScore } from './recovery.js';
+import { yieldByScore } from './recovery.js';
 
 /** A recovery gate that was chosen by cost. */
 export type PricedGate = {
@@ -20,24 +21,24 @@ export type PricedGate = {
 export type Prices = { wrongAnswer: number; handOver: number | null; recovery: RecoveryEffect };
 
 /** With fewer labelled runs than this, the default is served. */
-export const FEWEST_TO_PRICE = 20;
+const FEWEST_TO_PRICE = 20;
 
-/** Only with this many wrong answers, or ten times as many runs, can the runs show that no gate pays. */
+/** Only with this many wrong answers, or `ENOUGH_TO_PRICE` runs, can the runs show that no gate pays. */
 const FEWEST_TO_REFUSE = 10;
 
 /** `limit` is the gate that keeps `maxAcceptedError`, where that is set. */
 export function priceAnswerGate(
-  scorer: GateScorer,
+  scorer: Scorer,
   examples: readonly Example[],
   prices: Prices,
   limit: Gate | undefined,
 ): PricedGate {
   const { wrongAnswer, handOver, recovery } = prices;
-  const acceptCost = (example: Example): number => wrongAnswer * firstWrongOf(example, recovery);
-  const yieldAt = yieldByScore(recovery, scorer.unseenScore);
+  const acceptCost = (example: Example): number => wrongAnswer * recovery.firstWrong(example);
+  const yieldAt = yieldByScore(recovery, scorer.scoreOf);
   const savings = examples
     .flatMap((example) => {
-      const score = scorer.unseenScore(example);
+      const score = scorer.scoreOf(example);
       if (score === null) return [];
       const accept = acceptCost(example);
       const gate = accept * yieldAt(score) - (wrongAnswer - accept) * recovery.spoils - recovery.cost;
@@ -66,9 +67,9 @@ export function priceAnswerGate(
     margin: Math.max(byRecovery, byHandOver) / 2,
     gateCanPay: byRecovery > 0,
   };
-  const wrong = savings.filter(({ example }) => !isRightFor('recovery', example));
+  const wrong = savings.filter(({ example }) => !isRight(example));
   const unseen = savedUnseen(savings, limits);
-  const isTelling = wrong.length >= FEWEST_TO_REFUSE || savings.length >= 10 * FEWEST_TO_REFUSE;
+  const isTelling = wrong.length >= FEWEST_TO_REFUSE || savings.length >= ENOUGH_TO_PRICE;
   const pays = limits.margin > 0 && (sum(unseen) > 0 || !isTelling);
   const cuts = pays ? cheapestCuts(savings, limits) : { threshold: floor, handOver: 0 };
   const saved = new Map(
@@ -78,7 +79,7 @@ export function priceAnswerGate(
 
   // Gated runs lack those that were stopped or handed over, so the others are the fairer sample.
   const ungated = examples.filter((example) => example.ungated);
-  const sample = ungated.length >= 10 * FEWEST_TO_REFUSE ? ungated : examples;
+  const sample = ungated.length >= ENOUGH_TO_PRICE ? ungated : examples;
   const meanCost = (answer: typeof acceptCost): number => mean(sample.map((run) => run.cost + answer(run)));
   const priced = {
     handOver: cuts.handOver,

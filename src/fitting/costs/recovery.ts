@@ -8,6 +8,8 @@ export type RecoveryEffect = {
   /** The share of wrong answers that it mends, and of right ones that it spoils. */
   yield: number;
   spoils: number;
+  /** The chance that a run's first answer was wrong. */
+  firstWrong(example: Example): number;
   /** Each recovered run with a draft: how surely that was wrong, and how much the run still counts. */
   trials: Trial[];
   /** Where these figures come from, in words. */
@@ -16,7 +18,7 @@ export type RecoveryEffect = {
 
 type Trial = { example: Example; wrong: number; weight: number };
 
-export const ASSUMED_YIELD = 0.5;
+const ASSUMED_YIELD = 0.5;
 
 /** The assumption counts for this many wrong answers, so a few unlucky recoveries do not end all trying. */
 const WORTH_OF_ASSUMPTION = 8;
@@ -29,11 +31,15 @@ const WRONG_IN_STRETCH = 30;
 
 /** `examples` are oldest first. A setting overrules a measurement. */
 export function recoveryEffectOf(examples: readonly Example[], settings: Settings): RecoveryEffect {
-  const trials = examples.flatMap((example, index) =>
-    example.recovery && example.firstWrong !== null
-      ? { example, wrong: example.firstWrong, weight: 0.5 ** ((examples.length - 1 - index) / HALF_LIFE) }
-      : [],
-  );
+  const guesses = guessDoubtful(examples);
+  const drafted = (run: Example): number | undefined =>
+    run.firstCorrect === null ? guesses.get(run) : Number(!run.firstCorrect);
+  const trials = examples.flatMap((example, index) => {
+    const wrong = example.recovery ? drafted(example) : undefined;
+    return wrong === undefined
+      ? []
+      : { example, wrong, weight: 0.5 ** ((examples.length - 1 - index) / HALF_LIFE) };
+  });
   const costs = examples.flatMap(({ recovery }) => recovery?.cost ?? []);
   // Until there is one to measure, a recovery is taken for a second go at the task.
   const cost = settings.recoveryCost ?? mean(costs.length > 0 ? costs : examples.map((run) => run.cost));
@@ -50,7 +56,17 @@ export function recoveryEffectOf(examples: readonly Example[], settings: Setting
   const measured =
     wrong >= WORTH_OF_ASSUMPTION ? `measured on ${wrong} wrong drafts` : 'assumed, until drafts show it';
   const description = `a recovery costs ${+cost.toPrecision(3)} (${costSource}) and mends ${percent(mends)} of wrong answers (${settings.recoveryYield === null ? measured : 'as set'})${spoiled >= 1 ? `, and spoils ${percent(spoils)} of right ones` : ''}`;
-  return { cost, yield: mends, spoils, trials: settings.recoveryYield === null ? trials : [], description };
+  // Without a draft, each wrong run stands for those that were mended too.
+  const firstWrong = (run: Example): number =>
+    drafted(run) ?? Number(!run.correct) / Math.max(0.1, 1 - mends);
+  return {
+    cost,
+    yield: mends,
+    spoils,
+    firstWrong,
+    trials: settings.recoveryYield === null ? trials : [],
+    description,
+  };
 }
 
 function yieldOf(trials: readonly Trial[], prior: number): number {
@@ -85,14 +101,6 @@ export function yieldByScore(
   return (score) => stretches.find(({ from }) => score >= from)?.yield ?? effect.yield;
 }
 
-/** The chance that a run's first answer was wrong. Without a draft, each wrong run stands for those that were mended too. */
-export function firstWrongOf({ firstWrong, correct }: Example, effect: RecoveryEffect): number {
-  return firstWrong ?? Number(!correct) / Math.max(0.1, 1 - effect.yield);
-}
-
-// When recovery changes an answer and the run is wrong, the draft was either wrong too, or right and
-// spoiled. Spoiled answers grow commoner with the score, and twice-wrong ones rarer, which tells them apart.
-
 /** Of the recovered runs in one band of scores: drafts known to be right or wrong, and those in doubt. */
 type Band = { right: number; wrong: number; doubtful: Example[]; spoiledChance: number };
 
@@ -103,22 +111,30 @@ const ROUNDS = 200;
 /** Before any data, recovery spoils 1 right answer in 20, and changes 1 wrong answer in 4 to another wrong one. */
 const PRIOR = { spoils: { count: 0.5, of: 10 }, changes: { count: 1, of: 4 } };
 
-/** Fills in `firstWrong` for the runs in doubt, by expectation-maximisation. */
-export function withDoubtsSettled(examples: readonly Example[]): Example[] {
+/**
+ * When recovery changes an answer and the run is wrong, the draft was either wrong too, or right and spoiled. Spoiled
+ * answers grow commoner with the score and twice-wrong ones rarer, so expectation-maximisation can tell them apart.
+ * It gives the chance that each such draft was wrong.
+ */
+function guessDoubtful(examples: readonly Example[]): Map<Example, number> {
   const scoreOf = ({ answer }: Example): number => answer.reported ?? answer.evidence ?? 0;
   const drafted = examples
-    .filter(({ recovery, firstWrong }) => recovery && (firstWrong !== null || recovery.changed))
+    .filter(({ recovery, firstCorrect }) => recovery && (firstCorrect !== null || recovery.changed))
     .sort((a, b) => scoreOf(a) - scoreOf(b));
   const size = Math.max(FEWEST_IN_BAND, Math.ceil(drafted.length / MOST_BANDS));
   const bands = (drafted.length > 0 ? chunk(drafted, size) : []).map((runs): Band => {
-    const those = (firstWrong: number | null): Example[] =>
-      runs.filter((run) => run.firstWrong === firstWrong);
-    return { right: those(0).length, wrong: those(1).length, doubtful: those(null), spoiledChance: 0.5 };
+    const those = (verdict: boolean | null): Example[] => runs.filter((run) => run.firstCorrect === verdict);
+    return {
+      right: those(true).length,
+      wrong: those(false).length,
+      doubtful: those(null),
+      spoiledChance: 0.5,
+    };
   });
   const changedToWrong = drafted.filter(({ recovery, correct }) => recovery?.changed && !correct);
-  const known = (firstWrong: number): number =>
-    changedToWrong.filter((run) => run.firstWrong === firstWrong).length;
-  const [knownSpoiled, knownChanged] = [known(0), known(1)];
+  const known = (verdict: boolean): number =>
+    changedToWrong.filter((run) => run.firstCorrect === verdict).length;
+  const [knownSpoiled, knownChanged] = [known(true), known(false)];
   const total = (count: (band: Band) => number): number => sum(bands.map(count));
 
   for (let round = 0; round < ROUNDS; round++) {
@@ -136,8 +152,7 @@ export function withDoubtsSettled(examples: readonly Example[]): Example[] {
       band.spoiledChance = (accuracy * spoils) / (accuracy * spoils + (1 - accuracy) * changes);
     }
   }
-  const settled = new Map(
+  return new Map(
     bands.flatMap(({ doubtful, spoiledChance }) => doubtful.map((run) => [run, 1 - spoiledChance])),
   );
-  return examples.map((run) => (settled.has(run) ? { ...run, firstWrong: settled.get(run) ?? null } : run));
 }

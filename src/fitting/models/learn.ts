@@ -5,17 +5,13 @@ import type { Predictor, Row } from '../../statistics/models/predictor.js';
 import { fitScale, type Scale } from '../../statistics/models/scales.js';
 import { unitHash } from '../../statistics/random.js';
 import type { Example } from '../example.js';
-import { isRightFor } from '../sample.js';
-import type { Holdout } from './holdout.js';
+import { isRight, since } from '../example.js';
+import { ENOUGH_RUNS } from '../windows.js';
 
 export type Learned = {
   predictor: Predictor;
-  /** The examples that `predictor` was fitted on. */
-  trainedOn: readonly Example[];
-  heldOut: ReadonlySet<string>;
-  weightOf: Holdout['weightOf'];
-  /** A predictor that never saw this example's task. Null when there was only one task to learn from. */
-  blindTo: (example: Example) => Predictor | null;
+  /** A predictor that never saw this task. Null when that was the only one to learn from. */
+  blindTo: (task: string) => Predictor | null;
 };
 
 export type FeatureRow = Row & { x: Features };
@@ -31,9 +27,25 @@ export type Lesson = Omit<Contest, 'candidates'> & {
 export const FEWEST_LABELS = { runs: 50, ofEachVerdict: 8 } as const;
 
 export function hasEnoughLabels(examples: readonly Example[]): boolean {
-  const correct = examples.filter((example) => example.correct && isRightFor('recovery', example)).length;
+  const correct = examples.filter((example) => example.correct && isRight(example)).length;
   const rarer = Math.min(correct, examples.length - correct);
   return examples.length >= FEWEST_LABELS.runs && rarer >= FEWEST_LABELS.ofEachVerdict;
+}
+
+/**
+ * What each run counts for in training. The release's own since the last drift count in full. Older ones, and those
+ * of other releases, count for `ENOUGH_RUNS` in all, less one for each of the first.
+ */
+export function trainingWeights(
+  examples: readonly Example[],
+  driftedAt: string | null,
+): Map<Example, number> {
+  const current = new Set(since(examples, driftedAt).filter(({ origin }) => origin === 'own'));
+  const worth = ENOUGH_RUNS - current.size;
+  const inEnvironment = examples.filter(({ origin }) => origin !== 'environment');
+  const used = [worth > 0 ? [] : [...current], inEnvironment].find(hasEnoughLabels) ?? examples;
+  const oldWeight = Math.min(1, Math.max(1, worth) / (used.length - current.size));
+  return new Map(used.map((example) => [example, current.has(example) ? 1 : oldWeight]));
 }
 
 /** Deals tasks into folds of even size. Tasks with a wrong run go first, so that each fold gets some. */
@@ -48,17 +60,15 @@ export function dealFolds(
   return new Map([...ranks].sort((a, b) => a[1] - b[1]).map(([task], i) => [task, i % folds]));
 }
 
-/** Blends the lesson's candidates on all examples but those held out, with folds grouped by task. */
-export function learn(examples: readonly Example[], holdout: Holdout, lesson: Lesson): Learned {
-  const trainedOn = examples.filter(({ task }) => !holdout.tasks.has(task));
+/** Blends the lesson's candidates with folds grouped by task. */
+export function learn(trainedOn: readonly Example[], lesson: Lesson): Learned {
   const foldOfTask = dealFolds(trainedOn, lesson.folds);
   const grouped = foldOfTask.size > 1;
   // Runs of one task say less than as many of different tasks, and a model must not trust them more.
   const worth = Math.max(0.25, Math.sqrt(foldOfTask.size / trainedOn.length));
   const rows = trainedOn.flatMap((example, i) => {
     const fold = grouped ? (foldOfTask.get(example.task) ?? 0) : i % lesson.folds;
-    const factor = worth * holdout.weightOf(example);
-    return lesson.rowsOf(example).map(({ x, y, weight }) => ({ x, y, weight: weight * factor, fold }));
+    return lesson.rowsOf(example).map(({ x, y, weight }) => ({ x, y, weight: weight * worth, fold }));
   });
   const folds = grouped ? Math.min(lesson.folds, foldOfTask.size) : lesson.folds;
   const scales = fitScales(
@@ -71,12 +81,12 @@ export function learn(examples: readonly Example[], holdout: Holdout, lesson: Le
   );
   const predictor = { ...blend.predictor, scales };
   const withoutFold = blend.withoutFold.map((each) => ({ ...each, scales }));
-  const blindTo = ({ task }: Example): Predictor | null => {
+  const blindTo = (task: string): Predictor | null => {
     const fold = foldOfTask.get(task);
     if (fold === undefined) return predictor;
     return grouped ? (withoutFold[fold] ?? null) : null;
   };
-  return { predictor, trainedOn, heldOut: holdout.tasks, weightOf: holdout.weightOf, blindTo };
+  return { predictor, blindTo };
 }
 
 // Which of an agent's named inputs a model reads, and where it finds them.
@@ -87,7 +97,7 @@ const FEWEST_ROWS = 8;
 /** The time of a fit grows with the square of its inputs, so it takes the commonest. */
 const MOST_INPUTS = 96;
 
-export function fitScales(rows: readonly Features[], sources: readonly InputSource[]): Scale[] {
+function fitScales(rows: readonly Features[], sources: readonly InputSource[]): Scale[] {
   const samples = new Map<string, number[]>();
   for (const { named } of rows) {
     for (const [name, value] of Object.entries(named ?? {})) {
@@ -104,7 +114,7 @@ export function fitScales(rows: readonly Features[], sources: readonly InputSour
 /** Among a row's values: every position, and those of the scaled inputs, which come last. */
 export type Positions = { all: number[]; named: number[] };
 
-export function positionsWith(scales: readonly Scale[]): Positions {
+function positionsWith(scales: readonly Scale[]): Positions {
   const all = Array.from({ length: FEATURE_NAMES.length + 2 * scales.length }, (_, position) => position);
   return { all, named: all.slice(FEATURE_NAMES.length) };
 }

@@ -1,28 +1,18 @@
 import { mean } from 'simple-statistics';
-import type { Settings } from '../../contract/settings.js';
-import type { GateName } from '../../decision/gates.js';
-import { boundOf, runsNeeded } from '../../decision/risks.js';
+import type { Bound } from '../../decision/risks.js';
+import { fewestToCertify } from '../../decision/risks.js';
 import { positionsOf } from '../../scoring/features/features.js';
 import { unpackStep } from '../../scoring/features/packed.js';
-import { fewestOfSameRank } from '../../statistics/bounds/thresholds.js';
 import { fitBag } from '../../statistics/models/bag-regression.js';
 import { fitLogistic } from '../../statistics/models/logistic.js';
 import { fitTrees } from '../../statistics/models/trees.js';
 import { unitHash } from '../../statistics/random.js';
-import { type Example, hasSteps } from '../example.js';
-import type { Eligible } from '../sample.js';
-import { holdOut, tasksThatCount } from './holdout.js';
+import type { Example } from '../example.js';
+import { tasksThatCount } from '../sample.js';
 import { type FeatureRow, hasEnoughLabels, type Learned, learn } from './learn.js';
 
-/**
- * The share of the eligible tasks that certifies the stop rule. It is large because more of them
- * let the rule use more of its allowance, which saves more than a better fit would.
- */
-const HELD_OUT_FOR_RULE = 0.7;
-
-const NEXT: GateName = { action: 'stop', score: 'next' };
-
-const MOST_ROWS = 4000;
+const MOST_RUNS = 5_000;
+const MOST_ROWS = 4_000;
 
 /** The power of a saving that a step counts for. Below 1, as a run can still be stopped a step later. */
 const WORTH_OF_SAVING = 0.65;
@@ -34,17 +24,13 @@ const TREES = { trees: 30, depth: 3, tries: 4, rate: 0.15, penalty: 10 };
  * cost that stopping there would save. The fitted odds are then the chance of success over the
  * expected saving, which is what a limited allowance of false stops should be spent by.
  */
-export function learnStopModel(
-  ungated: readonly Example[],
-  eligible: Eligible,
-  settings: Settings,
+export function learnStopRule(
+  unstopped: readonly Example[],
+  weights: ReadonlyMap<Example, number>,
+  bound: Bound,
 ): Learned | null {
-  const examples = ungated.filter(hasSteps);
-  const bound = boundOf(settings, 'stop');
-  const tasks = tasksThatCount(NEXT, eligible.stop, settings);
-  if (!hasEnoughLabels(examples) || tasks.length < runsNeeded(NEXT, settings)) return null;
-  const holdout = holdOut(tasks, fewestOfSameRank(Math.floor(HELD_OUT_FOR_RULE * tasks.length), bound));
-  const training = examples.filter(({ task }) => !holdout.tasks.has(task));
+  const training = unstopped.filter(({ steps }) => steps.length > 0).slice(-MOST_RUNS);
+  if (!hasEnoughLabels(training) || tasksThatCount(training, bound) < fewestToCertify(bound)) return null;
   const savings = training.flatMap(({ correct, costToCome }) => (correct ? [] : (costToCome[0] ?? 0)));
   if (!savings.some((saving) => saving > 0)) return null;
   const scale = {
@@ -53,7 +39,7 @@ export function learnStopModel(
     rowsEach: Math.max(2, Math.floor(MOST_ROWS / training.length)),
   };
   const main = positionsOf('reported', 'reportedLogOdds', 'hasReported', 'evidence', 'length');
-  return learn(examples, holdout, {
+  return learn(training, {
     // A run's own signals may be posted at any time, so no replay can tell which steps saw them.
     sources: ['intent', 'last', 'mean'],
     candidatesFor: ({ all, named }) => [
@@ -62,17 +48,17 @@ export function learnStopModel(
       { train: (rows) => fitTrees(rows, all, TREES), prior: 0.15 },
       { train: (rows) => fitBag(rows, 1), prior: 0.25 },
     ],
-    // Few correct runs are left to judge the candidates by, so the priors count for much.
+    // A run's steps are much alike, so they say less of the candidates than their number suggests.
     priorStrength: 150,
     folds: 3,
-    rowsOf: (example) => stepRows(example, scale),
+    rowsOf: (example) => stepRows(example, scale, weights.get(example) ?? 0),
   });
 }
 
 /** What is usual for a run, so that its rows weigh about 1 in all whatever the agent's units. */
 type Scale = { saving: number; steps: number; rowsEach: number };
 
-function stepRows(example: Example, scale: Scale): FeatureRow[] {
+function stepRows(example: Example, scale: Scale, weight: number): FeatureRow[] {
   const { correct, costToCome } = example;
   const count = Math.min(scale.rowsEach, costToCome.length);
   const stride = costToCome.length / count;
@@ -80,7 +66,11 @@ function stepRows(example: Example, scale: Scale): FeatureRow[] {
   const rows = Array.from({ length: count }, (_, i) => {
     const step = Math.floor((i + offset) * stride);
     const worth = correct ? 1 : ((costToCome[step] ?? 0) / scale.saving) ** WORTH_OF_SAVING;
-    return { x: unpackStep(example.steps, step), y: correct, weight: (worth * stride) / scale.steps };
+    return {
+      x: unpackStep(example.steps, step),
+      y: correct,
+      weight: (weight * worth * stride) / scale.steps,
+    };
   });
   return rows.filter((row) => row.weight > 0);
 }

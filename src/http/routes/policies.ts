@@ -1,12 +1,6 @@
 import type { Policy } from '../../contract/policy.js';
 import { Problem } from '../../contract/problem.js';
-import {
-  policiesQuery,
-  policyNumber,
-  policyQuery,
-  thresholdsQuery,
-  versionQuery,
-} from '../../contract/queries.js';
+import { policiesQuery, policyNumber, thresholdsQuery, versionQuery } from '../../contract/queries.js';
 import type { ScoreName } from '../../contract/vocabulary.js';
 import { thresholdsOf } from '../../decision/thresholds.js';
 import { listPolicies, storedPolicy } from '../../service/policies/policies.js';
@@ -54,10 +48,10 @@ export const policyRoutes: Route[] = [
     permission: 'pull',
     frequent: true,
     summary: 'The current policy, for a client that decides locally.',
-    query: policyQuery,
+    query: versionQuery,
     responses: { 200: ['The policy. An unknown agent gets policy 0.', json('Policy')], 304: UNCHANGED },
     handle: async ({ c, service, agent, query }) =>
-      taggedResponse(c, viewOf(await service.policies.current(agent, query.version, query.scorer), 'policy')),
+      taggedResponse(c, viewOf(await service.policies.current(agent, query.version), 'policy')),
   }),
   route({
     id: 'listPolicies',

@@ -2,7 +2,7 @@ import type { Policy } from '../../contract/policy.js';
 import type { ServedPolicies } from '../../contract/rules/eligibility.js';
 import { isUngated, servedUpTo, wasCutShort } from '../../contract/rules/eligibility.js';
 import type { ScoreName } from '../../contract/vocabulary.js';
-import { answerByScore, gatesFor } from '../../decision/decide.js';
+import { answerByScore } from '../../decision/decide.js';
 import { probabilityOf } from '../../decision/model.js';
 import type { RunSummary } from '../summary/summary.js';
 import { type CallsTally, startCalls, tallyCalls } from './calls.js';
@@ -71,8 +71,7 @@ export function tallyRun(tally: Tally, run: RunSummary, probability: number | nu
   if (!wasCutShort(run)) tallyJudge(tally.judge, run);
   if (!wasCutShort(run) && correct !== run.correct) tally.refuted++;
   const first = firstAnswerScores(tally.policy, run, probability);
-  const { settings } = tally.policy;
-  const byScore = answerByScore(gatesFor(tally.policy, run.intent), settings, first);
+  const byScore = answerByScore(tally.policy, run.intent, first);
   const fires = byScore.answer !== 'accept';
   const ungated = isUngated(run, tally.served);
   countOutcome(tally.all, correct);

@@ -48,7 +48,7 @@ export function scoreShift(facts: Facts): ReportFinding[] {
   const [was, is] = [before.count / before.n, newest.count / newest.n];
   const { low, high } = differenceInterval(newest, before, BEYOND_NOISE);
   // Scores that rise threaten only a bound on the answers that are accepted.
-  const shifted = low > 0 || (high < 0 && riskOf(gate).violation({ fires: false, wrong: true }));
+  const shifted = low > 0 || (high < 0 && riskOf(gate).violation({ fires: false, verdict: false }));
   if (!shifted || Math.abs(is - was) < SMALLEST_SHIFT) return [];
   return [
     {

@@ -1,14 +1,12 @@
 // What an audit says of a model judge, and what the lack of one leaves open.
 import type { ReportFinding } from '../../contract/report.js';
-import { auditsNeeded } from '../../fitting/audit.js';
 import { counted, percent, range, whole } from '../present/format.js';
 import { BEYOND_NOISE, ENOUGH_RUNS, type Facts } from './rule.js';
 
-export function unauditedJudge({ figures: { judge }, tally, policy }: Facts): ReportFinding[] {
+export function unauditedJudge({ figures: { judge }, policy }: Facts): ReportFinding[] {
   if (!judge || policy.judgeRefuted || judge.judged - judge.audited < ENOUGH_RUNS) return [];
   const { judged, audited } = judge;
-  const correct = tally.judge.passed.checked.count + tally.judge.failed.checked.count;
-  const needed = auditsNeeded(policy.settings, { labelled: audited, correct });
+  const needed = policy.outlook?.audit.labels ?? 0;
   if (needed === 0) return [];
   return [
     {

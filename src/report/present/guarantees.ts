@@ -27,28 +27,33 @@ function promiseOf({ bounds, maxRate, guaranteeLevel, runs }: Guarantee): string
 
 /** What a gate promises and catches, or why it promises nothing and what that would take. */
 export function guaranteeText(gate: Guarantee, needs = ''): string {
-  const { status, caught, costSaved, runs, needed, reason, fromVersion } = gate;
+  const { status, caught, costSaved, runs, needed, reason, fromVersion, fromEnvironment } = gate;
   const parts: string[] = [];
   const fitted = status === 'certified' || status === 'estimated';
   if (status === 'inherited' || fromVersion !== undefined) {
     const release = fromVersion ? `version ${named(fromVersion)}` : 'an earlier version';
-    parts.push(`${status === 'inherited' ? 'Certified' : 'Chosen'} on ${release}, and not yet on this one`);
+    const source = fromEnvironment === undefined ? release : `environment ${named(fromEnvironment)}`;
+    parts.push(`${status === 'inherited' ? 'Certified' : 'Chosen'} on ${source}, and not yet on this one`);
   }
   if (fitted) parts.push(...promiseOf(gate));
   const saves = costSaved ? `, and saves ${percent(costSaved)} of all cost` : '';
-  if (fitted && typeof caught === 'number') parts.push(`It catches ${percent(caught)} of wrong runs${saves}`);
+  if (status !== 'inherited' && typeof caught === 'number')
+    parts.push(`It catches ${percent(caught)} of wrong runs${saves}`);
   if (gate.basis === 'judge')
     parts.push("It takes a model judge's labels at their word: audit a sample of them");
   if (reason) parts.push(reason);
   // Where no run has the score, more of the same would not help.
-  if (needed && runs !== 0) parts.push(`It takes ${counted(needed, 'more correct run')}${needs} to certify`);
+  if (needed && runs !== 0)
+    parts.push(`It takes a correct run${needs} of ${counted(needed, 'more task')} to certify`);
   return parts.map(sentence).join(' ');
 }
 
 /** A gate that never fires keeps any promise, which is not worth stating. */
 function promiseAt(threshold: number, gate: Guarantee, needs?: string): string {
   const idle =
-    threshold <= 0 && gate.status === 'certified' && !riskOf(gate).violation({ fires: false, wrong: true });
+    threshold <= 0 &&
+    gate.status === 'certified' &&
+    !riskOf(gate).violation({ fires: false, verdict: false });
   if (!idle) return guaranteeText(gate, needs);
   return sentence(gate.reason ?? 'too many correct runs score 0 for any threshold to keep the guarantee');
 }

@@ -1,5 +1,5 @@
 import { randomInt } from 'node:crypto';
-import { independentVerdict } from '../../contract/rules/verdict.js';
+import { independentVerdict, provenanceOf } from '../../contract/rules/verdict.js';
 import type { Item } from '../../formats/items.js';
 import type { Database, Queries } from '../../store/database.js';
 import {
@@ -138,6 +138,7 @@ function changeOf(
     pending,
     outcomes,
     correct,
+    provenance: pending.newLabels > 0 ? provenanceOf(pending.labels) : null,
     topEventId,
     appends,
     previousGeneration,

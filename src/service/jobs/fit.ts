@@ -1,19 +1,33 @@
+// Reads a release's runs from the database, fits its next policy, and saves that.
 import { DEFAULT_SETTINGS } from '../../contract/defaults.js';
 import type { Policy } from '../../contract/policy.js';
 import { Problem } from '../../contract/problem.js';
+import type { ServedPolicies } from '../../contract/rules/eligibility.js';
+import { environmentsOf, isIn } from '../../contract/rules/environment.js';
 import { independentVerdict } from '../../contract/rules/verdict.js';
-import { comparedTasksOf } from '../../fitting/choosing/series.js';
-import { type Fitting, finishFit, readRun, startFit, trajectoryFor } from '../../fitting/fit.js';
-import { ENOUGH_OWN_RUNS, MOST_RUNS, openWindow, POOL, withPool } from '../../fitting/window.js';
+import { auditOf, refutes } from '../../fitting/audit.js';
+import { newestTime } from '../../fitting/example.js';
+import type { Fitting } from '../../fitting/fit.js';
+import { finishFit, readLabelled, readUnlabelled, startFit, trajectoryFor } from '../../fitting/fit.js';
+import type { Window } from '../../fitting/windows.js';
+import { LARGEST_WINDOW, oldestFirst, openWindow, runsToRead } from '../../fitting/windows.js';
+import type { RunSummary } from '../../report/summary/summary.js';
 import type { Database } from '../../store/database.js';
-import { readGatedPolicies, readOwnSettings, readUnmarkedStops } from '../../store/queries/agents.js';
-import { readLatestHeads, readOutOfFold, savePolicy } from '../../store/queries/policies.js';
-import { type RunRow, walkRuns } from '../../store/queries/run-pages.js';
+import {
+  groupRuns,
+  readGatedPolicies,
+  readOwnSettings,
+  readUnmarkedStops,
+} from '../../store/queries/agents.js';
+import { readLatestHeads, savePolicy } from '../../store/queries/policies.js';
+import type { RunFilter, RunRow } from '../../store/queries/run-pages.js';
+import { walkRuns } from '../../store/queries/run-pages.js';
 import type { RunRecord } from '../../store/queries/runs.js';
 import { readPolicyFor } from '../policies/current-policy.js';
 import { isFaultOfRun, readForScoring, replay } from './scoring.js';
+import { walkSummaries } from './summaries.js';
 
-/** Fits and saves one version's next policy, for the holder of the agent's lease. */
+/** For the holder of the agent's lease. */
 export async function fitRelease(
   database: Database,
   { agent, version, holder }: { agent: string; version: string | null; holder: string },
@@ -22,36 +36,98 @@ export async function fitRelease(
   const now = new Date().toISOString();
   const ownSettings = await readOwnSettings(queries, agent);
   const settings = { ...DEFAULT_SETTINGS, ...ownSettings };
+  const groups = await groupRuns(queries, agent);
+  const { main: environments, others } = environmentsOf(groups, settings.environment);
   const heads = await readLatestHeads(queries, agent);
-  const number = (heads[0]?.number ?? 0) + 1;
-  const previous = (await readPolicyFor(queries, agent, heads, version)) ?? null;
-  const gatedPolicies = await readGatedPolicies(queries, agent);
-  const unmarkedStops = await readUnmarkedStops(queries, agent, version, MOST_RUNS);
+  const served = { latest: heads[0]?.number ?? 0, gated: await readGatedPolicies(queries, agent) };
 
-  const own = await findWindow(database, agent, version);
-  const rows = withPool(own, own.length < ENOUGH_OWN_RUNS ? await findPool(database, agent) : []);
-  const input = { agent, number, version, settings, now, previous, gatedPolicies, unmarkedStops };
-  const fitting = startFit(input, comparedTasksOf(rows));
-  const ids = rows.map(({ id }) => id);
-  for await (const read of readForScoring(queries, agent, ids)) {
+  const origins = {
+    own: { environments, version },
+    release: { environments },
+    environment: { environments: others },
+  };
+  const windows = runsToRead<RunRow>();
+  let step = windows.next();
+  while (!step.done) {
+    const filter = { ...origins[step.value.origin], ...filterOf(step.value, served) };
+    step = windows.next(await findRuns(database, agent, filter, step.value));
+  }
+  const { labelled, unlabelled } = step.value;
+
+  const own = oldestFirst([...labelled, ...unlabelled]).filter(
+    (run) => run.version === version && isIn(environments, run),
+  );
+  const unmarkedStops = await readUnmarkedStops(
+    queries,
+    agent,
+    { environments, from: labelled[0]?.at ?? now },
+    LARGEST_WINDOW.runs,
+  );
+  const previous = (await readPolicyFor(queries, agent, heads, { version, environments })) ?? null;
+  const judgeRefuted = refutes(auditOf(groups));
+  const input = {
+    agent,
+    version,
+    environments,
+    served,
+    settings,
+    now,
+    previous,
+    judgeRefuted,
+    unmarkedStops,
+  };
+  const fitting = startFit(input, labelled);
+  for await (const read of readForScoring(
+    queries,
+    agent,
+    labelled.map(({ id }) => id),
+  )) {
     for (const record of Array.isArray(read) ? read : []) await learnFrom(fitting, record);
   }
-  const fitted = finishFit(fitting);
+  await observe(database, fitting, unlabelled);
 
-  const outOfFold = fitted.outOfFold ?? (await readOutOfFold(queries, agent, previous?.policy ?? 0));
+  const { policy, outOfFold } = finishFit(fitting);
   const row = {
     agent,
-    number,
+    number: policy.policy,
     version,
+    environments,
     fittedAt: now,
-    newestRunAt: own.at(-1)?.at,
-    body: fitted.policy,
+    newestRunAt: newestTime(own, now),
+    body: policy,
     outOfFold,
   };
   const outcome = await savePolicy(database, row, holder, ownSettings);
-  if (outcome === 'saved') return fitted.policy;
+  if (outcome === 'saved') return policy;
   if (outcome === 'outdated') return fitRelease(database, { agent, version, holder });
   throw new Problem(409, 'the agent was erased, or another fit took over, before this one finished');
+}
+
+function filterOf({ kind, until }: Window, served: ServedPolicies): RunFilter {
+  return {
+    withoutCutShort: true,
+    to: until && new Date(Date.parse(until) + 1).toISOString(),
+    labelled: kind !== 'unlabelled',
+    gating: kind === 'unlabelled' ? undefined : { served, gated: kind === 'gated' },
+    trusted: kind === 'trusted' || kind === 'judged' ? kind === 'trusted' : undefined,
+  };
+}
+
+/** Newest first. */
+async function findRuns(
+  database: Database,
+  agent: string,
+  filter: RunFilter,
+  window: Window,
+): Promise<RunRow[]> {
+  const rows: RunRow[] = [];
+  const admits = openWindow(window);
+  for await (const page of walkRuns(database, agent, filter, { order: 'newest' })) {
+    const admitted = page.filter(({ eventCount }) => admits(eventCount));
+    rows.push(...admitted);
+    if (admitted.length < page.length) break;
+  }
+  return rows;
 }
 
 /** A run that cannot be scored is passed over. The report counts it. */
@@ -59,30 +135,35 @@ async function learnFrom(fitting: Fitting, record: RunRecord): Promise<void> {
   try {
     const replayed = await replay(record, (fields) => trajectoryFor(fitting, fields));
     const correct = replayed && independentVerdict(replayed.run.labels);
-    if (replayed && correct !== null) readRun(fitting, { ...replayed.run, correct }, replayed.trajectory);
+    if (replayed && correct !== null)
+      readLabelled(fitting, { ...replayed.run, correct }, replayed.trajectory);
   } catch (error) {
     if (!isFaultOfRun(error)) throw error;
   }
 }
 
-/** The newest labelled runs that a fit may read, oldest first. */
-async function findWindow(database: Database, agent: string, version: string | null): Promise<RunRow[]> {
-  const rows: RunRow[] = [];
-  const admits = openWindow();
-  const filter = { version, labelled: true, withoutTests: true };
-  for await (const page of walkRuns(database, agent, filter, { order: 'newest' })) {
-    for (const row of page) {
-      if (!admits(row.eventCount)) return rows.reverse();
-      rows.push(row);
-    }
+/** Of an unlabelled run a fit needs no more than its summary holds, which spares scoring it again. */
+async function observe(database: Database, fitting: Fitting, rows: readonly RunRow[]): Promise<void> {
+  const summaries = new Map<string, RunSummary>();
+  const ids = rows.map(({ id }) => id);
+  for await (const { id, summary } of walkSummaries(
+    database,
+    fitting.input.agent,
+    { ids },
+    { order: 'id' },
+  )) {
+    if (!('unscored' in summary)) summaries.set(id, summary);
   }
-  return rows.reverse();
-}
-
-/** The agent's newest labelled runs of any release, newest first. */
-async function findPool(database: Database, agent: string): Promise<RunRow[]> {
-  const filter = { labelled: true, withoutTests: true };
-  for await (const page of walkRuns(database, agent, filter, { order: 'newest', pageSize: POOL.runs }))
-    return page;
-  return [];
+  for (const { id, task, at, environment } of rows) {
+    const summary = summaries.get(id);
+    if (!summary) continue;
+    const { intent, version, policy, control, reported, evidence, features, path, recovery } = summary;
+    const answer = recovery?.first ?? { reported, evidence: path ? evidence : null, features };
+    readUnlabelled(
+      fitting,
+      { id, task: task ?? id, at, environment, version, policy, control },
+      intent,
+      answer,
+    );
+  }
 }

@@ -8,6 +8,7 @@ import type { ListedRun, RunPage } from '../../contract/run-views.js';
 import { readTime } from '../../contract/time.js';
 import type { RunSummary } from '../../report/summary/summary.js';
 import type { Database } from '../../store/database.js';
+import { readEnvironments } from '../../store/queries/agents.js';
 import { readOutOfFold } from '../../store/queries/policies.js';
 import type { Position } from '../../store/queries/run-pages.js';
 import { fieldsOnly, streamRuns } from '../../store/queries/runs.js';
@@ -53,7 +54,8 @@ async function* candidates(
   const filter = {
     ...query,
     withoutCutShort: counted,
-    withoutTests: counted && query.environment === undefined,
+    environments:
+      counted && !query.environment ? (await readEnvironments(database.queries, agent)).main : undefined,
   };
   const sifts = [query.intent, query.minScore, query.maxScore].some((value) => value !== undefined);
   const walk = {

@@ -11,7 +11,7 @@ import { differenceOf } from '../../report/compare.js';
 import { policyForRecount, reportOf, startTally, tallyRun } from '../../report/report.js';
 import { DEFAULT_BINS } from '../../statistics/metrics/calibration.js';
 import type { Database } from '../../store/database.js';
-import { countWaitingLabels } from '../../store/queries/agents.js';
+import { countWaitingLabels, readEnvironments } from '../../store/queries/agents.js';
 import { readOutOfFold } from '../../store/queries/policies.js';
 import { heldOutProbability } from '../policies/held-out.js';
 import { walkSummaries } from './summaries.js';
@@ -81,9 +81,11 @@ async function tallyRuns(
     await readOutOfFold(database.queries, agent, policy.policy),
   );
   const tally = startTally(policy);
-  const withoutTests = filter.environment === undefined;
+  const environments = filter.environment
+    ? undefined
+    : (await readEnvironments(database.queries, agent)).main;
   const unscored: string[] = [];
-  const runs = walkSummaries(database, agent, { ...filter, withoutTests }, { order: 'id' });
+  const runs = walkSummaries(database, agent, { ...filter, environments }, { order: 'id' });
   for await (const { id, summary } of runs) {
     if ('unscored' in summary) unscored.push(id);
     else if (intent === undefined || summary.intent === intent)

@@ -3,6 +3,7 @@ import type { Settings } from '../../contract/settings.js';
 import { SUMMARY_REVISION, summarise } from '../../report/summary/summary.js';
 import { startTrajectory } from '../../scoring/trajectory.js';
 import type { Database } from '../../store/database.js';
+import type { Position } from '../../store/queries/run-pages.js';
 import { type RunFilter, type RunRow, type Walk, walkRuns } from '../../store/queries/run-pages.js';
 import type { MeasuredRun, RunKey, RunRecord } from '../../store/queries/runs.js';
 import {
@@ -16,7 +17,9 @@ import { isFaultOfRun, readForScoring, replay } from './scoring.js';
 
 type ToolKinds = Settings['toolKinds'];
 
-export type SummarisedRun = Omit<RunRow, 'task' | 'summarised' | 'summary'> & { summary: StoredSummary };
+export type SummarisedRun = Omit<RunRow, 'task' | 'environment' | 'summarised' | 'summary'> & {
+  summary: StoredSummary;
+};
 
 /** Runs with summaries that are never stale: one that is, is made anew and saved. */
 export async function* walkSummaries(
@@ -95,11 +98,24 @@ function unscored({ id, generation }: RunRecord | MeasuredRun): NewSummary[] {
   return [{ id, generation, summary: { unscored: true } }];
 }
 
-/** Summarises the runs that have changed, so that the next report need not. */
-export async function summariseChanged(database: Database, { agent }: { agent: string }): Promise<void> {
-  for await (const _run of walkSummaries(database, agent, { unsummarised: true }, { order: 'id' })) {
-    // Reading a summary is what brings it up to date.
+const RUNS_AT_A_TURN = 1_000;
+
+/** Summarises some of the runs that have changed, so that the next report need not. Gives the last one, unless it got to the end. */
+export async function summariseChanged(
+  database: Database,
+  { agent, after }: { agent: string; after: Position | undefined },
+): Promise<Position | undefined> {
+  let runs = 0;
+  // Reading a summary is what brings it up to date.
+  for await (const { id, at } of walkSummaries(
+    database,
+    agent,
+    { unsummarised: true },
+    { order: 'id', after },
+  )) {
+    if (++runs === RUNS_AT_A_TURN) return { id, at };
   }
+  return undefined;
 }
 
 function stampOf(toolKinds: ToolKinds): string {

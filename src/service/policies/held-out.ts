@@ -1,7 +1,8 @@
 import type { Policy } from '../../contract/policy.js';
 import { modelOf, probabilityOf } from '../../decision/model.js';
+import type { OutOfFold } from '../../fitting/fit.js';
 import type { RunSummary } from '../../report/summary/summary.js';
-import type { OutOfFold } from '../../store/queries/policies.js';
+import { fingerprint } from '../../scoring/calls/fingerprint.js';
 
 /** Gives each run's probability from a model that did not see it, so that no figure flatters the model. */
 export function heldOutProbability(
@@ -10,7 +11,7 @@ export function heldOutProbability(
 ): (id: string, summary: RunSummary) => number | null {
   const trainedOn = new Map(modelOf(policy) ? outOfFold : []);
   return (id, summary) => {
-    const heldOut = trainedOn.get(id);
+    const heldOut = trainedOn.get(fingerprint(id));
     return heldOut === undefined ? probabilityOf(policy, summary.features) : heldOut;
   };
 }

@@ -1,8 +1,7 @@
 import type { Policy } from '../../contract/policy.js';
 import { Problem } from '../../contract/problem.js';
 import { quoted } from '../../contract/text.js';
-import { defaultPolicy, forScorer, servedPolicy } from '../../decision/policy.js';
-import { SCORER_REVISION } from '../../scoring/revision.js';
+import { defaultPolicy, servedPolicy } from '../../decision/policy.js';
 import { announce } from '../../store/queries/notices.js';
 import { readPolicies, readPolicy } from '../../store/queries/policies.js';
 import type { Service } from '../service.js';
@@ -15,13 +14,13 @@ export async function storedPolicy({ database }: Service, agent: string, number:
   if (policy) return policy;
   throw new Problem(
     404,
-    `agent ${quoted(agent)} has no policy ${number}: its /policies lists those that it has`,
+    `agent ${quoted(agent)} has no policy ${number}: its /policies lists those that are kept`,
   );
 }
 
 /** A policy as it would be served today. */
 export async function numberedPolicy(service: Service, agent: string, number: number): Promise<Policy> {
-  const policy = forScorer(await storedPolicy(service, agent, number), SCORER_REVISION);
+  const policy = await storedPolicy(service, agent, number);
   return servedPolicy(policy, await readSettings(service.database.queries, agent), policy.version);
 }
 
@@ -31,11 +30,10 @@ export async function listPolicies(
   agent: string,
   { cursor, limit }: { cursor?: number | undefined; limit: number },
 ): Promise<{ policies: Omit<Policy, 'model'>[]; nextCursor: string | null }> {
-  const found = await readPolicies(database.queries, agent, { before: cursor, limit });
-  const oldest = found.at(-1)?.policy ?? 1;
+  const found = await readPolicies(database.queries, agent, { before: cursor, limit: limit + 1 });
   return {
-    policies: found.map(({ model: _, ...policy }) => policy),
-    nextCursor: oldest > 1 ? String(oldest) : null,
+    policies: found.slice(0, limit).map(({ model: _, ...policy }) => policy),
+    nextCursor: found.length > limit ? String(found[limit - 1]?.policy) : null,
   };
 }
 

@@ -1,82 +1,50 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isDeepStrictEqual } from 'node:util';
 import type { Policy } from '../../contract/policy.js';
 import { Problem } from '../../contract/problem.js';
-import type { Settings } from '../../contract/settings.js';
 import { GATE_NAMES, gateAt, inForce } from '../../decision/gates.js';
-import { COST_SETTINGS } from '../../fitting/history/carry-over.js';
-import { SCORER_REVISION } from '../../scoring/revision.js';
-import { countLabelled, type LabelCount, readNewestVersion } from '../../store/queries/agents.js';
 import { LEASE_SECONDS, releaseLease, renewLease, takeLease } from '../../store/queries/leases.js';
-import { readLatestHeads, readLatestPolicy, readPolicy } from '../../store/queries/policies.js';
+import { readLatestHeads, readPolicy } from '../../store/queries/policies.js';
 import { requireKnown } from '../agents.js';
 import type { Service } from '../service.js';
 import { describeError } from '../telemetry/log.js';
-import { readSettings } from './current-policy.js';
+import { readPolicyFor } from './current-policy.js';
+import { dueReleases, isOutdated, surveyOf } from './due.js';
 import { publish } from './policies.js';
 
 /** Waits for any fit under way, then fits on everything acknowledged so far. */
 export function fitNow(service: Service, agent: string, version?: string): Promise<Policy> {
   return underLease(service, agent, async (holder) =>
-    fitVersion(service, agent, version ?? (await readNewestVersion(service.database.queries, agent)), holder),
+    fitVersion(service, agent, version ?? (await surveyOf(service.database.queries, agent)).live, holder),
   );
 }
 
-/**
- * Fits each version whose labels have grown enough. Only counts decide that, never results.
- * It yields after each fit, so that the caller can give other agents a turn.
- */
-export async function* refitGrown(service: Service, agent: string): AsyncGenerator<void> {
+/** Fits the live release, unless its policy is up to date or there is none. */
+export async function refitIfOutdated(service: Service, agent: string): Promise<void> {
   const { queries } = service.database;
-  const [newest] = await readLatestHeads(queries, agent);
-  for (const { version } of (await countLabelled(queries, agent)).filter(hasGrown)) {
-    yield await refitIf(service, agent, version, (latest) => (latest?.policy ?? 0) <= (newest?.number ?? 0));
-  }
-}
-
-/** By a twentieth, and at least every 500 labels so that drift is seen in good time. */
-function hasGrown({ labelled, sinceFit }: LabelCount): boolean {
-  return sinceFit >= Math.max(1, Math.min(500, Math.floor(labelled / 20)));
-}
-
-/** The same for each version whose policy rests on other settings or another scorer than today's. */
-export async function* refitOutdated(service: Service, agent: string): AsyncGenerator<void> {
-  const { queries } = service.database;
-  const isDue = async (latest: Policy | undefined): Promise<boolean> =>
-    latest !== undefined && isOutdated(latest, await readSettings(queries, agent));
-  for (const { number, version } of (await readLatestHeads(queries, agent)).reverse()) {
-    if (await isDue(await readPolicy(queries, agent, number)))
-      yield await refitIf(service, agent, version, isDue);
-  }
-}
-
-const FITTED_ON = [
-  'maxNeedlessRecovery',
-  'maxAcceptedError',
-  'maxFalseStop',
-  'guaranteeLevel',
-  'minRetryYield',
-  'toolKinds',
-  ...COST_SETTINGS,
-] as const;
-
-function isOutdated(policy: Policy, settings: Settings): boolean {
-  const changed = FITTED_ON.some((name) => !isDeepStrictEqual(policy.settings[name] ?? null, settings[name]));
-  return changed || policy.scorer !== SCORER_REVISION;
-}
-
-/** Asks under the lease, since the fit that we waited for may have been the one that was due. */
-function refitIf(
-  service: Service,
-  agent: string,
-  version: string | null,
-  isStillDue: (latest: Policy | undefined) => boolean | Promise<boolean>,
-): Promise<void> {
-  return underLease(service, agent, async (holder) => {
-    const latest = await readLatestPolicy(service.database.queries, agent, version);
-    if (await isStillDue(latest)) await fitVersion(service, agent, version, holder);
+  if ((await readLatestHeads(queries, agent)).length === 0) return;
+  await underLease(service, agent, async (holder) => {
+    const survey = await surveyOf(queries, agent);
+    const { live: version, environments } = survey;
+    const policy = await readPolicyFor(queries, agent, await readLatestHeads(queries, agent), {
+      version,
+      environments,
+    });
+    if (policy && isOutdated(policy, survey)) await fitVersion(service, agent, version, holder);
   });
+}
+
+/** Fits each release that is due. It yields after each fit, so that the caller can give other agents a turn. */
+export async function* refitDue(service: Service, agent: string): AsyncGenerator<void> {
+  const { queries } = service.database;
+  const heads = await readLatestHeads(queries, agent);
+  for (const version of await dueReleases(queries, agent, heads)) {
+    yield await underLease(service, agent, async (holder) => {
+      // The fit that we waited for may have been the one that was due.
+      const latest = (await readLatestHeads(queries, agent)).find((head) => head.version === version);
+      if ((latest?.number ?? 0) <= (heads[0]?.number ?? 0)) await fitVersion(service, agent, version, holder);
+    });
+  }
 }
 
 const LEASE_POLL_MS = 100;
@@ -115,7 +83,9 @@ async function fitVersion(
   version: string | null,
   holder: string,
 ): Promise<Policy> {
-  const before = await readLatestPolicy(service.database.queries, agent, version);
+  const { queries } = service.database;
+  const head = (await readLatestHeads(queries, agent)).find((each) => each.version === version);
+  const before = head && (await readPolicy(queries, agent, head.number));
   const finish = service.metrics.startFit();
   let policy: Policy;
   try {
@@ -138,9 +108,11 @@ async function fitVersion(
 
 /** A gate that goes because its settings were changed is no news to whoever changed them. */
 function announceWithdrawals({ log, metrics }: Service, policy: Policy, before: Policy | undefined): void {
+  const sameSettings =
+    before && !isOutdated(before, { ...policy, judgeRefuted: before.judgeRefuted ?? false });
   for (const name of GATE_NAMES) {
     const [gate, old] = [gateAt(policy.gates, name), before && gateAt(before.gates, name)];
-    const lapsed = before && old && inForce(old) && !inForce(gate) && !isOutdated(before, policy.settings);
+    const lapsed = sameSettings && old && inForce(old) && !inForce(gate) && gate.needed !== undefined;
     if (!lapsed && (gate.status !== 'withdrawn' || old?.status === 'withdrawn')) continue;
     metrics.gatesWithdrawn.inc({ action: name.action });
     log.warn({ policy: policy.policy, ...name, reason: gate.reason }, 'a gate was withdrawn');

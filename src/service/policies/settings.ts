@@ -1,16 +1,19 @@
-import { DEFAULT_SETTINGS } from '../../contract/defaults.js';
+import { DEFAULT_SETTINGS, FITTED_SETTINGS } from '../../contract/defaults.js';
 import { Problem } from '../../contract/problem.js';
 import type { Settings } from '../../contract/settings.js';
 import { updateOwnSettings } from '../../store/queries/agents.js';
 import { readPolicy } from '../../store/queries/policies.js';
+import { noteActivity } from '../backlog.js';
 import type { Service } from '../service.js';
 import { publish } from './policies.js';
-import { refitOutdated } from './refit.js';
+import { refitIfOutdated } from './refit.js';
 import { patchSettings } from './settings-patch.js';
 
+const TAKE_A_FIT: readonly string[] = [...FITTED_SETTINGS, 'environment'];
+
 /**
- * Null resets a setting. Where a guarantee rests on one that changed, this waits for a new fit,
- * so that the next pull of the thresholds already honours it.
+ * Null resets a setting. Where a guarantee rests on one that changed, this waits for a new fit of
+ * the live release, so that the next pull of its thresholds already honours it. Others in use follow shortly.
  */
 export async function changeSettings(service: Service, agent: string, body: unknown): Promise<Settings> {
   const { pinnedPolicy } = patchSettings({}, body);
@@ -23,8 +26,9 @@ export async function changeSettings(service: Service, agent: string, body: unkn
 
   const own = await updateOwnSettings(service.database, agent, (settings) => patchSettings(settings, body));
   await publish(service, agent);
-  for await (const _fit of refitOutdated(service, agent)) {
-    // Each fit joins the queue anew, so other agents get their turns.
+  if (Object.keys(body as object).some((name) => TAKE_A_FIT.includes(name))) {
+    await refitIfOutdated(service, agent);
+    noteActivity(service.backlog, agent);
   }
   return { ...DEFAULT_SETTINGS, ...own };
 }

@@ -1,8 +1,9 @@
 import type { Queue, QueueSizes } from '../../contract/queues.js';
-import { auditsNeeded } from '../../fitting/audit.js';
-import { countQueued, countTrusted, drawQueued, hasJudge } from '../../store/queries/queues.js';
+import { recommendedOf } from '../../decision/gates.js';
+import { thresholdsOf } from '../../decision/thresholds.js';
+import { readEnvironments } from '../../store/queries/agents.js';
+import { countQueued, drawQueued, hasJudge } from '../../store/queries/queues.js';
 import { requireKnown } from '../agents.js';
-import { readSettings } from '../policies/current-policy.js';
 import type { Service } from '../service.js';
 
 /** A run's id, or nothing once the queue is empty. */
@@ -12,16 +13,18 @@ export async function drawFromQueue(
   queue: Queue,
 ): Promise<string | undefined> {
   await requireKnown(service, agent);
-  return drawQueued(service.database.queries, agent, queue);
+  const { queries } = service.database;
+  return drawQueued(queries, agent, (await readEnvironments(queries, agent)).main, queue);
 }
 
-export async function queueSizes({ database: { queries } }: Service, agent: string): Promise<QueueSizes> {
-  const waiting = await countQueued(queries, agent, 'waiting');
-  if (!(await hasJudge(queries, agent))) return { waiting, audit: 0, auditsNeeded: null };
-  const [audit, settings, trusted] = await Promise.all([
-    countQueued(queries, agent, 'audit'),
-    readSettings(queries, agent),
-    countTrusted(queries, agent),
-  ]);
-  return { waiting, audit, auditsNeeded: auditsNeeded(settings, trusted) };
+export async function queueSizes(
+  { database: { queries }, policies }: Service,
+  agent: string,
+): Promise<QueueSizes> {
+  const { main } = await readEnvironments(queries, agent);
+  const waiting = await countQueued(queries, agent, main, 'waiting');
+  const judged = await hasJudge(queries, agent);
+  const audit = judged ? await countQueued(queries, agent, main, 'audit') : 0;
+  const policy = await policies.current(agent);
+  return { waiting, audit, hasJudge: judged, thresholds: thresholdsOf(policy, recommendedOf(policy)) };
 }

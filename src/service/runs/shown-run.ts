@@ -1,10 +1,12 @@
 // A run as its page shows it.
+
 import type { Assessment } from '../../contract/assessment.js';
 import type { Policy } from '../../contract/policy.js';
 import type { RunDetail, ShownRun } from '../../contract/run-views.js';
 import { SCORE_NAMES } from '../../contract/vocabulary.js';
-import { answerByScore, gatesFor } from '../../decision/decide.js';
+import { answerByScore } from '../../decision/decide.js';
 import { modelOf } from '../../decision/model.js';
+import { fingerprint } from '../../scoring/calls/fingerprint.js';
 import { startRunState } from '../../scoring/run-state.js';
 import { listAttempts } from '../../store/queries/attempts.js';
 import { readOutOfFold } from '../../store/queries/policies.js';
@@ -18,7 +20,7 @@ export async function showRun(service: Service, agent: string, id: string): Prom
   const attempts = await listAttempts(queries, agent, run.task ?? id);
   const { intent } = startRunState(run, policy.settings.toolKinds);
   const outOfFold = modelOf(policy) ? await readOutOfFold(queries, agent, policy.policy) : [];
-  const heldOut = outOfFold.find(([trainedOn]) => trainedOn === id);
+  const heldOut = outOfFold.find(([trainedOn]) => trainedOn === fingerprint(id));
   const assessment = heldOut ? withProbability(run, policy, intent, heldOut[1]) : run.assessment;
   return { run: { ...run, assessment }, policy, intent, attempts, trainedOn: heldOut !== undefined };
 }
@@ -35,7 +37,7 @@ function withProbability(
 ): Assessment {
   const scores = { ...assessment.scores, probability };
   const usable = events.length > 0 ? scores : { ...scores, evidence: null };
-  const byScore = answerByScore(gatesFor(policy, intent), policy.settings, usable);
+  const byScore = answerByScore(policy, intent, usable);
   const scoreDecides = !assessment.control && SCORE_NAMES.some((name) => name === assessment.decidedBy);
   const { answer, score: decidedBy } = scoreDecides
     ? byScore

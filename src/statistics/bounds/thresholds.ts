@@ -1,5 +1,6 @@
 // Thresholds that keep a rate under a bound, with a stated confidence, whatever the scores' distribution.
-import { binomialCdf, fewestTrials, neymanPearsonRank } from './binomial.js';
+import { aurocOfSamples } from '../metrics/auroc.js';
+import { betaCdf, binomialCdf, fewestTrials } from './binomial.js';
 
 /** The rate may be above `maxRate` with a chance of at most 1 - `guaranteeLevel`. */
 export type RateBound = { maxRate: number; guaranteeLevel: number };
@@ -17,20 +18,90 @@ export function justUnder(score: number): number {
   return Math.max(0, Math.round((score - 1e-6) * 1e9) / 1e9);
 }
 
+/** One labelled run. A verdict of null is in doubt. */
+export type Case = { score: number; verdict: boolean | null };
+
 /**
- * The highest threshold that fires on at most `maxRate` of correct runs, at the guarantee's level,
- * given the scores of independent correct runs: the Neyman-Pearson order-statistic rule.
+ * The highest threshold that fires on at most `maxRate` of correct runs, at the guarantee's level, given
+ * independent cases. From labels alone, this is the Neyman-Pearson order-statistic rule (Tong, Feng and Li, 2018).
+ * The scores of `unlabelled` runs tighten it, unless they show that the labelled ones are no random sample.
  */
 export function neymanPearsonThreshold(
-  scores: readonly number[],
-  { maxRate, guaranteeLevel }: RateBound,
+  cases: readonly Case[],
+  bound: RateBound,
+  unlabelled: readonly number[] = [],
 ): number | null {
-  const rank = neymanPearsonRank(scores.length, maxRate, 1 - guaranteeLevel);
-  const score = Float64Array.from(scores).sort()[rank - 1];
-  return score === undefined ? null : justUnder(score);
+  // Runs in doubt are taken as right or as wrong, whichever gives the lower threshold.
+  if (cases.some(({ verdict }) => verdict === null)) {
+    const [asRight = null, asWrong = null] = [true, false].map((taken) =>
+      neymanPearsonThreshold(
+        cases.map(({ score, verdict }) => ({ score, verdict: verdict ?? taken })),
+        bound,
+        unlabelled,
+      ),
+    );
+    return asRight === null || asWrong === null ? null : Math.min(asRight, asWrong);
+  }
+  const fromLabels = highestThreshold(cases, [], bound);
+  if (fromLabels === null || unlabelled.length === 0) return fromLabels;
+  const fromAll = highestThreshold(cases, unlabelled, bound) ?? fromLabels;
+  const scores = cases.map(({ score }) => score);
+  return rankAlike(scores, unlabelled) ? fromAll : Math.min(fromAll, fromLabels);
 }
 
-export type Answer = { score: number; wrong: boolean };
+/** The runs on one side of a threshold. */
+type Side = { runs: number; labelled: number; correct: number };
+
+/** Tests thresholds from the lowest up and stops at the first that fails, which takes no more risk than one test. */
+function highestThreshold(
+  cases: readonly Case[],
+  unlabelled: readonly number[],
+  bound: RateBound,
+): number | null {
+  const runs: { score: number; verdict?: Case['verdict'] }[] = [
+    ...cases,
+    ...unlabelled.map((score) => ({ score })),
+  ];
+  // As in Clopper and Pearson's bound, each side has one run more, with the verdict that would be worst there.
+  const below = { runs: 1, labelled: 1, correct: 1 };
+  const above = {
+    runs: runs.length + 1,
+    labelled: cases.length + 1,
+    correct: cases.filter(({ verdict }) => verdict).length,
+  };
+  let highest: number | null = null;
+  for (const { score, verdict } of runs.sort((a, b) => a.score - b.score)) {
+    if (above.correct === 0 || chanceOfExcess(below, above, bound.maxRate) > 1 - bound.guaranteeLevel) break;
+    highest = justUnder(score);
+    below.runs++;
+    above.runs--;
+    if (verdict === undefined) continue;
+    below.labelled++;
+    above.labelled--;
+    below.correct += Number(verdict);
+    above.correct -= Number(verdict);
+  }
+  return highest;
+}
+
+/**
+ * The p-value for more than `maxRate` of correct runs lying below. A side's correct runs are its runs times its
+ * accuracy: a Gamma variable times a Beta one, which is taken for the Gamma of the same mean and variance.
+ * Where every run is labelled it is that Gamma exactly, and this is the exact binomial test.
+ */
+function chanceOfExcess(below: Side, above: Side, maxRate: number): number {
+  const shapeOf = ({ runs, labelled, correct }: Side): number =>
+    1 / (((1 + 1 / runs) * (1 + 1 / correct)) / (1 + 1 / labelled) - 1);
+  const scaleOf = (side: Side): number => (side.runs * side.correct) / side.labelled / shapeOf(side);
+  const odds = ((1 - maxRate) * scaleOf(below)) / (maxRate * scaleOf(above));
+  return betaCdf(odds / (1 + odds), shapeOf(above), shapeOf(below));
+}
+
+/** Whether neither sample ranks above the other beyond chance, by the Mann-Whitney test at 5%. */
+function rankAlike(a: readonly number[], b: readonly number[]): boolean {
+  const spread = Math.sqrt((a.length + b.length + 1) / (12 * a.length * b.length));
+  return Math.abs((aurocOfSamples(a, b) ?? 0.5) - 0.5) <= 1.96 * spread;
+}
 
 /**
  * The lowest threshold at which at most `maxRate` of accepted answers are wrong, at the guarantee's
@@ -38,7 +109,7 @@ export type Answer = { score: number; wrong: boolean };
  * of risk on and a failure loses it, so the whole sequence takes no more risk than one test. The
  * strictest accept too few answers to be sure of, so the allowance is dealt out over several.
  */
-export function learnThenTestThreshold(answers: readonly Answer[], bound: RateBound): number | null {
+export function learnThenTestThreshold(answers: readonly Case[], bound: RateBound): number | null {
   const proposes = (i: number): boolean => i % PROPOSER_EVERY === 0;
   const tested = answers.filter((_, i) => !proposes(i)).sort((a, b) => b.score - a.score);
   const proposals = answers.filter((_, i) => proposes(i)).map(({ score }) => justUnder(score));
@@ -48,7 +119,8 @@ export function learnThenTestThreshold(answers: readonly Answer[], bound: RateBo
   let [accepted, wrong, allowance] = [0, 0, 0];
   let lowest: number | null = null;
   for (const [i, threshold] of thresholds.entries()) {
-    for (; (tested[accepted]?.score ?? -1) >= threshold; accepted++) wrong += Number(tested[accepted]?.wrong);
+    for (; (tested[accepted]?.score ?? -1) >= threshold; accepted++)
+      wrong += Number(!tested[accepted]?.verdict);
     if (starts.includes(i)) allowance += (1 - bound.guaranteeLevel) / starts.length;
     if (threshold === thresholds[i + 1] || allowance === 0) continue;
     if (binomialCdf(wrong, accepted, bound.maxRate) <= allowance) lowest = threshold;
@@ -66,13 +138,4 @@ function startsOf(proposals: number, fewest: number): number[] {
   const starts = [first];
   for (let at = 2 * first; at < proposals / 2; at *= 2) starts.push(at);
   return starts;
-}
-
-/** The fewest runs that certify at the same rank as `runs` do. More would only lower the threshold. */
-export function fewestOfSameRank(runs: number, { maxRate, guaranteeLevel }: RateBound): number {
-  const rankOf = (count: number): number => neymanPearsonRank(count, maxRate, 1 - guaranteeLevel);
-  const rank = rankOf(runs);
-  let fewest = runs;
-  while (rank > 0 && rankOf(fewest - 1) === rank) fewest--;
-  return fewest;
 }

@@ -1,3 +1,5 @@
+import { mean, standardDeviation } from 'simple-statistics';
+import { addScaled } from './columns.js';
 import { baseLogOdds, constant, logOddsOf, mix, type Predictor, type Row, sigmoid } from './predictor.js';
 
 export type Candidate = {
@@ -18,7 +20,7 @@ export type FoldedRow = Row & { fold: number };
 export type Blend = {
   /** Fitted on every row. */
   predictor: Predictor;
-  /** For each fold, the same procedure fitted without that fold's rows. */
+  /** For each fold, the same procedure fitted without that fold's rows, and brought to the scale of `predictor`. */
   withoutFold: Predictor[];
 };
 
@@ -28,6 +30,10 @@ type Members = { base: number; predictors: Predictor[] };
 type Trial = { row: FoldedRow; base: number; moves: number[] };
 
 const SWEEPS = 8;
+const MOST_ROWS_TO_SCALE = 2_000;
+
+/** Log-odds that vary by less are a constant, but for rounding. */
+const LEAST_SPREAD = 1e-6;
 
 /** A share below this is not worth its bytes in the model. */
 const LEAST_SHARE = 0.02;
@@ -54,10 +60,26 @@ export function fitBlend(rows: readonly FoldedRow[], { candidates, priorStrength
     const shares = sharesOf(seen.flat(), priors, priorStrength * sigmoid(base) * sigmoid(-base));
     return mix([...predictors, constant(base)], [...shares, shares.reduce((rest, share) => rest - share, 1)]);
   };
-  return {
-    predictor: blend(trainAll(rows), trials),
-    withoutFold: byFold.map((members, fold) => blend(members, trials.toSpliced(fold, 1))),
-  };
+  const predictor = blend(trainAll(rows), trials);
+  const stride = Math.ceil(rows.length / MOST_ROWS_TO_SCALE);
+  const withoutFold = byFold.map((members, fold) => {
+    const seenByBoth = rows.filter((row) => row.fold !== fold).filter((_, i) => i % stride === 0);
+    return scaledLike(predictor, blend(members, trials.toSpliced(fold, 1)), seenByBoth);
+  });
+  return { predictor, withoutFold };
+}
+
+/**
+ * `other`, shifted and stretched until its log-odds on these rows have the mean and spread of `model`'s. Having learned
+ * from fewer rows it is more timid, so a threshold that it set would fire more often under `model`.
+ */
+function scaledLike(model: Predictor, other: Predictor, rows: readonly Row[]): Predictor {
+  if (rows.length === 0) return other;
+  const logOddsBy = (predictor: Predictor): number[] => rows.map(({ x }) => logOddsOf(predictor, x));
+  const [wanted, given] = [logOddsBy(model), logOddsBy(other)];
+  const spread = standardDeviation(given);
+  const stretch = spread > LEAST_SPREAD ? standardDeviation(wanted) / spread : 1;
+  return mix([other, constant(mean(wanted) - stretch * mean(given))], [stretch, 1]);
 }
 
 /**
@@ -69,22 +91,26 @@ function sharesOf(trials: readonly Trial[], priors: readonly number[], strength:
   const blended = Float64Array.from(trials, ({ base, moves }) =>
     moves.reduce((sum, move, member) => sum + move * (priors[member] ?? 0), base),
   );
+  const columns = priors.map((_, member) => Float64Array.from(trials, ({ moves }) => moves[member] ?? 0));
+  const [verdicts, weights] = [
+    Uint8Array.from(trials, ({ row }) => Number(row.y)),
+    Float64Array.from(trials, ({ row }) => row.weight),
+  ];
   for (let sweep = 0; sweep < SWEEPS; sweep++) {
-    shares.forEach((share, member) => {
+    for (const [member, moves] of columns.entries()) {
+      const share = shares[member] ?? 0;
       let slope = strength * (share - (priors[member] ?? 0));
       let curvature = strength;
-      trials.forEach(({ row, moves }, i) => {
+      for (let i = 0; i < moves.length; i++) {
         const chance = sigmoid(blended[i] ?? 0);
-        const effect = chance * (1 - chance) * (moves[member] ?? 0);
-        slope += row.weight * (chance - Number(row.y)) * effect;
-        curvature += row.weight * effect * effect;
-      });
+        const effect = chance * (1 - chance) * (moves[i] ?? 0);
+        slope += (weights[i] ?? 0) * (chance - (verdicts[i] ?? 0)) * effect;
+        curvature += (weights[i] ?? 0) * effect * effect;
+      }
       const step = Math.max(-share, Math.min(0.5, -slope / curvature));
       shares[member] = share + step;
-      trials.forEach(({ moves }, i) => {
-        blended[i] = (blended[i] ?? 0) + step * (moves[member] ?? 0);
-      });
-    });
+      addScaled(blended, moves, step);
+    }
   }
   return shares.map((share) => (share < LEAST_SHARE ? 0 : share));
 }

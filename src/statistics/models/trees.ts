@@ -27,17 +27,21 @@ export function fitTrees(rows: readonly Row[], features: readonly number[], opti
   const columns = varyingColumns(rows, features);
   const random = seededRandom(rows.length);
   const logOdds = new Float64Array(rows.length).fill(predictor.intercept);
+  const [verdicts, weights] = [
+    Uint8Array.from(rows, ({ y }) => Number(y)),
+    Float64Array.from(rows, ({ weight }) => weight),
+  ];
   const state: State = {
     residuals: new Float64Array(rows.length),
     curvatures: new Float64Array(rows.length),
     leaves: new Uint8Array(rows.length),
   };
   while (columns.length > 0 && predictor.trees.length < options.trees) {
-    rows.forEach(({ y, weight }, i) => {
+    for (let i = 0; i < rows.length; i++) {
       const chance = sigmoid(logOdds[i] ?? 0);
-      state.residuals[i] = weight * (Number(y) - chance);
-      state.curvatures[i] = weight * chance * (1 - chance);
-    });
+      state.residuals[i] = (weights[i] ?? 0) * ((verdicts[i] ?? 0) - chance);
+      state.curvatures[i] = (weights[i] ?? 0) * chance * (1 - chance);
+    }
     const tree = growTree(columns, state, options, random);
     for (let i = 0; i < rows.length; i++) {
       logOdds[i] = (logOdds[i] ?? 0) + (tree.leaves[state.leaves[i] ?? 0] ?? 0);

@@ -1,31 +1,36 @@
-import { and, count, desc, eq, isNotNull, isNull, max, ne, not, type SQL, sql } from 'drizzle-orm';
+import { and, count, desc, eq, isNotNull, isNull, max, not, type SQL, sql } from 'drizzle-orm';
+import { sum } from 'simple-statistics';
 import type { AgentCounts } from '../../contract/agent.js';
 import type { PolicyRanges } from '../../contract/rules/eligibility.js';
 import { withPolicies } from '../../contract/rules/eligibility.js';
+import type { Environments } from '../../contract/rules/environment.js';
+import { environmentsOf, isIn } from '../../contract/rules/environment.js';
 import type { Settings } from '../../contract/settings.js';
-import { TEST_ENVIRONMENT } from '../../contract/vocabulary.js';
+import { CLOCK_SKEW_MS } from '../../contract/time.js';
 import type { UnmarkedStops } from '../../fitting/sample.js';
 import type { Database, Queries } from '../database.js';
 import { agents, labels, policies, runs } from '../schema.js';
 import { readLatestHeads } from './policies.js';
+import type { RunFilter } from './run-pages.js';
 import { matching, WAS_CUT_SHORT } from './run-pages.js';
 
 const countWhere = (condition: SQL | undefined): SQL<number> =>
   sql`count(*) filter (where ${condition})`.mapWith(Number);
 
-/** Counted when asked, so that ingest has no shared counter to queue on. A report leaves out tests, and the labels of stopped runs. */
+/**
+ * Counted when asked, so that ingest has no shared counter to queue on. A report counts only the
+ * main environment, and leaves out the labels of stopped runs.
+ */
 export async function countByAgent(
   queries: Queries,
   only: string | null,
   asInReports: boolean,
 ): Promise<AgentCounts[]> {
-  const posted = and(
-    isNotNull(runs.fields),
-    asInReports ? ne(runs.environment, TEST_ENVIRONMENT) : undefined,
-  );
-  const counted = await queries
+  const posted = isNotNull(runs.fields);
+  const groups = await queries
     .select({
       agent: runs.agent,
+      environment: runs.environment,
       runs: countWhere(posted),
       labelled: countWhere(
         and(posted, isNotNull(runs.correct), asInReports ? not(WAS_CUT_SHORT) : undefined),
@@ -35,17 +40,28 @@ export async function countByAgent(
     })
     .from(runs)
     .where(only === null ? undefined : eq(runs.agent, only))
-    .groupBy(runs.agent);
+    .groupBy(runs.agent, runs.environment);
   const configured = await queries
-    .select({ agent: agents.name })
+    .select({ agent: agents.name, settings: agents.settings })
     .from(agents)
     .where(only === null ? undefined : eq(agents.name, only));
 
-  const withRuns = new Set(counted.map(({ agent }) => agent));
-  const withoutRuns = configured
-    .filter(({ agent }) => !withRuns.has(agent))
-    .map(({ agent }) => ({ agent, runs: 0, labelled: 0, events: 0, lastRunAt: null }));
-  return [...counted, ...withoutRuns].sort((a, b) => (a.agent < b.agent ? -1 : 1));
+  const settings = new Map(configured.map((row) => [row.agent, row.settings]));
+  const byAgent = new Map(configured.map(({ agent }) => [agent, [] as typeof groups]));
+  for (const group of groups) byAgent.set(group.agent, [...(byAgent.get(group.agent) ?? []), group]);
+  const counts = [...byAgent].map(([agent, all]): AgentCounts => {
+    const used = all.filter((group) => group.runs > 0);
+    const { main } = environmentsOf(used, settings.get(agent)?.environment ?? null);
+    const own = asInReports ? used.filter((group) => isIn(main, group)) : used;
+    const total = (name: 'runs' | 'labelled' | 'events'): number => sum(own.map((group) => group[name]));
+    const lastRunAt =
+      own
+        .map((group) => group.lastRunAt)
+        .sort()
+        .at(-1) ?? null;
+    return { agent, runs: total('runs'), labelled: total('labelled'), events: total('events'), lastRunAt };
+  });
+  return counts.sort((a, b) => (a.agent < b.agent ? -1 : 1));
 }
 
 /** Hops along the primary key from one agent to the next, without reading their runs. */
@@ -76,37 +92,68 @@ export async function countWaitingLabels(queries: Queries, agent: string): Promi
   return row?.waiting ?? 0;
 }
 
-export type LabelCount = { version: string | null; labelled: number; sinceFit: number };
+/** Runs that are alike in all that decides whether a fit is due. */
+export type RunGroup = Pick<
+  typeof runs.$inferSelect,
+  'environment' | 'version' | 'correct' | 'trusted' | 'judged'
+> & {
+  runs: number;
+  /** Those that arrived, or got their verdict, after their release's last fit. */
+  sinceFit: number;
+  /** When the first and the last of them began. One that is dated in the future counts as when it arrived. */
+  from: string;
+  to: string;
+};
 
-/** The labelled runs that a fit may use, by version, with the version of the newest run last. */
-export function countLabelled(queries: Queries, agent: string): Promise<LabelCount[]> {
+export function groupRuns(queries: Queries, agent: string): Promise<RunGroup[]> {
   const fits = queries
     .select({ version: policies.version, lastAt: max(policies.fittedAt).as('last_at') })
     .from(policies)
     .where(eq(policies.agent, agent))
     .groupBy(policies.version)
     .as('fits');
+  const { environment, version, correct, trusted, judged } = runs;
+  const began = sql`least(${runs.at}, ${runs.labelledAt})`;
   return queries
     .select({
-      version: runs.version,
-      labelled: count(),
+      ...{ environment, version, correct, trusted, judged },
+      runs: count(),
       sinceFit: countWhere(sql`${fits.lastAt} is null or ${runs.labelledAt} > ${fits.lastAt}`),
+      from: sql`min(${began})`.mapWith(runs.at),
+      to: sql`max(${began})`.mapWith(runs.at),
     })
     .from(runs)
     .leftJoin(fits, sql`coalesce(${fits.version}, '') = coalesce(${runs.version}, '')`)
-    .where(matching(agent, { labelled: true, withoutTests: true }))
-    .groupBy(runs.version)
-    .orderBy(max(runs.at));
+    .where(matching(agent, {}))
+    .groupBy(environment, version, correct, trusted, judged);
 }
 
-export async function readNewestVersion(queries: Queries, agent: string): Promise<string | null> {
-  const [newest] = await queries
-    .select({ version: runs.version })
+export async function readEnvironments(queries: Queries, agent: string): Promise<Environments> {
+  const { environment: setting = null } = await readOwnSettings(queries, agent);
+  const { environment } = runs;
+  const groups = await queries
+    .select({ environment, runs: count() })
     .from(runs)
-    .where(matching(agent, { withoutTests: true }))
-    .orderBy(desc(runs.at), desc(runs.id))
-    .limit(1);
-  return newest?.version ?? null;
+    .where(matching(agent, {}))
+    .groupBy(environment);
+  return environmentsOf(groups, setting);
+}
+
+/** The version of the newest run. One that is dated in the future counts only if all are. */
+export async function readNewestVersion(
+  queries: Queries,
+  agent: string,
+  environments: readonly string[],
+): Promise<string | null> {
+  const newest = (to?: string): Promise<{ version: string | null }[]> =>
+    queries
+      .select({ version: runs.version })
+      .from(runs)
+      .where(matching(agent, { environments, to }))
+      .orderBy(desc(runs.at), desc(runs.id))
+      .limit(1);
+  const found = await newest(new Date(Date.now() + CLOCK_SKEW_MS).toISOString());
+  return (found[0] ?? (await newest())[0])?.version ?? null;
 }
 
 /** Only the settings that differ from the defaults. */
@@ -162,21 +209,21 @@ export async function readGatedPolicies(queries: Queries, agent: string): Promis
   return row?.gated ?? [];
 }
 
-/** Among a release's newest runs: those that were stopped and name no policy, and the share of the rest with labels. */
+/** Among the newest runs that pass the filter. */
 export async function readUnmarkedStops(
   queries: Queries,
   agent: string,
-  version: string | null,
+  filter: RunFilter,
   limit: number,
 ): Promise<UnmarkedStops> {
-  const [row] = await queries.execute<{ times: string | null; share: number | null }>(sql`
-    select json_agg(fields->>'at') filter (where stopped) as times,
+  const [row] = await queries.execute<{ runs: string | null; share: number | null }>(sql`
+    select json_agg(json_build_object('at', fields->>'at', 'version', version)) filter (where stopped) as runs,
       avg((correct is not null)::int) filter (where not stopped)::float8 as share
     from (
-      select fields, correct, case when strpos(fields::text, '"stopped"') = 0 then false else
-        fields->>'outcome' = 'stopped' and fields->'policy' is null and fields->'control' is null end is true as stopped
-      from ${runs} where ${matching(agent, { version, withoutTests: true })}
+      select fields, version, correct, case when strpos(fields::text, '"stopped"') = 0 then false else
+        fields->>'outcome' = 'stopped' and policy is null and fields->'control' is null end is true as stopped
+      from ${runs} where ${matching(agent, filter)}
       order by at desc, id desc limit ${limit}
     ) as newest`);
-  return { times: JSON.parse(row?.times ?? '[]'), labelledShare: row?.share ?? 1 };
+  return { runs: JSON.parse(row?.runs ?? '[]'), labelledShare: row?.share ?? 1 };
 }

@@ -1,10 +1,12 @@
 // The statements of one ingest transaction. Each takes its whole batch as one JSON parameter,
 // which is three times as fast as a list of values.
+
 import { type SQL, sql } from 'drizzle-orm';
 import type { RunEvent } from '../../contract/event.js';
 import type { Label } from '../../contract/label.js';
 import { LIMITS } from '../../contract/limits.js';
-import { DEFAULT_ENVIRONMENT } from '../../contract/vocabulary.js';
+import { DEFAULT_ENVIRONMENT } from '../../contract/rules/environment.js';
+import type { Provenance } from '../../contract/rules/verdict.js';
 import type { Queries } from '../database.js';
 import { eventChunks, labels, runs } from '../schema.js';
 import type { RunKey, StoredFields } from './runs.js';
@@ -14,6 +16,8 @@ import { statement } from './statement.js';
 export type RunWrite = RunKey & {
   topEventId: number;
   correct: boolean | null;
+  /** Null where it brings no label. */
+  provenance: Provenance | null;
   generation: number;
   appends: boolean;
   pending: { fields: StoredFields | null; eventCount: number; addedBytes: number; newEvents: RunEvent[] };
@@ -25,8 +29,8 @@ export const MOST_FIELD_BYTES_RETURNED = 100_000;
 export type WrittenRun = RunKey & { generation: number; fields: StoredFields | null };
 export type NewLabel = { agent: string; run: string; ordinal: number; body: Label };
 
-const RUN_COLUMNS = sql`agent, id, fields, at, task, attempt, version, environment, control,
-  event_count, event_bytes, top_event_id, correct, revision, labelled_at`;
+const RUN_COLUMNS = sql`agent, id, fields, at, task, attempt, version, environment, control, policy,
+  event_count, event_bytes, top_event_id, correct, trusted, judged, revision, labelled_at`;
 
 /**
  * Inserts runs with their new events, and returns those that it wrote. `orElse` says what to set
@@ -39,8 +43,8 @@ const upsertRuns = (orElse: SQL) =>
       ${sql.placeholder('now')}::timestamptz as labelled_at from rows from (
       json_to_recordset(${sql.placeholder('rows')}) as (
         agent text, id text, fields json, at timestamptz, task text, attempt bigint, version text,
-        environment text, control boolean, event_count integer, event_bytes integer, top_event_id bigint,
-        correct boolean, revision bigint, appends boolean, ids text[]),
+        environment text, control boolean, policy bigint, event_count integer, event_bytes integer, top_event_id bigint,
+        correct boolean, trusted boolean, judged boolean, revision bigint, appends boolean, ids text[]),
       string_to_table(${sql.placeholder('events')}::text collate "C", chr(10)))
   ), written as (
     insert into ${runs} (${RUN_COLUMNS})
@@ -68,9 +72,11 @@ const insertOrAppend = upsertRuns(sql`
 const insertOrReplace = upsertRuns(sql`
   fields = excluded.fields, at = excluded.at, task = excluded.task, attempt = excluded.attempt,
   version = excluded.version, environment = excluded.environment, control = excluded.control,
-  event_count = excluded.event_count, correct = excluded.correct, revision = excluded.revision,
+  policy = excluded.policy, event_count = excluded.event_count, revision = excluded.revision,
+  correct = excluded.correct, trusted = coalesce(excluded.trusted, runs.trusted),
+  judged = case when excluded.trusted is null then runs.judged else excluded.judged end,
   labelled_at = case when runs.fields is not null and runs.correct is not distinct from excluded.correct
-    then runs.labelled_at else excluded.labelled_at end`);
+    and (runs.trusted <> excluded.trusted) is not true then runs.labelled_at else excluded.labelled_at end`);
 
 /**
  * Writes the runs that are new, and those that append where every stored id comes before the new
@@ -97,6 +103,7 @@ function valuesOf(writes: RunWrite[], now: string): Record<string, string> {
       id,
       topEventId,
       correct,
+      provenance,
       generation,
       appends,
       pending: { fields, eventCount, addedBytes, newEvents },
@@ -110,10 +117,12 @@ function valuesOf(writes: RunWrite[], now: string): Record<string, string> {
       version: fields?.version,
       environment: fields?.environment ?? DEFAULT_ENVIRONMENT,
       control: fields?.control ?? false,
+      policy: fields?.policy,
       event_count: eventCount,
       event_bytes: addedBytes,
       top_event_id: topEventId,
       correct,
+      ...provenance,
       revision: generation,
       appends,
       ids: newEvents.map((event) => event.id),

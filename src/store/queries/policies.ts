@@ -1,28 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
-import { and, desc, eq, isNull, lt, type SQL } from 'drizzle-orm';
+import { and, desc, eq, lt, type SQL, sql } from 'drizzle-orm';
 import type { Policy } from '../../contract/policy.js';
 import { servedUpTo, withPolicies } from '../../contract/rules/eligibility.js';
 import type { Settings } from '../../contract/settings.js';
+import type { OutOfFold } from '../../fitting/fit.js';
 import type { Database, Queries } from '../database.js';
-import { agents, policies } from '../schema.js';
+import { agents, policies, runs } from '../schema.js';
 import { heldBy } from './leases.js';
 
-export type OutOfFold = typeof policies.$inferSelect.outOfFold;
-
 /** Tells one policy from another without its bulk. Numbers start anew once an agent is erased. */
-export type PolicyHead = {
-  number: number;
-  version: string | null;
-  fittedAt: string;
-  newestRunAt: string | null;
-};
+export type PolicyHead = Omit<typeof policies.$inferSelect, 'agent' | 'body' | 'outOfFold'>;
 
-const head = {
-  number: policies.number,
-  version: policies.version,
-  fittedAt: policies.fittedAt,
-  newestRunAt: policies.newestRunAt,
-};
+const { number, version, environments, fittedAt, newestRunAt } = policies;
+const head = { number, version, environments, fittedAt, newestRunAt };
 
 const numbered = (agent: string, number: number): SQL | undefined =>
   and(eq(policies.agent, agent), eq(policies.number, number));
@@ -43,25 +33,6 @@ export async function readPolicy(
   number: number,
 ): Promise<Policy | undefined> {
   const [row] = await queries.select({ body: policies.body }).from(policies).where(numbered(agent, number));
-  return row?.body;
-}
-
-export async function readLatestPolicy(
-  queries: Queries,
-  agent: string,
-  version: string | null,
-): Promise<Policy | undefined> {
-  const [row] = await queries
-    .select({ body: policies.body })
-    .from(policies)
-    .where(
-      and(
-        eq(policies.agent, agent),
-        version === null ? isNull(policies.version) : eq(policies.version, version),
-      ),
-    )
-    .orderBy(desc(policies.number))
-    .limit(1);
   return row?.body;
 }
 
@@ -110,6 +81,31 @@ export function savePolicy(
     await queries.insert(policies).values(row);
     const gatedPolicies = withPolicies([...held.gatedPolicies, ...servedUpTo(row.body).gated], []);
     await queries.update(agents).set({ gatedPolicies }).where(eq(agents.name, row.agent));
+    await prunePolicies(queries, row.agent, row.number, held.settings.pinnedPolicy ?? 0);
     return 'saved';
   });
+}
+
+/** The history holds this many policies, and besides them the latest of this many releases. */
+export const KEPT = { policies: 50, releases: 20 };
+
+/**
+ * Deletes the policies that are too old for the history, and those whose runs have all been erased.
+ * The latest stays, as does one that is pinned or that a run of the last day obeys and has not finished.
+ */
+async function prunePolicies(queries: Queries, agent: string, latest: number, pinned: number): Promise<void> {
+  await queries.execute(sql`
+    with releases as (
+      select max(number) as number from ${policies} where agent = ${agent}
+      group by version order by max(newest_run_at) desc nulls last limit ${KEPT.releases}
+    ), spare as (
+      select number from ${policies} where agent = ${agent} and number not in (${latest}, ${pinned}) and (
+        number <= ${latest - KEPT.policies} and number not in (select number from releases)
+        or coalesce(newest_run_at, fitted_at)
+          < coalesce((select min(at) from ${runs} where agent = ${agent} and fields is not null), 'infinity'))
+    )
+    delete from ${policies} where agent = ${agent} and number in (
+      select number from spare except
+      select policy from ${runs} where agent = ${agent} and at > now() - interval '1 day' and correct is null
+        and case when policy in (select number from spare) then coalesce(fields->'outcome', fields->'result') is null end)`);
 }

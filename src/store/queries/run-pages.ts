@@ -1,6 +1,22 @@
 // Walks over an agent's runs, a page at a time, so that no statement is long or large.
-import { and, asc, desc, eq, gt, gte, isNotNull, isNull, lt, ne, not, or, type SQL, sql } from 'drizzle-orm';
-import { TEST_ENVIRONMENT } from '../../contract/vocabulary.js';
+
+import {
+  and,
+  asc,
+  desc,
+  eq,
+  gt,
+  gte,
+  inArray,
+  isNotNull,
+  isNull,
+  lt,
+  not,
+  or,
+  type SQL,
+  sql,
+} from 'drizzle-orm';
+import type { ServedPolicies } from '../../contract/rules/eligibility.js';
 import type { Database, Queries } from '../database.js';
 import { runs } from '../schema.js';
 import { readAhead } from './read-ahead.js';
@@ -11,7 +27,7 @@ export type RunFilter = {
   /** Null means the runs that name no version. */
   version?: string | null | undefined;
   environment?: string | undefined;
-  withoutTests?: boolean | undefined;
+  environments?: readonly string[] | undefined;
   withoutCutShort?: boolean | undefined;
   from?: string | undefined;
   /** Exclusive. */
@@ -19,6 +35,9 @@ export type RunFilter = {
   labelled?: boolean | undefined;
   correct?: boolean | undefined;
   control?: boolean | undefined;
+  trusted?: boolean | undefined;
+  /** Runs that a gate could have cut short, or the others. */
+  gating?: { served: ServedPolicies; gated: boolean } | undefined;
   unsummarised?: boolean;
   /** Also the rows that only hold labels, whose run has not arrived. */
   withWaiting?: boolean;
@@ -40,6 +59,7 @@ export type RunRow = {
   task: string | null;
   at: string;
   version: string | null;
+  environment: string;
   eventCount: number;
   /** It has a summary with the walk's stamp. */
   summarised: boolean;
@@ -59,10 +79,10 @@ export function walkRuns(
   const summarised = sql<boolean>`(${runs.summaryStamp} = ${walk.stamp ?? null}) is true`;
   const summary = sql<string | null>`case when ${summarised} then
     case when octet_length(${runs.summary}::text) <= ${PAGED_SUMMARY_BYTES} then ${runs.summary} end end`;
-  const { id, task, at, version, eventCount } = runs;
+  const { id, task, at, version, environment, eventCount } = runs;
   const select: Select<RunRow> = (queries, page) =>
     queries
-      .select({ id, task, at, version, eventCount, summarised, summary })
+      .select({ id, task, at, version, environment, eventCount, summarised, summary })
       .from(runs)
       .where(page.where)
       .orderBy(...page.order)
@@ -146,6 +166,12 @@ function beyond({ order, after }: Walk): SQL | undefined {
 export const WAS_CUT_SHORT = sql`(case when strpos(${runs.fields}::text, '"stopped"') > 0
   then ${runs.fields}->>'outcome' = 'stopped' and not ${runs.control} end is true)`;
 
+/** The opposite of `isUngated`, in SQL, for runs that name their policy. */
+function obeyedGates({ latest, gated }: ServedPolicies): SQL {
+  const among = gated.map(([first, last]) => sql`${runs.policy} between ${first} and ${last}`);
+  return sql`((not ${runs.control} and ${or(gt(runs.policy, latest), ...among)}) is true)`;
+}
+
 export function matching(agent: string, filter: RunFilter): SQL | undefined {
   const given = <Value>(
     value: Value | undefined,
@@ -154,7 +180,7 @@ export function matching(agent: string, filter: RunFilter): SQL | undefined {
   return and(
     eq(runs.agent, agent),
     filter.withWaiting ? undefined : isNotNull(runs.fields),
-    filter.withoutTests ? ne(runs.environment, TEST_ENVIRONMENT) : undefined,
+    given(filter.environments, (names) => inArray(runs.environment, [...names])),
     filter.withoutCutShort ? not(WAS_CUT_SHORT) : undefined,
     filter.unsummarised ? isNull(runs.summaryStamp) : undefined,
     given(
@@ -170,5 +196,7 @@ export function matching(agent: string, filter: RunFilter): SQL | undefined {
     given(filter.labelled, (labelled) => (labelled ? isNotNull(runs.correct) : isNull(runs.correct))),
     given(filter.correct, (correct) => eq(runs.correct, correct)),
     given(filter.control, (control) => eq(runs.control, control)),
+    given(filter.trusted, (trusted) => eq(runs.trusted, trusted)),
+    given(filter.gating, ({ served, gated }) => sql`${obeyedGates(served)} = ${gated}`),
   );
 }

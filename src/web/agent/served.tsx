@@ -1,4 +1,5 @@
 // What an agent's assessments follow, and what that buys it.
+
 import type { PropsWithChildren } from 'hono/jsx';
 import type { JSX } from 'hono/jsx/jsx-runtime';
 import type { Policy } from '../../contract/policy.js';
@@ -15,6 +16,7 @@ import {
   recoveryText,
   stopText,
 } from '../../report/present/guarantees.js';
+import { nextSteps } from '../../report/present/next-steps.js';
 import { releaseNotes, servedGates } from '../../report/present/served.js';
 import { GateStatus, Section, Stat, toneOf } from '../parts.js';
 
@@ -22,6 +24,7 @@ import { GateStatus, Section, Stat, toneOf } from '../parts.js';
 export function Served({ report }: { report: Report }): JSX.Element {
   const { gates, next, expectedCost, maxAttempts } = report.served;
   const { recovery, stop } = servedGates(report);
+  const steps = nextSteps(report.served);
   return (
     <section class={`card verdict ${toneOf(recovery.status)}`}>
       <div class="stack">
@@ -34,6 +37,11 @@ export function Served({ report }: { report: Report }): JSX.Element {
         <p class="note">
           <GateStatus status={stop.status} /> <b>{stop.rule}.</b> {stop.promise}
         </p>
+        {steps.length > 0 && (
+          <p class="note">
+            <b>For a better gate.</b> {steps.join(' ')}
+          </p>
+        )}
       </div>
       <div class="stack">
         <dl class="stats">

@@ -1,6 +1,7 @@
 import type { JSX } from 'hono/jsx/jsx-runtime';
 import { MOST_COUNTED, type Queue, type QueueSizes } from '../../contract/queues.js';
 import { counted } from '../../report/present/format.js';
+import { auditStep, labellingSteps } from '../../report/present/next-steps.js';
 import { page, type Viewer } from '../layout.js';
 import { Empty, Tabs } from '../parts.js';
 import { auditPath, queuePath, runsPath } from '../paths.js';
@@ -32,7 +33,7 @@ export function queuePage({ agent, queue, sizes, confirmed, mayLabel, signedIn }
       <Progress agent={agent} queue={queue} sizes={sizes} />
       {mayLabel ? (
         <Empty title="This queue is finished">
-          It leaves out test runs, stopped runs, and those on which someone could not tell.{' '}
+          It leaves out other environments, stopped runs, and those on which someone could not tell.{' '}
           <a href={runsPath(agent)}>See all runs</a>
         </Empty>
       ) : (
@@ -46,15 +47,15 @@ export function queuePage({ agent, queue, sizes, confirmed, mayLabel, signedIn }
 
 /** How much is left to do, and for an agent with a judge the way to the other queue. */
 export function Progress({ agent, queue, sizes }: InQueue & { agent: string }): JSX.Element {
-  const { auditsNeeded } = sizes;
+  const { hasJudge, thresholds } = sizes;
+  const { outlook } = thresholds;
+  const steps = hasJudge && outlook ? [auditStep(outlook)] : labellingSteps(thresholds);
   const links = { [TITLES.waiting]: queuePath(agent), [TITLES.audit]: auditPath(agent) };
   return (
     <div class="stack">
-      {(auditsNeeded !== null || queue === 'audit') && (
-        <Tabs label="Queues" links={links} current={TITLES[queue]} />
-      )}
+      {(hasJudge || queue === 'audit') && <Tabs label="Queues" links={links} current={TITLES[queue]} />}
       <p class="soft progress">
-        {leftIn(queue, sizes[queue])} {auditsNeeded !== null && auditNote(auditsNeeded)}
+        {leftIn(queue, sizes[queue])} {steps.join(' ')}
       </p>
     </div>
   );
@@ -65,9 +66,4 @@ function leftIn(queue: Queue, size: number): string {
   const runs = size > MOST_COUNTED ? `Over ${counted(MOST_COUNTED, 'run')}` : counted(size, 'run');
   if (queue === 'audit') return `${runs} ${size === 1 ? 'has' : 'have'} only a judge's label.`;
   return `${runs} ${size === 1 ? 'is' : 'are'} waiting for a label.`;
-}
-
-function auditNote(needed: number): string {
-  if (needed === 0) return "Enough runs are audited for the gates to do without the judge's word.";
-  return `The gates can do without the judge's word after about ${counted(needed, 'more audit')}.`;
 }

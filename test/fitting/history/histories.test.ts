@@ -6,8 +6,6 @@ import { servedUpTo, withPolicies } from '../../../src/contract/rules/eligibilit
 import { isControl } from '../../../src/decision/control.js';
 import { defaultPolicy, servedPolicy } from '../../../src/decision/policy.js';
 import { thresholdsOf } from '../../../src/decision/thresholds.js';
-import { fitPolicy } from '../../../src/fitting/fit.js';
-import { withPool } from '../../../src/fitting/window.js';
 import { binomialCdf } from '../../../src/statistics/bounds/binomial.js';
 import { asStep, labelled, trueRate, uniformAgent } from './uniform.js';
 

@@ -1,11 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import {
-  binomialCdf,
-  fewestTrials,
-  neymanPearsonRank,
-  upperBound,
-} from '../../../src/statistics/bounds/binomial.js';
+import { binomialCdf, fewestTrials, upperBound } from '../../../src/statistics/bounds/binomial.js';
 
 test('the distribution agrees with adding up the trials one at a time', () => {
   const property = fc.property(fc.nat(120), fc.integer({ min: 0, max: 100 }), (trials, percent) => {

@@ -1,0 +1,76 @@
+// Which stored runs a fit reads. Reading only the newest bounds its time and memory.
+import type { Origin } from './example.js';
+
+/** The newest runs of one kind. Each kind has a window of its own, so that a flood of one cannot crowd out another. */
+export type Window = Size & {
+  /** `release` is any release of the main environment. */
+  origin: Origin;
+  /** Labelled runs are `gated`, or else `judged` by a model alone, or else `trusted`. */
+  kind: 'trusted' | 'judged' | 'gated' | 'unlabelled';
+  /** Only runs that began by then. */
+  until: string | undefined;
+};
+
+type Size = { runs: number; events: number };
+
+export const LARGEST_WINDOW: Size = { runs: 20_000, events: 300_000 };
+const MEDIUM: Size = { runs: 10_000, events: 150_000 };
+const SMALL: Size = { runs: 2_000, events: 60_000 };
+
+/** However long they are, since this many are promised to be enough for a model. */
+const FEWEST_IN_WINDOW = 100;
+
+/** With this many labelled runs, a release has no use for older ones. */
+export const ENOUGH_RUNS = 500;
+
+/** Each is read only while those before it gave fewer than `wanted` trusted runs. */
+const SOURCES = [
+  { origin: 'own', wanted: Infinity, large: LARGEST_WINDOW, small: MEDIUM },
+  { origin: 'release', wanted: ENOUGH_RUNS, large: SMALL, small: SMALL },
+  { origin: 'environment', wanted: FEWEST_IN_WINDOW, large: SMALL, small: SMALL },
+] as const;
+
+type Head = { id: string; at: string };
+
+/** Offer it the runs that belong in the window, newest first, until it declines one. */
+export function openWindow(size: Size): (eventCount: number) => boolean {
+  let [runs, events] = [0, 0];
+  return (eventCount) => {
+    runs++;
+    events += eventCount;
+    return runs <= FEWEST_IN_WINDOW || (runs <= size.runs && events <= size.events);
+  };
+}
+
+/**
+ * Yields each window and is handed its runs, newest first, so that the same steps serve a database
+ * and a file. Returns the runs to read, oldest first.
+ */
+export function* runsToRead<Run extends Head>(): Generator<
+  Window,
+  Record<'labelled' | 'unlabelled', Run[]>,
+  Run[]
+> {
+  const labelled: Run[][] = [];
+  let unlabelled: Run[] = [];
+  let until: string | undefined;
+  let found = 0;
+  for (const { origin, wanted, large, small } of SOURCES) {
+    if (found >= wanted) break;
+    const at = { origin, until: origin === 'release' ? until : undefined };
+    const trusted = yield { ...at, kind: 'trusted', ...large };
+    labelled.push(trusted, yield { ...at, kind: 'judged', ...small });
+    found = trusted.length;
+    if (origin === 'environment') break;
+    labelled.push(yield { ...at, kind: 'gated', ...small });
+    if (unlabelled.length < FEWEST_IN_WINDOW) unlabelled = yield { ...at, kind: 'unlabelled', ...SMALL };
+    until = oldestFirst([...labelled.flat(), ...unlabelled]).at(-1)?.at;
+  }
+  return { labelled: oldestFirst(labelled.flat()), unlabelled: oldestFirst(unlabelled) };
+}
+
+/** Each run once. */
+export function oldestFirst<Run extends Head>(runs: readonly Run[]): Run[] {
+  const distinct = new Map(runs.map((run) => [run.id, run]));
+  return [...distinct.values()].sort((a, b) => ((a.at === b.at ? a.id < b.id : a.at < b.at) ? -1 : 1));
+}
