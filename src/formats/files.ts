@@ -58,18 +58,22 @@ export async function* readFiles(
   const toolsFolders = new Set(
     files.flatMap(({ source, found }) => (source && source !== TRANSCRIPT && found) || []),
   );
+  const isAmongOutputs = ({ found = '' }: OpenedFile): boolean => toolsFolders.has(found);
 
-  const all: Items[] = [];
-  const sources = new Set<Source>();
+  const groups = new Map<Source | OpenedFile, OpenedFile[]>();
   for (const file of files.filter((each) => !reports.has(each))) {
-    const amongOutputs = toolsFolders.has(file.found ?? '');
-    const source = amongOutputs && file.source === TRANSCRIPT ? undefined : file.source;
-    if (source && sources.has(source)) continue;
-    const own = source ? files.filter((other) => other.source === source) : [file];
+    const reader = (file.source === TRANSCRIPT && isAmongOutputs(file) ? undefined : file.source) ?? file;
+    if (!groups.get(reader)?.push(file)) groups.set(reader, [file]);
+  }
+  const all: Items[] = [];
+  for (const [reader, own] of groups) {
+    if ('open' in reader)
+      for (const { table, notes } of own) for (const note of table ? notes : []) warn(note);
     const opening =
-      source?.open(own, reading) ?? byColumns(file, amongOutputs, reading).catch(failIn(file.name));
+      'open' in reader
+        ? reader.open(own, reading)
+        : byColumns(reader, isAmongOutputs(reader), reading).catch(failIn(reader.name));
     all.push(...(await unlessSkipped(opening, own, reading)));
-    if (source) sources.add(source);
   }
 
   const [first] = reading.skipped;
@@ -140,8 +144,11 @@ async function open(
     SOURCES.find(({ recognises }) => file.first.some((record) => recognises(record, file)));
   // An object is known by its outline if it can be, since its records may be too large to hold.
   if (!recognised() && !records.document?.isOneRecord) file.first = await firstRecordsOf(records);
-  // Thousands of files may be open at once, so only what their source looks at again is kept.
-  return { ...file, source: recognised(), first: file.first.slice(0, 1) };
+  const source = recognised();
+  // Thousands of files may be open at once, so only the single values of one record are kept.
+  const known = file.first.find((record) => source?.recognises(record, file)) ?? {};
+  const values = Object.entries(known).filter(([, value]) => typeof value !== 'object');
+  return { ...file, source, first: [Object.fromEntries(values)] };
 }
 
 /** A page of an API's answer gives its first record too. */

@@ -47,6 +47,8 @@ async function openTraces(
     for await (const raw of inFile(file, read())) {
       const record = objectIn(raw);
       const traced = record ? source.read(record) : {};
+      if (record && !traced.spans && !traced.scores)
+        warn(`records that are neither a span nor a score of ${source.name} were passed over`);
       for (const span of traced.spans ?? [])
         traces.add(`${span.traceId ?? span.spanId}`, { span, place: { file, line: raw.line } });
       for (const score of traced.scores ?? []) addScore(scores, score);

@@ -2,6 +2,7 @@
 import { readTime } from '../../contract/time.js';
 import type { LabelSource } from '../../contract/vocabulary.js';
 import { readFlag } from '../columns/cells.js';
+import { usualFieldOf } from '../columns/fields.js';
 import { asList, asObject, asText, firstOf, isObject, type JsonObject, valueAt } from '../json/object.js';
 import { structureIn } from '../json/parse.js';
 import { structureOf } from '../otlp/attributes.js';
@@ -30,7 +31,15 @@ const GIVERS: Record<string, LabelSource> = {
 /** Traces, observations and scores: from the API, the blob storage or a table's export button. */
 export const LANGFUSE = traceSource({
   name: 'Langfuse',
-  recognises: (record) => langfuseKindOf(fieldsOf(record)) !== undefined,
+  // A user's own table may have a trace's fields too, but Langfuse keeps its scores in lists.
+  recognises: (record) =>
+    langfuseKindOf(fieldsOf(record)) !== undefined &&
+    !Object.entries(record).some(
+      ([name, cell]) =>
+        /^(confidence|correct)$/.test(usualFieldOf(name) ?? name) &&
+        (cell ?? '') !== '' &&
+        !Array.isArray(structureIn(cell)),
+    ),
   read: paged(readLangfuse),
 });
 

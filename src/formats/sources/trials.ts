@@ -34,7 +34,10 @@ async function openTrials(source: TrialSource, files: SourceFile[], context: Con
   async function* all(): AsyncGenerator<RawTrial> {
     for (const file of files) yield* trialsOf(file);
   }
-  if ((await all().next()).done) throw new Unrecognised(`this output of ${source.name} holds no runs`);
+  const probe = all();
+  const { done } = await probe.next();
+  await probe.return(undefined);
+  if (done) throw new Unrecognised(`this output of ${source.name} holds no runs`);
   const named = [...mappingOf(options.columns).fields.keys()];
   const { columns = [] } = options.columns
     ? await layoutOf({ read: all, notes: [] }, 'source', options, warn)

@@ -139,6 +139,11 @@ it("reads the table that Langfuse's export button gives", async () => {
   ]);
 });
 
+it("takes no table of the user's own for Langfuse's", async () => {
+  const file = 'id,timestamp,session_id,release,success\nr,2026-12-01T10:00:00Z,s,v2,no\n';
+  expect(verdicts(await read(file))).toEqual([false]);
+});
+
 it("takes LangSmith's feedback in place of its average, and its release and errors", async () => {
   const run = {
     id: 'r',
