@@ -19,6 +19,7 @@ const LEFT_OUT = '…';
  * change the original later, and it may be huge, circular or no JSON at all.
  */
 export function snapshot(original: unknown, field: string, { redact, onCut }: Copying): unknown {
+  if (typeof original === 'string') return redact(original, field);
   const whole = copyWithin(original, field, redact, 1);
   if (!whole.isCut) return whole.value;
   onCut(field);

@@ -19,8 +19,6 @@ export interface Name {
   path: string;
   /** What it is about: `memorymanager` for `src/memory_manager.cpp` and `MemoryManager` alike. */
   stem: string;
-  /** The path with its words run together, to compare it with another. */
-  place: string;
   extension: string;
   material: Material | undefined;
 }
@@ -81,7 +79,7 @@ export function parseName(text: string): Name {
   if (start > 1 && FOLDER_FILES.has(stem)) {
     stem = runTogether(path.slice(path.lastIndexOf('/', start - 2) + 1, start - 1));
   }
-  return { path, stem, place: runTogether(path), extension, material: EXTENSIONS.get(extension) };
+  return { path, stem, extension, material: EXTENSIONS.get(extension) };
 }
 
 /** Whether one path is the other, seen from further out: `/repo/src/a.ts` and `src/a.ts`. */

@@ -1,5 +1,6 @@
 import { endOf } from '../calls/arguments.js';
 import { MOST_EXTENSIONS, MOST_HITS_READ, MOST_TARGETS } from '../parameters.js';
+import { runTogether } from '../words.js';
 import { type Name, parseName, samePlace } from './names.js';
 
 /** What calls can agree on: a class, its header and its source file are one subject. */
@@ -45,7 +46,8 @@ function newTarget(text: string, name: Name, shared?: Subject): Target {
 function amongNamesakes(first: Target, text: string, name: Name): Target {
   const folders = name.path.split('/').slice(0, -1);
   let known = first;
-  while (!samePlace(known.name.place, name.place)) {
+  const place = runTogether(name.path);
+  while (!samePlace(runTogether(known.name.path), place)) {
     const folder = folders.pop() ?? name.path;
     known.namesakes ??= new Map();
     const next = known.namesakes.get(folder) ?? newTarget(text, name);
