@@ -141,7 +141,7 @@ function finishEvent(event: PostedEvent, warn: Warn): void {
   if (event.draft !== undefined) event.draft = bounded('draft', event.draft, warn);
 }
 
-function bounded<Value>(field: string, value: Value, warn: Warn): Value | string {
+export function bounded<Value>(field: string, value: Value, warn: Warn): Value | string {
   const kept = field === 'args' ? withinTextLimit(value) : startAndEnd(value);
   if (!Object.is(kept, value))
     warn(`"${field}" was cut to ${LIMITS.textCharacters.toLocaleString('en')} characters`);

@@ -83,7 +83,8 @@ main > section:not(.card) { margin-top: 1.25rem; }
 .run .headline { font-size: 1.2rem; }
 .run h2:not(:first-child) { margin-top: .4rem; }
 .run pre { max-height: 20rem; padding: .4rem .7rem; overflow: auto; }
-.calls > li { grid-template-columns: 3.6rem minmax(0, 1fr); align-items: baseline; padding-block: .9rem; }
+.calls > li { grid-template-columns: 4.2rem minmax(0, 1fr); align-items: baseline; padding-block: .9rem; }
+.turn .question { white-space: nowrap; }
 .turn.user .question { color: var(--link); }
 .turn.user > p { font-weight: 500; }
 .turn.system > p { color: var(--soft); }

@@ -51,7 +51,7 @@ describe.skipIf(NO_BROWSER).each(DATABASES)('runs, on the %s database', (kind) =
       expect(await page.locator('.calls > li').allInnerTexts()).toEqual([
         expect.stringMatching(/^SYSTEM\s+Follow the policy.{1,90}$/),
         expect.stringMatching(/^USER.*The middle was cut here.*<b>Why\?<\/b>$/s),
-        expect.stringMatching(/cd "my app"\n {2}pytest.*F\n1 failed/s),
+        expect.stringMatching(/cd "my app"\n {2}pytest.*F\n {2}1 failed/s),
         expect.stringMatching(/^AGENT\s+It is red.$/),
       ]);
     }

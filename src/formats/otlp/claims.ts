@@ -5,6 +5,7 @@ import { nameProblem } from '../../contract/names.js';
 import type { Conversation, SpanClaims, Tokens } from '../../contract/span-claims.js';
 import { quoted, startAndEnd, storable } from '../../contract/text.js';
 import { readTime } from '../../contract/time.js';
+import { bounded } from '../items.js';
 import type { Warn } from '../raw-item.js';
 import { errorOf, goalIn, resultIn, turnsIn } from './content.js';
 import { factOf, type SpanRole, speaks, TRACE_ANSWER, TRACE_PROMPT } from './dialects.js';
@@ -83,11 +84,7 @@ type Exchange = { goal?: string | undefined; result?: string | undefined; conver
 
 function exchangeOf(span: Span, prompt: unknown, answer: unknown, authority: number, warn: Warn): Exchange {
   if (prompt === undefined && answer === undefined) return {};
-  function stored(field: string, text: string): string {
-    const kept = startAndEnd(text);
-    if (kept !== text) warn(`"${field}" was cut to ${LIMITS.textCharacters.toLocaleString('en')} characters`);
-    return storable(kept);
-  }
+  const stored = (field: string, text: string): string => storable(bounded(field, text, warn));
   const [asked, answered] = [goalIn(prompt), resultIn(answer)];
   const [goal, result] = [asked && stored('goal', asked), answered && stored('result', answered)];
   if (!asked) return { goal, result };

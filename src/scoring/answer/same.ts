@@ -15,7 +15,7 @@ const DECIMAL = String.raw`(?:\d{1,3}(?:,\d{3}){1,6}(?!\d)|\d{1,30})(?:\.\d{1,30
 
 /** A sign on either side of a currency, digits, and what scales them. Dates, versions and ids do not match. */
 const NUMBER = new RegExp(
-  String.raw`(?<![\w./,)\p{Sc}-])([-+]?\p{Sc}?-?)(${DECIMAL})(?:[/⁄](\d{1,9})|[eE]([-+]?\d{1,2})| ?(%|percent|thousand|million|billion))?(?![\w/]|[.,-]\d)`,
+  String.raw`(?<![\w./,)\p{Sc}-])([-+]?\p{Sc}?-?)(${DECIMAL})(?:[/⁄]([1-9]\d{0,8})|[eE]([-+]?\d{1,2})| ?(%|percent|thousand|million|billion))?(?![\w/]|[.,-]\d)`,
   'gu',
 );
 const SCALES: Record<string, number> = {
@@ -49,6 +49,11 @@ export function withPlainNumbers(text: string): string {
   return (isAscii(text) ? text : text.normalize('NFKC').replaceAll('−', '-'))
     .replace(/\\[dt]?frac\{(\d{1,9})\}\{(\d{1,9})\}/g, '$1/$2')
     .replace(/\\(?:boxed|text)\{([^{}]{0,200})\}/g, '$1')
+    .replace(
+      /(?<![\w.])(\d{1,9}) (\d)\/(\d{1,2})\b/g,
+      (_, whole, part, of) => `${whole * of + Number(part)}/${of}`,
+    )
+    .replace(/(?<=(?:^|\s)-?[\d.]{1,30})(?=[a-z]{1,3}\b)/g, ' ')
     .replace(NUMBER, plainNumber);
 }
 

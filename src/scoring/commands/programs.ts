@@ -16,7 +16,7 @@ const TAKES_VALUE = /^(?:-[ABCmgtk]|--(?:include|exclude|exclude-dir|glob|type))
 const LAUNCHER_TAKES_VALUE = /^-(?:[Cf]|pl|-prefix|-filter)$/;
 const ASKS_ABOUT_ITSELF = /^--(?:version|help)$/;
 const RUNS_NO_TEST =
-  /^(?:--(?:co|collect-?only|list(?:-?[Tt]ests)?|no-run|dry-run|fixtures|setup-(?:only|plan))|-list)$/;
+  /^(?:--(?:co|collect-?only|list(?:-?[Tt]ests)?|no-run|dry-run|fixtures|setup-(?:only|plan))|-?list)$/;
 
 /** `/usr/bin/python3.11` is `python`. */
 function programOf(word = ''): string {

@@ -15,6 +15,7 @@ const FAILED_SUMMARY = anyOf(
   'm',
   /^FAILED \((?:failures|errors|unexpected)|^FAIL(?:\t|$)|^--- FAIL: |"Action":"fail"|^[#ℹ] (?:fail|cancelled) [1-9]/,
   /^(?:\[\w{4,7}\] )?(?:BUILD FAIL|Tests run: \d{1,7}, (?:Failures: 0, Errors|Failures): [1-9]|(?:-> )?\[Help 1\])/,
+  /^FAIL Required test coverage|coverage threshold for .{1,80} not met|^!{2,80} (?:KeyboardInterrupt|Interrupted)|^Segmentation fault|^\d{1,7} examples?, .{1,40} errors? occurred/,
   /^Found [1-9]\d{0,5} errors?\b(?! \(\d{1,6} fixed, 0 remaining)|^error: could not compile|^make(?:\[\d\])?: \*\*\*|^\S{1,300}(?::| -) error TS\d/,
 );
 
@@ -26,8 +27,9 @@ const TOTALS = [
   /^[#ℹ] pass (\d{1,7})$/gm,
 ];
 
-const GO_PASSED =
-  /^ok\s{1,4}\S{1,300}\s{1,4}(?:\(cached\)|[\d.]{1,12}s)(?!.{0,80}\[no tests to run)|"Action":"pass".{1,300}"Test":/m;
+/** Go and Gradle give a line to each package, and no count. */
+const PACKAGE_PASSED =
+  /^ok\s{1,4}\S{1,300}\s{1,4}(?:\(cached\)|[\d.]{1,12}s)(?!.{0,80}\[no tests to run)|"Action":"pass".{1,300}"Test":|:test$(?=[\s\S]{0,4000}BUILD SUCCESSFUL)/m;
 
 /** `pytest -qq` prints its progress and no summary. */
 const PROGRESS_LINE = /^(?:\S{1,300} )?([.sxXFE]{1,200}) {1,200}\[100%\]$/m;
@@ -51,7 +53,8 @@ export function summaryOf(text: string): 'failed' | 'ok' | 'empty' | undefined {
   const totals = TOTALS.flatMap((pattern) => [...text.matchAll(pattern)]);
   if (totals.some(([, total, skipped = 0]) => Number(total) > Number(skipped))) return 'ok';
   // Go says `ok` of a package whose tests were all skipped.
-  if (GO_PASSED.test(text)) return text.includes('--- SKIP') && !text.includes('--- PASS') ? 'empty' : 'ok';
+  if (PACKAGE_PASSED.test(text))
+    return text.includes('--- SKIP') && !text.includes('--- PASS') ? 'empty' : 'ok';
   const ranNone = /pass|skip|deselected|collected|pending|todo|xfail|\b0 total/.test(ofTests);
   if (ranNone || totals.length > 0 || NO_TESTS.test(text)) return 'empty';
   return progress ? (progress.includes('.') ? 'ok' : 'empty') : undefined;
@@ -80,9 +83,19 @@ export const FAILURE_WORDS = anyOf(
   /^ {2,8}\w{0,40}Error(?: \[\w{1,40}\])?: |^ {0,8}[✗✘✕❌] |undefined reference to/,
 );
 
-/** A result in JSON that counts no test, or none that passed. */
-export const NO_PASSES =
-  /["'](?:passed|passes|(?:num)?_?(?:passed|total)_?tests|num_?passed|total|tests(?:_?(?:run|passed))?)\\?["']: ?(?:0\b|\[\])/i;
+/** A count of tests or of passes, in JSON or in words. */
+const PASS_COUNT =
+  /(?:["'](?:(?:num)?_?(?:passe[ds]|total)(?:_?tests)?|tests(?:_?(?:run|passed))?)\\?["']|\bpassed): {0,8}(\d|\[\])|\b(\d)\d{0,6} (?:tests? )?(?:passed|passing|runs,)/gi;
+
+/** Whether it counts no pass, or else no test. */
+export function countsNoPass(text: string): boolean {
+  const counts = Array.from(text.matchAll(PASS_COUNT), ([all, after, before]) => ({
+    all,
+    isZero: /[0[]/.test(after ?? before ?? ''),
+  }));
+  const passes = counts.filter(({ all }) => /pass/i.test(all));
+  return counts.length > 0 && (passes.length > 0 ? passes : counts).every(({ isZero }) => isZero);
+}
 
 /** pytest's `PASSED [ 40%]` is not the whole run's. */
 export const SUCCESS_WORDS =

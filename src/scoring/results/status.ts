@@ -71,8 +71,7 @@ function checkStatus(result: Result, purpose: Purpose, output: unknown): EventSt
   const words = passed ? '' : `${text}\n${data}`.trim();
   const notPassing = words.replace(runners.PASSED_TEST_LINE, '');
   if (runners.FAILED_TEST.test(notPassing)) return 'failed';
-  const ranNone =
-    summary === 'empty' || (!exitCode && (command?.runsNoTest || runners.NO_PASSES.test(words)));
+  const ranNone = summary === 'empty' || (!exitCode && (command?.runsNoTest || runners.countsNoPass(words)));
   if (kind === 'test' && ranNone) return 'empty';
   // In `pytest && grep …` the 1 is the search's.
   if (flag === 'refused' || (exitCode && !(passed && exitCode === 1 && command?.endsInSearch)))

@@ -35,7 +35,9 @@ export function Calls({
   if (events.length === 0 && turns.length === 0) return null;
   const scores = new Map(run.assessment.calls.map((call) => [call.id, call]));
   const turnsAfter = (count: number): JSX.Element[] =>
-    turns.filter(({ after }) => Math.min(after, events.length) === count).map((turn) => <Said {...turn} />);
+    turns
+      .filter(({ after }) => Math.min(after, events.length) === count)
+      .map((turn) => <Said {...turn} goal={run.goal} />);
   const link = (call: number): string =>
     withQuery(runPath(run.agent, run.id), { from: `${Math.max(1, call)}`, queue });
   return (
@@ -63,8 +65,9 @@ export function Calls({
   );
 }
 
-function Said({ role, text }: Turn): JSX.Element {
-  const isFolded = role === 'system' && text.length > LONGEST_UNFOLDED;
+/** A long goal stands above already. */
+function Said({ role, text, goal }: Turn & { goal: string | undefined }): JSX.Element {
+  const isFolded = (role === 'system' || text === goal) && text.length > LONGEST_UNFOLDED;
   return (
     <li class={`turn ${role}`}>
       <span class="question">{role}</span>

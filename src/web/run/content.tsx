@@ -1,5 +1,6 @@
 // What the agent was asked, what it answered, and what else was posted with the run.
 import type { JSX } from 'hono/jsx/jsx-runtime';
+import { json } from '../../contract/fields.js';
 import type { RunDetail } from '../../contract/run-views.js';
 import { jsonIn, piecesOf } from '../../contract/text.js';
 import { withoutTerminalCodes } from '../../scoring/results/wording.js';
@@ -39,10 +40,12 @@ export function Prose({ text }: { text: string }): JSX.Element {
   );
 }
 
-/** Commands and outputs, with real line breaks. JSON in a string is not parsed, since it may be cut, or hold long ids. */
+/** Commands and outputs, with real line breaks. JSON that was cut, or whose numbers parsing would round, stays text. */
 function Readable({ value }: { value: unknown }): JSX.Element {
   if (typeof value !== 'string') return <>{withoutTerminalCodes(outlineOf(value))}</>;
   const isJson = /^\s*(\[\s*)*\{\s*"/.test(value);
+  const parsed = isJson && !/\d{16}/.test(value) ? json.safeParse(jsonIn(value)).data : undefined;
+  if (parsed) return <Readable value={parsed} />;
   const unescaped = (text: string): string =>
     isJson ? text.replace(/\\(?:u[\da-f]{4}|["\\nrt])/g, (code) => `${jsonIn(`"${code}"`)}`) : text;
   return <Marked pieces={piecesOf(value).map((piece) => withoutTerminalCodes(unescaped(piece)))} />;

@@ -45,6 +45,8 @@ test.each([
   ['1.5e3', '1,500'],
   ['2.5 million', '2500000'],
   ['-0.0', '0'],
+  ['1 1/2', '1.5'],
+  ['40.0kg', '40 kg'],
   ['The answer is A.', 'A'],
   ['Option A is correct', '**(a)**'],
   ['The answer is I.', 'I'],
