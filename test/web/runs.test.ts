@@ -48,9 +48,12 @@ describe.skipIf(NO_BROWSER).each(DATABASES)('runs, on the %s database', (kind) =
     await service.post('/v1/runs', { agent: 'talker', id: 'talk', messages });
     for (const path of ['/agents/talker/runs/talk', '/agents/talker/queue']) {
       const page = await open(path);
+      expect(await page.locator('.verbatim').first().innerText()).toMatch(
+        /The middle was cut here.*<b>Why\?<\/b>$/s,
+      );
       expect(await page.locator('.calls > li').allInnerTexts()).toEqual([
         expect.stringMatching(/^SYSTEM\s+Follow the policy.{1,90}$/),
-        expect.stringMatching(/^USER.*The middle was cut here.*<b>Why\?<\/b>$/s),
+        expect.stringMatching(/^USER\s+Background/),
         expect.stringMatching(/cd "my app"\n {2}pytest.*F\n {2}1 failed/s),
         expect.stringMatching(/^AGENT\s+It is red.$/),
       ]);

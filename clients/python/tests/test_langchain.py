@@ -5,6 +5,7 @@ import dataclasses
 
 import pytest
 from langchain.agents import create_agent
+from langchain.agents.middleware import HumanInTheLoopMiddleware
 from langchain.agents.structured_output import ToolStrategy
 from langchain.tools import ToolRuntime
 from langchain_core.messages import AIMessage, ToolMessage
@@ -195,3 +196,15 @@ def test_the_conversation_is_kept_with_the_prompt_for_recovery(ask, client, stor
         ("agent", 2),
     ]
     assert (turns[0]["text"], turns[-1]["text"]) == (GOAL, "cache.py")
+
+
+def test_a_call_that_a_person_rejects_is_recorded_so(client, stored):
+    middleware = [Gates(), HumanInTheLoopMiddleware({"read": True})]
+    model = scripted(call("read", path="cache.py"), "Not read.")
+    graph = create_agent(model, [read], middleware=middleware, checkpointer=InMemorySaver())
+    run = client.start(gated=False)
+    asked, config = given(run, thread_id="1")
+    graph.invoke(asked, config)
+    graph.invoke(Command(resume={"decisions": [{"type": "reject", "message": "Not that one."}]}), config)
+    event = stored(run)["events"][0]
+    assert (event["tool"], event["status"], event["output"]) == ("read", "rejected", "Not that one.")

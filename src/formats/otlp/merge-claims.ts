@@ -46,7 +46,8 @@ export function mergeClaims(pending: Pending, item: Item, now: string): boolean 
   const timeline = trace.timeline ?? startTimeline();
   const isFull = (stored?.turns?.length ?? 0) >= LIMITS.runTurns;
   if (isFull && span.conversation) pending.warnings.push(TOO_MANY_TURNS);
-  if ([noteCalls(timeline, item), !isFull && noteConversation(timeline, span)].includes(true)) {
+  const hasNewTurns = !isFull && noteConversation(timeline, span);
+  if (noteCalls(timeline, item) || hasNewTurns) {
     trace.timeline = timeline;
     const turns = trace.ranks.turns || !stored?.turns ? turnsOf(timeline) : [];
     if (turns.length > 0) [fields.turns, trace.ranks.turns] = [turns, []];

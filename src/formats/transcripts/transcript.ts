@@ -9,15 +9,16 @@ import type { Turn } from '../../contract/turns.js';
 import { asObject, asText, firstOf, isObject } from '../json/object.js';
 import { readJsonItem } from '../json/parse.js';
 import type { Warn } from '../raw-item.js';
-import type { Answer, Call, Entry } from './entries.js';
+import type { Answer, Call, Entry, Speech } from './entries.js';
 import { readMessage } from './messages.js';
 
-/** `earlierResults`: what shorter copies of the transcript may have had for their result. */
 export type Transcript = {
-  events: PostedEvent[] /** The calls that the model's provider ran, with its ids for them. */;
+  events: PostedEvent[];
+  /** The calls that the model's provider ran, with its ids for them. */
   hosted: Map<PostedEvent, unknown>;
   turns: Turn[];
   result: unknown;
+  /** What shorter copies of the transcript may have had for their result. */
   earlierResults: unknown[];
 };
 
@@ -48,6 +49,28 @@ export function readTranscript(given: unknown, warn: Warn): Transcript {
     transcript.result = result;
   }
 
+  function takeSpeech({ by: role, text: said }: Speech): void {
+    const text = storable(said);
+    // Some frameworks repeat their instructions in every request.
+    if (role === 'system' && prompts.has(text)) return;
+    transcript.turns.push({ role, text, after: transcript.events.length });
+    if (role === 'system') prompts.add(text);
+    else if (role === 'user') isSubmitted = isRecovering = false;
+    else if (!isSubmitted) setResult(text);
+  }
+
+  function takeCall(call: Call): void {
+    if (call.wasApproved && waiting.byId.has(call.id)) return;
+    const event = startCall(waiting, call);
+    if (call.isHosted) transcript.hosted.set(event, call.id);
+    if (isRecovering) event.recovery = true;
+    transcript.events.push(event);
+    const submitted = submittedBy(event);
+    isSubmitted = submitted !== undefined;
+    // What was said before a call is no answer, unless the call only says that the work is done.
+    if (isSubmitted || !endsRun(event)) setResult(submitted);
+  }
+
   for (const message of messages ?? []) {
     const { role, entries } = readMessage(message);
     if (!role && entries.length === 0 && asObject(message).type === undefined) ignored++;
@@ -59,24 +82,9 @@ export function readTranscript(given: unknown, warn: Warn): Transcript {
       Object.assign(waiting, { byTool: new Map(), inOrder: [] });
 
     for (const entry of withSpeechJoined(entries)) {
-      if (entry.is === 'answer') answerCall(transcript.events, waiting, entry, warn);
-      else if (entry.is === 'speech') {
-        const text = storable(entry.text);
-        // Some frameworks repeat their instructions in every request.
-        if (entry.by === 'system' && prompts.size === prompts.add(text).size) continue;
-        transcript.turns.push({ role: entry.by, text, after: transcript.events.length });
-        if (entry.by === 'agent' && !isSubmitted) setResult(text);
-        if (entry.by === 'user') isSubmitted = isRecovering = false;
-      } else if (!(entry.wasApproved && waiting.byId.has(entry.id))) {
-        const event = startCall(waiting, entry);
-        if (entry.isHosted) transcript.hosted.set(event, entry.id);
-        if (isRecovering) event.recovery = true;
-        transcript.events.push(event);
-        const submitted = submittedBy(event);
-        isSubmitted = submitted !== undefined;
-        // What was said before a call is no answer, unless the call only says that the work is done.
-        if (isSubmitted || !endsRun(event)) setResult(submitted);
-      }
+      if (entry.is === 'speech') takeSpeech(entry);
+      else if (entry.is === 'call') takeCall(entry);
+      else answerCall(transcript.events, waiting, entry, warn);
     }
     if (transcript.events.length <= LIMITS.runEvents) continue;
     warn(`the end of "messages" was ignored: ${TOO_MANY_EVENTS}`);
@@ -114,16 +122,7 @@ function withSpeechJoined(entries: Entry[]): Entry[] {
 const OUTPUT_TOOL = /^(final_?(result|output)(_\w+)?|structured_?output|set_model_response)$/i;
 const ENDING_TOOL =
   /^((submit|final|give|provide|return)_?(final_?)?(answer|response)|answer|submit|finish|done|terminate|attempt_completion|(mark_)?task_complete|complete_task|end_conversation)$/i;
-const ANSWER_FIELDS = [
-  'answer',
-  'final_answer',
-  'result',
-  'response',
-  'output',
-  'message',
-  'text',
-  'summary',
-];
+const ANSWER_FIELDS = 'answer final_answer result response output message text summary'.split(' ');
 
 /** An agent that has only a shell, such as mini-swe-agent, ends by echoing a marker. */
 const ENDING_COMMAND = /COMPLETE_TASK_AND_SUBMIT|MINI_SWE_AGENT_FINAL_OUTPUT/;

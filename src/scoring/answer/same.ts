@@ -36,6 +36,7 @@ function plainNumber(
   exponent?: string,
   scale?: string,
 ): string {
+  if (!sign && !divisor && !exponent && !scale && !/[.,]/.test(digits)) return digits;
   const written = digits.replaceAll(',', '');
   const factor = (10 ** Number(exponent ?? 0) * (SCALES[scale ?? ''] ?? 1)) / Number(divisor ?? 1);
   // Digits that need no arithmetic stay as they are, since a double would round a long id.
@@ -53,7 +54,7 @@ export function withPlainNumbers(text: string): string {
       /(?<![\w.])(\d{1,9}) (\d)\/(\d{1,2})\b/g,
       (_, whole, part, of) => `${whole * of + Number(part)}/${of}`,
     )
-    .replace(/(?<=(?:^|\s)-?[\d.]{1,30})(?=[a-z]{1,3}\b)/g, ' ')
+    .replace(/\b[\d.]{1,30}(?=[a-z]{1,3}\b(?![-+]\d))/g, '$& ')
     .replace(NUMBER, plainNumber);
 }
 
@@ -85,11 +86,9 @@ function wordsIn(text: string): string[] {
 /** Equal for answers that differ only in framing, case and the spelling of numbers. In code and data, every character counts. */
 export function answerKeyOf(text: string): string {
   if (CODE.test(text)) return text.replace(/\s/g, '');
-  return (
-    wordsIn(text)
-      .join(' ')
-      .replace(/ ?([+*/<>=^]) ?/g, '$1') || text
-  );
+  // No framing makes two long texts alike, and reading them word by word is slow.
+  const words = text.length > LIMITS.nameCharacters ? caseless(text).split(/\s+/) : wordsIn(text);
+  return words.join(' ').replace(/ ?([+*/<>=^]) ?/g, '$1') || text;
 }
 
 const NEGATION = /^(?:no|not|never|none|cannot|false|incorrect|.+n['’]t|不|没)$/;

@@ -99,7 +99,7 @@ export function countsNoPass(text: string): boolean {
 
 /** pytest's `PASSED [ 40%]` is not the whole run's. */
 export const SUCCESS_WORDS =
-  /\b(?:pass(?:e[ds]|ing)?(?! {1,200}\[ )|ok|success(?:ful(?:ly)?)?|succeeded|green|good|excellent|correct|valid|healthy|(?:0|no) (?:tests? )?fail\w*)\b|[✓✔✅]|^true$|fail\w{0,10}\\?["']?: ?(?:0\b|\[\])/i;
+  /\b(?:pass(?:e[ds]|ing)?(?! {1,200}\[ )|ok|success(?:ful(?:ly)?)?|succeeded|green|good|excellent|correct|valid|healthy|(?:0|no) (?:tests? )?fail\w*)\b|[✓✔✅]|passed_?tests\W{1,4}[1-9]|^true$|fail\w{0,10}\\?["']?: ?(?:0\b|\[\])/i;
 
 export const BUILD_PASSED =
   /^(?:\[INFO\] )?BUILD SUCCESS|^ {0,8}Finished .{0,80}target\(s\)|^All checks passed/m;

@@ -46,7 +46,7 @@ export const REJECTION = anyOf(
   'i',
   /^(?:<\w{1,20}>|\w{1,12}: |\[(?:operation cancelled\] reason: )?)?(?:the )?user (?:has )?(?:denied|rejected|declined|refused|cancell?ed (?:the )?tool|(?:doesn['’]t|does not|did not) (?:want to (?:proceed|take)|allow|approve))/,
   /^(?:\w{1,12}: )?(?:(?:\w{1,12} ){1,3}was not (?:executed|allowed|approved)|(?:the |this )?tool (?:call |use |execution ){1,2}(?:was |has been )?(?:denied|rejected|not approved))/,
-  /^(?:\w{1,12}: |\[)?(?:\w{1,20} ){0,5}(?:denied|rejected|declined|cancell?ed|aborted|interrupted) by (?:the )?(?:user|operator|human)/,
+  /^(?:\w{1,12}: |\[)?(?:\w{1,20} ){0,5}(?:denied|rejected|declined|cancell?ed|aborted|interrupted) by (?:the )?(?:user|operator|human(?! review))/,
   /^(?:\w{1,12}: )?(?:permission to use .{1,400} (?:has been|was) denied|\w{1,12} requested permissions to .{1,400} haven['’]t granted)/,
 );
 

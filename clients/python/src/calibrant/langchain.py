@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from typing import Annotated, Any
+from weakref import WeakKeyDictionary
 
 from langchain.agents.middleware import AgentMiddleware, AgentState, hook_config
 from langchain.agents.middleware.types import OmitFromInput
@@ -30,6 +31,9 @@ __all__ = ["Gates"]
 
 ToolReply = ToolMessage | Command[Any]
 Update = dict[str, Any] | None
+
+_SEEN: WeakKeyDictionary[Run, set[str | None]] = WeakKeyDictionary()
+"""The ids of each run's calls since the model last spoke."""
 
 
 class GatesState(AgentState[Any]):
@@ -81,11 +85,13 @@ class Gates(AgentMiddleware[GatesState, Any, Any]):
     @hook_config(can_jump_to=["end"])
     def before_model(self, state: GatesState, runtime: object) -> Update:
         run = self._run()
+        _note_rejections(run, state)
         return {"jump_to": "end"} if run and has_next_to_ask(run) and run.next() != "continue" else None
 
     @hook_config(can_jump_to=["end"])
     async def abefore_model(self, state: GatesState, runtime: object) -> Update:
         run = self._run()
+        _note_rejections(run, state)
         return (
             {"jump_to": "end"} if run and has_next_to_ask(run) and await run.anext() != "continue" else None
         )
@@ -130,6 +136,8 @@ class Gates(AgentMiddleware[GatesState, Any, Any]):
 
     def _begin(self, request: ToolCallRequest) -> Watched:
         run, asked = self._run(request.runtime.config), request.tool_call
+        if run:
+            _SEEN.setdefault(run, set()).add(asked["id"])
         return (
             begin_call(run, asked["name"], asked["args"], self._descriptions)
             if run
@@ -146,6 +154,24 @@ class Gates(AgentMiddleware[GatesState, Any, Any]):
                 'calibrant: nothing is recorded: invoke with {"configurable": {"calibrant_run": run}}'
             )
         return None
+
+
+def _note_rejections(run: Run | None, state: GatesState) -> None:
+    """A call that a person rejects reaches no tool, and the model is told of an error."""
+    if run is None:
+        return
+    seen = _SEEN.pop(run, set())
+    errors: dict[str, str] = {}
+    for message in reversed(state["messages"]):
+        if not isinstance(message, ToolMessage):
+            for asked in getattr(message, "tool_calls", []):
+                if asked["id"] in errors and asked["id"] not in seen:
+                    run.record(
+                        tool=asked["name"], args=asked["args"], status="rejected", output=errors[asked["id"]]
+                    )
+            return
+        if message.status == "error":
+            errors[message.tool_call_id] = str(message.text)
 
 
 def _end(call: Watched, request: ToolCallRequest, reply: ToolReply) -> ToolReply:
