@@ -11,7 +11,7 @@ import { maskItem, maskJson } from '../masking.js';
 import type { Warn } from '../raw-item.js';
 import { jsonSpans, type Pause } from './json.js';
 import { encodeMessage, protobufSpans } from './protobuf.js';
-import { dropOutvotedPasses, joinNamedRuns, spanReader } from './span-items.js';
+import { reconcile, spanReader } from './span-items.js';
 import { type Attributes, SIGNALS, type Signal, type Span } from './spans.js';
 
 export const OTLP_TYPES = ['application/x-protobuf', 'application/json'] as const;
@@ -47,9 +47,7 @@ export async function readRequest(
     if (item) items.push(item);
     if (pause.isDue()) await pause.take();
   }
-  const valid = items.filter((item): item is Item => !isRefusal(item));
-  joinNamedRuns(valid);
-  dropOutvotedPasses(valid);
+  reconcile(items);
   const mask = (item: Item): Item => maskItem(item, redactionOf(item.agent), warn);
   return { items: items.map((item) => (isRefusal(item) ? item : mask(item))), spans };
 }

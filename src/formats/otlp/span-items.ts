@@ -143,11 +143,18 @@ function fieldsIn(
   return fields;
 }
 
+/** Settles what one span cannot know alone, among the items of a batch. */
+export function reconcile(outcomes: (Item | Refusal | undefined)[]): void {
+  const items = outcomes.filter((item): item is Item => item !== undefined && !isRefusal(item));
+  joinNamedRuns(items);
+  dropOutvotedPasses(items);
+}
+
 /**
  * Users name the run on their own spans, and cannot on those that a library makes for the model.
  * Such a span joins the run that its trace names in this batch, instead of starting another.
  */
-export function joinNamedRuns(items: Item[]): void {
+function joinNamedRuns(items: Item[]): void {
   const named = new Map(items.flatMap((item) => (item.span?.named ? [[item.span.traceId, item]] : [])));
   for (const item of items) {
     const other = item.span?.onlyImplies && !item.span.named && named.get(item.span.traceId);
@@ -156,7 +163,7 @@ export function joinNamedRuns(items: Item[]): void {
 }
 
 /** A source's latest label counts, so a pass of one evaluation would hide that the run failed another. */
-export function dropOutvotedPasses(items: Item[]): void {
+function dropOutvotedPasses(items: Item[]): void {
   const keyOf = ({ agent, run }: Item, { event, source }: PostedLabel): string =>
     JSON.stringify([agent, run, event, source]);
   const failed = new Map(

@@ -6,7 +6,7 @@ import { asList, asObject, type JsonObject } from '../json/object.js';
 import { structureOf } from '../otlp/attributes.js';
 import { factOf } from '../otlp/dialects.js';
 import { mergeClaims, type Pending } from '../otlp/merge-claims.js';
-import { joinNamedRuns, spanReader } from '../otlp/span-items.js';
+import { reconcile, spanReader } from '../otlp/span-items.js';
 import type { Span } from '../otlp/spans.js';
 import { withoutCopies } from '../otlp/timeline.js';
 import { type FileItem, type Items, objectIn, type Place, type RawItem, Unrecognised } from '../raw-item.js';
@@ -65,7 +65,7 @@ async function openTraces(
     const runs = new Map<string, OpenRun>();
     for (const [trace, spans] of traces.groups()) {
       const items = spans.map(({ span }) => spanReader(warn)(span));
-      joinNamedRuns(items.filter((item): item is Item => item !== undefined && !isRefusal(item)));
+      reconcile(items);
       for (const [index, { span, place }] of spans.entries()) {
         const item = items[index];
         if (item && isRefusal(item)) yield { kind: 'runs', raw: { problem: item, ...place } };
