@@ -6,6 +6,8 @@ import { deserialize, serialize } from 'node:v8';
 import { codeOf } from '../../contract/error-code.js';
 import { Problem } from '../../contract/problem.js';
 
+type Place = [position: number, length: number];
+
 export type Spill<Value> = {
   add: (key: string, value: Value) => void;
   groups: () => Generator<[string, Value[]]>;
@@ -14,12 +16,13 @@ export type Spill<Value> = {
 /** Groups more values than memory could hold. They wait in a temporary file that has no name, so none is left behind. */
 export function createSpill<Value>(): Spill<Value> {
   const path = join(tmpdir(), `calibrant-${randomUUID()}`);
-  const places = new Map<string, [position: number, length: number][]>();
+  // Each value is written with the place of the one before it, so only a group's last place is held.
+  const lasts = new Map<string, Place | undefined>();
   let file: number | undefined;
   let size = 0;
   return {
     add(key, value) {
-      const bytes = serialize(value);
+      const bytes = serialize([value, lasts.get(key)]);
       try {
         file ??= openSync(path, 'wx+', 0o600);
         if (size === 0) unlinkSync(path);
@@ -30,17 +33,20 @@ export function createSpill<Value>(): Spill<Value> {
           `cannot write to ${tmpdir()} (${codeOf(error)}): set TMPDIR to a folder with room for the spans`,
         );
       }
-      if (!places.get(key)?.push([size, bytes.length])) places.set(key, [[size, bytes.length]]);
+      lasts.set(key, [size, bytes.length]);
       size += bytes.length;
     },
     *groups() {
-      for (const [key, group] of places) {
-        const values = group.map(([position, length]) => {
-          const bytes = Buffer.allocUnsafe(length);
-          readSync(file as number, bytes, 0, length, position);
-          return deserialize(bytes);
-        });
-        yield [key, values];
+      for (let [key, place] of lasts) {
+        const values: Value[] = [];
+        while (place) {
+          const bytes = Buffer.allocUnsafe(place[1]);
+          readSync(file as number, bytes, { position: place[0] });
+          const [value, before] = deserialize(bytes);
+          values.push(value);
+          place = before;
+        }
+        yield [key, values.reverse()];
       }
     },
   };
