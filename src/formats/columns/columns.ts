@@ -28,10 +28,10 @@ import { type Column, faultOfGuess, settleFormats, startSurvey, surveyCell } fro
 export type Layout = { columns: Column[]; hasEvents: boolean };
 
 /**
- * What the records are. In a `file` anything may be guessed. A `post` is held whole, and only its tables
+ * Why the records are read. In a `file` anything may be guessed. A `post` is held whole, and only its tables
  * have guesses. A known `source` has found its own fields, which only the user's names can change.
  */
-export type Setting = 'file' | 'post' | 'source';
+type Occasion = 'file' | 'post' | 'source';
 
 const NAMES: Field[] = ['agent', 'id', 'task', 'version', 'environment'];
 const LISTS = ['events', 'labels', 'turns', 'messages'];
@@ -43,13 +43,13 @@ const ALTERNATIVES: Partial<Record<Field, Field>> = { correct: 'labels', message
 /** Reads all the records once. Throws `Unrecognised` where they say nothing of how a run went. */
 export async function layoutOf(
   records: Records,
-  setting: Setting,
+  occasion: Occasion,
   options: FileOptions,
   warn: Warn,
 ): Promise<Layout> {
   const { table } = records;
   const mapping = mappingOf(options.columns);
-  const { candidates, names, first } = await surveyed(records, setting, mapping, options);
+  const { candidates, names, first } = await surveyed(records, occasion, mapping, options);
   const named = candidates.filter(({ origin }) => origin === 'named');
   const missing = named.find(({ name, survey }) => !survey.exists && !table?.headings.includes(name));
   if (missing) throw missingColumn(missing, records, first);
@@ -63,13 +63,13 @@ export async function layoutOf(
     ? known
     : known.flatMap((column) => ofRun(column, table !== undefined, has('id')));
   refuseTwins(columns, records);
-  if (!hasEvents && (setting === 'file' || table))
+  if (!hasEvents && (occasion === 'file' || table))
     columns.push(...guessesAmong(candidates, columns, mapping, warn));
 
   const isRead = (name: string): boolean =>
     columns.some((column) => `${column.name}.`.startsWith(`${name}.`));
   const ignored = names.filter((name) => !isRead(name) && !(table && ROW_COUNTER.test(keyOf(name))));
-  const isOurs = !table && (hasEvents || setting !== 'file' || (has('agent') && has('id')));
+  const isOurs = !table && (hasEvents || occasion !== 'file' || (has('agent') && has('id')));
   const isPlain = ignored.length === 0 && columns.every(({ origin }) => origin !== 'guessed');
   const hasSubstance = columns.some(tellsHowItWent);
   if (!hasSubstance && !isOurs && !(isPlain && (columns.length > 0 || !table)))
@@ -95,7 +95,7 @@ const RECORDS_KEPT = 20;
 /** Every column that might fill a field, with what its values show. `names` are the records' own keys. */
 async function surveyed(
   { read, table }: Records,
-  setting: Setting,
+  occasion: Occasion,
   mapping: Mapping,
   options: FileOptions,
 ): Promise<{ candidates: Column[]; names: string[]; first: JsonObject[] }> {
@@ -129,7 +129,7 @@ async function surveyed(
   const first: JsonObject[] = [];
   let [count, values] = [0, 0];
   for await (const raw of read()) {
-    if (setting === 'post' && ++count > LIMITS.requestItems)
+    if (occasion === 'post' && ++count > LIMITS.requestItems)
       throw new Problem(
         413,
         `a request holds at most ${LIMITS.requestItems.toLocaleString('en')} items: use calibrant import`,
@@ -137,9 +137,9 @@ async function surveyed(
     const record = objectIn(raw);
     if (!record) continue;
     if (first.length < RECORDS_KEPT) first.push(record);
-    if (!table && setting !== 'source') for (const name in record) if (!names.has(name)) meet(name);
+    if (!table && occasion !== 'source') for (const name in record) if (!names.has(name)) meet(name);
     // A post is held whole, and a file a record at a time.
-    if (setting !== 'post') values = 0;
+    if (occasion !== 'post') values = 0;
     for (const column of candidates) {
       const cell = valueAt(record, column.name);
       values += valuesIn(cell, column);
