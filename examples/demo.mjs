@@ -52,7 +52,8 @@ async function play(calibrant, tools, questions, logic) {
     const correct = file === question.answer;
     if (!stopped) run.label(correct, { source: 'test' });
     const calls = run.assess().calls.length;
-    return { correct, stopped, recovered, calls, cost: calls + (correct ? 0 : WRONG_ANSWER_COST) };
+    const cost = calls + (correct ? 0 : WRONG_ANSWER_COST);
+    return { correct, stopped, recovered, calls, cost };
   });
   if (!(await calibrant.close())) throw new Error('the service did not take every event');
   return results;
@@ -77,9 +78,13 @@ async function compare(url, tools, seed) {
     costs: [await fittedClient(url, agent, { wrongAnswerCost: WRONG_ANSWER_COST }), calibrantGates],
   };
   const results = {};
-  for (const [name, [client, logic]] of Object.entries(columns))
+  let from;
+  for (const [name, [client, logic]] of Object.entries(columns)) {
+    from = new Date().toISOString();
     results[name] = await play(client, tools, fresh, logic);
-  return results;
+  }
+  const { savings } = await (await fetch(`${url}/v1/agents/${agent}/report?from=${from}`)).json();
+  return { ...results, saved: savings.total };
 }
 
 function printComparison(rounds) {
@@ -116,10 +121,20 @@ With gates by cost the agent was right ${percent('correct')('costs')} of the tim
 It spent ${change('calls')} on calls, and ${change('cost')} in all.`);
 }
 
+/** The report sees only the gated runs. The demo knows the truth, since it also answered each question at once. */
+function printSavings({ saved, never, costs }) {
+  const total = (results) => results.reduce((sum, { cost }) => sum + cost, 0);
+  const [estimate, low, high] = [saved.estimate, saved.low, saved.high].map(Math.round);
+  console.log(
+    `The report says that gates by cost saved ${estimate} (${low} to ${high}). They truly saved ${total(never) - total(costs)}.`,
+  );
+}
+
 console.error('Starting a service…');
 await withService(async (url) => {
   const tools = remembering(toolsFor(TREE));
   const rounds = [];
   for (let seed = 1; seed <= Number(values.seeds); seed++) rounds.push(await compare(url, tools, seed));
   printComparison(rounds);
+  rounds.forEach(printSavings);
 });

@@ -55,7 +55,7 @@ export interface Client {
 }
 
 export interface RunOptions
-  extends Omit<RunFields, 'policy' | 'version' | 'confidence' | 'outcome' | 'result'> {
+  extends Omit<RunFields, 'policy' | 'version' | 'confidence' | 'outcome' | 'result' | 'undated'> {
   /** Must be new. Default: a random UUID. */
   id?: string;
   /** False for a run that only records, and will not obey `next` and `answer`. Default: true. */

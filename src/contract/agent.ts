@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { ALERT_CODES } from './alerts.js';
 
 const agentCountsSchema = z.object({
   agent: z.string(),
@@ -6,6 +7,7 @@ const agentCountsSchema = z.object({
   labelled: z.number().describe("Runs with a verdict other than the agent's own."),
   events: z.number(),
   lastRunAt: z.string().nullable(),
+  alerts: z.array(z.enum(ALERT_CODES)).describe('The findings that stand as alerts.'),
 });
 
 export const agentListSchema = z.object({ agents: z.array(agentCountsSchema) });

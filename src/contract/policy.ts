@@ -14,7 +14,6 @@ const gateSchema = guaranteeSchema.extend({
     ),
   handOver: z.number().optional(),
   expectedCost: expectedCostSchema.optional(),
-  disturbed: z.number().optional().describe('The share of correct runs that it fired on in its fit.'),
   byIntent: z
     .record(z.string(), proportionSchema)
     .optional()

@@ -1,7 +1,7 @@
 // Query parameters arrive as text. These read them strictly: `z.coerce` takes "false" for true.
 import { z } from 'zod';
 import { expected, name, oneOf, text, time } from './fields.js';
-import { SCORE_NAMES } from './vocabulary.js';
+import { FINDING_CODES, SCORE_NAMES } from './vocabulary.js';
 
 /** For the OpenAPI document: a generated client may be given the value itself, as well as its text. */
 export const textOr = (type: 'boolean' | 'number'): { anyOf: object[] } => ({
@@ -31,6 +31,9 @@ const agent = name.optional().describe('Fills in a missing `agent`.');
 
 export const ingestQuery = z.object({
   agent,
+  undated: yesOrNo
+    .optional()
+    .describe('They come from a file, so a new run without `at` is marked `undated`.'),
   assess: yesOrNo.optional().describe('Adds an assessment of each run touched.'),
 });
 
@@ -83,20 +86,29 @@ export const compareQuery = reportQuery
   });
 
 export const runsQuery = z.object({
-  q: text.optional().describe('Runs whose id, task, goal or result holds each of these words, in any case.'),
+  q: text
+    .optional()
+    .describe(
+      'Runs that hold each of these words, in any case, in their id, task, goal, result, turns or calls.',
+    ),
   task: name.optional().describe("That task's attempts."),
+  finding: oneOf(FINDING_CODES).optional().describe("Runs with this finding, of the report's environment."),
+  pattern: text.optional().describe("The `id` of a report's pattern or error: its runs, labelled or not."),
   ...runFilters,
   labelled: yesOrNo.optional().describe("Has a verdict other than the agent's own."),
   correct: yesOrNo.optional(),
   control: yesOrNo.optional(),
   score: oneOf(SCORE_NAMES)
     .optional()
-    .describe('For `minScore` and `maxScore`. Default: `reported`, else `evidence`.'),
+    .describe(
+      'For `minScore`, `maxScore` and `order`. Default: `reported`, else `evidence`, else `probability`.',
+    ),
   minScore: shareText.optional(),
   maxScore: shareText.optional(),
-  order: oneOf(['newest', 'random'])
+  order: oneOf(['newest', 'score', 'random'])
     .default('newest')
-    .describe('`random` gives one page: a sample to label.'),
+    .describe('`score` puts the lowest first. `random` gives one page: a sample to label.'),
+  count: yesOrNo.optional().describe('Adds `total` to the first page.'),
   limit: wholeNumberText(1, 1000).default(50),
   cursor: z.string().optional().describe("The last page's `nextCursor`."),
 });

@@ -10,11 +10,14 @@ import {
   scoreBlockSchema,
   versionFiguresSchema,
 } from './figures.js';
-import { thresholdsSchema } from './thresholds.js';
+import { guaranteeSchema, thresholdsSchema } from './thresholds.js';
 import { FINDING_CODES, SCORE_NAMES } from './vocabulary.js';
 
 /** What a report can find across runs, in the order in which it is worth mending. */
 export const REPORT_FINDING_CODES = [
+  'errors_rose',
+  'accuracy_fell',
+  'release_worse',
   'gate_withdrawn',
   'score_shift',
   'no_control_runs',
@@ -50,6 +53,7 @@ const wasteSchema = z.object({
 
 const toolSchema = wasteSchema.extend({
   tool: z.string(),
+  runs: count.describe('The runs that call it.'),
   labelled: count.describe('Its calls in labelled runs.'),
   meanScore: z.number(),
   meanScoreCorrect: figure.describe('In correct runs.'),
@@ -154,6 +158,50 @@ const runFindingSchema = z.object({
   ...effect,
 });
 
+const savingsSchema = z.object({
+  runs: count.describe('Runs that obeyed the gates.'),
+  recovered: count,
+  rescued: count.describe(
+    'Wrong first answers that recovery mended. An estimate, beyond the `measured` runs.',
+  ),
+  spoiled: count.describe('Right first answers that it made wrong. Likewise.'),
+  handedOver: count,
+  stopped: count,
+  recoveryCalls: count,
+  measured: count.describe('Recovered runs whose drafts and labels show what recovery did.'),
+  total: z
+    .object({ estimate: z.number(), low: z.number().describe('Of the 95% interval.'), high: z.number() })
+    .nullable()
+    .describe('In the unit of `cost`, and negative for a loss. Null without `wrongAnswerCost`.'),
+});
+
+const errorSchema = z.object({
+  id: z.string().describe('For `runs?pattern=`.'),
+  tool: z.string(),
+  kind: z.string().describe('The message, with "…" for its ids, amounts and names.'),
+  example: z.string(),
+  runs: count,
+  calls: count,
+  trend: z
+    .enum(['growing', 'steady', 'fading'])
+    .nullable()
+    .describe('In the newest quarter of the runs. Null where too few runs have a time.'),
+});
+
+const patternSchema = z.object({
+  id: z.string().describe('For `runs?pattern=`. It means the same in every report.'),
+  description: z.string().describe('Which runs these are. The wording may change.'),
+  strength: z
+    .enum(['clear', 'possible'])
+    .describe('`clear` is beyond chance, allowing for all that was tried.'),
+  runs: count,
+  labelled: count,
+  accuracy: z.number(),
+  otherAccuracy: z.number().describe('Of the runs outside it.'),
+  extraWrong: z.number().describe('How many fewer of its runs would be wrong at `otherAccuracy`.'),
+  confidence: figure.describe("The agent's mean confidence in its labelled runs."),
+});
+
 const findingSchema = z.object({
   code: z.enum(REPORT_FINDING_CODES),
   message: z.string().describe('What was seen. The wording may change.'),
@@ -166,6 +214,9 @@ const gateRate = z.object({ runs: count, rate: z.number() }).nullable();
 export const reportSchema = z.object({
   agent: z.string(),
   policy: z.number(),
+  environments: z
+    .object({ shown: z.array(z.string()), others: z.array(z.string()) })
+    .describe('Those that the report is of, and those of the runs that it leaves out.'),
   runs: count,
   unscored: z
     .object({ runs: count, ids: z.array(z.string()).describe('The first 10.') })
@@ -186,6 +237,19 @@ export const reportSchema = z.object({
     })
     .describe("Whether the agent's confidence can be trusted, in plain words."),
   findings: z.array(findingSchema).describe('What to mend first comes first.'),
+  savings: savingsSchema
+    .nullable()
+    .describe('What obeying saved, against answering at once. Null without gated runs.'),
+  errors: z.array(errorSchema).describe('Like errors, grouped. The 20 that most runs met.'),
+  patterns: z
+    .array(patternSchema)
+    .describe('Kinds of run that are wrong more often than the rest, most harmful first.'),
+  failingTasks: z
+    .object({
+      count,
+      tasks: z.array(z.object({ task: z.string(), wrong: count })).describe('The 10 tried most.'),
+    })
+    .describe('Tasks that were wrong at every labelled attempt, of two or more.'),
   scores: ofEachScore(scoreBlockSchema.nullable()),
   histograms: ofEachScore(z.array(z.object({ ...band, runs: count, correct: count, wrong: count }))).describe(
     'Of all runs, labelled or not.',
@@ -203,6 +267,11 @@ export const reportSchema = z.object({
       groupSchema.extend({
         intent: z.string(),
         falseSuccess: count,
+        ownGate: thresholdsSchema
+          .pick({ score: true, recovery: true, handOver: true })
+          .extend({ status: guaranteeSchema.shape.status })
+          .nullable()
+          .describe('Its recovery gate under `gatesByIntent`. Null where it is served the one for all.'),
         gateRates: z
           .object({ recovery: gateRate, stop: gateRate })
           .describe("The rate that each served gate bounds, as the policy's fit measured it."),
@@ -233,3 +302,4 @@ export type Waste = z.output<typeof wasteSchema>;
 export type WhatIf = z.output<typeof whatIfSchema>;
 export type Recovery = z.output<typeof recoverySchema>;
 export type ReportFinding = z.output<typeof findingSchema>;
+export type Savings = z.output<typeof savingsSchema>;

@@ -13,10 +13,21 @@ const listedRunSchema = runFieldsSchema.omit({ metadata: true, turns: true }).ex
   intent: z.string().describe('As posted, or else as inferred.'),
   calls: z.number(),
   correct: z.boolean().nullable().describe("The verdict, unless it is only the agent's own."),
+  undecided: z.literal(true).optional().describe('A person looked at it, and could not tell.'),
   scores: assessmentSchema.shape.scores.describe('`probability` is from a model that did not see the run.'),
 });
 
-export const runPageSchema = z.object({ runs: z.array(listedRunSchema), nextCursor: z.string().nullable() });
+export const runPageSchema = z.object({
+  runs: z.array(listedRunSchema),
+  nextCursor: z.string().nullable(),
+  total: z
+    .object({
+      runs: z.number(),
+      exact: z.boolean().describe('False where counting stopped, and there are more.'),
+    })
+    .optional()
+    .describe('How many match, with `?count=true`.'),
+});
 
 export const runDetailSchema = runFieldsSchema.extend({
   agent: z.string(),
@@ -27,6 +38,14 @@ export const runDetailSchema = runFieldsSchema.extend({
   correct: z.boolean().nullable().describe('The verdict that counts.'),
   labelledBy: z.enum(LABEL_SOURCES).nullable().describe("That verdict's source."),
   assessment: assessmentSchema,
+  reasons: z
+    .array(
+      z.object({
+        text: z.string(),
+        effect: z.number().describe('In log-odds: negative where it lowered it.'),
+      }),
+    )
+    .describe('What moved its `probability` most, strongest first.'),
 });
 
 export type ListedRun = z.output<typeof listedRunSchema>;
@@ -35,11 +54,11 @@ export type RunDetail = z.output<typeof runDetailSchema>;
 
 export type Attempt = { id: string; attempt: number | null; correct: boolean | null };
 
-/** All that a run's page shows. `trainedOn`: the policy's model learned from this run. */
+/** All that a run's page shows. `heldOut`: for a run that the model learned from, its probability by one that did not. */
 export type ShownRun = {
   run: RunDetail;
   policy: Policy;
   intent: string;
   attempts: Attempt[];
-  trainedOn: boolean;
+  heldOut: number | null;
 };

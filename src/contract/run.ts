@@ -60,6 +60,7 @@ export const runFieldsSchema = z
       version: name.describe("The agent's release or model."),
       environment: name.describe('Default: `production`.'),
       at: time.describe('When it began. Default: when it was received.'),
+      undated: flag.describe('It came from a file that gave no time, so trends and alerts leave it out.'),
       metadata: json,
     },
     expected('a run object, such as {"agent": "finder"}'),

@@ -16,6 +16,7 @@ export const guaranteeSchema = z.object({
     .optional()
     .describe('The least trusted label source that it takes at its word.'),
   caught: z.number().nullable().optional().describe('The share of wrong runs that it fires on.'),
+  disturbed: z.number().optional().describe('The share of correct runs that it fired on in its fit.'),
   costSaved: z
     .number()
     .optional()

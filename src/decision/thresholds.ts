@@ -53,6 +53,6 @@ export function maxAttemptsOf({ gates, settings }: Policy): number {
 }
 
 function guaranteeOf(gate: Gate): Guarantee {
-  const { threshold, handOver, expectedCost, certifiedOn, disturbed, byIntent, ...guarantee } = gate;
+  const { threshold, handOver, expectedCost, certifiedOn, byIntent, ...guarantee } = gate;
   return guarantee;
 }

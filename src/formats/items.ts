@@ -26,6 +26,8 @@ export type Item = {
   events: PostedEvent[];
   labels: PostedLabel[];
   implied?: Implied;
+  /** It came from a file, so its arrival says nothing of when it ran. */
+  imported?: true;
   /** Set for a span. `named`: it names its own run or agent. `onlyImplies`: it is no call, and states no field. */
   span?: SpanClaims & { traceId: string; spanId: string; named: boolean; onlyImplies: boolean };
   /** For a `gated` run: the policy that it is served, which fills `policy` and `control` where the run lacks them. */

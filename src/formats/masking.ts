@@ -33,13 +33,13 @@ const PROVIDER_KEY = new RegExp(
 /** A client may have cut out the middle of a long text, so either line alone is enough. */
 const BASE64_LINES = String.raw`(?:[A-Za-z0-9+/=\s]|\\+[nr/])`;
 const PRIVATE_KEY = new RegExp(
-  String.raw`(?<=-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----)(?:${BASE64_LINES}|[:,]|-(?!-)){40,20000}` +
-    String.raw`|(?<=…)${BASE64_LINES}{40,4000}(?=-----END [A-Z ]{0,20}PRIVATE KEY)`,
+  `(?<=-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----)(?:${BASE64_LINES}|[:,]|-(?!-)){40,20000}` +
+    `|(?<=…)${BASE64_LINES}{40,4000}(?=-----END [A-Z ]{0,20}PRIVATE KEY)`,
   'g',
 );
 
 /** Other keys look like any id, and are known by the words before them. */
-const KEY_NAME = String.raw`(?:api[_-]?key|(?:secret|access|account|private|subscription)[_-]?key|secret|(?:access|refresh|auth|api|session|private)[_-]?token)`;
+const KEY_NAME = `(?:api[_-]?key|(?:secret|access|account|private|subscription)[_-]?key|secret|(?:access|refresh|auth|api|session|private)[_-]?token)`;
 const PASSWORD_NAME = 'pass(?:word|wd|phrase)';
 const ASSIGNED = String.raw`\\*["']?\s{0,3}[:=]\s{0,3}\\*["']?`;
 const NAMED_KEY = new RegExp(

@@ -3,23 +3,22 @@ import { mean, sum } from 'simple-statistics';
 import type { Comparison } from '../contract/comparison.js';
 import { type Interval, normalInterval } from '../statistics/bounds/intervals.js';
 import { entryOf } from './aggregate/counting.js';
-import { verdictAt } from './aggregate/run-table.js';
+import { codeOfName, verdictAt } from './aggregate/run-table.js';
 import type { Tally } from './aggregate/tally.js';
 
 /** This many shared tasks are compared alone, however many others each release ran. */
 const ENOUGH_PAIRS = 100;
 
+/** Each task's accuracy. */
+type ByTask = Map<number, number>;
+export type Difference = Omit<Comparison, 'agent' | 'base' | 'candidate'>;
 type Estimate = Interval & { difference: number };
 
 /**
  * Runs of one task are alike, so each task counts once. Where the releases share tasks, only those are
  * compared, since one of them may have met easier ones besides.
  */
-export function differenceOf(
-  base: Tally,
-  candidate: Tally,
-): Omit<Comparison, 'agent' | 'base' | 'candidate'> {
-  const [before, after] = [accuracyByTask(base), accuracyByTask(candidate)];
+export function differenceOf(before: ByTask, after: ByTask): Difference {
   const changes = [...after].flatMap(([task, accuracy]) => {
     const was = before.get(task);
     return was === undefined ? [] : accuracy - was;
@@ -42,12 +41,13 @@ export function differenceOf(
   };
 }
 
-function accuracyByTask({ table }: Tally): Map<number, number> {
+export function accuracyByTask({ table }: Tally, version: string): ByTask {
+  const [versions, wanted] = [table.version.values, codeOfName(version)];
   const [tasks, verdicts] = [table.task.values, table.verdict.values];
   const counts = new Map<number, { correct: number; labelled: number }>();
   for (let row = 0; row < tasks.length; row++) {
     const correct = verdictAt(verdicts, row);
-    if (correct === null) continue;
+    if (correct === null || versions[row] !== wanted) continue;
     const count = entryOf(counts, tasks[row] ?? 0, () => ({ correct: 0, labelled: 0 }));
     count.labelled++;
     count.correct += Number(correct);

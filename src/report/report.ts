@@ -2,8 +2,9 @@ import { REPORT_FINDING_CODES, type Report } from '../contract/report.js';
 import { figuresOf, ownScoreOf, type ReportOptions } from './aggregate/figures.js';
 import type { Tally } from './aggregate/tally.js';
 import { calibrationGap } from './findings/calibration-gap.js';
-import { noControlRuns, scoreShift, unevenGate } from './findings/certificates.js';
-import { gateWithdrawn, needlessRecovery, noisyFindings, recoveryHurts } from './findings/gates.js';
+import { noControlRuns, unevenGate } from './findings/certificates.js';
+import { changes } from './findings/changes.js';
+import { needlessRecovery, noisyFindings, recoveryHurts } from './findings/gates.js';
 import { biasedJudge, lopsidedAudit, unauditedJudge } from './findings/judge.js';
 import { falseSuccess, fewFailures, lopsidedLabels, selfReported } from './findings/labels.js';
 import { leakySignal } from './findings/leaky-signal.js';
@@ -18,12 +19,12 @@ export { policyForRecount, startTally, tallyRun } from './aggregate/tally.js';
 const RULES: Rule[] = [
   biasedJudge,
   calibrationGap,
+  changes,
   collapsedScores,
   constantToolScore,
   failingTools,
   falseSuccess,
   fewFailures,
-  gateWithdrawn,
   leakySignal,
   lopsidedLabels,
   lopsidedAudit,
@@ -31,7 +32,6 @@ const RULES: Rule[] = [
   noControlRuns,
   noisyFindings,
   recoveryHurts,
-  scoreShift,
   selfReported,
   tracksLength,
   unauditedJudge,
@@ -44,7 +44,13 @@ const RULES: Rule[] = [
 
 export function reportOf(tally: Tally, options: ReportOptions): Report {
   const figures = figuresOf(tally, options);
-  const facts = { figures, tally, policy: tally.policy, score: ownScoreOf(tally) };
+  const facts = {
+    figures,
+    tally,
+    policy: tally.policy,
+    standing: options.standing ?? [],
+    score: ownScoreOf(tally),
+  };
   const findings = RULES.flatMap((rule) => rule(facts)).sort(
     (a, b) => REPORT_FINDING_CODES.indexOf(a.code) - REPORT_FINDING_CODES.indexOf(b.code),
   );

@@ -5,6 +5,8 @@ import type { RunEvent } from '../contract/event.js';
 import { isBareDraft } from '../contract/rules/events.js';
 import type { Run, RunFields } from '../contract/run.js';
 import type { Settings } from '../contract/settings.js';
+import type { ScoredCall } from './calls/call.js';
+import { wentWrong } from './calls/call.js';
 import { evidenceOf } from './evidence/evidence.js';
 import { type Features, type FinalFields, featuresOf } from './features/features.js';
 import { addEvent, type RunState, reportedOf, startRunState } from './run-state.js';
@@ -25,7 +27,9 @@ export type Trajectory = {
   scores: PlainScores[];
   /** After each event from the first call on, where they were asked for. */
   steps: StepFeatures[] | undefined;
-  beforeRecovery: (Snapshot & { cost: number; draft: RunState['draft'] }) | undefined;
+  /** Those that went wrong, with what they were asked and what they said. */
+  failedCalls: (Pick<RunEvent, 'tool' | 'args' | 'output' | 'failureKey'> & { viaShell: boolean })[];
+  beforeRecovery: (Snapshot & { cost: number; calls: number; draft: RunState['draft'] }) | undefined;
 };
 
 type Options = { stepFeatures?: boolean };
@@ -42,6 +46,7 @@ export function startTrajectory(
     finalFields: { confidence, result, signals },
     scores: [],
     steps,
+    failedCalls: [],
     beforeRecovery: undefined,
   };
 }
@@ -50,10 +55,20 @@ export function startTrajectory(
 export function addStep(trajectory: Trajectory, event: RunEvent): void {
   const { state } = trajectory;
   if (event.recovery)
-    trajectory.beforeRecovery ??= { ...snapshotOf(state), cost: state.counts.cost, draft: state.draft };
+    trajectory.beforeRecovery ??= {
+      ...snapshotOf(state),
+      cost: state.counts.cost,
+      calls: state.calls.length,
+      draft: state.draft,
+    };
   addEvent(state, event);
   const calls = state.calls.length;
-  if (!isBareDraft(event)) trajectory.scores.push(scoresOf(state));
+  if (!isBareDraft(event)) {
+    trajectory.scores.push(scoresOf(state));
+    const { tool, args, output, failureKey } = event;
+    const { status, viaShell } = state.calls[calls - 1] as ScoredCall;
+    if (wentWrong(status)) trajectory.failedCalls.push({ tool, args, output, failureKey, viaShell });
+  }
   if (calls > 0) trajectory.steps?.push({ features: featuresOf(state), calls });
 }
 

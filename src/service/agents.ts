@@ -3,16 +3,24 @@ import { Problem } from '../contract/problem.js';
 import { quoted } from '../contract/text.js';
 import { eraseAgent } from '../store/maintenance/erase.js';
 import { agentExists, countByAgent } from '../store/queries/agents.js';
+import { readAlerts } from '../store/queries/alerts.js';
 import { publish } from './policies/policies.js';
 import type { Service } from './service.js';
 
 /** All agents, or the only one that the caller may see. */
-export function listAgents(
-  { database }: Service,
+export async function listAgents(
+  { database, policies }: Service,
   onlyAgent: string | null,
   { asInReports = false } = {},
 ): Promise<AgentCounts[]> {
-  return countByAgent(database.queries, onlyAgent, asInReports);
+  const alerts = await readAlerts(database.queries, onlyAgent);
+  const agents: AgentCounts[] = [];
+  for (const { trusted, ...counts } of await countByAgent(database.queries, onlyAgent, asInReports)) {
+    const distrustsJudge = asInReports && (await policies.current(counts.agent)).judgeRefuted;
+    const own = alerts.filter(({ agent }) => agent === counts.agent).map(({ code }) => code);
+    agents.push({ ...counts, labelled: distrustsJudge ? trusted : counts.labelled, alerts: own });
+  }
+  return agents;
 }
 
 export async function requireKnown({ database }: Service, agent: string): Promise<void> {

@@ -4,7 +4,7 @@ import { DEFAULT_SETTINGS } from '../contract/defaults.js';
 import type { Policy } from '../contract/policy.js';
 import type { ReportQuery } from '../contract/queries.js';
 import type { Report } from '../contract/report.js';
-import { environmentsOf, isIn } from '../contract/rules/environment.js';
+import { environmentsOf, isIn, shownAmong } from '../contract/rules/environment.js';
 import { independentVerdict } from '../contract/rules/verdict.js';
 import type { LabelledRun, StoredRun } from '../contract/run.js';
 import type { Settings } from '../contract/settings.js';
@@ -35,7 +35,7 @@ export async function mergeFile(items: AsyncIterable<FileItem>, context: ItemCon
     const key = keyOf(item.agent, item.run);
     const entry = pendingRuns.get(key) ?? { agent: item.agent, id: item.run, pending: startPendingRun() };
     pendingRuns.set(key, entry);
-    const outcome = mergeItem(entry.pending, item, now);
+    const outcome = mergeItem(entry.pending, { ...item, imported: true }, now);
     if (isRefusal(outcome)) rejected.push(withPlace(outcome, raw));
   }
 
@@ -68,19 +68,19 @@ export function analyze(
   settings: Settings = DEFAULT_SETTINGS,
 ): { report: Report; policy: Policy } {
   const now = new Date().toISOString();
-  const { main } = environmentsOf(file.runs, settings.environment);
-  const live = file.runs.filter((run) => isIn(main, run));
+  const known = environmentsOf(file.runs, settings.environment);
+  const live = file.runs.filter((run) => isIn(known.main, run));
   const version = query.version ?? (live.findLast(({ at }) => at <= now) ?? live.at(-1))?.version ?? null;
   const runs = file.runs.map((run) => ({ ...run, correct: independentVerdict(run.labels) }));
   const { policy, outOfFold } = fitRuns(runs, { agent, version, settings, now });
 
   const probabilityOf = heldOutProbability(policy, outOfFold);
-  const environments = query.environment === undefined ? main : [query.environment];
+  const environments = shownAmong(known, query.environment);
   const { bins, binning, intent } = query;
   const tallyUnder = (under: Policy): Tally => {
     const tally = startTally(under);
     for (const run of file.runs.filter(
-      (candidate) => isIn(environments, candidate) && matches(candidate, query),
+      (candidate) => isIn(environments.shown, candidate) && matches(candidate, query),
     )) {
       const summary = summarise(run, trajectoryOf(run, settings.toolKinds));
       if ((intent ?? summary.intent) === summary.intent)
@@ -90,7 +90,10 @@ export function analyze(
     return corrected ? tallyUnder(corrected) : tally;
   };
   const { waitingLabels } = file;
-  return { report: reportOf(tallyUnder(policy), { agent, bins, binning, intent, waitingLabels }), policy };
+  return {
+    report: reportOf(tallyUnder(policy), { agent, bins, binning, intent, environments, waitingLabels }),
+    policy,
+  };
 }
 
 function matches({ version, at }: StoredRun, query: ReportQuery): boolean {

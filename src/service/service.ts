@@ -1,8 +1,6 @@
 // What every use case takes. `start.ts` makes one.
 
-import type { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
-import type { Report } from '../contract/report.js';
 import type { RedactionOf } from '../formats/items.js';
 import type { Database } from '../store/database.js';
 import type { Backlog } from './backlog.js';
@@ -22,14 +20,14 @@ export type Service = {
   write: Writer;
   policies: CurrentPolicies;
   runStates: RunStates;
-  /** The reports that this replica has made, by agent and query, each with a hash of all that it was made from. */
-  reports: LRUCache<string, { basis: string; report: Report }>;
   keyring: Cached<Keyring>;
   localKey: LocalKey;
   redactions: Cached<RedactionOf>;
   retentionDays: number | undefined;
   jobs: Jobs;
   backlog: Backlog;
+  /** The agents that have changed since they were last looked at for alerts. */
+  unwatched: Set<string>;
   /** Ends the background work. The database stays open for its owner to close. */
   stop(): Promise<void>;
 };

@@ -4,8 +4,10 @@ import type { Logger } from 'pino';
 import { DEFAULT_SETTINGS } from '../contract/defaults.js';
 import type { RedactionOf } from '../formats/items.js';
 import type { Database } from '../store/database.js';
-import { readOwnRedactions } from '../store/queries/agents.js';
+import { listAgentsWithRuns, readOwnRedactions } from '../store/queries/agents.js';
 import { onNotice } from '../store/queries/notices.js';
+import { watchAgents } from './alerts/watch.js';
+import { sendNotices } from './alerts/webhook.js';
 import type { Backlog } from './backlog.js';
 import { noteActivity } from './backlog.js';
 import { cached } from './cache.js';
@@ -13,7 +15,6 @@ import { createWriter } from './ingest/writer.js';
 import { createJobs } from './jobs/jobs.js';
 import { createKeyring, createLocalKey } from './keys.js';
 import { createCurrentPolicies } from './policies/current-policy.js';
-import { createKeptReports } from './runs/report.js';
 import { createRunStates } from './runs/run-states.js';
 import type { Service } from './service.js';
 import { createMetrics } from './telemetry/metrics.js';
@@ -22,7 +23,7 @@ import { keepUp } from './upkeep.js';
 export async function startService(
   database: Database,
   log: Logger,
-  retentionDays?: number,
+  { retentionDays, alertWebhook }: { retentionDays?: number; alertWebhook?: string } = {},
 ): Promise<Service> {
   const policies = createCurrentPolicies(database.queries);
   const runStates = createRunStates(database.queries);
@@ -34,11 +35,14 @@ export async function startService(
   });
   const jobs = createJobs(database.address);
   const backlog: Backlog = new Map();
+  // What was posted just before a crash has no summary yet.
+  const unwatched = new Set(await listAgentsWithRuns(database.queries, { unsummarised: true }));
   const write = createWriter(database, ({ changes }) => {
     for (const change of changes.values()) {
       runStates.follow(change);
       policies.follow(change);
       noteActivity(backlog, change.agent);
+      unwatched.add(change.agent);
     }
   });
   await onNotice(database, 'agent', (agent) => {
@@ -63,15 +67,19 @@ export async function startService(
     write,
     policies,
     runStates,
-    reports: createKeptReports(),
     keyring,
     localKey,
     redactions,
     retentionDays,
     jobs,
     backlog,
+    unwatched,
     stop,
   };
-  const upkeep = keepUp(service, retentionDays, stopping.signal);
+  const upkeep = Promise.all([
+    keepUp(service, stopping.signal),
+    watchAgents(service, alertWebhook !== undefined, stopping.signal),
+    alertWebhook && sendNotices(service, alertWebhook, stopping.signal),
+  ]);
   return service;
 }

@@ -23,11 +23,7 @@ const SWEEP_RETRY_MS = 10_000;
 const DAY_MS = 24 * 60 * 60_000;
 
 /** Runs until the signal aborts. */
-export async function keepUp(
-  service: Service,
-  retentionDays: number | undefined,
-  signal: AbortSignal,
-): Promise<void> {
+export async function keepUp(service: Service, signal: AbortSignal): Promise<void> {
   const { backlog, log } = service;
   let nextSweep = 0;
 
@@ -82,14 +78,14 @@ export async function keepUp(
     for (; !signal.aborted; await rest()) {
       if (performance.now() < nextSweep) continue;
       nextSweep = performance.now() + SWEEP_EVERY_MS;
-      await sweep(service, retentionDays).catch(noteFailure);
+      await sweep(service).catch(noteFailure);
     }
   }
 
   await Promise.all([takeTurns(), keepSweeping()]);
 }
 
-async function sweep({ database, backlog, log }: Service, retentionDays: number | undefined): Promise<void> {
+async function sweep({ database, backlog, unwatched, log, retentionDays }: Service): Promise<void> {
   for (const agent of await listAgentsWithRuns(database.queries)) {
     if (retentionDays !== undefined) {
       const runs = await eraseRuns(
@@ -97,7 +93,10 @@ async function sweep({ database, backlog, log }: Service, retentionDays: number 
         agent,
         new Date(Date.now() - retentionDays * DAY_MS).toISOString(),
       );
-      if (runs > 0) log.info({ runs }, 'erased runs past the retention period');
+      if (runs > 0) {
+        log.info({ runs }, 'erased runs past the retention period');
+        unwatched.add(agent);
+      }
     }
     noteActivity(backlog, agent);
   }

@@ -12,6 +12,7 @@ import {
   primaryKey,
   text,
 } from 'drizzle-orm/pg-core';
+import type { AlertCode, AlertNotice } from '../contract/alerts.js';
 import type { RunEvent } from '../contract/event.js';
 import type { KeyScope } from '../contract/key.js';
 import type { Label } from '../contract/label.js';
@@ -139,4 +140,20 @@ export const keys = calibrant.table('keys', {
   agent: name(),
   createdAt: time('created_at').notNull(),
   revokedAt: time('revoked_at'),
+});
+
+/** The alerts that stand. */
+export const alerts = calibrant.table(
+  'alerts',
+  { agent: name().notNull(), code: text().$type<AlertCode>().notNull() },
+  (alert) => [primaryKey({ columns: [alert.agent, alert.code] })],
+);
+
+/** What the webhook has yet to take. */
+export const alertNotices = calibrant.table('alert_notices', {
+  id: name().primaryKey(),
+  agent: name().notNull(),
+  body: json().$type<AlertNotice>().notNull(),
+  madeAt: time('made_at').notNull().default(sql`now()`),
+  dueAt: time('due_at').notNull().default(sql`now()`),
 });

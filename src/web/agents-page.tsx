@@ -1,11 +1,12 @@
 import type { JSX } from 'hono/jsx/jsx-runtime';
 import type { AgentCounts } from '../contract/agent.js';
-import type { Gate, Policy } from '../contract/policy.js';
-import { someGateIs } from '../decision/gates.js';
-import { followedGates } from '../report/aggregate/served.js';
+import type { Policy } from '../contract/policy.js';
+import { GATE_NAMES, gateAt, recommendedOf } from '../decision/gates.js';
+import { thresholdsOf } from '../decision/thresholds.js';
 import { NO_FIGURE, whole } from '../report/present/format.js';
+import { recoveryText, stopText } from '../report/present/guarantees.js';
 import { page, type Viewer } from './layout.js';
-import { GateStatus, Grid, RowName, Time } from './parts.js';
+import { Badge, GateStatus, Grid, RowName, Time } from './parts.js';
 import { agentPath } from './paths.js';
 
 export type AgentRow = AgentCounts & { policy: Policy };
@@ -24,6 +25,7 @@ export function agentsPage({
 function Agents({ agents }: { agents: AgentRow[] }): JSX.Element {
   const head = [
     'agent',
+    'alerts',
     'runs',
     'labelled',
     'events',
@@ -37,9 +39,18 @@ function Agents({ agents }: { agents: AgentRow[] }): JSX.Element {
       <h1>Agents</h1>
       <div class="card">
         <Grid label="Agents" head={head}>
-          {agents.map(({ agent, runs, labelled, events, lastRunAt, policy }) => (
+          {agents.map(({ agent, runs, labelled, events, lastRunAt, alerts, policy }) => (
             <tr>
               <RowName name={agent} href={agentPath(agent)} />
+              <td>
+                {alerts.length > 0
+                  ? alerts.map((code) => (
+                      <p>
+                        <Badge tone="bad">{code.replaceAll('_', ' ')}</Badge>
+                      </p>
+                    ))
+                  : NO_FIGURE}
+              </td>
               <td>{whole(runs)}</td>
               <td>{whole(labelled)}</td>
               <td>{whole(events)}</td>
@@ -59,10 +70,14 @@ function Agents({ agents }: { agents: AgentRow[] }): JSX.Element {
   );
 }
 
-/** The status of the gate that assessments follow, unless it only stands in for one that was withdrawn. */
-function statusOf(policy: Policy, action: 'recovery' | 'stop'): Gate['status'] {
-  const { status } = followedGates(policy)[action];
-  return status === 'default' && someGateIs(policy.gates, 'withdrawn') ? 'withdrawn' : status;
+/** The status of the gate that assessments follow, unless it is only the default after one was withdrawn. */
+function statusOf(policy: Policy, action: 'recovery' | 'stop'): string {
+  const thresholds = thresholdsOf(policy, recommendedOf(policy));
+  const { status } = action === 'recovery' ? recoveryText(thresholds) : stopText(thresholds.next);
+  const wasWithdrawn = GATE_NAMES.some(
+    (name) => name.action === action && gateAt(policy.gates, name).status === 'withdrawn',
+  );
+  return wasWithdrawn && (status === 'default' || status === 'off') ? 'withdrawn' : status;
 }
 
 function FirstSteps({ origin, signedIn }: Viewer & { origin: string }): JSX.Element {

@@ -99,8 +99,14 @@ function choicesOf(
   value: string,
   names: Names | undefined,
 ): string[][] | undefined {
-  if (!names || (name !== 'intent' && name !== 'version')) return choices && Object.entries(choices);
+  const known = ['version', 'base', 'candidate'].includes(name)
+    ? names?.version
+    : name === 'intent' && names?.intent;
+  if (!known) return choices && Object.entries(choices);
   // The value in the URL stays on the list, or applying another filter would drop it.
-  const listed = [...new Set([...names[name], value])].filter(Boolean).sort(BY_NAME.compare);
-  return [['', 'any'], ...listed.map((each) => [each, shortened(each, 60)])];
+  const listed = [...new Set([...known, value])].filter(Boolean).sort(BY_NAME.compare);
+  return [
+    ['', name === 'base' || name === 'candidate' ? 'choose' : 'any'],
+    ...listed.map((each) => [each, shortened(each, 60)]),
+  ];
 }

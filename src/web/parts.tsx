@@ -3,6 +3,7 @@ import type { Child, PropsWithChildren } from 'hono/jsx';
 import type { JSX } from 'hono/jsx/jsx-runtime';
 import { shortened } from '../report/present/format.js';
 import type { Table } from '../report/present/tables.js';
+import type { RunsLink } from './paths.js';
 
 export type Tone = 'good' | 'warn' | 'bad' | 'plain';
 
@@ -24,7 +25,7 @@ const STATUS_TONES = new Map<string, Tone>([
   ['withdrawn', 'bad'],
 ]);
 
-export function toneOf(status: string): Tone {
+function toneOf(status: string): Tone {
   return STATUS_TONES.get(status) ?? 'plain';
 }
 
@@ -32,8 +33,14 @@ export function GateStatus({ status }: { status: string }): JSX.Element {
   return <Badge tone={toneOf(status)}>{status}</Badge>;
 }
 
-export function Verdict({ correct }: { correct: boolean | null }): JSX.Element {
-  if (correct === null) return <Badge tone="plain">no label</Badge>;
+export function Verdict({
+  correct,
+  undecided,
+}: {
+  correct: boolean | null;
+  undecided?: boolean | undefined;
+}): JSX.Element {
+  if (correct === null) return <Badge tone="plain">{undecided ? 'could not tell' : 'no label'}</Badge>;
   return correct ? <Badge tone="good">correct</Badge> : <Badge tone="bad">wrong</Badge>;
 }
 
@@ -59,17 +66,16 @@ export function Tabs(props: { label: string; links: Record<string, string>; curr
   );
 }
 
-export function Section({
+/** A titled card, with a sentence that says how to read it. */
+export function Card({
   title,
   lede,
   children,
-}: PropsWithChildren<{ title: string; lede?: string }>): JSX.Element {
+}: PropsWithChildren<{ title: string; lede?: string | undefined }>): JSX.Element {
   return (
-    <section>
-      <div>
-        <h2>{title}</h2>
-        {lede && <p class="lede">{lede}</p>}
-      </div>
+    <section class="card tall">
+      <h3>{title}</h3>
+      {lede && <p class="note">{lede}</p>}
       {children}
     </section>
   );
@@ -118,18 +124,31 @@ export function RowName({ name, href }: { name: string; href?: string }): JSX.El
   );
 }
 
-export function Figures({ label, table }: { label: string; table: Table }): JSX.Element | null {
+/** With `runsOf`, each row's count of runs leads to those runs. */
+export function Figures({
+  label,
+  table,
+  runsOf,
+}: {
+  label: string;
+  table: Table;
+  runsOf?: RunsLink | undefined;
+}): JSX.Element | null {
   if (table.rows.length === 0) return null;
   return (
     <Grid label={label} head={table.head}>
-      {table.rows.map(([name = '', ...cells]) => (
-        <tr>
-          <RowName name={name} />
-          {cells.map((cell) => (
-            <td>{cell}</td>
-          ))}
-        </tr>
-      ))}
+      {table.rows.map(([name = '', ...cells], row) => {
+        const filters = table.filters?.[row] ?? {};
+        const href = Object.keys(filters).length > 0 ? runsOf?.(filters) : undefined;
+        return (
+          <tr>
+            <RowName name={name} />
+            {cells.map((cell, column) => (
+              <td>{href && table.head[column + 1] === 'runs' ? <a href={href}>{cell}</a> : cell}</td>
+            ))}
+          </tr>
+        );
+      })}
     </Grid>
   );
 }

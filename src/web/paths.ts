@@ -4,8 +4,6 @@ import type { Queue } from '../contract/queues.js';
 /** A page's query, as it stands in its URL. */
 export type Filters = Readonly<Record<string, string | undefined>>;
 
-export const CONFIDENT_AND_WRONG: Filters = { correct: 'false', minScore: '0.6', counted: 'true' };
-
 /** The filters that the report and the list of runs both take, and so keep from one to the other. */
 export function sharedFilters({ intent, version, environment, from, to }: Filters): Filters {
   return { intent, version, environment, from, to };
@@ -27,6 +25,17 @@ export function settingsPath(agent: string): string {
 
 export function runsPath(agent: string): string {
   return `${agentPath(agent)}/runs`;
+}
+
+/** Gives the path that lists some of a report's runs. */
+export type RunsLink = (filters: Filters) => string;
+
+export function runsLink(agent: string, ofReport: Filters): RunsLink {
+  return (filters) => withQuery(runsPath(agent), { ...sharedFilters(ofReport), ...filters, counted: 'true' });
+}
+
+export function comparePath(agent: string): string {
+  return `${agentPath(agent)}/compare`;
 }
 
 export function runPath(agent: string, run: string): string {

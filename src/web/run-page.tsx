@@ -1,6 +1,7 @@
 import type { JSX } from 'hono/jsx/jsx-runtime';
+import { lastWords } from '../contract/rules/verdict.js';
 import type { ShownRun } from '../contract/run-views.js';
-import { counted, shortened } from '../report/present/format.js';
+import { counted } from '../report/present/format.js';
 import { Confirmation, type Confirmed } from './labelling/confirmation.js';
 import { Labels } from './labelling/labels.js';
 import { type InQueue, Progress } from './labelling/queue-page.js';
@@ -10,7 +11,7 @@ import { Time, Verdict } from './parts.js';
 import { runPath, runsPath, withQuery } from './paths.js';
 import { Calls } from './run/calls.js';
 import { Extras, facts, GoalAndResult } from './run/content.js';
-import { Decision, Findings } from './run/decision.js';
+import { Decision, Findings, Reasons } from './run/decision.js';
 import { Steps } from './run/steps.js';
 
 type Props = Viewer &
@@ -34,13 +35,15 @@ export function runPage(props: Props): string {
     { title: `${id} · ${agent}`, place: { agent, tab: blind ? 'Label' : 'Runs' }, signedIn, afterClick },
     <>
       {confirmed && <Confirmation {...confirmed} queue={queue} />}
-      {form?.returned && <Returned form={form.returned} />}
+      {(form?.returned?.correct ?? form?.returned?.undone) && form?.returned && (
+        <Returned form={form.returned} />
+      )}
       {inQueue && <Progress agent={agent} {...inQueue} />}
       <Heading {...props} blind={blind} />
       <div class="run">
         <div>
           <GoalAndResult run={run} />
-          <Calls run={run} from={from} queue={queue} />
+          <Calls run={run} from={from} queue={queue} keepsNote={form !== undefined} />
           <Extras run={run} blind={blind} />
         </div>
         {blind ? (
@@ -48,8 +51,9 @@ export function runPage(props: Props): string {
         ) : (
           <aside>
             {verdictForm}
-            <Labels labels={run.labels} />
+            <Labels labels={run.labels} judgeRefuted={props.policy.judgeRefuted} />
             <Decision {...props} />
+            <Reasons {...props} />
             <Findings assessment={run.assessment} />
             <Steps {...props} />
           </aside>
@@ -59,8 +63,9 @@ export function runPage(props: Props): string {
   );
 }
 
-function Heading({ run, intent, attempts, form, blind }: Props & { blind: boolean }): JSX.Element {
+function Heading({ run, policy, intent, attempts, form, blind }: Props & { blind: boolean }): JSX.Element {
   const { agent, events, task, attempt, version, environment, outcome, cost } = run;
+  const counts = run.labelledBy !== 'self' && !(run.labelledBy === 'judge' && policy.judgeRefuted);
   const given = facts({
     agent,
     intent,
@@ -73,7 +78,9 @@ function Heading({ run, intent, attempts, form, blind }: Props & { blind: boolea
     <div class="stack">
       <div class="row">
         <h1>{run.id}</h1>
-        {!blind && <Verdict correct={run.labelledBy === 'self' ? null : run.correct} />}
+        {!blind && (
+          <Verdict correct={counts ? run.correct : null} undecided={lastWords(run.labels).has('human')} />
+        )}
         {form && (events.length > 0 || run.turns) && (
           <a class="on-phones" href="#verdict">
             Go to the verdict
@@ -92,11 +99,13 @@ function Heading({ run, intent, attempts, form, blind }: Props & { blind: boolea
 function Attempts({ run, attempts }: Pick<ShownRun, 'run' | 'attempts'>): JSX.Element | null {
   if (attempts.length < 2) return null;
   const task = run.task ?? run.id;
+  // Trials that ran side by side are all first attempts, and go by their order instead.
+  const areNumbered = new Set(attempts.flatMap(({ attempt }) => attempt ?? [])).size === attempts.length;
   return (
     <nav class="row attempts" aria-label="Attempts">
-      {attempts.map(({ id, attempt, correct }) => (
+      {attempts.map(({ id, attempt, correct }, index) => (
         <a href={runPath(run.agent, id)} title={id} aria-current={id === run.id ? 'page' : undefined}>
-          {attempt === null ? shortened(id, 24) : `Attempt ${attempt}`} <Verdict correct={correct} />
+          Attempt {areNumbered ? attempt : index + 1} <Verdict correct={correct} />
         </a>
       ))}
       <a href={withQuery(runsPath(run.agent), { task })}>All runs of this task</a>

@@ -1,18 +1,22 @@
 import type { JSX } from 'hono/jsx/jsx-runtime';
 import type { Names } from '../contract/agent.js';
 import type { ListedRun, RunPage } from '../contract/run-views.js';
-import { SCORE_NAMES } from '../contract/vocabulary.js';
-import { decimal, NO_FIGURE, shortened, whole } from '../report/present/format.js';
+import { FINDING_CODES, SCORE_NAMES } from '../contract/vocabulary.js';
+import { describeTrait } from '../report/patterns/traits.js';
+import { decimal, NO_FIGURE, SCORE_MEANINGS, shortened, whole } from '../report/present/format.js';
+import { matchesText } from '../report/present/notes.js';
 import { type Field, FilterForm, RUN_FIELDS, SEARCH_FIELD } from './filters.js';
 import { page, type Viewer } from './layout.js';
 import { Badge, Empty, Grid, Tabs, Time, Verdict } from './parts.js';
-import { CONFIDENT_AND_WRONG, type Filters, queuePath, runPath, runsPath, withQuery } from './paths.js';
+import { type Filters, queuePath, runPath, runsPath, withQuery } from './paths.js';
+
+export const HIGH_SCORE = 0.6;
 
 /** The lists that people want most, each a set of filters. */
 const VIEWS: Record<string, Filters> = {
   All: {},
-  'Confident and wrong': CONFIDENT_AND_WRONG,
-  'Doubtful and correct': { correct: 'true', maxScore: '0.6', counted: 'true' },
+  'High score, but wrong': { correct: 'false', minScore: `${HIGH_SCORE}`, counted: 'true' },
+  'Low score, but correct': { correct: 'true', maxScore: `${HIGH_SCORE}`, counted: 'true' },
   'Waiting for a label': { labelled: 'false', counted: 'true' },
   Control: { control: 'true' },
 };
@@ -21,11 +25,17 @@ const YES_OR_NO = { '': 'any', true: 'yes', false: 'no' };
 
 export const LIST_FIELDS: Field[] = [
   { name: 'task', label: 'Task' },
+  {
+    name: 'finding',
+    label: 'Finding',
+    choices: { '': 'any', ...Object.fromEntries(FINDING_CODES.map((code) => [code, code])) },
+  },
+  { name: 'pattern', label: 'Pattern', hint: 'an id from the report' },
   ...RUN_FIELDS,
   { name: 'labelled', label: 'Labelled', choices: YES_OR_NO },
   { name: 'correct', label: 'Correct', choices: YES_OR_NO },
   { name: 'control', label: 'Control', choices: YES_OR_NO },
-  { name: 'counted', label: 'Test and stopped runs', choices: { '': 'included', true: 'left out' } },
+  { name: 'counted', label: 'Runs', choices: { '': 'all', true: 'as in the report' } },
   {
     name: 'score',
     label: 'Score',
@@ -38,6 +48,7 @@ export const LIST_FIELDS: Field[] = [
   },
   { name: 'minScore', label: 'Lowest score', hint: '0' },
   { name: 'maxScore', label: 'Highest score', hint: '1' },
+  { name: 'order', label: 'Order', choices: { '': 'newest first', score: 'lowest score first' } },
 ];
 
 /** What a view sets. Any other filter, and the search, stay as they are from one view to the next. */
@@ -46,7 +57,7 @@ const VIEW_FILTERS = ['labelled', 'correct', 'control', 'counted', 'score', 'min
 export function runsPage(
   props: Viewer & RunPage & { agent: string; filters: Filters; names?: Names; mayLabel?: boolean },
 ): string {
-  const { agent, runs, nextCursor, filters, names, mayLabel, signedIn } = props;
+  const { agent, runs, nextCursor, total, filters, names, mayLabel, signedIn } = props;
   const path = runsPath(agent);
   const kept = Object.fromEntries(
     Object.entries(filters).filter(([name]) => ![...VIEW_FILTERS, 'cursor'].includes(name)),
@@ -71,6 +82,17 @@ export function runsPage(
       <Search words={filters.q} />
       <Tabs label="Lists" links={Object.fromEntries(links)} current={current?.[0]} />
       <FilterForm action={path} fields={LIST_FIELDS} filters={filters} names={names} />
+      {total && runs.length > 0 && (
+        <p class="row spread soft">
+          <span role="status">
+            {filters.pattern && `${describeTrait(filters.pattern)}. `}
+            {matchesText(total)}
+          </span>
+          <a href={withQuery(path, { ...filters, order: filters.order === 'score' ? undefined : 'score' })}>
+            {filters.order === 'score' ? 'Newest first' : 'Lowest score first'}
+          </a>
+        </p>
+      )}
       {runs.length > 0 ? (
         <Runs agent={agent} runs={runs} />
       ) : (
@@ -79,8 +101,8 @@ export function runsPage(
         </Empty>
       )}
       <nav class="row" aria-label="Pages">
-        {filters.cursor && <a href={withQuery(path, { ...filters, cursor: undefined })}>Newest runs</a>}
-        {nextCursor && <a href={withQuery(path, { ...filters, cursor: nextCursor })}>Older runs</a>}
+        {filters.cursor && <a href={withQuery(path, { ...filters, cursor: undefined })}>First page</a>}
+        {nextCursor && <a href={withQuery(path, { ...filters, cursor: nextCursor })}>Next page</a>}
       </nav>
     </>,
   );
@@ -97,7 +119,7 @@ function Search({ words }: { words: string | undefined }): JSX.Element {
         name={name}
         aria-label={label}
         value={words}
-        placeholder="Id, task, goal or result"
+        placeholder="Words in the goal, conversation, calls or answer"
       />
       <button form="filters" type="submit">
         Search
@@ -110,10 +132,10 @@ function Runs({ agent, runs }: { agent: string; runs: ListedRun[] }): JSX.Elemen
   const names = SCORE_NAMES.filter((name) => runs.some((run) => scoreOf(run, name) !== null));
   const withTasks = runs.some(({ task }) => task !== undefined);
   return (
-    <div class={withTasks ? 'card with-tasks' : 'card'}>
+    <div class={'card runs'}>
       <Grid
         label="Runs"
-        head={['run', ...(withTasks ? ['task'] : []), 'verdict', ...names, 'calls', 'intent', 'began (UTC)']}
+        head={['run', 'verdict', ...names, 'calls', ...(withTasks ? ['task'] : []), 'intent', 'began (UTC)']}
       >
         {runs.map((run) => (
           <tr>
@@ -121,15 +143,15 @@ function Runs({ agent, runs }: { agent: string; runs: ListedRun[] }): JSX.Elemen
               <a href={runPath(agent, run.id)}>{shortened(run.id, 60)}</a>
               {run.goal && <p class="note">{shortened(run.goal, 70)}</p>}
             </th>
-            {withTasks && <Task agent={agent} run={run} />}
             <td>
               {run.outcome === 'stopped' && <Badge tone="warn">stopped</Badge>}{' '}
-              <Verdict correct={run.correct} />
+              <Verdict correct={run.correct} undecided={run.undecided} />
             </td>
             {names.map((name) => (
               <td>{decimal(scoreOf(run, name))}</td>
             ))}
             <td>{whole(run.calls)}</td>
+            {withTasks && <Task agent={agent} run={run} />}
             <td>{shortened(run.intent, 20)}</td>
             <td>
               <Time at={run.at} />
@@ -137,9 +159,7 @@ function Runs({ agent, runs }: { agent: string; runs: ListedRun[] }): JSX.Elemen
           </tr>
         ))}
       </Grid>
-      {names.includes('probability') && (
-        <p class="note">Here probability comes from a model that did not see the run.</p>
-      )}
+      <p class="note">{names.map((name) => `${name} is ${SCORE_MEANINGS[name]}.`).join(' ')}</p>
     </div>
   );
 }

@@ -23,6 +23,7 @@ h1 { font-size: 1.75rem; line-height: 1.2; letter-spacing: -.02em; }
 h2 { font-size: 1.15rem; letter-spacing: -.01em; }
 h3 { font-size: 1rem; }
 a { color: var(--link); text-underline-offset: .15em; }
+.fixes a { white-space: nowrap; }
 :focus-visible { outline: 2px solid var(--link); outline-offset: 2px; }
 code, pre { font: .85em/1.55 var(--mono); }
 pre { padding: .75rem 1rem; border-radius: 8px; background: var(--wash); white-space: pre-wrap; }
@@ -47,7 +48,12 @@ details[open] > summary { margin-bottom: .6rem; }
 .tabs a[aria-current] { border-color: var(--ink); color: var(--ink); font-weight: 600; }
 main { padding-block: 1.5rem 4rem; }
 main, .stack, .card, section { display: grid; grid-template-columns: minmax(0, 1fr); align-content: start; gap: 1rem; }
-main > section:not(.card) { margin-top: 1.25rem; }
+main > h1 + details { margin-top: -.6rem; }
+.overview > .card { gap: .5rem; }
+.overview .list > li { padding-block: .4rem; }
+.part > summary { padding: .8rem 1.25rem; border: 1px solid var(--line); border-radius: 12px; background: var(--card); }
+.part > summary h2 { display: inline; margin: 0 .6rem 0 .2rem; color: var(--ink); }
+.part > div { gap: 1rem; scroll-margin-top: 5rem; }
 .card, .stack { gap: .7rem; }
 .card { padding: 1.15rem 1.25rem; border: 1px solid var(--line); border-radius: 12px; background: var(--card); }
 .narrow { width: 100%; max-width: 28rem; margin: 3rem auto; }
@@ -69,11 +75,10 @@ main > section:not(.card) { margin-top: 1.25rem; }
 .list { padding: 0; list-style: none; counter-reset: item; }
 .list > li { display: grid; grid-template-columns: auto minmax(0, 1fr); gap: .8rem; padding: .65rem 0; }
 .list > li + li { border-top: 1px solid var(--line); }
-.gates > li { grid-template-columns: 7.5rem minmax(0, 1fr); }
-.gates .number { font-size: 1.45rem; }
+.gates > li, .reasons > li { grid-template-columns: 6.3rem minmax(0, 1fr); align-items: baseline; justify-items: start; }
+.reasons > li { padding-block: .4rem; font-size: .92rem; }
 .fixes > li::before { counter-increment: item; content: counter(item); width: 1.5rem; height: 1.5rem; border-radius: 50%;
   background: var(--wash); font-size: .8rem; font-weight: 700; line-height: 1.5rem; text-align: center; }
-.card > .fixes > li:first-child::before { background: var(--ink); color: var(--card); }
 .fixes p { font-size: .92rem; }
 .empty { place-content: center; min-height: 7rem; border-style: dashed; background: none; text-align: center; }
 
@@ -100,7 +105,6 @@ main > section:not(.card) { margin-top: 1.25rem; }
 .attempts a[aria-current] { border-color: var(--ink); color: var(--ink); font-weight: 600; }
 .notice { padding-block: .6rem; border-left: 5px solid var(--tone); }
 .search { display: flex; gap: .5rem; max-width: 36rem; }
-.with-tasks tr > :nth-child(2) { text-align: left; }
 
 /* A double click lasts half a second at most. Its second half must not label a run that nobody has read. */
 .settling { animation: settling .7s; }
@@ -130,6 +134,7 @@ label { display: grid; grid-template-columns: minmax(0, 1fr); gap: .15rem; color
 label.row { display: flex; }
 input, select, button, .button { padding: .42rem .7rem; border: 1px solid var(--soft); border-radius: 8px;
   background: var(--card); color: var(--ink); font: inherit; font-size: .92rem; }
+[aria-invalid] { border: 2px solid var(--bad); }
 input:not([type=checkbox]), select { width: 100%; min-width: 0; height: 2.3rem; }
 button, .button { padding-inline: .95rem; font-weight: 600; text-decoration: none; white-space: nowrap; cursor: pointer; }
 button:hover, .button:hover { background: var(--wash); }
@@ -141,7 +146,8 @@ button:hover, .button:hover { background: var(--wash); }
   .run { grid-template-columns: minmax(0, 1fr) 25rem; }
   .following { position: sticky; top: 1rem; }
   .on-phones { display: none; }
-}.settings { grid-template-columns: repeat(auto-fill, minmax(min(100%, 12rem), 1fr)); }
+}
+.settings { grid-template-columns: repeat(auto-fill, minmax(min(100%, 12rem), 1fr)); }
 
 @media (max-width: 40rem) {
   .bar > div, main { padding-inline: .75rem; }
@@ -151,8 +157,9 @@ button:hover, .button:hover { background: var(--wash); }
   .halves .chart svg { font-size: 14px; }
   .stats { grid-template-columns: repeat(2, 1fr); }
   .captioned > div, .calls > li { grid-template-columns: minmax(0, 1fr); gap: .2rem; }
-  .gates > li { grid-template-columns: 6.4rem minmax(0, 1fr); }
-  .gates .number { font-size: 1.2rem; }
+  .gates > li { grid-template-columns: minmax(0, 1fr); gap: .3rem; }
+  .runs .words { min-width: 7rem; }
+  .on-keyboards { display: none; }
 }
 @media print { .bar, form { display: none; } .card { break-inside: avoid; } }
 `;

@@ -10,7 +10,7 @@ describe('the terminal report', () => {
   test('gives the verdict, then what to fix, then a diagram', () => {
     const text = renderReport(reportOn(FLAT_SCORES));
     expect(text).toMatch(
-      /^finder: 50 runs, 50 labelled, 98% correct.*far too low.*1\. underconfident.*Scores/s,
+      /^finder: 98% correct.*50 labelled of 50 runs.*1\. \[underconfident\].*far too low.*Reliability/s,
     );
     expect(text).toContain('0.60–0.70    38     100%  ·         ·         ·    │    ·     ────●');
   });
@@ -52,7 +52,7 @@ describe('the terminal thresholds', () => {
 
   test('state the rule and its promise', () => {
     expect(withRecovery({ status: 'certified', ...certified })).toContain(
-      'Recover when reported is below 0.561999 [certified] With 95% confidence it fires on at most 2.5% of correct runs, from 49 runs. It catches 100% of wrong runs.',
+      'Recover when reported is below 0.561 [certified] With 95% confidence it fires on at most 2.5% of correct runs, from 49 runs. It catches 100% of wrong runs.',
     );
   });
 
@@ -68,13 +68,13 @@ describe('the terminal thresholds', () => {
 
   test('say why a certified gate never fires', () => {
     expect(withRecovery({ status: 'certified', ...certified, threshold: 0 })).toContain(
-      'Never recover [certified] Too many correct runs score 0',
+      'Never recover [off] Too many correct runs score 0',
     );
   });
 
   test('say what a default still needs', () => {
     expect(withRecovery({ status: 'default', needed: 29 })).toContain(
-      'It takes 29 more correct runs to certify.',
+      'It takes a correct run of 29 more tasks to certify.',
     );
   });
 });

@@ -68,6 +68,8 @@ it('the demo runs the code-search agent before and after a fit', async () => {
   expect(byCost).toBeLessThan(Math.min(own, never));
   const [ownAccuracy, , ...gatedAccuracies] = figures('accuracy');
   expect(Math.min(...gatedAccuracies)).toBeGreaterThan(ownAccuracy - 3);
+  const [estimate, , , truth] = figures('The report says');
+  expect(Math.abs(estimate / truth - 1)).toBeLessThan(0.2);
   // Some questions are too hard for it, in every round.
   expect(figures('accuracy').filter((percent) => percent > 50 && percent < 100)).toHaveLength(4);
 });

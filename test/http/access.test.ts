@@ -47,6 +47,7 @@ const ALLOWED = {
   'GET /': READERS,
   'GET /agents/:agent': READERS,
   'POST /agents/:agent/settings': ['admin'],
+  'GET /agents/:agent/compare': READERS,
   'GET /agents/:agent/runs': READERS,
   'GET /agents/:agent/runs/:id': READERS,
   'GET /agents/:agent/queue': READERS,

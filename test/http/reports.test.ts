@@ -1,8 +1,8 @@
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { times } from '../report/fixtures.js';
+import { times, variedRuns } from '../report/fixtures.js';
 import { calibrant } from '../support/command.js';
 import { DATABASES } from '../support/databases.js';
-import { agentPath, serve, useService } from '../support/service.js';
+import { agentPath, eventually, serve, useService } from '../support/service.js';
 
 describe.each(DATABASES)('on the %s database', (kind) => {
   const api = useService(kind);
@@ -43,6 +43,23 @@ describe.each(DATABASES)('on the %s database', (kind) => {
     expect((await counts()).runs).toBe(5_100);
     await api.patch(agentPath('kept', 'settings'), { defaultRecovery: 0.25 });
     expect((await api.get(agentPath('kept', 'report'))).served.recovery).toBe(0.25);
+  });
+
+  test('a report that was kept up to date equals one made afresh', async () => {
+    const path = agentPath('live', 'report');
+    const runs = variedRuns(5_000).map(({ probability: _, ...run }) => run);
+    await api.post('/v1/runs?agent=live', runs.slice(0, 4_980));
+    await api.post(agentPath('live', 'fit'));
+    await api.get(path);
+    await api.post('/v1/runs?agent=live', runs.slice(4_980));
+    await api.post('/v1/labels?agent=live', { run: runs[1_000].id, correct: true, source: 'human' });
+    await api.send('DELETE', agentPath('live', `runs/${runs[3_001].id}`));
+    // A filter that leaves nothing out has tallies of its own.
+    const [kept, afresh] = await eventually(async () => {
+      const both = [await api.get(path), await api.get(`${path}?from=2000-01-01`)];
+      return both[0].policy === both[1].policy && both;
+    });
+    expect(kept).toEqual(afresh);
   });
 
   describe('two releases', () => {

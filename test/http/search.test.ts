@@ -11,7 +11,14 @@ describe.each(DATABASES)('searching runs, on the %s database', (kind) => {
 
   beforeAll(async () => {
     await api.post('/v1/runs?agent=words', [
-      { id: 'en', task: 'Billing-7', goal: 'Where is the Cache?', result: 'In store.ts', correct: true },
+      {
+        id: 'en',
+        task: 'Billing-7',
+        goal: 'Where is the Cache?',
+        result: 'In store.ts',
+        confidence: 0.9,
+        correct: true,
+      },
       { id: 'ru', task: 'Billing-7', goal: 'Найди ФАЙЛ', correct: false },
       { id: 'de', goal: 'Die Straße zum Cafe\u0301' },
       { id: 'el', result: 'ΟΔΟΣΤΡΩΜΑ' },
@@ -20,7 +27,12 @@ describe.each(DATABASES)('searching runs, on the %s database', (kind) => {
       { id: 'signs', goal: `100% of a_b in C:\\tmp, it's "(x*)"` },
       { id: 'json', result: { city: 'Zürich', rows: [42] } },
       { id: 'zero', result: 0 },
-      { id: 'elsewhere', metadata: 'cache', events: [{ tool: 'grep', args: 'cache' }] },
+      { id: 'elsewhere', metadata: 'cache' },
+      {
+        id: 'calls',
+        turns: [{ role: 'user', text: 'I can’t log in', after: 0 }],
+        events: [{ tool: 'lookup', args: { name: 'Ann "Nan" Lee' }, output: 'first\nsecond' }],
+      },
     ]);
     await api.post('/v1/runs', { agent: 'other', goal: 'cache' });
   });
@@ -43,6 +55,11 @@ describe.each(DATABASES)('searching runs, on the %s database', (kind) => {
     ['c_che', []],
     ['c.che', []],
     [`c:\\tmp it's "(x*)"`, ['signs']],
+    ["can't", ['calls']],
+    ['it’s', ['signs']],
+    ['"nan"', ['calls']],
+    ['second', ['calls']],
+    ['nsecond', []],
     ['goal', []],
     ['\0', []],
   ])('finds %j in %j', async (q, ids) => {
@@ -97,8 +114,8 @@ describe.each(DATABASES)('searching runs, on the %s database', (kind) => {
         .split('\n')
         .map((line) => line.split(/ {2,}/)),
     ).toEqual([
-      ['run', 'task', 'verdict', 'goal'],
-      ['en', 'Billing-7', 'correct', 'Where is the Cache?'],
+      ['run', 'task', 'verdict', 'reported', 'goal'],
+      ['en', 'Billing-7', 'correct', '0.90', 'Where is the Cache?'],
     ]);
   });
 });

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { defaultPolicy } from '../../src/decision/policy.js';
-import { differenceOf } from '../../src/report/compare.js';
+import { accuracyByTask, differenceOf } from '../../src/report/compare.js';
 import { startTally, tallyRun } from '../../src/report/report.js';
 import { summarise } from '../../src/report/summary/summary.js';
 import { trajectoryOf } from '../../src/scoring/trajectory.js';
@@ -13,8 +13,8 @@ const template = summarise(runOf({}), trajectoryOf(runOf({}), {}));
 function compared(...releases) {
   const [base, candidate] = releases.map((runs) => {
     const tally = startTally(defaultPolicy('finder'));
-    for (const [task, correct] of runs) tallyRun(tally, { ...template, task, correct }, null);
-    return tally;
+    for (const [task, correct] of runs) tallyRun(tally, { ...template, task, correct, version: '1' }, null);
+    return accuracyByTask(tally, '1');
   });
   return differenceOf(base, candidate);
 }

@@ -102,3 +102,20 @@ export function variedRuns(count: number, name = 'lookup'): Sketch[] {
     };
   });
 }
+
+/** A shop's agent with two faults: a charge that is refused, and a check that it skips. */
+export function shopRuns(count: number): Sketch[] {
+  const random = seeded(7);
+  return times(count, (order) => {
+    const [refused, skipped] = [random() < 0.12, random() < 0.15];
+    const chores = ['get_order', 'get_stock', 'list_offers', 'track_parcel'].filter(() => random() < 0.5);
+    const output = refused ? `Error: amount ${order} does not match the total ${order + 1}` : 'charged';
+    const events = [
+      ...(skipped ? [] : [{ tool: 'verify_identity', output: 'verified' }]),
+      ...chores.map((tool) => ({ tool, args: { order }, output: { order } })),
+      ...(refused || random() < 0.5 ? [{ tool: 'charge_card', args: { order }, output }] : []),
+    ];
+    const correct = random() > (refused ? 0.85 : skipped ? 0.7 : 0.12);
+    return { goal: `Help with order ${order}`, events, result: 'Done.', correct };
+  });
+}

@@ -28,6 +28,8 @@ describe.skipIf(NO_BROWSER)('in a browser', () => {
     const file = join(folder, 'report.html');
     expect(await calibrant(['analyze', 'examples/answers.csv', '--html', file])).toMatchObject({ code: 0 });
     const page = await open(pathToFileURL(file).href);
+    expect(await page.locator('h1').innerText()).toBe('answers.csv');
+    await page.getByRole('heading', { name: 'Scores', level: 2 }).click();
     const box = await page.getByRole('img', { name: 'Reliability diagram of reported' }).boundingBox();
     expect(box?.height).toBeGreaterThan(200);
   });
@@ -55,7 +57,7 @@ describe.skipIf(NO_BROWSER)('in a browser', () => {
       await page.locator('#intent').selectOption('locate');
       await follow(page, 'button', 'Apply');
       expect(new URL(page.url()).searchParams.get('intent')).toBe('locate');
-      expect(await page.locator('main').innerText()).toMatch(/133 runs.*Filtered: intent locate/s);
+      expect(await page.locator('main').innerText()).toMatch(/Filtered: intent locate.*133 runs/s);
     });
 
     test('the confident and wrong runs are a click away', async () => {

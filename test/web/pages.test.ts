@@ -37,28 +37,38 @@ function textsOf(html: string, selector: string): string[] {
 }
 
 describe("an agent's page", () => {
-  test('answers the three questions first', () => {
+  test('answers four questions first', () => {
     const html = pageOn(FLAT_SCORES);
-    expect(textsOf(html, 'h2').slice(0, 3)).toEqual([
-      'What is it served?',
-      'Can I trust its confidence?',
-      'What do I fix first?',
+    expect(textsOf(html, '.overview h2')).toEqual([
+      'How is it doing?',
+      'Where does it fail? What do I fix first?',
+      'What do the gates buy?',
+      'What do I do next?',
     ]);
-    expect(textsOf(html, '.headline')).toEqual(['Recover when reported is below 0.5.']);
-    expect(textsOf(html, 'h3')[0]).toBe("The agent's confidence runs far too low.");
-    expect(textsOf(html, '.gates li')[0]).toContain('29 more correct runs');
+    expect(textsOf(html, '.overview .headline')).toEqual([
+      'Right 98% of the time',
+      'Recover when reported is below 0.5.',
+    ]);
+    expect(textsOf(html, '.overview')[0]).toContain("The agent's confidence runs far too low.");
+    expect(textsOf(html, '.gates li')[0]).toContain('29 more tasks');
   });
 
   test('asks for no more runs where more of the same would bring no stop gate', () => {
-    const [lead] = textsOf(pageOn(FLAT_SCORES), '.verdict');
-    expect(lead).toContain('post tool calls as events');
-    expect(lead).not.toContain('59');
+    const stop = textsOf(pageOn(FLAT_SCORES), '.gates li')[1];
+    expect(stop).toMatch(/off.*Never stop early.*post tool calls as events/);
+    expect(stop).not.toContain('59');
+  });
+
+  test('says why it is empty, where all runs are in another environment', () => {
+    const environments = { shown: ['production'], others: ['staging'] };
+    const html = agentPage({ report: reportOn([], { environments }), policy, history: [], filters: {} });
+    expect(textsOf(html, 'a[href$="environment=staging"]')).toEqual(['staging']);
   });
 
   test('gives a sentence and its tiles the same runs', () => {
     const scored = times(40, (i) => ({ confidence: 0.8, correct: i % 4 > 0 }));
     const html = pageOn([...scored, ...times(40, () => ({ correct: false }))]);
-    expect(html).toContain('Over 40 labelled runs it averages 0.80, and 75% are correct.');
+    expect(html).toContain('Over 40 labelled runs it averages 0.80, and their labels call 75% correct.');
     expect(textsOf(html, '.halves .stats .number').slice(0, 2)).toEqual(['0.80', '75%']);
   });
 
@@ -74,7 +84,7 @@ describe("an agent's page", () => {
       labels,
     }));
     expect(shown(rich)).toEqual(parts);
-    expect(textsOf(pageOn(rich), '.verdict')[0]).toContain('mix 2 releases');
+    expect(textsOf(pageOn(rich), '#gates')[0]).toContain('mix 2 releases');
   });
 
   test('as a file names what it was made from', () => {

@@ -1,17 +1,17 @@
 // The report page, in real Chromium.
 import { beforeAll, describe, expect, test } from 'vitest';
 import { scoredRuns } from '../report/analysis.js';
-import { seeded } from '../report/fixtures.js';
-import { DATABASES } from '../support/databases.js';
+import { seeded, shopRuns } from '../report/fixtures.js';
 import { agentPath, createKey, useService } from '../support/service.js';
 import { follow, NO_BROWSER, signIn, useBrowser } from './browser.js';
 
 const ODD_INTENT = '<b>refund & "more"';
 
-describe.skipIf(NO_BROWSER).each(DATABASES)('the report page, on the %s database', (kind) => {
-  const service = useService(kind);
+describe.skipIf(NO_BROWSER)('the report page', () => {
+  const service = useService();
   const open = useBrowser(service);
-  const lead = (page) => page.locator('.verdict').innerText();
+  const lead = (page) => page.getByRole('region', { name: 'What do the gates buy?' }).innerText();
+  const unfold = (page, name) => page.getByRole('heading', { name, level: 2, exact: true }).click();
 
   beforeAll(async () => {
     const random = seeded(1);
@@ -32,7 +32,8 @@ describe.skipIf(NO_BROWSER).each(DATABASES)('the report page, on the %s database
     expect(await lead(page)).toContain(
       `Recover when ${decidedBy} is below ${served.recovery.toFixed(9).slice(0, 5)}`,
     );
-    expect(await lead(page)).toMatch(/release "v10".*mix 2 releases/s);
+    await page.getByRole('link', { name: 'More on the gates' }).click();
+    expect(await page.locator('#gates').innerText()).toMatch(/release "v10".*mix 2 releases/s);
     expect(await page.locator('[aria-label^="Wrong runs caught"] [aria-label=served]').count()).toBe(1);
   });
 
@@ -40,7 +41,7 @@ describe.skipIf(NO_BROWSER).each(DATABASES)('the report page, on the %s database
     const page = await open('/');
     expect((await page.locator('tbody td').allInnerTexts()).slice(0, 2)).toEqual(['701', '700']);
     await follow(page, 'link', 'shop');
-    expect(await page.locator('main').innerText()).toContain('701 runs, 700 labelled');
+    expect(await page.locator('main').innerText()).toContain('700 labelled of 701 runs');
     await follow(page, 'link', 'See the runs that were confident and wrong');
     expect(await page.locator('tbody tr').count()).toBeGreaterThan(10);
     expect(await page.locator('main').innerText()).not.toMatch(/a-test|was-stopped/);
@@ -67,26 +68,48 @@ describe.skipIf(NO_BROWSER).each(DATABASES)('the report page, on the %s database
     }
   });
 
+  test('leads from a pattern to its runs, and from the releases to their comparison', async () => {
+    await service.post('/v1/runs?agent=till', shopRuns(400));
+    const [{ description, runs }] = (await service.get(agentPath('till', 'report'))).patterns;
+    const page = await open('/agents/till');
+    expect(await page.locator('.fixes li').first().innerText()).toContain(description);
+    await follow(page, 'link', `${runs} runs`);
+    expect(await page.locator('main').innerText()).toMatch(new RegExp(`${runs} runs`));
+
+    await page.goto('/agents/shop');
+    await unfold(page, 'Releases and labels');
+    await follow(page, 'link', 'Compare two releases');
+    const { verdict } = await service.get(agentPath('shop', 'compare?base=v9&candidate=v10'));
+    expect(await page.getByRole('status').innerText()).toMatch(new RegExp(`${verdict}.*"v10".*"v9"`, 's'));
+  });
+
   test('keeps a refused setting in its form, and saves a mended one', async () => {
     const page = await open('/agents/shop?version=v10');
+    await page.getByRole('link', { name: 'Set a cost' }).click();
     await page.getByLabel('A wrong answer costs').fill('20');
     await page.getByLabel('Most false stops').fill('2%');
     await follow(page, 'button', 'Save and refit');
-    expect(await page.getByRole('alert').innerText()).toMatch(/maxFalseStop.*such as 0\.05/);
+    expect(await page.getByRole('alert').innerText()).toMatch(/“Most false stops”.*such as 0\.05/);
+    expect(await page.locator('[aria-invalid=true]').getAttribute('name')).toBe('maxFalseStop');
     expect((await service.get(agentPath('shop', 'settings'))).wrongAnswerCost).toBeNull();
 
     await page.getByLabel('Most false stops').fill('.02');
     await follow(page, 'button', 'Save and refit');
-    expect(new URL(page.url()).search).toBe('?version=v10');
-    expect(await lead(page)).toMatch(/estimated.*A run costs/s);
+    expect(new URL(page.url()).searchParams.get('version')).toBe('v10');
+    expect(await page.getByRole('status').innerText()).toBe('The settings are saved.');
+    expect(await lead(page)).toMatch(/estimated.*of wrong runs.*of correct ones/s);
+    await unfold(page, 'Gates');
     expect(await page.locator('main').innerText()).toContain('chosen by cost, with no bound');
     expect(await service.get(agentPath('shop', 'settings'))).toMatchObject({
       wrongAnswerCost: 20,
       maxFalseStop: 0.02,
     });
 
+    await unfold(page, 'Settings');
     await page.getByLabel('A wrong answer costs').clear();
+    await page.getByLabel('Handing over costs').fill('5');
     await follow(page, 'button', 'Save and refit');
+    expect(await page.getByRole('status').innerText()).toContain('the gates ignore “Handing over costs”');
     expect(await lead(page)).toContain('certified');
   });
 
@@ -94,6 +117,7 @@ describe.skipIf(NO_BROWSER).each(DATABASES)('the report page, on the %s database
     const page = await open('/agents/shop');
     const others = { recoveryCost: 7, gatesByIntent: true };
     await service.patch(agentPath('shop', 'settings'), others);
+    await unfold(page, 'Settings');
     await page.getByLabel('Most false stops').fill('0.03');
     await follow(page, 'button', 'Save and refit');
     expect(await service.get(agentPath('shop', 'settings'))).toMatchObject({ ...others, maxFalseStop: 0.03 });
@@ -104,7 +128,7 @@ describe.skipIf(NO_BROWSER).each(DATABASES)('the report page, on the %s database
       const key = await createKey(service, '--scope', scope);
       const page = await open('/agents/shop');
       await signIn(page, key);
-      return page.getByRole('button', { name: 'Save and refit' }).count();
+      return page.getByText('Save and refit').count();
     };
     expect([await formsFor('read'), await formsFor('admin')]).toEqual([0, 1]);
   });

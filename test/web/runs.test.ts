@@ -80,13 +80,13 @@ describe.skipIf(NO_BROWSER).each(DATABASES)('runs, on the %s database', (kind) =
     await page.getByLabel('Search runs').fill('sum');
     await follow(page, 'button', 'Search');
     expect(await idsOn(page)).toEqual(['second']);
-    await follow(page, 'link', 'Confident and wrong');
+    await follow(page, 'link', 'High score, but wrong');
     expect([await idsOn(page), await page.getByLabel('Search runs').inputValue()]).toEqual([[], 'sum']);
   });
 
   test("a list of the report's runs leaves out test runs and stopped ones", async () => {
     const page = await open('/agents/maths/runs');
-    await follow(page, 'link', 'Confident and wrong');
+    await follow(page, 'link', 'High score, but wrong');
     expect(await idsOn(page)).toEqual(['first']);
   });
 

@@ -44,7 +44,12 @@ async function importFile(paths: string[], flags: ImportFlags): Promise<void> {
   };
 
   async function send({ kind, body, places, agents: named }: Batch): Promise<void> {
-    const request = { method: 'POST', path: `/v1/${kind}`, query: { agent: flags.agent }, body } as const;
+    const request = {
+      method: 'POST',
+      path: `/v1/${kind}`,
+      query: { agent: flags.agent, undated: 'true' },
+      body,
+    } as const;
     const receipt = await withRetry(() => callForJson<Receipt>(flags, request));
     const forAgent = receipt.rejected.filter(({ field }) => field === 'agent');
     if (named.size === 1 && named.has(undefined) && forAgent.length === places.length) {

@@ -28,7 +28,7 @@ export function defineThresholds(command: Command): void {
 }
 
 export function defineRuns(command: Command): void {
-  defineView(command, runsQuery, async (read) => renderRuns(await read<RunPage>()));
+  defineView(command, runsQuery, async (read) => renderRuns(await read<RunPage>({ count: 'true' })));
 }
 
 export function defineExport(command: Command): void {

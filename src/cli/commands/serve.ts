@@ -3,6 +3,7 @@ import { type Command, Option } from 'commander';
 import { z } from 'zod';
 import { codeOf } from '../../contract/error-code.js';
 import { expected } from '../../contract/fields.js';
+import { Problem } from '../../contract/problem.js';
 import { wholeNumberText } from '../../contract/queries.js';
 import { type ListenOptions, listen } from '../../http/listen.js';
 import type { Service } from '../../service/service.js';
@@ -13,7 +14,7 @@ import { saveLocalKey } from '../local-key.js';
 import { addDatabaseFlags, locationOf, parsedBy } from '../options.js';
 import { print } from '../output.js';
 
-type ServeFlags = ListenOptions & { logLevel: LogLevel; retentionDays?: number };
+type ServeFlags = ListenOptions & { logLevel: LogLevel; retentionDays?: number; alertWebhook?: string };
 
 const DEFAULT_PORT = 8787;
 
@@ -21,6 +22,17 @@ const DEFAULT_PORT = 8787;
 function readPort(text: string): number {
   const isServiceLink = text === process.env.CALIBRANT_PORT && text.startsWith('tcp://');
   return isServiceLink ? DEFAULT_PORT : parsedBy(wholeNumberText(0, 65_535))(text);
+}
+
+/** Commander's own error would quote the URL, which is a secret where it is Slack's. */
+function readWebhook(text: string): string | undefined {
+  const url = URL.parse(text);
+  if (text === '' || (url && /^https?:$/.test(url.protocol) && url.username + url.password === ''))
+    return url?.href;
+  throw new Problem(
+    400,
+    '--alert-webhook or CALIBRANT_ALERT_WEBHOOK must be an http or https URL, with no user or password before its host',
+  );
 }
 
 export function defineServe(command: Command): void {
@@ -40,6 +52,9 @@ export function defineServe(command: Command): void {
     new Option('--retention-days <days>', 'erase runs older than this (default: keep them)')
       .env('CALIBRANT_RETENTION_DAYS')
       .argParser(parsedBy(wholeNumberText(1, 10_000))),
+    new Option('--alert-webhook <url>', 'where to post each alert when it is raised and when it clears')
+      .env('CALIBRANT_ALERT_WEBHOOK')
+      .argParser(readWebhook),
     new Option('--upload-timeout <seconds>', 'how long a request may take to arrive')
       .env('CALIBRANT_UPLOAD_TIMEOUT')
       .default(30)
@@ -57,7 +72,7 @@ async function serve(location: DatabaseLocation, flags: ServeFlags): Promise<voi
   const log = createLog(flags.logLevel);
   const database = await openDatabase(location, 'own');
   try {
-    const service = await startService(database, log, flags.retentionDays);
+    const service = await startService(database, log, flags);
     try {
       const { url, close } = await listen(service, flags);
       const stopped = Promise.race([

@@ -8,24 +8,32 @@ import {
   SIGNALS_KEY,
   signalsTable,
 } from '../../report/present/answers.js';
+import {
+  errorsTable,
+  failingTasksNote,
+  failingTasksTable,
+  fixesOf,
+  noPatternNote,
+} from '../../report/present/failures.js';
 import { counted } from '../../report/present/format.js';
-import { attemptsText, savingText } from '../../report/present/guarantees.js';
+import { forecastText } from '../../report/present/guarantees.js';
 import { nextSteps } from '../../report/present/next-steps.js';
 import {
   countsNote,
   evidenceNotes,
-  fixesOf,
   judgeNotes,
   labelNotes,
   recoveryNotes,
 } from '../../report/present/notes.js';
-import { versionsTable } from '../../report/present/releases.js';
-import { releaseNotes, servedGates } from '../../report/present/served.js';
+import { VERSIONS_KEY, versionsTable } from '../../report/present/releases.js';
+import { savingsBasis, savingsText } from '../../report/present/savings.js';
+import { gateEffect, releaseNotes, servedGates } from '../../report/present/served.js';
 import {
   attemptsTable,
   coverageTable,
   gateRatesKey,
   gateRatesTable,
+  intentsKey,
   intentsTable,
   runFindingsTable,
   SCORES_KEY,
@@ -43,6 +51,7 @@ import {
   servedTradeOff,
   tradeOffsTable,
 } from '../../report/present/trade-offs.js';
+import { printable } from '../output.js';
 import { DIAGRAM_KEY, reliabilityDiagram } from './diagram.js';
 import { paragraph, section, tableLines } from './text.js';
 import { gateLines } from './thresholds.js';
@@ -50,20 +59,29 @@ import { gateLines } from './thresholds.js';
 const MOST_ROWS = 12;
 
 /**
- * What the agent is served, the verdict, what to fix, and then the figures. A part with nothing to say is
- * left out. `thresholds` stands in for the first part.
+ * How the agent is doing, what to fix, what it is served, and then the figures. A part with nothing to say is
+ * left out. `thresholds` replaces what it is served.
  */
 export function renderReport(report: Report, thresholds = servedLines(report)): string {
   const timeline = timelineTable(report);
   return [
     ...paragraph(`${report.agent}: ${countsNote(report)}`),
+    ...section('What to fix first', [...fixLines(report), ...notes(fixNotes(report))]),
+    ...section(
+      'What the gates saved',
+      notes(report.savings ? [savingsText(report.savings), ...savingsBasis(report.savings)] : []),
+    ),
     ...thresholds,
     '',
     ...paragraph(report.trust.headline),
     ...paragraph(report.trust.detail),
-    ...section('What to fix first', findingLines(report)),
+    ...section('Tasks that always fail', explained(failingTasksTable(report), [failingTasksNote(report)])),
+    ...section('Errors', explained(errorsTable(report))),
     ...section('The judge', notes(judgeNotes(report))),
-    ...section('Releases', explained(versionsTable(report.versions.length > 1 ? report.versions : []))),
+    ...section(
+      'Releases',
+      explained(versionsTable(report.versions.length > 1 ? report.versions : []), [VERSIONS_KEY]),
+    ),
     ...section('Scores', explained(scoresTable(report), [SCORES_KEY])),
     ...diagrams(report),
     ...whatIf(report, 'recovery'),
@@ -71,7 +89,7 @@ export function renderReport(report: Report, thresholds = servedLines(report)): 
     ...section('Recovery', notes(recoveryNotes(report))),
     ...section('Findings in runs', tableLines(runFindingsTable(report))),
     ...section('Tools', explained(toolsTable(report), [TOOLS_KEY, ...evidenceNotes(report)])),
-    ...section('Intents', explained(intentsTable(report))),
+    ...section('Intents', explained(intentsTable(report), [intentsKey(report)])),
     ...section('Gates by intent', explained(gateRatesTable(report), [gateRatesKey(report)])),
     ...section('Signals', explained(signalsTable(report), [SIGNALS_KEY])),
     ...section('Waste', explained(wasteTable(report))),
@@ -87,21 +105,47 @@ export function renderReport(report: Report, thresholds = servedLines(report)): 
 
 function servedLines(report: Report): string[] {
   if (report.runs === 0) return [];
-  const gates = [...Object.values(servedGates(report)), attemptsText(report.served)];
+  const gates = Object.values(servedGates(report));
   return [
     ...section(
       'What it is served',
-      gateLines(gates, [...savingText(report.served), ...releaseNotes(report)]),
+      gateLines(gates, [gateEffect(report) ?? [], forecastText(report.served), releaseNotes(report)].flat()),
     ),
     ...section('For a better gate', notes(nextSteps(report.served))),
   ];
 }
 
-function findingLines(report: Report): string[] {
-  return fixesOf(report).flatMap(({ code, messages, advice }, index) => [
-    `${`${index + 1}.`.padStart(4)} ${code}`,
-    ...[...messages, `→ ${advice}`].flatMap((text) => paragraph(text, 5)),
-  ]);
+function fixLines(report: Report): string[] {
+  return fixesOf(report).flatMap(({ code, tag, messages, advice, runs }, index) => {
+    const marks = [tag, code].filter(Boolean).join(', ');
+    const flags = Object.entries(runs?.filters ?? {}).map(([name, value]) => `--${name} ${shellWord(value)}`);
+    const texts = [
+      `${marks && `[${marks}] `}${messages[0]}`,
+      ...messages.slice(1),
+      ...(advice ? [`→ ${advice}`] : []),
+    ];
+    const [first = '', ...rest] = texts.flatMap((text) => paragraph(text, 5));
+    return [
+      `${index + 1}.`.padStart(4) + first.slice(4),
+      ...rest,
+      ...(runs ? [printable(`     ${counted(runs.count, 'run')}: ${flags.join(' ')}`)] : []),
+    ];
+  });
+}
+
+function fixNotes(report: Report): string[] {
+  const isClear = report.patterns.some(({ strength }) => strength === 'clear');
+  return [
+    ...(report.runs > 0 && !isClear ? [noPatternNote(report)] : []),
+    ...(fixesOf(report).some(({ runs }) => runs)
+      ? ['To list the runs, add their flag to "calibrant runs AGENT".']
+      : []),
+  ];
+}
+
+/** Quoted so that pasting it runs nothing. */
+function shellWord(text: string): string {
+  return /^[\w:.@/-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }
 
 function notes(texts: readonly string[]): string[] {

@@ -3,10 +3,10 @@ import { inForce } from '../../decision/gates.js';
 import { named, percent } from '../../report/present/format.js';
 import {
   attemptsText,
+  forecastText,
   type GateText,
   ownStopOf,
   recoveryText,
-  savingText,
   stopText,
 } from '../../report/present/guarantees.js';
 import { nextSteps } from '../../report/present/next-steps.js';
@@ -22,7 +22,7 @@ export function renderThresholds(thresholds: Thresholds, askedIntent?: string): 
       ? [own]
       : [stopText(next), ...(thresholds.stop > 0 ? [instead] : [])];
   const notes = [
-    ...savingText(thresholds),
+    ...forecastText(thresholds),
     ...(score === recommended ? [] : [`Assessments follow ${recommended}: see --score ${recommended}.`]),
     ...(askedIntent !== undefined && intent === null
       ? [

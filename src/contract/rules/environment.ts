@@ -30,3 +30,12 @@ export function isIn(
 ): boolean {
   return environments.includes(environment);
 }
+
+/** Those that a report is of, which are the main ones unless it asks for another, and the rest. */
+export function shownAmong(
+  { main, others }: Environments,
+  asked: string | undefined,
+): { shown: string[]; others: string[] } {
+  const shown = asked === undefined ? main : [asked];
+  return { shown, others: [...main, ...others].filter((name) => !shown.includes(name)) };
+}

@@ -26,6 +26,7 @@ export const RUN_FIELDS = {
   policy: 'number',
   control: 'flag',
   gated: 'flag',
+  undated: 'flag',
   version: 'name',
   environment: 'name',
   at: 'time',

@@ -1,12 +1,15 @@
+import { z } from 'zod';
 import { Problem } from '../../contract/problem.js';
-import { reportQuery } from '../../contract/queries.js';
+import { compareQuery, reportQuery } from '../../contract/queries.js';
+import { requireKnown } from '../../service/agents.js';
 import { readSettings } from '../../service/policies/current-policy.js';
 import { listPolicies } from '../../service/policies/policies.js';
 import { changeSettings } from '../../service/policies/settings.js';
 import { settingIn } from '../../service/policies/settings-patch.js';
-import { getReport } from '../../service/runs/report.js';
+import { compareVersions, getReport } from '../../service/runs/report.js';
 import { readNames } from '../../store/queries/names.js';
 import { NUMBER_SETTINGS, refusedSettingsPage } from '../../web/agent/settings.js';
+import { comparePage } from '../../web/compare-page.js';
 import { REPORT_FIELDS } from '../../web/filters.js';
 import { agentPath, withQuery } from '../../web/paths.js';
 import { allows } from '../access.js';
@@ -22,9 +25,9 @@ export const reportRoutes: Route[] = [
     method: 'GET',
     path: '/agents/:agent',
     permission: 'read',
-    query: reportQuery,
+    query: reportQuery.extend({ saved: z.string().optional() }),
     refuse: offerFilters('Report', REPORT_FIELDS),
-    async handle({ c, service, access, agent, query }) {
+    async handle({ c, service, access, agent, query: { saved, ...query } }) {
       const [{ agentPage }, report, policy, { policies: history }, names, settings] = await Promise.all([
         import('../../web/agent-page.js'),
         getReport(service, agent, query),
@@ -35,8 +38,33 @@ export const reportRoutes: Route[] = [
       ]);
       const { signedIn } = access;
       return c.html(
-        agentPage({ report, policy, history, names, settings, filters: givenQuery(c), signedIn }),
+        agentPage({
+          report,
+          policy,
+          history,
+          names,
+          settings,
+          saved: saved !== undefined,
+          filters: { ...givenQuery(c), saved: undefined },
+          signedIn,
+        }),
       );
+    },
+  }),
+  route({
+    page: true,
+    method: 'GET',
+    path: '/agents/:agent/compare',
+    permission: 'read',
+    query: compareQuery.partial({ base: true, candidate: true }),
+    async handle({ c, service, access: { signedIn }, agent, query: { base, candidate, ...filters } }) {
+      await requireKnown(service, agent);
+      const names = await readNames(service.database, agent);
+      const comparison =
+        base && candidate
+          ? await compareVersions(service, agent, { base, candidate, ...filters })
+          : undefined;
+      return c.html(comparePage({ agent, names, filters: givenQuery(c), comparison, signedIn }));
     },
   }),
   route({
@@ -62,7 +90,7 @@ export const reportRoutes: Route[] = [
           422,
         );
       }
-      return c.redirect(withQuery(agentPath(agent), filters), 303);
+      return c.redirect(withQuery(agentPath(agent), { ...filters, saved: 'true' }), 303);
     },
   }),
 ];

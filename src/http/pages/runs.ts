@@ -51,7 +51,7 @@ export const runsRoutes: Route[] = [
     refuse: offerFilters('Runs', [SEARCH_FIELD, ...LIST_FIELDS]),
     async handle({ c, service, access, agent, query }) {
       const [runs, names] = await Promise.all([
-        listRuns(service, agent, query),
+        listRuns(service, agent, { ...query, count: true }),
         readNames(service.database, agent),
       ]);
       const mayLabel = allows(access, 'post');

@@ -35,7 +35,14 @@ async function handleIngest(
   const raw = file ? await readRunsBody(text, type, file, warnings.warn) : readJsonBody(text, type);
   // Labels inside runs are left as they are, since an import only passes on what others said.
   const by = (kind === 'labels' && access.name) || undefined;
-  const receipt = await ingest(service, kind, raw, { ...query, onlyAgent: access.agent, by, warnings });
+  const undated = query.undated ?? type?.includes('csv');
+  const receipt = await ingest(service, kind, raw, {
+    ...query,
+    undated,
+    onlyAgent: access.agent,
+    by,
+    warnings,
+  });
   const taken = receipt.accepted + receipt.duplicates;
   return c.json(receipt, receipt.rejected.length === 0 ? 200 : taken > 0 ? 207 : 422);
 }

@@ -1,9 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Problem } from '../../contract/problem.js';
+import { alertMetrics } from '../../service/telemetry/metrics.js';
 import { requireWritable } from '../../store/database.js';
+import { readAlerts } from '../../store/queries/alerts.js';
 import { json, type Route, route } from '../route.js';
 
 const READY_WITHIN_MS = 5_000;
+const ALERTS_WITHIN_MS = 3_000;
 
 export const operationRoutes: Route[] = [
   route({
@@ -41,7 +44,14 @@ export const operationRoutes: Route[] = [
     frequent: true,
     summary: 'Metrics for Prometheus.',
     responses: { 200: ['The text format.', { 'text/plain': null }] },
-    handle: async ({ c, service: { metrics } }) =>
-      c.body(await metrics.registry.metrics(), 200, { 'content-type': metrics.registry.contentType }),
+    async handle({ c, service: { metrics, database }, access }) {
+      // The other metrics matter most while the database is away.
+      const alerts = await Promise.race([
+        readAlerts(database.queries, access.agent).catch(() => []),
+        sleep(ALERTS_WITHIN_MS, [], { ref: false }),
+      ]);
+      const text = `${await metrics.registry.metrics()}\n${await alertMetrics(alerts)}`;
+      return c.body(text, 200, { 'content-type': metrics.registry.contentType });
+    },
   }),
 ];

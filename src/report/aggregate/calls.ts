@@ -9,6 +9,7 @@ import { NumberList } from './number-list.js';
 type Mean = { count: number; sum: number };
 
 export type ToolTally = {
+  runs: number;
   waste: Waste;
   scoreSum: number;
   evidenceMoved: number;
@@ -26,6 +27,7 @@ function noWaste(): Waste {
 
 function unusedTool(): ToolTally {
   return {
+    runs: 0,
     waste: noWaste(),
     scoreSum: 0,
     evidenceMoved: 0,
@@ -62,6 +64,7 @@ function addWaste(waste: Waste, [, calls, repeated, failed, wasted]: WasteRow | 
 
 function addTool(tool: ToolTally, row: ToolRow, correct: boolean | null): void {
   const [, calls, , , , scoreSum, evidenceMoved, confidences] = row;
+  tool.runs++;
   addWaste(tool.waste, row);
   tool.scoreSum += scoreSum;
   tool.evidenceMoved += evidenceMoved;
@@ -82,6 +85,7 @@ function addTool(tool: ToolTally, row: ToolRow, correct: boolean | null): void {
 export function toolsOf(tally: CallsTally, runsWithEvents: number, options: BinOptions): Report['tools'] {
   return largest(tally.tools, ({ waste }) => waste.calls).map(([tool, own]) => ({
     tool,
+    runs: own.runs,
     ...own.waste,
     labelled: own.inCorrect.count + own.inWrong.count,
     meanScore: own.scoreSum / own.waste.calls,

@@ -1,15 +1,19 @@
+import type { AlertCode } from '../../contract/alerts.js';
 import type { Report } from '../../contract/report.js';
 import { perScore } from '../../contract/vocabulary.js';
 import { modelOf } from '../../decision/model.js';
 import { maxAttemptsOf } from '../../decision/thresholds.js';
 import type { BinOptions } from '../../statistics/metrics/calibration.js';
+import { errorsOf } from '../patterns/errors.js';
+import { failingTasksOf, patternsOf } from '../patterns/patterns.js';
 import { stagesOf, toolsOf } from './calls.js';
 import { accuracyOf, largest, ratio } from './counting.js';
 import { judgeOf } from './judge.js';
 import { recoveryOf } from './recovery.js';
 import { runFindingsOf } from './run-findings.js';
 import { groupsOf, histogramOf, scoreBlockOf } from './run-table.js';
-import { followedGates, gateRatesOf, servedOf } from './served.js';
+import { savingsOf } from './savings.js';
+import { followedGates, gateRatesOf, ownGateOf, servedOf } from './served.js';
 import { signalsOf } from './signals.js';
 import type { Tally } from './tally.js';
 import { timelineOf } from './timeline.js';
@@ -20,11 +24,15 @@ export type ReportOptions = BinOptions & {
   agent: string;
   waitingLabels: number;
   intent?: string | undefined;
+  environments?: Report['environments'];
+  /** The alerts that are raised. */
+  standing?: readonly AlertCode[];
 };
 
 /** A report's numbers, before anything is concluded from them. */
 export type Figures = Omit<Report, 'trust' | 'findings'>;
 
+const UNSCORED_NAMED = 10;
 const HISTOGRAM_BANDS = 20;
 
 /** Wider than the histogram's, so that each band has runs enough to compare. */
@@ -36,10 +44,18 @@ export function figuresOf(tally: Tally, options: ReportOptions): Figures {
   return {
     agent: options.agent,
     policy: policy.policy,
+    environments: options.environments ?? { shown: [], others: [] },
     runs: all.runs,
+    ...(tally.unscored.size > 0 && {
+      unscored: { runs: tally.unscored.size, ids: [...tally.unscored].sort().slice(0, UNSCORED_NAMED) },
+    }),
     correct: all.correct,
     ...accuracyOf(all),
     served,
+    savings: savingsOf(tally.savings, policy),
+    errors: errorsOf(tally.traits, table),
+    patterns: patternsOf(tally),
+    failingTasks: failingTasksOf(tally.traits, table),
     scores: perScore((score) => scoreBlockOf(table, score, options)),
     histograms: perScore((score) => histogramOf(table, score, HISTOGRAM_BANDS)),
     evidenceRise: evidenceRiseOf(tally),
@@ -104,5 +120,6 @@ function intentsOf({ intents, table, policy }: Tally, options: BinOptions): Repo
     ...group,
     falseSuccess,
     gateRates: gateRatesOf(policy, intent),
+    ownGate: ownGateOf(policy, intent),
   }));
 }

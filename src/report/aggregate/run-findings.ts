@@ -35,7 +35,7 @@ export function tallyRunFindings(
 ): void {
   for (const code of run.informing ?? []) countOutcome(entryOf(tally.fired, code, noOutcomes), correct);
   for (const code of run.deciding ?? []) {
-    if (code === 'no_evidence' && run.showsAnswer && followed === 'probability') continue;
+    if (code === 'no_evidence' && isAnswerJudged(run, followed)) continue;
     countOutcome(entryOf(tally.fired, code, noOutcomes), correct);
     tally.deciding.add(code);
   }
@@ -87,4 +87,25 @@ function exhausted({ failedAttempts }: RunFindingsTally, maxAttempts: number): O
     total.wrong += wrong;
   }
   return total;
+}
+
+/** Whether the run counts under this finding. `failures` holds the failure that each run of the report ends on. */
+export function hasFinding(
+  run: RunSummary,
+  code: FindingCode,
+  {
+    followed,
+    maxAttempts,
+    failures,
+  }: { followed: ScoreName; maxAttempts: number; failures: ReadonlySet<number | null> },
+): boolean {
+  if (code === 'no_evidence' && isAnswerJudged(run, followed)) return false;
+  if (code === 'attempts_exhausted')
+    return run.failure !== undefined && !run.control && run.attempt >= maxAttempts;
+  if (code === 'no_progress' && run.failure && failures.has(run.failure[1])) return true;
+  return Boolean(run.deciding?.includes(code) || run.informing?.includes(code));
+}
+
+function isAnswerJudged({ showsAnswer }: RunSummary, followed: ScoreName): boolean {
+  return showsAnswer === true && followed === 'probability';
 }

@@ -2,14 +2,15 @@
 import type { Group, ScoreBlock } from '../../contract/figures.js';
 import type { Report } from '../../contract/report.js';
 import { perScore, type ScoreName } from '../../contract/vocabulary.js';
+import { fingerprint } from '../../scoring/calls/fingerprint.js';
 import { binIndex } from '../../statistics/metrics/bins.js';
 import { type BinOptions, calibrationOf } from '../../statistics/metrics/calibration.js';
 import { accuracyOf, countOutcome, noOutcomes } from './counting.js';
 import { NumberList } from './number-list.js';
 
-/** A score that a run lacks is NaN. */
+/** A score that a run lacks is NaN. Rows stand in order of time. */
 export type RunTable = Record<
-  ScoreName | 'verdict' | 'at' | 'calls' | 'intent' | 'version' | 'task' | 'gating' | 'fires',
+  ScoreName | 'verdict' | 'at' | 'undated' | 'calls' | 'intent' | 'version' | 'task' | 'gating' | 'fires',
   NumberList
 >;
 
@@ -29,6 +30,7 @@ export function startRunTable(): RunTable {
     probability: new NumberList(),
     verdict: new NumberList(Int8Array),
     at: new NumberList(),
+    undated: new NumberList(Int8Array),
     calls: new NumberList(Int32Array),
     intent: new NumberList(Int32Array),
     version: new NumberList(Int32Array),
@@ -36,6 +38,11 @@ export function startRunTable(): RunTable {
     gating: new NumberList(Int8Array),
     fires: new NumberList(Int8Array),
   };
+}
+
+/** What stands for an intent or a version in its column. */
+export function codeOfName(name: string | null | undefined): number {
+  return fingerprint(name) | 0;
 }
 
 export function verdictAt(verdicts: ArrayLike<number>, row: number): boolean | null {
@@ -79,13 +86,13 @@ export function groupOf(table: RunTable, rows: Rows, options: BinOptions): Group
 }
 
 /** Each of the listed intents or versions, with the figures of its runs. */
-export function groupsOf<Name, Entry extends { number: number }>(
+export function groupsOf<Name extends string | null, Entry>(
   table: RunTable,
   column: 'intent' | 'version',
   listed: readonly [Name, Entry][],
   options: BinOptions,
 ): [Name, Entry, Group][] {
-  const places = new Map(listed.map(([, { number }], place) => [number, place]));
+  const places = new Map(listed.map(([name], place) => [codeOfName(name), place]));
   const rows = splitRows(table[column], listed.length, (number) => places.get(number) ?? listed.length);
   return listed.map(([name, entry], place) => [name, entry, groupOf(table, rows[place] ?? [], options)]);
 }

@@ -29,3 +29,11 @@ export function gateRatesOf(policy: Policy, intent: string): Report['intents'][n
   const { recovery, stop } = followedGates(policy, intent);
   return { recovery: rateOf(recovery), stop: rateOf(stop) };
 }
+
+/** The recovery gate that this intent is served in place of the one for all, if any. */
+export function ownGateOf(policy: Policy, intent: string): Report['intents'][number]['ownGate'] {
+  const set = gatesFor(policy, intent);
+  if (set === policy) return null;
+  const { score, recovery, handOver, gates } = thresholdsOf(policy, recommendedOf(set), intent);
+  return { score, recovery, handOver, status: gates.recovery.status };
+}

@@ -28,12 +28,11 @@ export function tallySignals(
     if ((source !== 'run' && source !== 'mean') || (tally.size >= MOST_NAMES && !tally.has(input))) continue;
     const signal = entryOf(tally, input, () => ({
       ...noOutcomes(),
-      ofCorrect: new NumberList(),
-      ofWrong: new NumberList(),
+      ofCorrect: new NumberList(Float64Array, MOST_VALUES),
+      ofWrong: new NumberList(Float64Array, MOST_VALUES),
     }));
     countOutcome(signal, correct);
-    if (correct === true && signal.correct <= MOST_VALUES) signal.ofCorrect.push(value);
-    if (correct === false && signal.wrong <= MOST_VALUES) signal.ofWrong.push(value);
+    if (correct !== null) (correct ? signal.ofCorrect : signal.ofWrong).push(value);
   }
 }
 

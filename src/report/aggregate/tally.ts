@@ -3,19 +3,26 @@ import type { ServedPolicies } from '../../contract/rules/eligibility.js';
 import { isUngated, servedUpTo, wasCutShort } from '../../contract/rules/eligibility.js';
 import type { ScoreName } from '../../contract/vocabulary.js';
 import { answerByScore } from '../../decision/decide.js';
+import { inForce } from '../../decision/gates.js';
 import { probabilityOf } from '../../decision/model.js';
+import type { TraitTable } from '../patterns/trait-table.js';
+import { startTraitTable, tallyTraits } from '../patterns/trait-table.js';
 import type { RunSummary } from '../summary/summary.js';
 import { type CallsTally, startCalls, tallyCalls } from './calls.js';
 import { countOutcome, entryOf, noOutcomes, type Outcomes } from './counting.js';
 import { auditRefutes, type JudgeTally, startJudge, tallyJudge } from './judge.js';
+import { addTo } from './merge.js';
 import { type RecoveryTally, startRecovery, tallyRecovery } from './recovery.js';
 import { type RunFindingsTally, startRunFindings, tallyRunFindings } from './run-findings.js';
-import { GATING, type RunTable, startRunTable, VERDICT } from './run-table.js';
+import { codeOfName, GATING, type RunTable, startRunTable, VERDICT } from './run-table.js';
+import type { SavingsTally } from './savings.js';
+import { startSavings, tallySavings } from './savings.js';
+import { followedGates } from './served.js';
 import { type SignalsTally, tallySignals } from './signals.js';
 import { tallyVersion, type VersionsTally } from './versions.js';
 import { startWhatIf, tallyWhatIf, type WhatIfTally } from './what-if.js';
 
-export type IntentTally = { number: number; runs: number; falseSuccess: number };
+export type IntentTally = { runs: number; falseSuccess: number };
 
 /** Counters and columns, never summaries, so that it holds millions of runs. */
 export type Tally = {
@@ -35,11 +42,15 @@ export type Tally = {
   intents: Map<string, IntentTally>;
   attempts: Map<number, Outcomes>;
   table: RunTable;
+  traits: TraitTable;
   calls: CallsTally;
   signals: SignalsTally;
   recovery: RecoveryTally;
   runFindings: RunFindingsTally;
   whatIf: WhatIfTally;
+  savings: SavingsTally;
+  /** The ids of the runs that could not be scored. */
+  unscored: Set<string>;
 };
 
 export function startTally(policy: Policy): Tally {
@@ -57,15 +68,24 @@ export function startTally(policy: Policy): Tally {
     intents: new Map(),
     attempts: new Map(),
     table: startRunTable(),
+    traits: startTraitTable(),
     calls: startCalls(),
     signals: new Map(),
     recovery: startRecovery(),
     runFindings: startRunFindings(),
     whatIf: startWhatIf(),
+    savings: startSavings(),
+    unscored: new Set(),
   };
 }
 
-/** `probability` must come from a model that did not see the run. */
+/** Adds later runs, tallied under the same policy. */
+export function addTally(tally: Tally, { policy: _policy, served: _served, ...part }: Tally): Tally {
+  addTo<Omit<Tally, 'policy' | 'served'>>(tally, part);
+  return tally;
+}
+
+/** Runs come oldest first. `probability` must come from a model that did not see the run. */
 export function tallyRun(tally: Tally, run: RunSummary, probability: number | null): void {
   const correct = countedVerdict(tally.policy, run);
   if (!wasCutShort(run)) tallyJudge(tally.judge, run);
@@ -85,10 +105,14 @@ export function tallyRun(tally: Tally, run: RunSummary, probability: number | nu
     tally.evidence.lastSum += run.evidence;
   }
   addRow(tally, run, { probability, correct, fires, ungated });
+  tallyTraits(tally.traits, run, correct);
   tallyCalls(tally.calls, run, correct);
   tallySignals(tally.signals, run.features.named, correct);
   tallyRecovery(tally.recovery, run, correct);
   tallyRunFindings(tally.runFindings, run, correct, byScore.score);
+  const handsOver =
+    wasCutShort(run) && (byScore.answer === 'escalate' || wasReadyToAnswer(tally.policy, run));
+  tallySavings(tally.savings, run, correct, { probability: first.probability, fires, handsOver });
   if (correct !== null && ungated) tallyWhatIf(tally.whatIf, run, { scores: first, fires }, correct);
 }
 
@@ -96,7 +120,7 @@ export function tallyRun(tally: Tally, run: RunSummary, probability: number | nu
  * The verdict that figures rest on. What a stopped run would have come to is unknown, whatever was
  * said of its unfinished work, and the word of a judge that the audit refutes is none.
  */
-function countedVerdict({ judgeRefuted }: Policy, run: RunSummary): boolean | null {
+export function countedVerdict({ judgeRefuted }: Policy, run: RunSummary): boolean | null {
   return wasCutShort(run) || (judgeRefuted && run.judge?.audited === false) ? null : run.correct;
 }
 
@@ -105,8 +129,16 @@ export function policyForRecount({ policy, judge }: Tally): Policy | null {
   return !policy.judgeRefuted && auditRefutes(judge) ? { ...policy, judgeRefuted: true } : null;
 }
 
+/** A run does not say which gate cut it short. One that had an answer was handed over, unless only a stop gate acts. */
+function wasReadyToAnswer(policy: Policy, { answered, calls, intent }: RunSummary): boolean {
+  const { recovery, stop } = followedGates(policy, intent);
+  return (
+    calls === 0 || (answered === true && Boolean(recovery.handOver || !(inForce(stop) && stop.threshold)))
+  );
+}
+
 /** The run's scores when it would have answered: before any recovery. */
-function firstAnswerScores(
+export function firstAnswerScores(
   policy: Policy,
   run: RunSummary,
   probability: number | null,
@@ -123,7 +155,7 @@ function addRow(
   run: RunSummary,
   { probability, correct, fires, ungated }: Judged,
 ): void {
-  const intent = entryOf(intents, run.intent, () => ({ number: intents.size, runs: 0, falseSuccess: 0 }));
+  const intent = entryOf(intents, run.intent, () => ({ runs: 0, falseSuccess: 0 }));
   intent.runs++;
   if (run.claimed && correct === false) intent.falseSuccess++;
   const unknown = wasCutShort(run) ? VERDICT.stopped : VERDICT.unlabelled;
@@ -132,9 +164,11 @@ function addRow(
   table.evidence.push(run.path ? run.evidence : Number.NaN);
   table.probability.push(probability ?? Number.NaN);
   table.at.push(run.at);
+  table.undated.push(Number(run.undated === true));
   table.calls.push(run.calls);
-  table.intent.push(intent.number);
-  table.version.push(tallyVersion(versions, run));
+  table.intent.push(codeOfName(run.intent));
+  tallyVersion(versions, run);
+  table.version.push(codeOfName(run.version));
   table.task.push(run.task);
   table.gating.push(run.control ? GATING.control : ungated ? GATING.ungated : GATING.gated);
   table.fires.push(Number(fires));

@@ -18,7 +18,7 @@ type Verdicts = { correct: number; wrong: number };
 type Fired = Verdicts & { saved: number };
 
 /** The runs that a rule was tried on. A threshold's entry holds only what it adds to the one below. */
-type Replay = Verdicts & { cost: number; fired: Fired[] };
+type Replay = Verdicts & { cost: number; fired: Record<keyof Fired, Float64Array> };
 
 export type WhatIfTally = {
   /** The runs, and those that the served recovery gate fires on, by their first answers. */
@@ -30,7 +30,8 @@ export type WhatIfTally = {
 };
 
 function startReplay(settings: number): Replay {
-  const fired = Array.from({ length: settings }, () => ({ correct: 0, wrong: 0, saved: 0 }));
+  const column = (): Float64Array => new Float64Array(settings);
+  const fired = { correct: column(), wrong: column(), saved: column() };
   return { correct: 0, wrong: 0, cost: 0, fired };
 }
 
@@ -59,7 +60,7 @@ export function tallyWhatIf(
     const score = first.scores[name];
     if (score === null) continue;
     countRun(tally.recovery[name], firstCorrect);
-    countRun(tally.recovery[name].fired[firstThresholdAbove(score)], firstCorrect);
+    addAt(tally.recovery[name], firstThresholdAbove(score), firstCorrect ? 'correct' : 'wrong', 1);
   }
   if (!run.path) return;
   replayStop(tally.stop.reported, run.path.reported, run.cost, correct);
@@ -67,10 +68,16 @@ export function tallyWhatIf(
   replayCaps(tally.stepCap, run, correct);
 }
 
-function countRun(counts: Verdicts | undefined, correct: boolean): void {
-  if (!counts) return;
-  if (correct) counts.correct++;
-  else counts.wrong++;
+function countRun(counts: Verdicts, correct: boolean): void {
+  counts[correct ? 'correct' : 'wrong']++;
+}
+
+function addAt({ fired }: Replay, setting: number, part: keyof Fired, amount: number): void {
+  if (setting < fired[part].length) fired[part][setting] = (fired[part][setting] ?? 0) + amount;
+}
+
+function firedAt({ fired: { correct, wrong, saved } }: Replay, setting: number): Fired {
+  return { correct: correct[setting] ?? 0, wrong: wrong[setting] ?? 0, saved: saved[setting] ?? 0 };
 }
 
 function replayStop(replay: Replay, lows: Lows, cost: number, correct: boolean): void {
@@ -78,10 +85,9 @@ function replayStop(replay: Replay, lows: Lows, cost: number, correct: boolean):
   if (!lowest) return;
   replay.cost += cost;
   countRun(replay, correct);
-  countRun(replay.fired[lowest[0]], correct);
+  addAt(replay, lowest[0], correct ? 'correct' : 'wrong', 1);
   lows.forEach(([threshold, costToCome], index) => {
-    const fired = replay.fired[threshold];
-    if (fired) fired.saved += costSaved(costToCome - (lows[index + 1]?.[1] ?? 0), correct);
+    addAt(replay, threshold, 'saved', costSaved(costToCome - (lows[index + 1]?.[1] ?? 0), correct));
   });
 }
 
@@ -90,10 +96,9 @@ function replayCaps(replay: Replay, { calls, cost, path }: RunSummary, correct: 
   countRun(replay, correct);
   for (let index = 0; index < STEP_CAPS.length; index++) {
     const cut = calls - (STEP_CAPS[index] ?? calls);
-    const fired = replay.fired[index];
-    if (!fired || cut <= 0) return;
-    countRun(fired, correct);
-    fired.saved += costSaved(path?.costToCome?.[index] ?? (cost * cut) / calls, correct);
+    if (cut <= 0) return;
+    addAt(replay, index, correct ? 'correct' : 'wrong', 1);
+    addAt(replay, index, 'saved', costSaved(path?.costToCome?.[index] ?? (cost * cut) / calls, correct));
   }
 }
 
@@ -116,8 +121,8 @@ export function whatIfOf(tally: WhatIfTally, next: Thresholds['next'], fitted: G
     recovery: perScore((score) => recoveryCurve(recovery[score])),
     stop: { reported: curveOf(stop.reported), evidence: curveOf(stop.evidence) },
     stepCap: STEP_CAPS.flatMap((steps, index) => {
-      const fired = stepCap.fired[index];
-      return fired && fired.correct + fired.wrong > 0 ? [{ steps, ...effectOf(fired, stepCap) }] : [];
+      const fired = firedAt(stepCap, index);
+      return fired.correct + fired.wrong > 0 ? [{ steps, ...effectOf(fired, stepCap) }] : [];
     }),
   };
 }
@@ -126,7 +131,8 @@ export function whatIfOf(tally: WhatIfTally, next: Thresholds['next'], fitted: G
 function curveOf(replay: Replay): WhatIf['stop']['reported'] {
   const total: Fired = { correct: 0, wrong: 0, saved: 0 };
   const boldest = new Map<number, WhatIf['stop']['reported'][number]>();
-  for (const [index, { correct, wrong, saved }] of replay.fired.entries()) {
+  for (let index = 0; index < THRESHOLDS; index++) {
+    const { correct, wrong, saved } = firedAt(replay, index);
     if (correct + wrong + saved === 0) continue;
     total.correct += correct;
     total.wrong += wrong;
@@ -142,8 +148,8 @@ function curveOf(replay: Replay): WhatIf['stop']['reported'] {
 
 /** At the highest replayed threshold that is no higher than this one. */
 function effectAt(replay: Replay, threshold: number): WhatIf['served']['stop'] {
-  const fired = replay.fired.slice(0, firstThresholdAbove(threshold));
-  const total = (part: keyof Fired): number => sum(fired.map((each) => each[part]));
+  const total = (part: keyof Fired): number =>
+    sum([...replay.fired[part].subarray(0, firstThresholdAbove(threshold))]);
   return effectOf({ correct: total('correct'), wrong: total('wrong'), saved: total('saved') }, replay);
 }
 

@@ -1,6 +1,5 @@
 // Gates and findings that do more harm than good.
 import type { ReportFinding } from '../../contract/report.js';
-import { GATE_NAMES, gateAt } from '../../decision/gates.js';
 import { wilsonInterval } from '../../statistics/bounds/intervals.js';
 import { counted, named, percent } from '../present/format.js';
 import { ENOUGH_OF_A_VERDICT, type Facts, followServed } from './rule.js';
@@ -36,23 +35,6 @@ export function recoveryHurts({ figures }: Facts): ReportFinding[] {
       data: { difference: effect.difference, low: effect.low, high: effect.high },
     },
   ];
-}
-
-export function gateWithdrawn({ policy }: Facts): ReportFinding[] {
-  const withdrawn = GATE_NAMES.filter((name) => gateAt(policy.gates, name).status === 'withdrawn');
-  return (['recovery', 'stop'] as const).flatMap((gate): ReportFinding[] => {
-    const scores = withdrawn.filter(({ action }) => action === gate).map(({ score }) => score);
-    if (scores.length === 0) return [];
-    return [
-      {
-        code: 'gate_withdrawn',
-        message: `The ${gate} gate on ${scores.join(' and ')} was withdrawn, because newer runs no longer keep its guarantee.`,
-        advice:
-          'Keep labelling control runs to certify a new one. If the agent changed, give it a new version.',
-        data: { gate, scores },
-      },
-    ];
-  });
 }
 
 /** A finding may refuse this share of correct runs before it counts as a nuisance. */

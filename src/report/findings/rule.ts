@@ -1,3 +1,4 @@
+import type { AlertCode } from '../../contract/alerts.js';
 import type { Policy } from '../../contract/policy.js';
 import type { ReportFinding } from '../../contract/report.js';
 import { inForce } from '../../decision/gates.js';
@@ -8,6 +9,7 @@ export type Facts = {
   figures: Figures;
   tally: Tally;
   policy: Policy;
+  standing: readonly AlertCode[];
   /** The score that speaks for the agent. */
   score: 'reported' | 'evidence';
 };

@@ -75,7 +75,8 @@ export function weakScore({ figures, score }: Facts): ReportFinding[] {
     {
       code: 'weak_score',
       message: `${SCORE_TITLES[score]} does not tell correct runs from wrong ones: its AUROC is ${decimal(block.auroc)}, where a coin gets 0.50.`,
-      advice: 'No threshold on it will catch much. Add a check that can fail, such as a test or a review.',
+      advice:
+        'No threshold on it will catch much. Labels train a better score, and a check that can fail, such as a test or a review, helps too.',
       data: { score, auroc: block.auroc, ...ranking },
     },
   ];

@@ -87,11 +87,10 @@ function judgeConfidence(block: ScoreBlock, findings: readonly ReportFinding[]):
 
 function describe(block: ScoreBlock, score: ScoreName): string {
   const { n, meanScore, accuracy, auroc } = block;
-  const [runs, correct] = [counted(n, 'labelled run'), `${percent(accuracy)} are correct`];
   const level = {
-    reported: `Over ${runs} it averages ${decimal(meanScore)}, and ${correct}.`,
-    evidence: `Of ${runs} with calls, ${correct}. The agent gives no confidence, so its calls were scored as evidence.`,
-    probability: `Of ${runs}, ${correct}. The agent gives no confidence and no calls, so a probability was fitted to the rest.`,
+    reported: `Over ${counted(n, 'labelled run')} it averages ${decimal(meanScore)}, and their labels call ${percent(accuracy)} correct.`,
+    evidence: `The agent gives no confidence, so the calls of ${counted(n, 'labelled run')} were scored as evidence.`,
+    probability: `The agent gives no confidence and no calls, so a probability was fitted to the rest of ${counted(n, 'labelled run')}.`,
   }[score];
   if (!isRankable(block)) return level;
   return `${level} It ranks a correct run above a wrong one ${percent(auroc)} of the time, where a coin gets 50%.`;

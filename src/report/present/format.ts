@@ -1,5 +1,6 @@
 // How figures and users' names are written, the same in findings, terminals and pages.
 import { cut } from '../../contract/text.js';
+import type { ScoreName } from '../../contract/vocabulary.js';
 
 /** Stands for a figure that is undefined. */
 export const NO_FIGURE = '–';
@@ -49,3 +50,9 @@ export function shortened(text: string, characters: number): string {
 export function named(name: string): string {
   return `"${shortened(name, 60)}"`;
 }
+
+export const SCORE_MEANINGS: Record<ScoreName, string> = {
+  reported: "the agent's own confidence",
+  evidence: "a score of the run's tool calls, which needs no labels",
+  probability: 'the chance that the run is right, as learned from labels',
+};

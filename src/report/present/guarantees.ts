@@ -9,9 +9,11 @@ function exactPercent(share: number): string {
   return `${+(100 * share).toFixed(4)}%`;
 }
 
-/** Enough decimals to keep the margin that a certified threshold has below its score. */
-export function thresholdText(threshold: number): string {
-  return `${Math.floor(Math.round(threshold * 1e9) / 1e3) / 1e6}`;
+/** Three digits, rounded to the side on which its bound still holds. */
+export function thresholdText(threshold: number, { bounds }: Pick<Guarantee, 'bounds'> = {}): string {
+  const scale = 10 ** Math.max(3, 2 - Math.floor(Math.log10(threshold || 1)));
+  const scaled = Math.round(threshold * scale * 1e6) / 1e6;
+  return `${(bounds === 'maxAcceptedError' ? Math.ceil(scaled) : Math.floor(scaled)) / scale}`;
 }
 
 function sentence(text: string): string {
@@ -27,7 +29,7 @@ function promiseOf({ bounds, maxRate, guaranteeLevel, runs }: Guarantee): string
 
 /** What a gate promises and catches, or why it promises nothing and what that would take. */
 export function guaranteeText(gate: Guarantee, needs = ''): string {
-  const { status, caught, costSaved, runs, needed, reason, fromVersion, fromEnvironment } = gate;
+  const { status, caught, disturbed, costSaved, runs, needed, reason, fromVersion, fromEnvironment } = gate;
   const parts: string[] = [];
   const fitted = status === 'certified' || status === 'estimated';
   if (status === 'inherited' || fromVersion !== undefined) {
@@ -38,7 +40,9 @@ export function guaranteeText(gate: Guarantee, needs = ''): string {
   if (fitted) parts.push(...promiseOf(gate));
   const saves = costSaved ? `, and saves ${percent(costSaved)} of all cost` : '';
   if (status !== 'inherited' && typeof caught === 'number')
-    parts.push(`It catches ${percent(caught)} of wrong runs${saves}`);
+    parts.push(
+      `It catches ${percent(caught)} of wrong runs${typeof disturbed === 'number' ? ` and fires on ${percent(disturbed)} of correct ones` : ''}${saves}`,
+    );
   if (gate.basis === 'judge')
     parts.push("It takes a model judge's labels at their word: audit a sample of them");
   if (reason) parts.push(reason);
@@ -58,16 +62,14 @@ function promiseAt(threshold: number, gate: Guarantee, needs?: string): string {
   return sentence(gate.reason ?? 'too many correct runs score 0 for any threshold to keep the guarantee');
 }
 
-export type GateText = { title: string; value: string; rule: string; status: string; promise: string };
+export type GateText = { rule: string; status: string; promise: string };
 
-/** A threshold may be below every score, or above. */
-function whenText(threshold: number): string {
-  return threshold > 1 ? 'always' : threshold > 0 ? thresholdText(threshold) : 'never';
-}
-
-function recoveryRule({ score, recovery, handOver }: Thresholds): string {
+export function ruleOf(
+  { score, recovery, handOver }: Pick<Thresholds, 'score' | 'recovery' | 'handOver'>,
+  gate?: Guarantee,
+): string {
   const rule = (verb: string, threshold: number): string =>
-    threshold > 1 ? `always ${verb}` : `${verb} when ${score} is below ${thresholdText(threshold)}`;
+    threshold > 1 ? `always ${verb}` : `${verb} when ${score} is below ${thresholdText(threshold, gate)}`;
   const rules = [
     ...(handOver > 0 ? [rule('hand over', handOver)] : []),
     ...(recovery > handOver ? [rule('recover', recovery)] : []),
@@ -79,8 +81,8 @@ export function costText(cost: number): string {
   return `${+cost.toPrecision(3)}`;
 }
 
-/** What obeying the gates saves, where costs are set. */
-export function savingText({ expectedCost }: Thresholds): string[] {
+/** What obeying the gates should save, where costs are set. */
+export function forecastText({ expectedCost }: Thresholds): string[] {
   if (!expectedCost) return [];
   const [gated, ungated] = [expectedCost.gated, expectedCost.ungated].map(costText);
   return [
@@ -89,15 +91,19 @@ export function savingText({ expectedCost }: Thresholds): string[] {
 }
 
 export function recoveryText(thresholds: Thresholds): GateText {
-  const { recovery, handOver, gates } = thresholds;
-  const verb = handOver > 0 && handOver === recovery ? 'Hand over' : 'Recover';
+  const { recovery, gates } = thresholds;
   return {
-    title: recovery > 0 && recovery <= 1 ? `${verb} below` : verb,
-    value: whenText(recovery),
-    rule: recoveryRule(thresholds),
-    status: gates.recovery.status,
+    rule: ruleOf(thresholds, gates.recovery),
+    status: statusAt(recovery, gates.recovery),
     promise: promiseAt(recovery, gates.recovery),
   };
+}
+
+/** A gate that never fires is not called certified. */
+function statusAt(threshold: number, { status, bounds }: Guarantee): string {
+  return threshold > 0 || status === 'withdrawn' || (status === 'certified' && bounds === 'maxAcceptedError')
+    ? status
+    : 'off';
 }
 
 export function stopText({ score, threshold, ...gate }: Thresholds['next']): GateText {
@@ -106,10 +112,8 @@ export function stopText({ score, threshold, ...gate }: Thresholds['next']): Gat
     ? 'Stop when the stop rule finds a run not worth its cost'
     : `Stop when ${score} falls below ${thresholdText(threshold)} at any step`;
   return {
-    title: threshold > 0 && !byRule ? 'Stop below' : 'Stop early',
-    value: byRule ? 'by rule' : whenText(threshold),
     rule: threshold > 0 ? rule : 'Never stop early',
-    status: gate.status,
+    status: statusAt(threshold, gate),
     promise: promiseAt(threshold, gate, ' with tool calls'),
   };
 }
@@ -121,15 +125,8 @@ export function ownStopOf({ score, stop, gates }: Thresholds): Thresholds['next'
 
 export function attemptsText({ maxAttempts, gates }: Thresholds): GateText {
   return {
-    title: 'Most attempts',
-    value: `${maxAttempts}`,
     rule: `Make at most ${counted(maxAttempts, 'attempt')} at a task`,
     status: gates.attempts.status,
     promise: sentence(gates.attempts.reason),
   };
-}
-
-/** What assessments do, given the thresholds on the recommended score. */
-export function servedTexts(thresholds: Thresholds): GateText[] {
-  return [recoveryText(thresholds), stopText(thresholds.next), attemptsText(thresholds)];
 }

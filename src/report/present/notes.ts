@@ -1,35 +1,52 @@
 // The parts of a report that read better as sentences than as tables.
-import type { Report, ReportFinding } from '../../contract/report.js';
-import { entryOf } from '../aggregate/counting.js';
-import { counted, decimal, percent, points, range, whole } from './format.js';
+import type { Report } from '../../contract/report.js';
+import type { RunPage } from '../../contract/run-views.js';
+import { counted, decimal, named, percent, points, range, whole } from './format.js';
+
+/** The best figure for how often the agent is right. Where a judge gave most verdicts, its audit corrects them. */
+export function bestAccuracy(report: Report): {
+  accuracy: number | null;
+  low: number | null;
+  high: number | null;
+  basis: string;
+} {
+  const { judge, labelled, labels, runs } = report;
+  const mostlyJudged = judge && judge.audited < judge.judged && 2 * judge.judged >= labelled + labels.refuted;
+  const cutShort =
+    labels.stopped > 0
+      ? ` That leaves out ${counted(labels.stopped, 'run')} that a gate handed over or stopped.`
+      : '';
+  if (mostlyJudged && judge.audited > 0) {
+    const { estimate, ...interval } = judge.accuracy;
+    const basis = `From a model judge's labels on ${counted(judge.judged, 'run')}, corrected by an audit of ${whole(judge.audited)}.${cutShort}`;
+    return { accuracy: estimate, ...interval, basis };
+  }
+  const judged = mostlyJudged ? ", mostly on a model judge's word" : '';
+  return {
+    ...report,
+    basis: `From ${whole(labelled)} labelled of ${counted(runs, 'run')}${judged}.${cutShort}`,
+  };
+}
 
 export function countsNote(report: Report): string {
-  const counts = `${counted(report.runs, 'run')}, ${whole(report.labelled)} labelled`;
-  const accuracy = report.labelled === 0 ? '' : `, ${percent(report.accuracy)} correct (${range(report)})`;
-  const audited = report.labels.refuted > 0 ? ' by others than the judge' : '';
-  return counts + audited + accuracy + unscoredNote(report);
+  const { accuracy, basis, ...interval } = bestAccuracy(report);
+  if (report.runs === 0) return noRunsNote(report) + unscoredNote(report);
+  const counts =
+    accuracy === null
+      ? `${counted(report.runs, 'run')}, none labelled.`
+      : `${percent(accuracy)} correct (${range(interval)}). ${basis}`;
+  return counts + unscoredNote(report);
 }
 
-function unscoredNote({ unscored }: Report): string {
+function noRunsNote({ environments: { shown, others } }: Report): string {
+  if (others.length === 0) return 'No runs match.';
+  return `No runs match in the environment ${shown.map(named).join(' or ')}. The agent has runs in ${others.slice(0, 5).map(named).join(', ')}: filter by one, or name it in the setting environment.`;
+}
+
+export function unscoredNote({ unscored }: Report): string {
   if (!unscored) return '';
   const ids = [...unscored.ids, ...(unscored.runs > unscored.ids.length ? ['…'] : [])].join(', ');
-  return `. Left out: ${counted(unscored.runs, 'run')} that could not be scored (${ids})`;
-}
-
-export type Fix = Pick<ReportFinding, 'code' | 'advice'> & { messages: string[] };
-
-const MOST_MESSAGES = 4;
-
-/** The findings, with those of one code told together so that their advice is given once. */
-export function fixesOf({ findings }: Report): Fix[] {
-  const fixes = new Map<string, Fix>();
-  for (const { code, message, advice } of findings) {
-    entryOf(fixes, code, (): Fix => ({ code, advice, messages: [] })).messages.push(message);
-  }
-  return [...fixes.values()].map(({ messages, ...fix }) => {
-    const more = messages.length > MOST_MESSAGES ? [`And ${messages.length - MOST_MESSAGES} more.`] : [];
-    return { ...fix, messages: [...messages.slice(0, MOST_MESSAGES), ...more] };
-  });
+  return ` Left out: ${counted(unscored.runs, 'run')} that could not be scored (${ids}).`;
 }
 
 /** What is not counted as labelled, and why. */
@@ -56,18 +73,15 @@ export function recoveryNotes({ gates: { recovery } }: Report): string[] {
     runs > 0 &&
       `Recovery ran in ${counted(runs, 'run')}, cost ${decimal(meanCost, 1)} on average, and found something new in ${percent(foundNew)} of them.`,
     drafts !== null &&
-      `Where drafts show what it did: it rescued ${counted(drafts.rescued, 'wrong answer')}, left ${whole(drafts.unmended)} wrong, spoiled ${whole(drafts.spoiled)}, and was needless in ${whole(drafts.needless)}.`,
+      `In the labelled runs whose drafts show what it did, it rescued ${counted(drafts.rescued, 'wrong answer')}, left ${whole(drafts.unmended)} wrong, spoiled ${whole(drafts.spoiled)}, and was needless in ${whole(drafts.needless)}.`,
   ].filter((note) => note !== false);
-  if (!effect) return notes;
+  // Control runs are few, so they seldom settle it. The savings go by drafts too.
+  if (!effect || effect.helps === null) return notes;
   const { gated, control, difference, low, high, helps } = effect;
-  const conclusion =
-    helps === null
-      ? 'It is too early to say whether recovery helps'
-      : `Recovery ${helps ? 'helps' : 'hurts'}`;
+  const conclusion = `Control runs, which ignore the gates, show that recovery ${helps ? 'helps' : 'hurts'}`;
   return [
     ...notes,
     `${conclusion}: ${percent(gated.accuracy)} of ${counted(gated.labelled, 'gated run')} are correct, against ${percent(control.accuracy)} of ${counted(control.labelled, 'control run')}. That is ${points(difference)} points (95% interval: ${points(low)} to ${points(high)}).`,
-    `A gated run costs ${decimal(gated.meanCost, 1)} on average, and a control run ${decimal(control.meanCost, 1)}.`,
   ];
 }
 
@@ -82,4 +96,8 @@ export function judgeNotes({ judge }: Report): string[] {
     sensitivity !== null && `It passes ${percent(sensitivity)} of the audited runs that are correct.`,
     specificity !== null && `It fails ${percent(specificity)} of those that are wrong.`,
   ].filter((note) => note !== false);
+}
+
+export function matchesText({ runs, exact }: NonNullable<RunPage['total']>): string {
+  return `${exact ? '' : 'Over '}${counted(runs, 'run')} ${runs === 1 ? 'matches' : 'match'}.`;
 }

@@ -1,21 +1,33 @@
 // A report's figures as tables of text, which terminals and pages lay out in their own ways.
+import { sum } from 'simple-statistics';
 import type { Group, ScoreBlock } from '../../contract/figures.js';
 import type { Report, Waste } from '../../contract/report.js';
 import { SCORE_NAMES } from '../../contract/vocabulary.js';
 import { ratio } from '../aggregate/counting.js';
-import { decimal, NO_FIGURE, percent, range, signed, whole } from './format.js';
+import { FINDING_MEANINGS, toolTrait } from '../patterns/traits.js';
+import { counted, decimal, NO_FIGURE, percent, range, signed, whole } from './format.js';
+import { ruleOf } from './guarantees.js';
 
-/** The first column names the row, and the others hold figures. */
-export type Table = { head: string[]; rows: string[][] };
+/** The first column names the row, and the others hold figures. `filters` list each row's runs. */
+export type Table = {
+  head: string[];
+  rows: string[][];
+  filters?: Record<string, string | undefined>[] | undefined;
+};
 
 /** Leaves out the columns that have no figure in any row. */
-export function tableOf<Row>(rows: readonly Row[], columns: Record<string, (row: Row) => string>): Table {
+export function tableOf<Row>(
+  rows: readonly Row[],
+  columns: Record<string, (row: Row) => string>,
+  filtersOf?: (row: Row) => Record<string, string | undefined>,
+): Table {
   const filled = Object.entries(columns).filter(
     ([, cell], index) => index === 0 || rows.some((row) => cell(row) !== decimal(null)),
   );
   return {
     head: filled.map(([title]) => title),
     rows: rows.map((row) => filled.map(([, cell]) => cell(row))),
+    filters: filtersOf && rows.map(filtersOf),
   };
 }
 
@@ -61,40 +73,60 @@ function wastedText({ wasted, calls }: Waste): string {
 }
 
 export function toolsTable({ tools }: Report): Table {
-  return tableOf(tools, {
-    tool: ({ tool }) => tool,
-    calls: ({ calls }) => whole(calls),
-    wasted: wastedText,
-    posted: ({ meanConfidence }) => decimal(meanConfidence),
-    scored: ({ meanScore }) => decimal(meanScore),
-    correct: ({ meanScoreCorrect }) => decimal(meanScoreCorrect),
-    wrong: ({ meanScoreWrong }) => decimal(meanScoreWrong),
-    adds: ({ contribution }) => signed(contribution),
-    ECE: ({ calibration }) => decimal(calibration?.ece ?? null),
-  });
+  return tableOf(
+    tools,
+    {
+      tool: ({ tool }) => tool,
+      runs: ({ runs }) => whole(runs),
+      calls: ({ calls }) => whole(calls),
+      wasted: wastedText,
+      posted: ({ meanConfidence }) => decimal(meanConfidence),
+      scored: ({ meanScore }) => decimal(meanScore),
+      correct: ({ meanScoreCorrect }) => decimal(meanScoreCorrect),
+      wrong: ({ meanScoreWrong }) => decimal(meanScoreWrong),
+      adds: ({ contribution }) => signed(contribution),
+      ECE: ({ calibration }) => decimal(calibration?.ece ?? null),
+    },
+    ({ tool }) => ({ pattern: toolTrait(tool) }),
+  );
 }
 
 export const TOOLS_KEY =
-  'Posted is the mean confidence that the agent gave. Scored is the mean call score, also shown for correct and for wrong runs. Adds is how far the tool moves evidence in a run.';
+  'Wasted calls failed or were repeats. Posted is the mean confidence that the agent gave. Scored is the mean call score, also shown for correct and for wrong runs. Adds is how far the tool moves evidence in a run.';
 
 function groupColumns({ trust: { score } }: Report): Record<string, (group: Group) => string> {
   return {
     runs: ({ runs }) => whole(runs),
     labelled: ({ labelled }) => whole(labelled),
     correct: ({ accuracy }) => percent(accuracy),
+    '95% interval': range,
     [score]: ({ scores }) => decimal(scores[score]?.meanScore ?? null),
-    ECE: ({ scores }) => decimal(score === 'reported' ? (scores[score]?.ece ?? null) : null),
     AUROC: ({ scores }) => decimal(scores[score]?.auroc ?? null),
   };
 }
 
-/** Empty for a single intent, whose figures are those of the whole. */
+/** Worst first. Empty for a single intent, whose figures are those of the whole. */
 export function intentsTable(report: Report): Table {
-  return tableOf(report.intents.length > 1 ? report.intents : [], {
-    intent: ({ intent }) => intent,
-    ...groupColumns(report),
-    'false success': ({ falseSuccess }) => whole(falseSuccess || null),
-  });
+  // By the top of the interval, so that one wrong run does not make an intent the worst.
+  const rows = report.intents.toSorted((a, b) => (a.high ?? 2) - (b.high ?? 2));
+  return tableOf(
+    rows.length > 1 ? rows : [],
+    {
+      intent: ({ intent }) => intent,
+      ...groupColumns(report),
+      'false success': ({ falseSuccess }) => whole(falseSuccess || null),
+    },
+    ({ intent }) => ({ intent }),
+  );
+}
+
+export function intentsKey({ intents, runs }: Report): string {
+  const others = runs - sum(intents.map((intent) => intent.runs));
+  const leftOut =
+    others > 0
+      ? ` Only the ${intents.length} largest are listed, which leaves out ${counted(others, 'run')}.`
+      : '';
+  return `An intent is a kind of request, as posted or as inferred from the goal. Those most surely bad come first.${leftOut}`;
 }
 
 /** A rate on fewer runs than this says too little to show. */
@@ -107,14 +139,16 @@ export function gateRatesTable({ intents }: Report): Table {
       ? `${percent(measured.rate)} of ${whole(measured.runs)}`
       : NO_FIGURE;
   const rows = intents
-    .map(({ intent, gateRates }) => ({
+    .map(({ intent, gateRates, ownGate }) => ({
       intent,
+      own: ownGate ? ruleOf(ownGate) : NO_FIGURE,
       recovery: rateText(gateRates.recovery),
       stop: rateText(gateRates.stop),
     }))
-    .filter(({ recovery, stop }) => recovery !== NO_FIGURE || stop !== NO_FIGURE);
+    .filter(({ own, recovery, stop }) => [own, recovery, stop].some((cell) => cell !== NO_FIGURE));
   return tableOf(intents.length > 1 ? rows : [], {
     intent: ({ intent }) => intent,
+    'its own gate': ({ own }) => own,
     'recovery gate': ({ recovery }) => recovery,
     'stop gate': ({ stop }) => stop,
   });
@@ -161,13 +195,17 @@ export function attemptsTable({ attempts }: Report): Table {
 }
 
 export function runFindingsTable({ gates }: Report): Table {
-  return tableOf(gates.findings, {
-    finding: ({ code }) => code,
-    role: ({ decides, muted }) => (decides ? (muted ? 'muted' : 'decides') : 'informs'),
-    runs: ({ runs }) => whole(runs),
-    'of correct': ({ disturbed }) => percent(disturbed),
-    'of wrong': ({ caught }) => percent(caught),
-  });
+  return tableOf(
+    gates.findings,
+    {
+      finding: ({ code }) => `${code}: ${FINDING_MEANINGS[code]}`,
+      role: ({ decides, muted }) => (decides ? (muted ? 'muted' : 'decides') : 'informs'),
+      runs: ({ runs }) => whole(runs),
+      'of correct': ({ disturbed }) => percent(disturbed),
+      'of wrong': ({ caught }) => percent(caught),
+    },
+    ({ code }) => ({ finding: code }),
+  );
 }
 
 /** Empty when every run is labelled, or none. */

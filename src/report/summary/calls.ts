@@ -22,7 +22,7 @@ export type CallsSummary = {
   labelledCalls?: [tool: string, confidence: number, correct: boolean][];
 };
 
-const UNNAMED_TOOL = '(unnamed)';
+export const UNNAMED_TOOL = '(unnamed)';
 
 /** Six decimals keep stored summaries short, and are more than any sum over calls needs. */
 export function brief(value: number): number {

@@ -1,5 +1,5 @@
 import type { Obedience } from '../../contract/rules/eligibility.js';
-import { independentVerdict, verdictBy, verdictOf } from '../../contract/rules/verdict.js';
+import { independentVerdict, lastWords, verdictBy, verdictOf } from '../../contract/rules/verdict.js';
 import type { StoredRun } from '../../contract/run.js';
 import { fingerprint } from '../../scoring/calls/fingerprint.js';
 import { firstAnswerOf } from '../../scoring/drafts.js';
@@ -7,15 +7,19 @@ import type { Features } from '../../scoring/features/features.js';
 import { SCORER_REVISION } from '../../scoring/revision.js';
 import type { Snapshot, Trajectory } from '../../scoring/trajectory.js';
 import { answersOf, costOf, recoveryCostOf } from '../../scoring/trajectory.js';
+import type { TraitsSummary } from '../patterns/traits.js';
+import { summariseTraits } from '../patterns/traits.js';
 import type { CallsSummary } from './calls.js';
 import { summariseCalls } from './calls.js';
+import type { ErrorRow } from './errors.js';
+import { summariseErrors } from './errors.js';
 import type { FindingsSummary } from './findings.js';
 import { summariseFindings } from './findings.js';
 import type { Path } from './path.js';
 import { pathOf } from './path.js';
 
 /** Goes up with every change to what a summary holds, so that stored ones are made again. */
-const SUMMARY_FORMAT = 2;
+const SUMMARY_FORMAT = 3;
 
 export const SUMMARY_REVISION = 1000 * SUMMARY_FORMAT + SCORER_REVISION;
 
@@ -25,6 +29,7 @@ export const SUMMARY_REVISION = 1000 * SUMMARY_FORMAT + SCORER_REVISION;
  */
 export type RunSummary = CallsSummary &
   FindingsSummary &
+  TraitsSummary &
   Obedience & {
     intent: string;
     /** The independent verdict. */
@@ -34,11 +39,14 @@ export type RunSummary = CallsSummary &
     version: string | undefined;
     /** A fingerprint of its task, which is its id where it names none. */
     task: number;
+    taskName: string | undefined;
+    errors?: ErrorRow[];
     reported: number | null;
     evidence: number;
     features: Features;
     /** Unix milliseconds. */
     at: number;
+    undated: boolean | undefined;
     attempt: number;
     calls: number;
     cost: number;
@@ -49,7 +57,16 @@ export type RunSummary = CallsSummary &
     /** Its only verdict is the agent's own. */
     selfLabelled?: true;
     /** For a run that recovered: what that brought, and the state in which it would have answered. */
-    recovery?: { foundNew: boolean; cost: number; first: Snapshot; firstCorrect: boolean | null };
+    recovery?: {
+      foundNew: boolean;
+      cost: number;
+      calls: number;
+      first: Snapshot;
+      changed: boolean | null;
+      firstCorrect: boolean | null;
+    };
+    /** A person looked at it, and could not tell. */
+    undecided?: true;
   };
 
 export function summarise(run: Omit<StoredRun, 'events'>, trajectory: Trajectory): RunSummary {
@@ -59,11 +76,15 @@ export function summarise(run: Omit<StoredRun, 'events'>, trajectory: Trajectory
   const correct = independentVerdict(run.labels);
   const source = verdictOf(run.labels)?.source;
   const passed = verdictBy(run.labels, 'judge');
-  const recovery = first !== final && {
+  // Whether the answer changed is known without a verdict.
+  const firstAnswer = firstAnswerOf({ ...run, correct: correct ?? false }, trajectory);
+  const recovery = firstAnswer && {
     foundNew: state.calls.some(({ recovery, novel }) => recovery && novel),
     cost: recoveryCostOf(trajectory),
+    calls: state.calls.length - (trajectory.beforeRecovery?.calls ?? 0),
     first,
-    firstCorrect: correct === null ? null : (firstAnswerOf({ ...run, correct }, trajectory)?.correct ?? null),
+    changed: firstAnswer.changed,
+    firstCorrect: correct === null ? null : firstAnswer.correct,
   };
   return {
     intent: state.intent,
@@ -71,9 +92,11 @@ export function summarise(run: Omit<StoredRun, 'events'>, trajectory: Trajectory
     ...(passed !== null && { judge: { passed, audited: source !== 'judge' } }),
     version: run.version,
     task: fingerprint(run.task ?? run.id),
+    taskName: run.task,
     ...final,
     evidence: final.evidence ?? 0,
     at: Date.parse(run.at),
+    undated: run.undated,
     attempt: run.attempt ?? 1,
     policy: run.policy,
     control: run.control,
@@ -83,9 +106,12 @@ export function summarise(run: Omit<StoredRun, 'events'>, trajectory: Trajectory
     cost,
     ...summariseCalls(trajectory, run.labels),
     ...summariseFindings(run, state),
+    ...summariseErrors(trajectory),
+    ...summariseTraits(run, state),
     ...(state.calls.length > 0 && { path: pathOf(trajectory, cost) }),
     ...((run.outcome === 'success' || verdictBy(run.labels, 'self')) && { claimed: true }),
     ...(source === 'self' && { selfLabelled: true }),
+    ...(correct === null && lastWords(run.labels).has('human') && { undecided: true }),
     ...(recovery && { recovery }),
   };
 }

@@ -23,6 +23,8 @@ export interface ScoredCall extends Call {
   /** Null for an event that carries only a confidence. */
   tool: string | null;
   kind: EventKind;
+  /** Its kind was read from a command line. */
+  viaShell: boolean;
   /** As posted. */
   confidence: number | null;
   /** From 0 to 1: as posted, else inferred for a read, else null. */
@@ -122,7 +124,7 @@ export function wentWrong(status: EventStatus): boolean {
 
 /** The record of a call. `addEvent` sets `novel` and `converged` once the call is added. */
 export function scoredCall(
-  { event, kind, status, matches }: Observation,
+  { event, kind, command, status, matches }: Observation,
   rating: Rating,
   repeated: boolean,
 ): ScoredCall {
@@ -132,6 +134,7 @@ export function scoredCall(
     reason: repeated ? 'repeats an earlier call, so it adds nothing' : rating.reason,
     tool: event.tool ?? null,
     kind,
+    viaShell: command !== undefined,
     status,
     confidence: event.confidence ?? null,
     relevance: rating.relevance ?? event.relevance ?? null,

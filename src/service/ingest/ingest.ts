@@ -18,6 +18,7 @@ export type IngestOptions = {
   /** Who gave the labels that do not say. */
   by?: string | undefined;
   assess?: boolean | undefined;
+  undated?: boolean | undefined;
   /** Holds what the reader has already warned of. */
   warnings?: Warnings;
 };
@@ -44,11 +45,12 @@ export async function ingestItems(
   service: Service,
   kind: ItemKind,
   parsed: (Item | Refusal)[],
-  { onlyAgent = null, by, assess, warnings = createWarnings() }: IngestOptions = {},
+  { onlyAgent = null, by, assess, undated, warnings = createWarnings() }: IngestOptions = {},
 ): Promise<Receipt> {
   const items = parsed.filter((entry): entry is Item => !isRefusal(entry));
   for (const item of items) requireAgent(onlyAgent, item.agent);
   for (const item of items) {
+    if (undated) item.imported = true;
     if (item.fields?.gated) item.served = await service.policies.current(item.agent, item.fields.version);
   }
   if (by !== undefined) {

@@ -104,7 +104,8 @@ export function mergeItem(pending: PendingRun, item: Item, now: string): Outcome
   const claimed = mergeClaims(pending, item, now);
   const given = stamped(item, fields, pending.fields);
   const released = releaseClaims(pending, given);
-  const fieldsChanged = mergeFields(pending, given, now) || claimed || released;
+  const fieldsChanged =
+    mergeFields(pending, given && withUndated(given, pending.fields, item), now) || claimed || released;
   const labelsAdded = mergeLabels(pending, item.labels, now);
   if (events.length > 0 || fieldsChanged || labelsAdded) return 'accepted';
   return repeatsReplacedLabel(pending, item.labels) ? 'stale' : 'duplicate';
@@ -169,6 +170,12 @@ function appendedId(eventsBefore: number): string {
 function stamped(item: Item, fields: RunFields | null, stored: RunFields | null): RunFields | null {
   const { agent, run: id, served } = item;
   return served ? { ...fields, ...stampOf({ ...stored, ...fields, agent, id }, served) } : fields;
+}
+
+/** A run is undated from when a file creates it without a time, until it is given one. */
+function withUndated(given: RunFields, stored: RunFields | null, { imported }: Item): RunFields {
+  if (stored === null) return imported && given.at === undefined ? { undated: true, ...given } : given;
+  return stored.undated && (given.at ?? stored.at) !== stored.at ? { undated: undefined, ...given } : given;
 }
 
 function mergeFields(pending: PendingRun, given: RunFields | null, now: string): boolean {

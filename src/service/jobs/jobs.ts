@@ -11,10 +11,14 @@ export type Jobs = {
   stop(): Promise<void>;
 };
 
+/** An idle thread ends, which returns its memory. The readers' holds the tallies that make a report quick. */
+const IDLE_MS = 20_000;
+const TALLIES_KEPT_MS = 60 * 60_000;
+
 export function createJobs(address: DatabaseAddress): Jobs {
   // A fit holds its thread for seconds on end, while readers pause at every page and can share one.
   const fitting = createJobThread(address, 1);
-  const reading = createJobThread(address, 4);
+  const reading = createJobThread(address, 4, TALLIES_KEPT_MS);
   const alone = createJobThread(address, 1);
   return {
     run(name, input) {
@@ -32,15 +36,15 @@ export function createJobs(address: DatabaseAddress): Jobs {
 
 const MOST_WAITING = 64;
 
-/** The thread starts with its first job, and ends when it is idle, which returns its memory. */
-function createJobThread(address: DatabaseAddress, jobsAtOnce: number): Jobs {
+/** The thread starts with its first job. */
+function createJobThread(address: DatabaseAddress, jobsAtOnce: number, idleTimeout = IDLE_MS): Jobs {
   const pool = new Piscina<unknown, JobReply>({
     filename: createRequire(import.meta.url).resolve('#built/service/jobs/thread.js'),
     workerData: address,
     minThreads: 0,
     maxThreads: 1,
     concurrentTasksPerWorker: jobsAtOnce,
-    idleTimeout: 20_000,
+    idleTimeout,
     stricterFIFO: true,
     // Waiting on atomics would block the thread's database connection between jobs.
     atomics: 'disabled',

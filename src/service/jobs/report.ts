@@ -1,22 +1,29 @@
+import { LRUCache } from 'lru-cache';
 import type { Comparison } from '../../contract/comparison.js';
 import type { VersionFigures } from '../../contract/figures.js';
 import type { Policy } from '../../contract/policy.js';
 import { Problem } from '../../contract/problem.js';
 import type { CompareQuery, ReportQuery } from '../../contract/queries.js';
 import type { Report } from '../../contract/report.js';
+import { shownAmong } from '../../contract/rules/environment.js';
 import { quoted } from '../../contract/text.js';
 import type { Tally } from '../../report/aggregate/tally.js';
 import { versionsOf } from '../../report/aggregate/versions.js';
-import { differenceOf } from '../../report/compare.js';
-import { policyForRecount, reportOf, startTally, tallyRun } from '../../report/report.js';
+import { accuracyByTask, differenceOf } from '../../report/compare.js';
+import { reportOf } from '../../report/report.js';
 import { DEFAULT_BINS } from '../../statistics/metrics/calibration.js';
 import type { Database } from '../../store/database.js';
 import { countWaitingLabels, readEnvironments } from '../../store/queries/agents.js';
-import { readOutOfFold } from '../../store/queries/policies.js';
-import { heldOutProbability } from '../policies/held-out.js';
-import { walkSummaries } from './summaries.js';
+import { readAlerts } from '../../store/queries/alerts.js';
+import { startTallying } from './tally-runs.js';
 
-const UNSCORED_NAMED = 10;
+const MOST_CHARACTERS_KEPT = 16_000_000;
+
+/** By all that each was made from. */
+const reports = new LRUCache<string, Report>({
+  maxSize: MOST_CHARACTERS_KEPT,
+  sizeCalculation: (report) => JSON.stringify(report).length,
+});
 
 export async function report(
   database: Database,
@@ -24,14 +31,29 @@ export async function report(
 ): Promise<Report> {
   const { agent } = policy;
   const { bins, binning, ...filters } = query;
-  const { tally, unscored } = await tallyRuns(database, policy, filters);
-  const waitingLabels = await countWaitingLabels(database.queries, agent);
-  return {
-    ...reportOf(tally, { agent, bins, binning, waitingLabels, intent: filters.intent }),
-    ...(unscored.length > 0 && {
-      unscored: { runs: unscored.length, ids: unscored.slice(0, UNSCORED_NAMED) },
-    }),
-  };
+  const [environments, waitingLabels, alerts] = await Promise.all([
+    environmentsFor(database, agent, filters.environment),
+    countWaitingLabels(database.queries, agent),
+    readAlerts(database.queries, agent),
+  ]);
+  const standing = alerts.map(({ code }) => code);
+  const options = { agent, bins, binning, intent: filters.intent, environments, waitingLabels, standing };
+  const { state, tally } = await startTallying(database, policy, {
+    ...filters,
+    environments: environments.shown,
+  });
+  const key = state + JSON.stringify(options);
+  const made = reports.get(key) ?? reportOf(await tally(), options);
+  if (!reports.has(key)) reports.set(key, made);
+  return made;
+}
+
+async function environmentsFor(
+  { queries }: Database,
+  agent: string,
+  asked: string | undefined,
+): Promise<Report['environments']> {
+  return shownAmong(await readEnvironments(queries, agent), asked);
 }
 
 type Sides<Value> = Record<'base' | 'candidate', Value>;
@@ -43,12 +65,15 @@ export async function compare(
 ): Promise<Comparison> {
   const { base: _base, candidate: _candidate, ...filters } = query;
   const { agent } = policies.base;
+  const { shown: environments } = await environmentsFor(database, agent, filters.environment);
   const read = async (
     side: keyof Sides<unknown>,
     judgeRefuted: true | undefined,
   ): Promise<{ tally: Tally; figures: VersionFigures }> => {
-    const policy = { ...policies[side], judgeRefuted };
-    const { tally } = await tallyRuns(database, policy, { ...filters, version: query[side] });
+    const selection = { ...filters, environments, version: query[side] };
+    const tally = await (
+      await startTallying(database, { ...policies[side], judgeRefuted }, selection)
+    ).tally();
     const [figures] = versionsOf(tally.versions, tally.table, DEFAULT_BINS);
     if (figures) return { tally, figures };
     throw new Problem(
@@ -65,32 +90,6 @@ export async function compare(
     agent,
     base: base.figures,
     candidate: candidate.figures,
-    ...differenceOf(base.tally, candidate.tally),
+    ...differenceOf(accuracyByTask(base.tally, query.base), accuracyByTask(candidate.tally, query.candidate)),
   };
-}
-
-async function tallyRuns(
-  database: Database,
-  policy: Policy,
-  filters: Omit<ReportQuery, 'bins' | 'binning'>,
-): Promise<{ tally: Tally; unscored: string[] }> {
-  const { intent, ...filter } = filters;
-  const { agent } = policy;
-  const probabilityOf = heldOutProbability(
-    policy,
-    await readOutOfFold(database.queries, agent, policy.policy),
-  );
-  const tally = startTally(policy);
-  const environments = filter.environment
-    ? undefined
-    : (await readEnvironments(database.queries, agent)).main;
-  const unscored: string[] = [];
-  const runs = walkSummaries(database, agent, { ...filter, environments }, { order: 'id' });
-  for await (const { id, summary } of runs) {
-    if ('unscored' in summary) unscored.push(id);
-    else if (intent === undefined || summary.intent === intent)
-      tallyRun(tally, summary, probabilityOf(id, summary));
-  }
-  const corrected = policyForRecount(tally);
-  return corrected ? tallyRuns(database, corrected, filters) : { tally, unscored };
 }

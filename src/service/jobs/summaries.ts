@@ -34,7 +34,7 @@ export async function* walkSummaries(
     const staleIds = page.filter(({ summarised }) => !summarised).map(({ id }) => id);
     const remade = remakeSummaries(database, agent, staleIds, toolKinds);
     let next: IteratorResult<NewSummary> | undefined;
-    for (const { id, at, version, eventCount, summarised, summary: text } of page) {
+    for (const { id, at, version, eventCount, generation, summarised, summary: text } of page) {
       let summary: StoredSummary | undefined;
       if (summarised) {
         summary = text ? JSON.parse(text) : await currentSummary(database, { agent, id }, toolKinds);
@@ -43,7 +43,7 @@ export async function* walkSummaries(
         // A run that was erased since its page was read is missing from those remade.
         if (next.value?.id === id) [summary, next] = [next.value.summary, undefined];
       }
-      if (summary) yield { id, at, version, eventCount, summary };
+      if (summary) yield { id, at, version, eventCount, generation, summary };
     }
   }
 }

@@ -4,12 +4,23 @@ import { workerData } from 'piscina';
 import { codeOf } from '../../contract/error-code.js';
 import { Problem, type ProblemStatus } from '../../contract/problem.js';
 import { connect, type Database } from '../../store/database.js';
+import { explainRun } from './explain.js';
+import { findAlerts } from './find-alerts.js';
 import { fitRelease } from './fit.js';
 import { listRuns } from './list-runs.js';
 import { compare, report } from './report.js';
 import { summariseChanged } from './summaries.js';
 
-const JOBS = { compare, fit: fitRelease, listRuns, report, summariseChanged, wake: async () => {} };
+const JOBS = {
+  compare,
+  explainRun,
+  findAlerts,
+  fit: fitRelease,
+  listRuns,
+  report,
+  summariseChanged,
+  wake: async () => {},
+};
 
 export type JobName = keyof typeof JOBS;
 export type JobInput<Name extends JobName> = Parameters<(typeof JOBS)[Name]>[1];

@@ -38,9 +38,13 @@ export async function listPolicies(
 }
 
 /** After a change of settings or policies: this replica has the news on return, the others in a moment. */
-export async function publish({ database, policies, redactions }: Service, agent: string): Promise<void> {
+export async function publish(
+  { database, policies, redactions, unwatched }: Service,
+  agent: string,
+): Promise<void> {
   await announce(database.queries, 'agent', agent);
   policies.expire(agent);
   redactions.expire();
+  unwatched.add(agent);
   await policies.current(agent);
 }

@@ -44,7 +44,16 @@ export async function getRun(service: Service, agent: string, id: string): Promi
   };
   const verdict = verdictOf(run.labels);
   const assessment = await assessStored(service, run);
-  return { ...run, correct: verdict?.correct ?? null, labelledBy: verdict?.source ?? null, assessment };
+  const policy = await service.policies.current(agent, run.version);
+  const reasons =
+    assessment.scores.probability === null ? [] : await service.jobs.run('explainRun', { id, policy });
+  return {
+    ...run,
+    correct: verdict?.correct ?? null,
+    labelledBy: verdict?.source ?? null,
+    assessment,
+    reasons,
+  };
 }
 
 async function all<Value>(values: Iterable<Value> | AsyncIterable<Value>): Promise<Value[]> {

@@ -67,6 +67,7 @@ export async function undoVerdict(
     await rewriteVerdict(queries, run, independentVerdict((await readLabels(queries, run)) ?? []));
   });
   noteActivity(service.backlog, run.agent);
+  service.unwatched.add(run.agent);
 }
 
 /** The labels on the run itself, in order of arrival. Undefined where there is no such run. */

@@ -1,5 +1,6 @@
-// No metric carries an agent's name: names are users' text, and there is no bound on their number.
-import { Counter, collectDefaultMetrics, Histogram, Registry } from 'prom-client';
+// Only alerts carry an agent's name, since there is no bound on the number of agents.
+import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
+import type { AlertCode } from '../../contract/alerts.js';
 import type { Receipt } from '../../contract/receipt.js';
 
 export type Metrics = {
@@ -66,4 +67,19 @@ export function createMetrics(): Metrics {
       return (result) => stop({ result });
     },
   };
+}
+
+const MOST_ALERTS = 1_000;
+
+/** Made anew for each caller, since a key for one agent may see no other's name. */
+export function alertMetrics(alerts: readonly { agent: string; code: AlertCode }[]): Promise<string> {
+  const registry = new Registry();
+  const gauge = new Gauge({
+    name: 'calibrant_alerts',
+    help: 'The alerts that stand.',
+    labelNames: ['agent', 'code'],
+    registers: [registry],
+  });
+  for (const alert of alerts.slice(0, MOST_ALERTS)) gauge.set(alert, 1);
+  return registry.metrics();
 }

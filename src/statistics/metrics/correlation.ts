@@ -18,6 +18,23 @@ export class Correlation {
     this.#xy += dx * (y - this.#meanY);
   }
 
+  /** Takes in the pairs of another, by Chan's formula. */
+  absorb(other: Correlation): void {
+    if (other.n === 0) return;
+    const [dx, dy] = [other.#meanX - this.#meanX, other.#meanY - this.#meanY];
+    const share = other.n / (this.n + other.n);
+    this.#xx += other.#xx + this.n * share * dx * dx;
+    this.#yy += other.#yy + this.n * share * dy * dy;
+    this.#xy += other.#xy + this.n * share * dx * dy;
+    this.#meanX += share * dx;
+    this.#meanY += share * dy;
+    this.n += other.n;
+  }
+
+  emptied(): Correlation {
+    return new Correlation();
+  }
+
   /** 0 when either side varies by no more than rounding. */
   get value(): number {
     const rounding = this.n * 1e-20;

@@ -1,7 +1,7 @@
 import { eq, sql } from 'drizzle-orm';
 import type { Database } from '../database.js';
 import { walkRuns } from '../queries/run-pages.js';
-import { agents, eventChunks, labels, policies, runs } from '../schema.js';
+import { agents, alertNotices, alerts, eventChunks, labels, policies, runs } from '../schema.js';
 
 /** Erases the runs that began before a time, or all of them, a page to a transaction. Returns how many. */
 export async function eraseRuns(database: Database, agent: string, before?: string): Promise<number> {
@@ -44,7 +44,8 @@ export async function eraseAgent(database: Database, agent: string): Promise<num
   await database.transaction(async (queries) => {
     // The row goes first and takes the lease with it, so a fit under way cannot save its policy.
     await queries.delete(agents).where(eq(agents.name, agent));
-    await queries.delete(policies).where(eq(policies.agent, agent));
+    for (const table of [policies, alerts, alertNotices])
+      await queries.delete(table).where(eq(table.agent, agent));
   });
   return erased;
 }

@@ -14,6 +14,9 @@ import { readLatestHeads } from './policies.js';
 import type { RunFilter } from './run-pages.js';
 import { matching, WAS_CUT_SHORT } from './run-pages.js';
 
+/** `trusted` counts the labelled runs whose verdict is not just a judge's. */
+type RunCounts = Omit<AgentCounts, 'alerts'> & { trusted: number };
+
 const countWhere = (condition: SQL | undefined): SQL<number> =>
   sql`count(*) filter (where ${condition})`.mapWith(Number);
 
@@ -25,7 +28,7 @@ export async function countByAgent(
   queries: Queries,
   only: string | null,
   asInReports: boolean,
-): Promise<AgentCounts[]> {
+): Promise<RunCounts[]> {
   const posted = isNotNull(runs.fields);
   const groups = await queries
     .select({
@@ -35,6 +38,7 @@ export async function countByAgent(
       labelled: countWhere(
         and(posted, isNotNull(runs.correct), asInReports ? not(WAS_CUT_SHORT) : undefined),
       ),
+      trusted: countWhere(and(posted, runs.trusted, asInReports ? not(WAS_CUT_SHORT) : undefined)),
       events: sql`coalesce(sum(${runs.eventCount}) filter (where ${posted}), 0)`.mapWith(Number),
       lastRunAt: sql`max(${runs.at}) filter (where ${posted})`.mapWith(runs.at),
     })
@@ -49,28 +53,37 @@ export async function countByAgent(
   const settings = new Map(configured.map((row) => [row.agent, row.settings]));
   const byAgent = new Map(configured.map(({ agent }) => [agent, [] as typeof groups]));
   for (const group of groups) byAgent.set(group.agent, [...(byAgent.get(group.agent) ?? []), group]);
-  const counts = [...byAgent].map(([agent, all]): AgentCounts => {
+  const counts = [...byAgent].map(([agent, all]): RunCounts => {
     const used = all.filter((group) => group.runs > 0);
     const { main } = environmentsOf(used, settings.get(agent)?.environment ?? null);
     const own = asInReports ? used.filter((group) => isIn(main, group)) : used;
-    const total = (name: 'runs' | 'labelled' | 'events'): number => sum(own.map((group) => group[name]));
+    const total = (name: 'runs' | 'labelled' | 'trusted' | 'events'): number =>
+      sum(own.map((group) => group[name]));
     const lastRunAt =
       own
         .map((group) => group.lastRunAt)
         .sort()
         .at(-1) ?? null;
-    return { agent, runs: total('runs'), labelled: total('labelled'), events: total('events'), lastRunAt };
+    return {
+      agent,
+      runs: total('runs'),
+      labelled: total('labelled'),
+      trusted: total('trusted'),
+      events: total('events'),
+      lastRunAt,
+    };
   });
   return counts.sort((a, b) => (a.agent < b.agent ? -1 : 1));
 }
 
-/** Hops along the primary key from one agent to the next, without reading their runs. */
-export async function listAgentsWithRuns(queries: Queries): Promise<string[]> {
+/** Hops along an index from one agent to the next, without reading their runs. */
+export async function listAgentsWithRuns(queries: Queries, { unsummarised = false } = {}): Promise<string[]> {
+  const counts = unsummarised ? isNull(runs.summaryStamp) : sql`true`;
   const rows = await queries.execute<{ agent: string }>(sql`
     with recursive found as (
-      select min(agent) as agent from ${runs}
+      select min(agent) as agent from ${runs} where ${counts}
       union all
-      select (select min(agent) from ${runs} where agent > found.agent) from found where agent is not null
+      select (select min(agent) from ${runs} where agent > found.agent and ${counts}) from found where agent is not null
     )
     select agent from found where agent is not null`);
   return rows.map(({ agent }) => agent);

@@ -3,6 +3,7 @@
 import {
   and,
   asc,
+  count,
   desc,
   eq,
   gt,
@@ -32,6 +33,8 @@ export type RunFilter = {
   from?: string | undefined;
   /** Exclusive. */
   to?: string | undefined;
+  /** Inclusive. */
+  upTo?: Position | undefined;
   labelled?: boolean | undefined;
   correct?: boolean | undefined;
   control?: boolean | undefined;
@@ -47,7 +50,7 @@ export type Position = { at: string; id: string };
 
 export type Walk = {
   /** Only `id` is sure to meet each run once, since a post may change a run's time. */
-  order: 'id' | 'newest' | 'random';
+  order: 'id' | 'oldest' | 'newest' | 'random';
   after?: Position | undefined;
   pageSize?: number | undefined;
   /** Read the stored summaries that carry this stamp. */
@@ -61,6 +64,7 @@ export type RunRow = {
   version: string | null;
   environment: string;
   eventCount: number;
+  generation: number;
   /** It has a summary with the walk's stamp. */
   summarised: boolean;
   /** That summary's JSON, unless it is too long to come with a thousand others. */
@@ -70,7 +74,23 @@ export type RunRow = {
 const PAGED_SUMMARY_BYTES = 20_000;
 const PAGE_SIZE = 1_000;
 
+const ORDER = {
+  id: [asc(runs.id)],
+  oldest: [asc(runs.at), asc(runs.id)],
+  newest: [desc(runs.at), desc(runs.id)],
+  random: [sql`random()`],
+};
+
 export function walkRuns(
+  database: Database,
+  agent: string,
+  filter: RunFilter,
+  walk: Walk,
+): AsyncGenerator<RunRow[]> {
+  return readAhead(readPages(database, agent, filter, walk));
+}
+
+async function* readPages(
   database: Database,
   agent: string,
   filter: RunFilter,
@@ -79,60 +99,19 @@ export function walkRuns(
   const summarised = sql<boolean>`(${runs.summaryStamp} = ${walk.stamp ?? null}) is true`;
   const summary = sql<string | null>`case when ${summarised} then
     case when octet_length(${runs.summary}::text) <= ${PAGED_SUMMARY_BYTES} then ${runs.summary} end end`;
-  const { id, task, at, version, environment, eventCount } = runs;
-  const select: Select<RunRow> = (queries, page) =>
-    queries
-      .select({ id, task, at, version, environment, eventCount, summarised, summary })
-      .from(runs)
-      .where(page.where)
-      .orderBy(...page.order)
-      .limit(page.size);
-  return readAhead(readPages(database, agent, filter, walk, select));
-}
-
-/** Each run's id, task, goal and result, a line each. */
-export function walkTexts(
-  database: Database,
-  agent: string,
-  filter: RunFilter,
-  walk: Walk,
-): AsyncGenerator<(Position & { text: string })[]> {
-  const text = sql<string>`(select concat_ws(chr(10), ${runs.id}, ${runs.task}, goal, result)
-    from json_to_record(${runs.fields}) as (goal text, result text))`;
-  // Only the last of a page is ever read, so times stay as the database writes them.
-  const at = sql<string>`${runs.at}::text`.as('time');
-  const select: Select<Position & { text: string }> = (queries, page) =>
-    queries
-      .select({ id: runs.id, at, text })
-      .from(runs)
-      .where(page.where)
-      .orderBy(...page.order)
-      .limit(page.size);
-  return readAhead(readPages(database, agent, filter, walk, select));
-}
-
-type Select<Row> = (
-  queries: Queries,
-  page: { where: SQL | undefined; order: SQL[]; size: number },
-) => Promise<Row[]>;
-
-const ORDER = { id: [asc(runs.id)], newest: [desc(runs.at), desc(runs.id)], random: [sql`random()`] };
-
-async function* readPages<Row extends Position>(
-  database: Database,
-  agent: string,
-  filter: RunFilter,
-  walk: Walk,
-  select: Select<Row>,
-): AsyncGenerator<Row[]> {
+  const { id, task, at, version, environment, eventCount, generation } = runs;
   const size = walk.pageSize ?? PAGE_SIZE;
   // Sorting is right only for the few that are found by their ids or their task.
   const mayBeSorted = (filter.ids ?? filter.task) !== undefined;
-  const readPage = (after: Position | undefined): Promise<Row[]> =>
-    alongIndex(database, mayBeSorted, (queries) => {
-      const where = and(matching(agent, filter), beyond({ ...walk, after }));
-      return select(queries, { where, order: ORDER[walk.order], size });
-    });
+  const readPage = (after: Position | undefined): Promise<RunRow[]> =>
+    alongIndex(database, mayBeSorted, (queries) =>
+      queries
+        .select({ id, task, at, version, environment, eventCount, generation, summarised, summary })
+        .from(runs)
+        .where(and(matching(agent, filter), beyond({ ...walk, after })))
+        .orderBy(...ORDER[walk.order])
+        .limit(size),
+    );
 
   let page = await readPage(walk.after);
   // A random page is a sample, and has no next.
@@ -157,9 +136,15 @@ export function alongIndex<Result>(
   });
 }
 
-function beyond({ order, after }: Walk): SQL | undefined {
+export function beyond({ order, after }: Walk): SQL | undefined {
   if (after === undefined) return undefined;
-  return order === 'id' ? gt(runs.id, after.id) : sql`(${runs.at}, ${runs.id}) < (${after.at}, ${after.id})`;
+  if (order === 'id') return gt(runs.id, after.id);
+  return sql`(${runs.at}, ${runs.id}) ${order === 'oldest' ? sql`>` : sql`<`} (${after.at}, ${after.id})`;
+}
+
+export async function countRuns(queries: Queries, agent: string, filter: RunFilter): Promise<number> {
+  const [row] = await queries.select({ runs: count() }).from(runs).where(matching(agent, filter));
+  return row?.runs ?? 0;
 }
 
 /** `wasCutShort`, in SQL. Looking for the word first spares parsing the fields of nearly every run. */
@@ -193,6 +178,7 @@ export function matching(agent: string, filter: RunFilter): SQL | undefined {
     given(filter.environment, (environment) => eq(runs.environment, environment)),
     given(filter.from, (from) => gte(runs.at, from)),
     given(filter.to, (to) => lt(runs.at, to)),
+    given(filter.upTo, ({ at, id }) => sql`(${runs.at}, ${runs.id}) <= (${at}, ${id})`),
     given(filter.labelled, (labelled) => (labelled ? isNotNull(runs.correct) : isNull(runs.correct))),
     given(filter.correct, (correct) => eq(runs.correct, correct)),
     given(filter.control, (control) => eq(runs.control, control)),

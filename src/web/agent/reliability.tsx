@@ -1,7 +1,8 @@
 import type { JSX } from 'hono/jsx/jsx-runtime';
 import type { Report } from '../../contract/report.js';
 import { SCORE_NAMES, type ScoreName } from '../../contract/vocabulary.js';
-import { decimal, percent, whole } from '../../report/present/format.js';
+import { SIGNALS_KEY, signalsTable } from '../../report/present/answers.js';
+import { decimal, percent, SCORE_MEANINGS, whole } from '../../report/present/format.js';
 import {
   bandText,
   binsTable,
@@ -11,51 +12,48 @@ import {
   tableOf,
 } from '../../report/present/tables.js';
 import { histogramChart, reliabilityChart } from '../charts/reliability.js';
-import { ChartFigures, Empty, Figures, Section } from '../parts.js';
+import { Card, ChartFigures, Empty } from '../parts.js';
+import { Details } from './details.js';
 
-const ABOUT: Record<ScoreName, { meaning: string; missing: string }> = {
-  reported: { meaning: "the agent's own number", missing: 'Post confidence with runs or events.' },
-  evidence: {
-    meaning: 'ranks runs by their calls',
-    missing: 'Post tool calls as events to have them scored.',
-  },
-  probability: {
-    meaning: 'fitted, on unseen runs',
-    missing: 'It takes a fit on enough labels: 100 labelled runs, with 10 of each verdict, always do.',
-  },
+const HOW_TO_GET: Record<ScoreName, string> = {
+  reported: 'Post confidence with runs or events.',
+  evidence: 'Post tool calls as events to have them scored.',
+  probability: 'It takes a fit on enough labels: 100 labelled runs, with 10 of each verdict, always do.',
 };
 
-export function Reliability({ report }: { report: Report }): JSX.Element {
-  const table = scoresTable(report);
+export function Scores({ report }: { report: Report }): JSX.Element {
   const lacks = (name: ScoreName): number => Number(report.histograms[name].length === 0);
+  const details = [
+    { title: 'The scores in figures', table: scoresTable(report), key: SCORES_KEY },
+    { title: 'Signals', table: signalsTable(report), key: SIGNALS_KEY },
+  ];
   return (
-    <Section
-      title="Reliability"
-      lede="A score that means what it says lies on the dashed diagonal. Each dot is a bin of runs with its 95% interval, and the pale line is the best rising fit."
-    >
+    <>
+      <Card title={report.trust.headline}>
+        <p>{report.trust.detail}</p>
+        <p class="note">
+          A score that means what it says lies on the dashed diagonal. Each dot is a bin of runs with its 95%
+          interval, and the pale line is the best rising fit.
+        </p>
+      </Card>
       <div class="thirds">
         {SCORE_NAMES.toSorted((a, b) => lacks(a) - lacks(b)).map((name) => (
           <ScoreCard report={report} name={name} />
         ))}
       </div>
-      {table.rows.length > 0 && (
-        <div class="card">
-          <Figures label="Scores" table={table} />
-          <p class="note">{SCORES_KEY}</p>
-        </div>
-      )}
-    </Section>
+      <Details details={details} runsOf={undefined} />
+    </>
   );
 }
 
 function ScoreCard({ report, name }: { report: Report; name: ScoreName }): JSX.Element {
   const [block, bands] = [report.scores[name], report.histograms[name]];
-  if (bands.length === 0) return <Empty title={`No ${name} score yet`}>{ABOUT[name].missing}</Empty>;
+  if (bands.length === 0) return <Empty title={`No ${name} score yet`}>{HOW_TO_GET[name]}</Empty>;
   return (
     <div class="card">
       <div class="row spread">
         <h3 style={`color: var(--${name})`}>{name}</h3>
-        <span class="note">{ABOUT[name].meaning}</span>
+        <span class="note">{SCORE_MEANINGS[name]}</span>
       </div>
       <div class="chart">
         {block && reliabilityChart(name, block)}

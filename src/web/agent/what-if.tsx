@@ -1,7 +1,7 @@
 import type { JSX } from 'hono/jsx/jsx-runtime';
 import type { Policy } from '../../contract/policy.js';
 import type { Report } from '../../contract/report.js';
-import { counted, percent } from '../../report/present/format.js';
+import { counted } from '../../report/present/format.js';
 import {
   allowedRegion,
   bestWithin,
@@ -13,7 +13,7 @@ import {
 } from '../../report/present/trade-offs.js';
 import { Legend } from '../charts/series.js';
 import { tradeOffChart } from '../charts/trade-offs.js';
-import { ChartFigures, Figures, Section } from '../parts.js';
+import { Card, ChartFigures, Figures } from '../parts.js';
 
 const GATES = {
   recovery: { title: 'Recover before answering', gain: 'caught' },
@@ -29,15 +29,16 @@ export function WhatIf({ report, policy }: Props): JSX.Element | null {
   );
   if (!weighable) return null;
   return (
-    <Section
-      title="What if"
-      lede={`Every threshold, replayed on ${counted(report.gates.whatIf.runs, 'labelled run')} that obeyed no fitted gate. Higher and further left is better. The served gate keeps a margin, since it must hold on new runs.`}
-    >
+    <>
+      <Card
+        title="What if"
+        lede={`Every threshold, replayed on ${counted(report.gates.whatIf.runs, 'labelled run')} that obeyed no fitted gate. A gate disturbs the correct runs that it holds back, so higher and further left is better. The served gate keeps a margin, since it must hold on new runs.`}
+      />
       <div class="halves">
         <GateCard report={report} policy={policy} gate="recovery" />
         <GateCard report={report} policy={policy} gate="stop" />
       </div>
-    </Section>
+    </>
   );
 }
 
@@ -48,8 +49,6 @@ function GateCard({ report, policy, gate }: Props & { gate: keyof typeof GATES }
   const limit = limitOf(report.served, gate, policy.settings);
   const [served, best] = [servedTradeOff(report, gate), bestWithin(report, gate, limit)];
   const allowed = limit && allowedRegion(report.gates.whatIf, limit);
-  const { caught: fitted } = gate === 'recovery' ? report.served.gates.recovery : report.served.next;
-  const differs = typeof fitted === 'number' && percent(fitted) !== percent(served.caught);
   return (
     <div class="card">
       <div class="row spread">
@@ -64,8 +63,6 @@ function GateCard({ report, policy, gate }: Props & { gate: keyof typeof GATES }
       <p class="note">
         {limit ? `The gate ${limitText(limit)}.` : 'The gate is chosen by cost, with no bound.'}
         {limit && best.length === 0 && ' No setting keeps that.'}
-        {differs &&
-          ` The ${percent(fitted)} caught at the top of the page is its fit's measurement, and this is a replay.`}
       </p>
       <ChartFigures tables={{ [`${title}: every setting`]: tradeOffsTable(series.flat()) }} />
     </div>

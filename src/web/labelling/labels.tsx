@@ -1,11 +1,17 @@
 import type { JSX } from 'hono/jsx/jsx-runtime';
 import type { Label } from '../../contract/label.js';
 import { countingLabel } from '../../contract/rules/verdict.js';
-import { Badge, Time, Verdict } from '../parts.js';
+import { Time, Verdict } from '../parts.js';
 import { giverOf } from './words.js';
 
 /** Every label on the run, the last to arrive first. */
-export function Labels({ labels }: { labels: Label[] }): JSX.Element | null {
+export function Labels({
+  labels,
+  judgeRefuted,
+}: {
+  labels: Label[];
+  judgeRefuted: boolean | undefined;
+}): JSX.Element | null {
   const onTheRun = labels.filter(({ event }) => event === undefined);
   if (onTheRun.length === 0) return null;
   const counting = countingLabel(onTheRun);
@@ -17,12 +23,14 @@ export function Labels({ labels }: { labels: Label[] }): JSX.Element | null {
           <li>
             <div>
               <p class="row">
-                {label.correct === null ? (
-                  <Badge tone="plain">could not tell</Badge>
-                ) : (
-                  <Verdict correct={label.correct} />
+                <Verdict correct={label.correct} undecided />
+                {label === counting && label.source !== 'self' && (
+                  <b>
+                    {label.source === 'judge' && judgeRefuted
+                      ? 'Not counted: an audit refutes this judge'
+                      : 'This one counts'}
+                  </b>
                 )}
-                {label === counting && label.source !== 'self' && <b>This one counts</b>}
               </p>
               <p class="note">
                 By {giverOf(label)}, <Time at={label.at} /> UTC

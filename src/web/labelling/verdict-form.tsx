@@ -8,6 +8,8 @@ export type FormState = { shown: string; returned?: SentForm | undefined };
 
 type Props = FormState & { agent: string; run: string; queue: Queue | undefined };
 
+const ACCESS_KEYS = ['c', 'w', 'n'];
+
 export function VerdictForm({ agent, run, queue, shown, returned }: Props): JSX.Element {
   return (
     <form
@@ -25,12 +27,16 @@ export function VerdictForm({ agent, run, queue, shown, returned }: Props): JSX.
         <input name="note" autocomplete="off" value={returned?.note} />
       </label>
       <div class="row">
-        {[...VERDICT_BUTTONS].map(([value, words]) => (
-          <button type="submit" name="correct" value={value}>
+        {[...VERDICT_BUTTONS].map(([value, words], index) => (
+          <button type="submit" name="correct" value={value} accesskey={ACCESS_KEYS[index]}>
             {words}
           </button>
         ))}
       </div>
+      <p class="note on-keyboards">
+        Alt+C, Alt+W or Alt+N gives a verdict from anywhere on the page. Firefox adds Shift, and a Mac
+        Control.
+      </p>
       <p class="note">
         {queue
           ? 'The scores, the decision and other labels are hidden until you have given your verdict.'

@@ -26,10 +26,12 @@ export function Calls({
   run,
   from,
   queue,
+  keepsNote,
 }: {
   run: RunDetail;
   from: number;
   queue: Queue | undefined;
+  keepsNote: boolean;
 }): JSX.Element | null {
   const { events, turns = [] } = run;
   if (events.length === 0 && turns.length === 0) return null;
@@ -38,8 +40,16 @@ export function Calls({
     turns
       .filter(({ after }) => Math.min(after, events.length) === count)
       .map((turn) => <Said {...turn} goal={run.goal} />);
-  const link = (call: number): string =>
-    withQuery(runPath(run.agent, run.id), { from: `${Math.max(1, call)}`, queue });
+  /** Where there is a verdict form, paging sends it along, so that a note that was typed comes back. */
+  function pageLink(words: string, call: number): JSX.Element {
+    const path = withQuery(runPath(run.agent, run.id), { from: `${Math.max(1, call)}`, queue });
+    if (!keepsNote) return <a href={path}>{words}</a>;
+    return (
+      <button type="submit" form="verdict" formaction={path}>
+        {words}
+      </button>
+    );
+  }
   return (
     <section class="card">
       <h2>{turns.length > 0 ? 'Conversation' : 'Calls'}</h2>
@@ -57,8 +67,8 @@ export function Calls({
       </ol>
       {(from > 1 || run.events.length > CALLS_A_PAGE) && (
         <nav class="row" aria-label="Calls">
-          {from > 1 && <a href={link(Math.min(from, run.events.length + 1) - CALLS_A_PAGE)}>Earlier calls</a>}
-          {from + CALLS_A_PAGE <= run.events.length && <a href={link(from + CALLS_A_PAGE)}>Later calls</a>}
+          {from > 1 && pageLink('Earlier calls', Math.min(from, run.events.length + 1) - CALLS_A_PAGE)}
+          {from + CALLS_A_PAGE <= run.events.length && pageLink('Later calls', from + CALLS_A_PAGE)}
         </nav>
       )}
     </section>

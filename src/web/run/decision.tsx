@@ -25,7 +25,7 @@ export function thresholdsFor(policy: Policy, score: ScoreName, intent: string):
 }
 
 export function Decision(shown: ShownRun): JSX.Element {
-  const { run, policy, trainedOn } = shown;
+  const { run, policy, heldOut } = shown;
   const { answer, scores } = run.assessment;
   const { tone, headline } = ANSWERS[answer];
   return (
@@ -46,9 +46,10 @@ export function Decision(shown: ShownRun): JSX.Element {
           />
         ))}
       </dl>
-      {trainedOn && (
+      {heldOut !== null && (
         <p class="note">
-          The policy learned from this run, so its probability comes from a model that did not.
+          The policy learned from this run and its label. A model that had not seen it gives a probability of{' '}
+          {decimal(heldOut)}, which is what lists and reports use.
         </p>
       )}
     </section>
@@ -66,6 +67,28 @@ function reasonOf({ run: { assessment, control }, policy, intent }: ShownRun): s
     assessment.answer === 'escalate' ? ['hand-over', handOver] : ['recovery', recovery];
   const side = assessment.answer === 'accept' ? 'not below' : 'below';
   return `Its ${score} score, ${decimal(value, 3)}, is ${side} the ${gate} threshold of ${thresholdText(threshold)}.`;
+}
+
+export function Reasons({ run: { reasons } }: ShownRun): JSX.Element | null {
+  if (reasons.length === 0) return null;
+  return (
+    <section class="card">
+      <h2>What moved its probability</h2>
+      <ol class="list reasons">
+        {reasons.map(({ text, effect }) => (
+          <li>
+            <Badge tone={effect < 0 ? 'bad' : 'good'}>{effect < 0 ? 'lowered' : 'raised'}</Badge>
+            <p>
+              {text}{' '}
+              <span class="note">
+                (odds {effect < 0 ? '÷' : '×'} {decimal(Math.exp(Math.abs(effect)), 1)})
+              </span>
+            </p>
+          </li>
+        ))}
+      </ol>
+    </section>
+  );
 }
 
 export function Findings({ assessment: { findings } }: { assessment: Assessment }): JSX.Element | null {

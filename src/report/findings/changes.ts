@@ -1,0 +1,267 @@
+// Signs that the agent has changed. These are looked for again and again, so each test is a sequential
+// one, and each reads only some stretches of the runs, which a watcher can fetch without the rest.
+
+import type { AlertCode } from '../../contract/alerts.js';
+import type { ReportFinding } from '../../contract/report.js';
+import { GATE_NAMES, gateAt, inForce, isInherited } from '../../decision/gates.js';
+import type { Rise } from '../../statistics/bounds/change-point.js';
+import { latestRise, rateOf } from '../../statistics/bounds/change-point.js';
+import type { RunTable } from '../aggregate/run-table.js';
+import { codeOfName, VERDICT, verdictAt } from '../aggregate/run-table.js';
+import { followedGates } from '../aggregate/served.js';
+import type { Tally } from '../aggregate/tally.js';
+import { accuracyByTask, differenceOf } from '../compare.js';
+import { forEachTrait, isErrorCode } from '../patterns/trait-table.js';
+import { counted, percent, shortened } from '../present/format.js';
+import { differenceText } from '../present/releases.js';
+import type { Facts } from './rule.js';
+
+/** `standing` holds the alerts that are raised already. */
+export type Watched = Pick<Facts, 'tally' | 'policy' | 'standing'>;
+
+const HOUR = 60 * 60_000;
+const YEAR = 365 * 24 * HOUR;
+
+/** The newest runs, and the last before some earlier moments, so that a busy agent's outage cannot push out its baseline. */
+export const WATCHED_STRETCHES = [
+  { before: 0, runs: 1_500 },
+  { before: HOUR, runs: 400 },
+  { before: 24 * HOUR, runs: 400 },
+  { before: 7 * 24 * HOUR, runs: 400 },
+];
+
+/** Of the rows that `counts`, those in the watched stretches, oldest first. */
+function watchedRows(table: RunTable, counts: (row: number) => boolean = () => true): number[] {
+  const [times, tasks] = [table.at.values, table.task.values];
+  const at = (row: number): number => times[row] ?? 0;
+  const rows = new Set<number>();
+  for (const { before, runs } of WATCHED_STRETCHES) {
+    const until = at(times.length - 1) - before;
+    for (let row = times.length - 1, taken = 0; row >= 0 && taken < runs; row--) {
+      if (at(row) > until || !counts(row)) continue;
+      rows.add(row);
+      taken++;
+    }
+  }
+  // Runs of one instant have no order, whatever their ids suggest. The low bits of a task's hash shuffle them.
+  const place = (row: number): number => Math.imul(tasks[row] ?? 0, 0x9e3779b1);
+  return [...rows].sort((a, b) => at(a) - at(b) || place(a) - place(b));
+}
+
+/** A series that a test can read: without undated runs, and with a task's retries counted once. */
+function seriesOf(table: RunTable, rows: number[]): number[] {
+  const [undated, times, tasks] = [table.undated.values, table.at.values, table.task.values];
+  const lastSeen = new Map<number | undefined, number>();
+  return rows.filter((row) => {
+    const time = times[row] ?? 0;
+    if (undated[row] || time - (lastSeen.get(tasks[row]) ?? -HOUR) < HOUR) return false;
+    lastSeen.set(tasks[row], time);
+    return true;
+  });
+}
+
+const FALSE_ALARMS_A_YEAR = 0.05;
+const CHANCE = { least: 1e-8, most: 1e-4 };
+/** A smaller change in a rate is not worth a look, however sure. */
+const SMALLEST_CHANGE = 0.05;
+
+type Change = Rise & { was: number; is: number; rows: number[] };
+
+/** The rise in how often `happens` over these rows. `tests` says how many such series share the allowance of false alarms. */
+function changeIn(
+  { tally: { table }, standing }: Watched,
+  code: AlertCode,
+  rows: number[],
+  happens: (row: number) => boolean,
+  tests = 1,
+): Change | null {
+  // A busy agent gives more occasions for a false alarm, so each must be rarer.
+  const recent = rows.slice(-500).map((row) => table.at.values[row] ?? 0);
+  const runsAYear = (YEAR * recent.length) / (1 + (recent.at(-1) ?? 0) - (recent[0] ?? 0));
+  const chance = Math.max(CHANCE.least, Math.min(CHANCE.most, FALSE_ALARMS_A_YEAR / runsAYear)) / tests;
+  const stands = standing.includes(code);
+  const rise = latestRise(rows.map(happens), chance, stands);
+  if (!rise) return null;
+  const [was, is] = [rateOf(rise.before), rateOf(rise.since)];
+  return is - was >= SMALLEST_CHANGE / (stands ? 2 : 1)
+    ? { ...rise, was, is, rows: rows.slice(rise.from) }
+    : null;
+}
+
+function dataOf({ table }: Tally, { rows }: Change, before: number, newest: number): ReportFinding['data'] {
+  return {
+    before,
+    newest,
+    runs: rows.length,
+    from: new Date(table.at.values[rows[0] ?? 0] ?? 0).toISOString(),
+  };
+}
+
+/** Beside all errors together, this many of the latest are watched alone, since a new one can hide among the usual. */
+const KINDS_WATCHED = 4;
+const LATEST_RUNS = 100;
+
+function errorsRose(facts: Watched): ReportFinding[] {
+  const { table, traits } = facts.tally;
+  const calls = table.calls.values;
+  const rows = seriesOf(table, watchedRows(table)).filter((row) => calls[row]);
+  const errors = new Map(rows.map((row) => [row, [] as number[]]));
+  forEachTrait(traits, (code, row) => isErrorCode(code) && errors.get(row)?.push(code), rows[0]);
+  const meets = (code: number) => (row: number) => errors.get(row)?.includes(code) ?? false;
+  const commonestIn = (some: number[]): number[] => {
+    const counts = new Map<number, number>();
+    for (const code of some.flatMap((row) => errors.get(row) ?? []))
+      counts.set(code, 1 + (counts.get(code) ?? 0));
+    return [...counts]
+      .sort((a, b) => b[1] - a[1] || a[0] - b[0])
+      .slice(0, KINDS_WATCHED)
+      .map(([code]) => code);
+  };
+  const changeOf = (happens: (row: number) => boolean): Change | null =>
+    changeIn(facts, 'errors_rose', rows, happens, 1 + KINDS_WATCHED);
+
+  const [ofOneKind] = commonestIn(rows.slice(-LATEST_RUNS))
+    .flatMap((code) => {
+      const change = changeOf(meets(code));
+      return change ? { code, change } : [];
+    })
+    .sort((a, b) => b.change.is - b.change.was - (a.change.is - a.change.was));
+  const change = ofOneKind?.change ?? changeOf((row) => Boolean(errors.get(row)?.length));
+  if (!change) return [];
+  const { id, error: { tool, kind } = {} } =
+    traits.names.get(ofOneKind?.code ?? commonestIn(change.rows)[0] ?? 0) ?? {};
+  const rates = `in ${percent(change.is)} of the newest ${counted(change.rows.length, 'run')}, against ${percent(change.was)} before`;
+  const error = tool === undefined ? 'One error occurs' : `${shortened(tool, 60)} fails with “${kind}”`;
+  return [
+    {
+      code: 'errors_rose',
+      message: ofOneKind
+        ? `${error} ${rates}.`
+        : `A call fails ${rates}.${tool === undefined ? '' : ` Most often, ${error}.`}`,
+      advice: 'Check the tool and what it depends on, and what was released at that time.',
+      data: { ...dataOf(facts.tally, change, change.was, change.is), pattern: id },
+    },
+  ];
+}
+
+function labelledRows(table: RunTable): number[] {
+  const verdicts = table.verdict.values;
+  return watchedRows(table, (row) => verdictAt(verdicts, row) !== null);
+}
+
+function accuracyFell(facts: Watched): ReportFinding[] {
+  const { table } = facts.tally;
+  const verdicts = table.verdict.values;
+  const change = changeIn(
+    facts,
+    'accuracy_fell',
+    seriesOf(table, labelledRows(table)),
+    (row) => verdicts[row] === VERDICT.wrong,
+  );
+  if (!change) return [];
+  const data = dataOf(facts.tally, change, 1 - change.was, 1 - change.is);
+  return [
+    {
+      code: 'accuracy_fell',
+      message: `Since ${`${data.from}`.slice(0, 10)}, ${percent(1 - change.is)} of ${counted(change.rows.length, 'labelled run')} are correct, against ${percent(1 - change.was)} before.`,
+      advice: 'Read the wrong runs since then, and check what changed: the agent, its tools or its tasks.',
+      data,
+    },
+  ];
+}
+
+/** Without labels, scores that fall may mean a worse agent and a gate doing its job. So this warns, and withdraws nothing. */
+function scoreShift(facts: Watched): ReportFinding[] {
+  const { table } = facts.tally;
+  const gate = followedGates(facts.policy).recovery;
+  if (!inForce(gate)) return [];
+  const [numbers, fires] = [table.version.values, table.fires.values];
+  const release = codeOfName(facts.policy.version);
+  // Runs from before those that the gate rests on may well have scored otherwise.
+  const from = Date.parse(gate.certifiedOn?.from ?? '') || 0;
+  const rows = seriesOf(table, watchedRows(table)).filter(
+    (row) => (isInherited(gate) || numbers[row] === release) && (table.at.values[row] ?? 0) >= from,
+  );
+  const fall = changeIn(facts, 'score_shift', rows, (row) => fires[row] === 1);
+  // Scores that rise threaten only a bound on the answers that are accepted.
+  const change =
+    fall ??
+    (gate.bounds === 'maxAcceptedError'
+      ? changeIn(facts, 'score_shift', rows, (row) => fires[row] === 0)
+      : null);
+  if (!change) return [];
+  const [was, is] = fall ? [change.was, change.is] : [1 - change.was, 1 - change.is];
+  return [
+    {
+      code: 'score_shift',
+      message: `Scores have ${fall ? 'fallen' : 'risen'}: the recovery gate fires on ${percent(is)} of the newest ${counted(change.rows.length, 'run')}, against ${percent(was)} before.`,
+      advice:
+        'Label a random sample of the new runs, to learn whether the answers changed or only their scores. If the agent changed, give it a new version.',
+      data: dataOf(facts.tally, change, was, is),
+    },
+  ];
+}
+
+const BY_NAME = new Intl.Collator('en', { numeric: true });
+
+/** The release that came last and the one before it, unless the last has been rolled back. */
+export function latestReleases({ table, versions }: Tally): { base: string; candidate: string } | undefined {
+  if (versions.size < 2) return undefined;
+  const [numbers, times, undated] = [table.version.values, table.at.values, table.undated.values];
+  const rows = watchedRows(table);
+  const firstSeen = new Map<number | undefined, number>();
+  for (const row of [...rows, ...labelledRows(table)]) {
+    // Releases that came from files without times go by their names.
+    const time = undated[row] ? 0 : (times[row] ?? 0);
+    firstSeen.set(numbers[row], Math.min(time, firstSeen.get(numbers[row]) ?? time));
+  }
+  const [candidate, base] = [...versions.keys()]
+    .flatMap((name) => (name === null ? [] : { name, number: codeOfName(name) }))
+    .filter(({ number }) => firstSeen.has(number))
+    .sort(
+      (a, b) =>
+        (firstSeen.get(b.number) ?? 0) - (firstSeen.get(a.number) ?? 0) || BY_NAME.compare(b.name, a.name),
+    );
+  const isLive = rows
+    .slice(-(WATCHED_STRETCHES[0]?.runs ?? 0))
+    .some((row) => numbers[row] === candidate?.number);
+  return candidate && base && isLive ? { base: base.name, candidate: candidate.name } : undefined;
+}
+
+function releaseWorse({ tally }: Watched): ReportFinding[] {
+  const releases = latestReleases(tally);
+  if (!releases) return [];
+  const { base, candidate } = releases;
+  const difference = differenceOf(accuracyByTask(tally, base), accuracyByTask(tally, candidate));
+  if (difference.verdict !== 'worse') return [];
+  return [
+    {
+      code: 'release_worse',
+      message: differenceText(base, candidate, difference),
+      advice: 'Read the tasks that it now gets wrong, or go back to the earlier release.',
+      data: { base, candidate, ...difference },
+    },
+  ];
+}
+
+function gateWithdrawn({ policy }: Watched): ReportFinding[] {
+  const withdrawn = GATE_NAMES.filter((name) => gateAt(policy.gates, name).status === 'withdrawn');
+  return (['recovery', 'stop'] as const).flatMap((gate): ReportFinding[] => {
+    const scores = withdrawn.filter(({ action }) => action === gate).map(({ score }) => score);
+    if (scores.length === 0) return [];
+    return [
+      {
+        code: 'gate_withdrawn',
+        message: `The ${gate} gate on ${scores.join(' and ')} was withdrawn, because newer runs no longer keep its guarantee.`,
+        advice:
+          'Keep labelling control runs to certify a new one. If the agent changed, give it a new version.',
+        data: { gate, scores },
+      },
+    ];
+  });
+}
+
+/** The findings that are alerts. */
+export function changes(watched: Watched): ReportFinding[] {
+  return [errorsRose, accuracyFell, releaseWorse, scoreShift, gateWithdrawn].flatMap((rule) => rule(watched));
+}

@@ -1,0 +1,53 @@
+// The errors that calls meet most, and whether each is growing. It takes no labels.
+
+import type { Report } from '../../contract/report.js';
+import { differenceInterval } from '../../statistics/bounds/intervals.js';
+import { entryOf } from '../aggregate/counting.js';
+import { NumberList } from '../aggregate/number-list.js';
+import type { RunTable } from '../aggregate/run-table.js';
+import { BEYOND_NOISE, ENOUGH_RUNS } from '../findings/rule.js';
+import type { Named, TraitTable } from './trait-table.js';
+import { forEachTrait, isErrorCode } from './trait-table.js';
+
+const MOST_ERRORS = 20;
+/** The newest share of the runs, which is compared with the rest. */
+const RECENT = 0.25;
+
+type Hits = { runs: number; calls: number; recent: number; earlier: number };
+
+export function errorsOf(traits: TraitTable, table: RunTable): Report['errors'] {
+  const [times, undated] = [table.at.values, table.undated.values];
+  const dated = new NumberList();
+  for (let row = 0; row < times.length; row++) if (!undated[row]) dated.push(times[row] ?? 0);
+  const datedRuns = dated.values.length;
+  let earlierRuns = Math.floor((1 - RECENT) * datedRuns);
+  const recentFrom = dated.values[earlierRuns] ?? 0;
+  while (dated.values[earlierRuns - 1] === recentFrom) earlierRuns--;
+
+  const hits = new Map<number, Hits>();
+  const calls = traits.errorCalls.values;
+  let seen = 0;
+  forEachTrait(traits, (code, row) => {
+    if (!isErrorCode(code)) return;
+    const callsInRun = calls[seen++] ?? 0;
+    if (!traits.names.has(code)) return;
+    const hit = entryOf(hits, code, () => ({ runs: 0, calls: 0, recent: 0, earlier: 0 }));
+    hit.runs++;
+    hit.calls += callsInRun;
+    if (!undated[row]) hit[(times[row] ?? 0) < recentFrom ? 'earlier' : 'recent']++;
+  });
+
+  function trendOf({ recent, earlier }: Hits): Report['errors'][number]['trend'] {
+    if (earlierRuns < ENOUGH_RUNS) return null;
+    const now = { count: recent, n: datedRuns - earlierRuns };
+    const { low, high } = differenceInterval(now, { count: earlier, n: earlierRuns }, BEYOND_NOISE);
+    return low > 0 ? 'growing' : high < 0 ? 'fading' : 'steady';
+  }
+  return [...hits]
+    .sort(([codeA, a], [codeB, b]) => b.runs - a.runs || b.calls - a.calls || codeA - codeB)
+    .slice(0, MOST_ERRORS)
+    .map(([code, hit]) => {
+      const { id, error } = traits.names.get(code) as Required<Named>;
+      return { id, ...error, runs: hit.runs, calls: hit.calls, trend: trendOf(hit) };
+    });
+}

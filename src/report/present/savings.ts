@@ -1,0 +1,57 @@
+// What obeying the gates saved, in a sentence.
+import type { Savings } from '../../contract/report.js';
+import { counted, whole } from './format.js';
+
+/** Two significant digits, since a third would be noise. */
+const amount = new Intl.NumberFormat('en', { maximumSignificantDigits: 2 }).format;
+const AND = new Intl.ListFormat('en');
+
+export function savingsHeadline({ total, rescued, recovered, measured }: Savings): string {
+  if (!total)
+    return `They rescued ${measured < recovered ? 'about ' : ''}${counted(rescued, 'wrong answer')}.`;
+  if (total.low < 0 && total.high > 0) return 'They have not clearly saved or lost.';
+  return `They ${total.estimate < 0 ? 'lost' : 'saved'} about ${amount(Math.abs(total.estimate))}.`;
+}
+
+export function savingsText(savings: Savings): string {
+  const { runs, recovered, rescued, spoiled, handedOver, stopped, recoveryCalls, measured, total } = savings;
+  const about = measured < recovered ? 'about ' : '';
+  const acts = [
+    ...(recovered > 0
+      ? [
+          `sent ${whole(recovered)} back`,
+          `rescued ${about}${whole(rescued)}`,
+          `spoiled ${about}${whole(spoiled)}`,
+        ]
+      : []),
+    ...(handedOver > 0 ? [`handed over ${whole(handedOver)}`] : []),
+    ...(stopped > 0 ? [`stopped ${whole(stopped)}`] : []),
+  ];
+  if (acts.length === 0) return `The gates held back none of the ${counted(runs, 'run')} that obeyed them.`;
+  const did = `Of ${counted(runs, 'run')} that obeyed them, the gates ${AND.format(acts)}.`;
+  if (!total) return recovered > 0 ? `${did} Going back took ${counted(recoveryCalls, 'call')}.` : did;
+
+  const isLoss = total.estimate < 0;
+  const [estimate, low, high] = (
+    isLoss ? [-total.estimate, -total.high, -total.low] : [total.estimate, total.low, total.high]
+  ).map((value) => amount(value));
+  const opposite = isLoss ? 'a saving' : 'a loss';
+  const range =
+    low === high ? '' : ` (${low?.startsWith('-') ? `from ${opposite} of ${low.slice(1)}` : low} to ${high})`;
+  return `${did} That ${isLoss ? 'lost' : 'saved'} ${estimate}${range}, against answering at once.`;
+}
+
+/** What the figure takes from the runs themselves, and what it assumes. */
+export function savingsBasis({ recovered, handedOver, stopped, measured, total }: Savings): string[] {
+  return [
+    recovered > 0 &&
+      (measured === recovered
+        ? 'Drafts and labels show what each recovery did.'
+        : `Drafts and labels show what ${whole(measured)} of the recoveries did. The rest is estimated from the labelled runs and the fitted probability.`),
+    total &&
+      handedOver + stopped > 0 &&
+      'A run that was cut short is priced by its fitted chance of being right.',
+    total && stopped > 0 && 'A stopped run is taken to have gone on as long as wrong runs do.',
+    !total && 'Set what a wrong answer costs to see what that was worth.',
+  ].filter((note) => typeof note === 'string');
+}

@@ -1,0 +1,92 @@
+// Tallies stored runs. The tally of each block of runs is kept under its digest, so a report on a live
+// agent reads only the blocks that have changed, and is still never stale.
+
+import { hash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import type { Policy } from '../../contract/policy.js';
+import type { Tally } from '../../report/aggregate/tally.js';
+import { addTally, policyForRecount, startTally, tallyRun } from '../../report/aggregate/tally.js';
+import { forgetRareNames } from '../../report/patterns/trait-table.js';
+import type { Database } from '../../store/database.js';
+import { readOutOfFold } from '../../store/queries/policies.js';
+import type { Block } from '../../store/queries/run-blocks.js';
+import { DIGEST_MODULUS, readBlocks } from '../../store/queries/run-blocks.js';
+import type { RunFilter } from '../../store/queries/run-pages.js';
+import { readSettings } from '../policies/current-policy.js';
+import { heldOutProbability } from '../policies/held-out.js';
+import type { SummarisedRun } from './summaries.js';
+import { walkSummaries } from './summaries.js';
+
+export type Selection = RunFilter & { intent?: string | undefined };
+
+/** In runs. A block costs as much again as this many of them. */
+const KEPT = { most: 1_400_000, forABlock: 500 };
+
+const kept = new LRUCache<string, Tally>({
+  maxSize: KEPT.most,
+  sizeCalculation: ({ all }) => all.runs + KEPT.forABlock,
+});
+
+/** `state` is another whenever the tally would be. */
+export type Tallying = { state: string; tally(): Promise<Tally> };
+
+export async function startTallying(
+  database: Database,
+  policy: Policy,
+  selection: Selection,
+): Promise<Tallying> {
+  const [{ toolKinds }, blocks] = await Promise.all([
+    readSettings(database.queries, policy.agent),
+    readBlocks(database, policy.agent, selection),
+  ]);
+  const basisOf = (under: Policy): string =>
+    hash('sha256', JSON.stringify([{ ...under, model: null }, toolKinds, selection]));
+
+  async function tallyUnder(under: Policy): Promise<Tally> {
+    const basis = basisOf(under);
+    const keyOf = ({ last, runs, generations }: Block): string =>
+      `${basis} ${runs} ${generations} ${last.id}`;
+    const probabilityOf = await readProbabilities(database, under);
+    const total = startTally(under);
+    for (const [index, block] of blocks.entries()) {
+      let part = kept.get(keyOf(block));
+      if (!part) {
+        const walk = { order: 'oldest', after: blocks[index - 1]?.last } as const;
+        const runs = walkSummaries(database, under.agent, { ...selection, upTo: block.last }, walk);
+        const { tally, ...digest } = await tallyAll(runs, under, probabilityOf, selection.intent);
+        forgetRareNames(tally.traits);
+        // Copied, which leaves no spare room. Its key is of the runs as they were read, should they have changed since.
+        part = addTally(startTally(under), tally);
+        kept.set(keyOf({ ...block, ...digest }), part);
+      }
+      addTally(total, part);
+    }
+    const corrected = policyForRecount(total);
+    return corrected ? tallyUnder(corrected) : total;
+  }
+  return { state: hash('sha256', basisOf(policy) + JSON.stringify(blocks)), tally: () => tallyUnder(policy) };
+}
+
+export async function readProbabilities({ queries }: Database, policy: Policy): Promise<ProbabilityOf> {
+  return heldOutProbability(policy, await readOutOfFold(queries, policy.agent, policy.policy));
+}
+
+export type ProbabilityOf = ReturnType<typeof heldOutProbability>;
+
+/** `runs` come oldest first. */
+export async function tallyAll(
+  runs: AsyncIterable<SummarisedRun> | Iterable<SummarisedRun>,
+  policy: Policy,
+  probabilityOf: ProbabilityOf,
+  intent?: string,
+): Promise<{ tally: Tally } & Omit<Block, 'last'>> {
+  const read = { tally: startTally(policy), runs: 0, generations: 0 };
+  for await (const { id, generation, summary } of runs) {
+    read.runs++;
+    read.generations += generation % DIGEST_MODULUS;
+    if ('unscored' in summary) read.tally.unscored.add(id);
+    else if ((intent ?? summary.intent) === summary.intent)
+      tallyRun(read.tally, summary, probabilityOf(id, summary));
+  }
+  return read;
+}

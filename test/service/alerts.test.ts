@@ -1,0 +1,86 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { json } from 'node:stream/consumers';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { times } from '../report/fixtures.js';
+import { DATABASES, freshDatabase } from '../support/databases.js';
+import { apiOf, createKey, eventually, serve, startService } from '../support/service.js';
+
+/** A webhook's receiver, which is away for its first request. */
+async function startReceiver(onTestFinished) {
+  const receiver = { url: '', requests: 0, notices: [] };
+  const server = createServer(async (request, response) => {
+    const notice = await json(request);
+    if (receiver.requests++ === 0) response.writeHead(503);
+    else receiver.notices.push(notice);
+    response.end();
+  }).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  onTestFinished(() => server.close());
+  receiver.url = `http://127.0.0.1:${server.address().port}/secret-path`;
+  return receiver;
+}
+
+const MINUTE = 60_000;
+const runsFrom = (minute, count, output) =>
+  times(count, (index) => ({
+    at: Date.UTC(2026, 2, 1) + (minute + index) * MINUTE,
+    events: [{ tool: 'get_order', output }],
+  }));
+
+describe.each(DATABASES)('an outage, on the %s database', (kind) => {
+  it.concurrent('is announced once, and once more when it is over', async ({ onTestFinished }) => {
+    const [receiver, database] = [await startReceiver(onTestFinished), await freshDatabase(kind)];
+    const flags = [...database.flags, '--alert-webhook', receiver.url];
+    const services = await Promise.all(times(kind === 'server' ? 2 : 1, () => serve(flags)));
+    onTestFinished(async () => {
+      await Promise.all(services.map(({ kill }) => kill()));
+      await database.remove();
+    });
+    const alertsAt = async (api) => (await api.get('/v1/agents')).agents.flatMap(({ alerts }) => alerts);
+    const logs = () => services.map(({ process }) => process.stdout + process.stderr).join('');
+
+    const agent = 'shop <!channel>';
+    const post = (api, runs) => api.post(`/v1/runs?agent=${encodeURIComponent(agent)}`, runs);
+    await post(services[0], [
+      ...runsFrom(0, 200, 'shipped'),
+      ...runsFrom(200, 30, 'Error: connection refused'),
+    ]);
+    await post(services.at(-1), runsFrom(230, 1, 'Error: connection refused'));
+    await eventually(() => receiver.notices.length > 0);
+    expect(await alertsAt(services[0])).toEqual(['errors_rose']);
+    expect((await services[0].send('GET', '/metrics')).text).toContain(
+      `calibrant_alerts{agent="${agent}",code="errors_rose"} 1`,
+    );
+
+    await services[0].kill('SIGTERM');
+    const api = await serve(flags);
+    services.push(api);
+    expect(await alertsAt(api)).toEqual(['errors_rose']);
+    await post(api, runsFrom(231, 100, 'shipped'));
+    await eventually(() => receiver.notices.length > 1);
+    expect(await alertsAt(api)).toEqual([]);
+
+    expect(receiver.notices).toEqual([
+      { agent, code: 'errors_rose', state: 'raised', text: expect.stringContaining('shop &lt;!channel&gt;') },
+      { agent, code: 'errors_rose', state: 'cleared', text: expect.any(String) },
+    ]);
+    expect(logs().match(/an alert was raised/g)).toHaveLength(1);
+    expect(logs() + JSON.stringify(receiver.notices)).not.toMatch(/connection refused|secret-path/);
+  });
+});
+
+it("a key for one agent sees no other's alerts in the metrics", async () => {
+  const service = await startService();
+  onTestFinished(service.stop);
+  const outage = [...runsFrom(0, 200, 'shipped'), ...runsFrom(200, 30, 'Error: connection refused')];
+  for (const agent of ['mine', 'theirs']) await service.post(`/v1/runs?agent=${agent}`, outage);
+  await eventually(async () => (await service.send('GET', '/metrics')).text.includes('agent="theirs"'));
+
+  const holder = apiOf(service.url, await createKey(service, '--scope', 'read', '--agent', 'mine'));
+  const { text } = await holder.send('GET', '/metrics');
+  expect(text.match(/calibrant_alerts\{.*/g)).toEqual([
+    'calibrant_alerts{agent="mine",code="errors_rose"} 1',
+  ]);
+  expect(text).not.toContain('theirs');
+});
