@@ -1,6 +1,6 @@
 // What the service records about the gates that runs obeyed, and what it tells their owner.
 import { describe, expect, it } from 'vitest';
-import { asStep, trueRate, uniformAgent } from '../fitting/history/uniform.js';
+import { asStep, trueRate, uniformAgent } from '../fitting/uniform.js';
 import { calibrant } from '../support/command.js';
 import { DATABASES } from '../support/databases.js';
 import { agentPath, eventually, useService } from '../support/service.js';

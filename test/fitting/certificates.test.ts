@@ -1,17 +1,17 @@
 // What a certificate rests on. Each promise stands beside a fit that lacks the knowledge, and breaks it.
 import { mean } from 'simple-statistics';
 import { describe, expect, test } from 'vitest';
-import { DEFAULT_SETTINGS } from '../../../src/contract/defaults.js';
-import { SCORE_NAMES } from '../../../src/contract/vocabulary.js';
-import { assess } from '../../../src/decision/assess.js';
-import { servedPolicy } from '../../../src/decision/policy.js';
-import { thresholdsOf } from '../../../src/decision/thresholds.js';
-import { recommend } from '../../../src/fitting/choose.js';
-import { neymanPearsonThreshold } from '../../../src/statistics/bounds/thresholds.js';
-import { seededRandom } from '../../../src/statistics/random.js';
-import { times } from '../../scoring/shorthand.js';
-import { recoveringAgent } from '../costs/recovering.js';
-import { brokenTooOften, correctOnes, policyOf, shareOf, simulatedAgent } from '../simulation.js';
+import { DEFAULT_SETTINGS } from '../../src/contract/defaults.js';
+import { SCORE_NAMES } from '../../src/contract/vocabulary.js';
+import { assess } from '../../src/decision/assess.js';
+import { servedPolicy } from '../../src/decision/policy.js';
+import { thresholdsOf } from '../../src/decision/thresholds.js';
+import { recommend } from '../../src/fitting/choose.js';
+import { neymanPearsonThreshold } from '../../src/statistics/bounds/thresholds.js';
+import { seededRandom } from '../../src/statistics/random.js';
+import { times } from '../scoring/shorthand.js';
+import { recoveringAgent } from './costs/recovering.js';
+import { brokenTooOften, correctOnes, policyOf, shareOf, simulatedAgent } from './simulation.js';
 import { asStep, labelled, trueRate, uniformAgent } from './uniform.js';
 
 const reported = (policy, intent?) => thresholdsOf(policy, 'reported', intent);

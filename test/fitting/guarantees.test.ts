@@ -1,16 +1,16 @@
 import { mean, quantile } from 'simple-statistics';
 import { describe, expect, test } from 'vitest';
-import { DEFAULT_SETTINGS } from '../../../src/contract/defaults.js';
-import type { Policy } from '../../../src/contract/policy.js';
-import type { LabelledRun } from '../../../src/contract/run.js';
-import { assess } from '../../../src/decision/assess.js';
-import { GATE_NAMES, type GateName, gateAt } from '../../../src/decision/gates.js';
-import { modelOf, predictorFor } from '../../../src/decision/model.js';
-import { type Bound, boundOf } from '../../../src/decision/risks.js';
-import type { Example } from '../../../src/fitting/example.js';
-import { learnThenTestThreshold, neymanPearsonThreshold } from '../../../src/statistics/bounds/thresholds.js';
-import { seededRandom } from '../../../src/statistics/random.js';
-import { times } from '../../scoring/shorthand.js';
+import { DEFAULT_SETTINGS } from '../../src/contract/defaults.js';
+import type { Policy } from '../../src/contract/policy.js';
+import type { LabelledRun } from '../../src/contract/run.js';
+import { assess } from '../../src/decision/assess.js';
+import { GATE_NAMES, type GateName, gateAt } from '../../src/decision/gates.js';
+import { modelOf, predictorFor } from '../../src/decision/model.js';
+import { type Bound, boundOf } from '../../src/decision/risks.js';
+import type { Example } from '../../src/fitting/example.js';
+import { learnThenTestThreshold, neymanPearsonThreshold } from '../../src/statistics/bounds/thresholds.js';
+import { seededRandom } from '../../src/statistics/random.js';
+import { times } from '../scoring/shorthand.js';
 import {
   brokenTooOften,
   correctOnes,
@@ -18,7 +18,7 @@ import {
   shareOf,
   simulatedAgent,
   ungatedExample,
-} from '../simulation.js';
+} from './simulation.js';
 
 describe('a bound on firing, on uniform scores, where a threshold is its own true rate', () => {
   const random = seededRandom(1);

@@ -1,7 +1,7 @@
 // An agent whose correct runs score evenly from 0.5 to 1, less a shift, so any threshold's true rate is known.
-import { seededRandom } from '../../../src/statistics/random.js';
-import { times } from '../../scoring/shorthand.js';
-import { simulatedAgent } from '../simulation.js';
+import { seededRandom } from '../../src/statistics/random.js';
+import { times } from '../scoring/shorthand.js';
+import { simulatedAgent } from './simulation.js';
 
 export function uniformAgent(seed) {
   const [random, agent] = [seededRandom(seed), simulatedAgent(seed)];

@@ -1,13 +1,13 @@
 import { describe, expect, test } from 'vitest';
-import type { Policy } from '../../../src/contract/policy.js';
-import type { LabelledRun } from '../../../src/contract/run.js';
-import { assess } from '../../../src/decision/assess.js';
-import { isControl } from '../../../src/decision/control.js';
-import { GATE_NAMES, gateAt } from '../../../src/decision/gates.js';
-import { modelOf } from '../../../src/decision/model.js';
-import { thresholdsOf } from '../../../src/decision/thresholds.js';
-import { times } from '../../scoring/shorthand.js';
-import { correctOnes, policyOf, shareOf, simulatedAgent } from '../simulation.js';
+import type { Policy } from '../../src/contract/policy.js';
+import type { LabelledRun } from '../../src/contract/run.js';
+import { assess } from '../../src/decision/assess.js';
+import { isControl } from '../../src/decision/control.js';
+import { GATE_NAMES, gateAt } from '../../src/decision/gates.js';
+import { modelOf } from '../../src/decision/model.js';
+import { thresholdsOf } from '../../src/decision/thresholds.js';
+import { times } from '../scoring/shorthand.js';
+import { correctOnes, policyOf, shareOf, simulatedAgent } from './simulation.js';
 
 function dipsBelow(run: LabelledRun, threshold: number): boolean {
   return run.events.some(({ runConfidence = 1 }) => runConfidence < threshold);

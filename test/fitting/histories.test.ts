@@ -1,12 +1,12 @@
 // Random histories of posts, relabels, settings, deploys and fits, played against a known truth.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { DEFAULT_SETTINGS } from '../../../src/contract/defaults.js';
-import { servedUpTo, withPolicies } from '../../../src/contract/rules/eligibility.js';
-import { isControl } from '../../../src/decision/control.js';
-import { defaultPolicy, servedPolicy } from '../../../src/decision/policy.js';
-import { thresholdsOf } from '../../../src/decision/thresholds.js';
-import { binomialCdf } from '../../../src/statistics/bounds/binomial.js';
+import { DEFAULT_SETTINGS } from '../../src/contract/defaults.js';
+import { servedUpTo, withPolicies } from '../../src/contract/rules/eligibility.js';
+import { isControl } from '../../src/decision/control.js';
+import { defaultPolicy, servedPolicy } from '../../src/decision/policy.js';
+import { thresholdsOf } from '../../src/decision/thresholds.js';
+import { binomialCdf } from '../../src/statistics/bounds/binomial.js';
 import { asStep, labelled, trueRate, uniformAgent } from './uniform.js';
 
 const LEVEL = 0.9;

@@ -1,14 +1,14 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { policySchema } from '../../../src/contract/policy.js';
-import type { LabelledRun } from '../../../src/contract/run.js';
-import { thresholdsSchema } from '../../../src/contract/thresholds.js';
-import { SCORE_NAMES } from '../../../src/contract/vocabulary.js';
-import { assess } from '../../../src/decision/assess.js';
-import { GATE_NAMES, gateAt } from '../../../src/decision/gates.js';
-import { thresholdsOf } from '../../../src/decision/thresholds.js';
-import { times } from '../../scoring/shorthand.js';
-import { correctOnes, policyOf, shareOf, simulatedAgent } from '../simulation.js';
+import { policySchema } from '../../src/contract/policy.js';
+import type { LabelledRun } from '../../src/contract/run.js';
+import { thresholdsSchema } from '../../src/contract/thresholds.js';
+import { SCORE_NAMES } from '../../src/contract/vocabulary.js';
+import { assess } from '../../src/decision/assess.js';
+import { GATE_NAMES, gateAt } from '../../src/decision/gates.js';
+import { thresholdsOf } from '../../src/decision/thresholds.js';
+import { times } from '../scoring/shorthand.js';
+import { correctOnes, policyOf, shareOf, simulatedAgent } from './simulation.js';
 
 const agent = simulatedAgent(1);
 
