@@ -31,18 +31,22 @@ function assessed(policy: Policy, events: PostedEvent[], run: RunFields = {}): A
 
 describe('`answer`', () => {
   test.each([
-    ['certified', 'probability', 'recover'],
-    ['inherited', 'probability', 'recover'],
-    ['withdrawn', 'evidence', 'accept'],
-    ['default', 'evidence', 'accept'],
-  ] as const)('with a %s gate on probability is decided by %s', (status, decidedBy, answer) => {
-    const policy = policyWith({ 'recovery probability': at(0.9, status) });
-    expect(assessed(policy, WORK, { confidence: 0 })).toMatchObject({
-      decidedBy,
-      answer,
-      scores: { probability: 0.5 },
-    });
-  });
+    ['certified', 'probability', 'probability', 'recover'],
+    ['inherited', 'probability', 'probability', 'recover'],
+    // It serves the lower of its old number and the default.
+    ['withdrawn', 'probability', 'probability', 'accept'],
+    ['certified', undefined, 'evidence', 'accept'],
+  ] as const)(
+    'with a %s gate on probability, and %s recommended, is decided by %s',
+    (status, recommended, decidedBy, answer) => {
+      const policy = { ...policyWith({ 'recovery probability': at(0.9, status) }), recommended };
+      expect(assessed(policy, WORK, { confidence: 0 })).toMatchObject({
+        decidedBy,
+        answer,
+        scores: { probability: 0.5 },
+      });
+    },
+  );
 
   test('without events is decided by reported, and fires strictly below the number', () => {
     expect(assessed(policyWith(), [], { confidence: 0.5 })).toMatchObject({

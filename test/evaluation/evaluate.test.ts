@@ -10,7 +10,7 @@ const agent = simulatedAgent(1);
 const options = { agent: 'sim', settings: DEFAULT_SETTINGS, folds: 3 };
 
 test('each score and gate stands beside its baseline', () => {
-  const { scores, recovery, stop } = evaluate(agent.walks(900), options);
+  const { scores, recovery, stop, learning } = evaluate(agent.walks(900), options);
   expect(scores.baseRate?.auroc).toBe(0.5);
   expect(scores.runLength?.auroc).toBeCloseTo(0.5, 1);
   expect(scores.probability?.auroc).toBeGreaterThan((scores.reported?.auroc ?? 1) + 0.03);
@@ -19,6 +19,13 @@ test('each score and gate stands beside its baseline', () => {
   expect(recovery.probability?.caught).toBeGreaterThan(2 * (recovery.probability?.disturbed ?? 1));
   expect(stop.next?.disturbed).toBeLessThan(0.05);
   expect(stop.next?.saved).toBeGreaterThan(stop.stepCap?.saved ?? 1);
+
+  expect(learning.map(({ labels }) => labels)).toEqual([0, 50, 100, 200]);
+  expect([learning[0].certifiedFolds, learning[3].certifiedFolds]).toEqual([0, 3]);
+  expect(learning[3].served.caught).toBeGreaterThan(learning[0].served.caught + 0.1);
+  for (const { served } of learning) expect(served.disturbed).toBeLessThan(0.12);
+  // These runs' lengths say nothing.
+  expect(learning[3].stepCap.caught).toBeLessThan(0.1);
 });
 
 test('folds keep a task together, so learning tasks by heart earns nothing', () => {
@@ -64,6 +71,7 @@ describe('calibrant evaluate', () => {
     expect(code).toBe(0);
     expect(stdout).toContain('si\\u202em: 60 labelled runs of 60 tasks');
     expect(stdout).toMatch(/base rate \(baseline\) +60 +0\.500/);
+    expect(stdout).toMatch(/labels +certified.*step cap: wrong\n +0 +0 of 2 .*\n\n/);
     expect(stderr).toContain('fitting fold 2 of 2');
   });
 

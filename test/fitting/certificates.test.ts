@@ -1,17 +1,18 @@
 // What a certificate rests on. Each promise stands beside a fit that lacks the knowledge, and breaks it.
+
 import { mean } from 'simple-statistics';
 import { describe, expect, test } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../src/contract/defaults.js';
-import { SCORE_NAMES } from '../../src/contract/vocabulary.js';
+import { perScore, SCORE_NAMES } from '../../src/contract/vocabulary.js';
 import { assess } from '../../src/decision/assess.js';
 import { servedPolicy } from '../../src/decision/policy.js';
 import { thresholdsOf } from '../../src/decision/thresholds.js';
+import { certify } from '../../src/fitting/certify.js';
 import { recommend } from '../../src/fitting/choose.js';
-import { neymanPearsonThreshold } from '../../src/statistics/bounds/thresholds.js';
 import { seededRandom } from '../../src/statistics/random.js';
 import { times } from '../scoring/shorthand.js';
 import { recoveringAgent } from './costs/recovering.js';
-import { brokenTooOften, correctOnes, policyOf, shareOf, simulatedAgent } from './simulation.js';
+import { brokenTooOften, correctOnes, fitOf, policyOf, shareOf, simulatedAgent } from './simulation.js';
 import { asStep, labelled, trueRate, uniformAgent } from './uniform.js';
 
 const reported = (policy, intent?) => thresholdsOf(policy, 'reported', intent);
@@ -45,25 +46,75 @@ describe('a lenient judge', () => {
     expect(Math.abs(stated - shareOf(fresh, (run) => run.correct))).toBeLessThan(0.04);
   });
 
+  test('certifies nothing for the next release either', () => {
+    const next = agent
+      .answers(120)
+      .map((run) => labelled({ ...run, version: 'v2' }, ['judge', run.correct || random() < 0.6]));
+    const policy = policyOf([...withAudit(3).map((run) => ({ ...run, version: 'v1' })), ...next], {
+      version: 'v2',
+    });
+    expect(policy.gates.recovery.reported).toMatchObject({ status: 'inherited', basis: 'human' });
+  });
+
   test('is not trusted once an audit has exposed it, though that is too small to certify', () => {
     const { status, reason } = policyOf(withAudit(40), { maxNeedlessRecovery: 0.02 }).gates.recovery.reported;
     expect([status, reason]).toEqual(['default', expect.stringContaining('audited')]);
   });
 });
 
-describe('overruled labels', () => {
-  const runs = uniformAgent(2)(45);
-  const previous = policyOf(runs.map((run) => labelled(run, ['external', run.confidence > 0.55])));
-  const later = '2027-02-01T00:00:00.000Z';
-  const overruled = runs.map((run, i) =>
-    labelled(run, ['external', run.confidence > 0.55], ['human', i % 3 === 0, later]),
-  );
+test('a certificate ends with the labels that it rested on', () => {
+  const runs = uniformAgent(2)(45).map((run) => labelled(run, ['external', run.confidence > 0.55]));
+  const previous = policyOf(runs);
+  const overruled = runs.map((run, i) => labelled(run, ['external', run.correct], ['human', i % 3 === 0]));
+  expect([previous, policyOf(overruled, { previous })].map(statusOf)).toEqual(['certified', 'default']);
+});
 
-  test('end the certificate that rested on them, also when its oldest runs are no longer read', () => {
-    expect(statusOf(previous)).toBe('certified');
-    expect(statusOf(policyOf(overruled, { previous }))).toBe('default');
-    expect(statusOf(policyOf(overruled.slice(20), { previous }))).toBe('default');
-    expect(statusOf(policyOf(runs.slice(20), { previous }))).toBe('certified');
+test('with every run erased, a fit leaves nothing of them', () => {
+  const previous = policyOf(simulatedAgent(2).walks(300));
+  const [after, never] = [fitOf([], { previous }), fitOf([])];
+  expect(after.outOfFold).toEqual([]);
+  expect({ ...after.policy, policy: 1, lineage: null }).toEqual({ ...never.policy, lineage: null });
+});
+
+test('a recovery that spoils half of the right answers that it sees does not break the bound', () => {
+  const rates = times(20, (seed) => {
+    const agent = recoveringAgent(seed, { mends: () => 0.4, spoils: 0.5 });
+    const ungated = agent.runs(300, 0.5);
+    return agent.needlessAt(reported(policyOf(ungated)).recovery);
+  });
+  expect(brokenTooOften(rates, 0.1, 0.05)).toBe(false);
+  expect(mean(rates)).toBeGreaterThan(0.03);
+});
+
+describe('environments', () => {
+  const agent = uniformAgent(14);
+  const easy = (environment) =>
+    agent(600, { environment }).map((run) => ({ ...run, confidence: 0.9 + run.confidence / 10 }));
+
+  test.each([
+    [undefined, 'staging'],
+    ['PROD', 'staging'],
+    ['live', 'Test'],
+  ])('gates for %s do not rest on %s', (environment, other) => {
+    const own = agent(150, { environment });
+    const policy = policyOf([...own, ...easy(other)]);
+    expect(policy.environments).toEqual([environment ?? 'production']);
+    expect(policy.gates).toEqual(policyOf(own).gates);
+    expect(statusOf(policy)).toBe('certified');
+  });
+
+  test('the setting names another', () => {
+    const policy = policyOf([...agent(150), ...easy('staging')], { environment: 'staging' });
+    expect([statusOf(policy), reported(policy).recovery > 0.9]).toEqual(['certified', true]);
+  });
+
+  test("another's runs serve only as inherited, and not once the first runs refute them", () => {
+    const staged = policyOf([...agent(300, { environment: 'staging' }), ...agent(20)]);
+    expect(staged.gates.recovery.reported).toMatchObject({ status: 'inherited', fromEnvironment: 'staging' });
+    expect(reported(policyOf([...easy('staging'), ...agent(20)]))).toMatchObject({
+      recovery: 0.5,
+      gates: { recovery: { status: 'default' } },
+    });
   });
 });
 
@@ -94,22 +145,11 @@ describe('gated runs', () => {
 test('runs that an agent stops by a rule of its own count against a stop gate', () => {
   const runs = uniformAgent(5)(600).map(asStep);
   const isStopped = (run) => run.events[0].runConfidence < 0.55;
-  const stopOf = (times) => {
-    const input = {
-      agent: 'sim',
-      number: 1,
-      version: null,
-      settings: DEFAULT_SETTINGS,
-      now: '2027',
-      previous: null,
-    };
-    const unmarkedStops = { times, labelledShare: 1 };
-    return reported(
-      fitPolicy({ ...input, runs: runs.filter((run) => !isStopped(run)), unmarkedStops }).policy,
-    ).stop;
-  };
-  expect(trueRate(stopOf(runs.filter(isStopped).map(({ at }) => at)))).toBeLessThan(0.05);
-  expect(trueRate(stopOf([]))).toBeGreaterThan(0.1);
+  const stopOf = (some) => reported(policyOf(some)).stop;
+  expect(
+    trueRate(stopOf(runs.map((run) => (isStopped(run) ? { ...run, outcome: 'stopped' } : run)))),
+  ).toBeLessThan(0.05);
+  expect(trueRate(stopOf(runs.filter((run) => !isStopped(run))))).toBeGreaterThan(0.1);
 });
 
 describe('a version for each deploy', () => {
@@ -153,7 +193,7 @@ describe('a bound that is too strict to certify', () => {
     const previous = policyOf(few, { maxNeedlessRecovery: 0.3 });
     const strict = policyOf(few, { previous: policyOf(few, { previous }) });
     expect([statusOf(strict), reported(strict).recovery]).toEqual(['default', reported(previous).recovery]);
-    expect(reported(previous).recovery).toBeLessThan(DEFAULT_SETTINGS.defaultRecovery);
+    expect(reported(previous).recovery).toBeLessThan(0.5);
   });
 
   test('on accepted error, accepts no more than the looser bound did', () => {
@@ -161,7 +201,7 @@ describe('a bound that is too strict to certify', () => {
     const previous = policyOf(runs, { maxAcceptedError: 0.2 });
     const strict = policyOf(runs, { previous, maxAcceptedError: 0.001 });
     expect([statusOf(strict), reported(strict).recovery]).toEqual(['default', reported(previous).recovery]);
-    expect(reported(previous).recovery).toBeGreaterThan(DEFAULT_SETTINGS.defaultRecovery);
+    expect(reported(previous).recovery).toBeGreaterThan(0.5);
   });
 });
 
@@ -177,6 +217,21 @@ describe('two kinds of task', () => {
     expect(trueRate(reported(policy).recovery, 0.2)).toBeGreaterThan(0.3);
     expect(reported(policy, 'rare')).toEqual(reported(policy));
     expect(JSON.stringify(policy)).not.toContain('refund');
+  });
+
+  test('are each watched for drift, which the pooled gate would not see', () => {
+    const mixed = (rounds, fields, shift) =>
+      times(rounds, () => [
+        ...agent(9, { intent: 'faq', ...fields }, 0.2),
+        ...agent(1, { intent: 'refund', ...fields }, shift),
+      ]).flat();
+    const before = mixed(200, {}, 0);
+    const previous = policyOf(before);
+    const after = policyOf([...before, ...mixed(100, { policy: 1, control: true }, 0.2)], { previous });
+    expect(trueRate(reported(previous, 'refund').recovery, 0.2)).toBeGreaterThan(0.4);
+    expect(reported(after, 'refund').intent).toBe('refund');
+    expect(trueRate(reported(after, 'refund').recovery, 0.2)).toBeLessThan(0.1);
+    expect(after.lineage.driftedAt).toBeNull();
   });
 
   test('are decided by their own gates under gatesByIntent', () => {
@@ -212,44 +267,72 @@ describe('the recommended gate', () => {
     expect(assess(policy, runs[0]).decidedBy).toBe(recommended);
   });
 
-  test('is explained where another gate looks better', () => {
-    const bound = { bounds: 'maxNeedlessRecovery', maxRate: 0.1, guaranteeLevel: 0.95 };
-    const catches = { reported: [0.3, 0.2], evidence: [0.8, 0.4], probability: [0.7, 0.6] };
-    const certifyAt = (score, asked) => ({
-      status: 'certified',
-      runs: 200,
-      caught: catches[score][+(asked !== bound)],
+  const bound = { bounds: 'maxNeedlessRecovery', maxRate: 0.1, guaranteeLevel: 0.95 };
+
+  /** Three scores on which correct runs lie evenly from 0 to 1, and wrong ones from 0 to the score's `reach`. */
+  function contest(random, reach) {
+    const bases = perScore((score) => {
+      const examples = times(400, (i) => ({
+        correct: i < 200,
+        firstCorrect: i < 200,
+        score: random() * (i < 200 ? 1 : reach[score]),
+      }));
+      const scorer = {
+        name: { action: 'recovery', score },
+        scoreOf: (run) => run.score,
+        asServed: () => scorer,
+      };
+      const cases = examples.map((example) => ({ score: example.score, verdict: example.correct, example }));
+      return { scorer, sample: { examples, cases, unlabelled: [], unseenStops: 0 } };
     });
-    const recovery = Object.fromEntries(SCORE_NAMES.map((score) => [score, certifyAt(score, bound)]));
-    const { gates, recommended } = recommend({ recovery }, bound, certifyAt);
-    expect(recommended).toBe('probability');
-    expect(SCORE_NAMES.filter((score) => gates.recovery[score].reason)).toEqual(['evidence']);
+    const recovery = perScore((score) => certify(bases[score], bound));
+    return { alone: recovery, ...recommend({ recovery }, bases, bound) };
+  }
+
+  test('is `probability` unless another is clearly better', () => {
+    const random = seededRandom(15);
+    const winners = (reach) => times(50, () => contest(random, reach).recommended);
+    expect(
+      shareOf(
+        winners({ reported: 0.3, evidence: 0.3, probability: 0.3 }),
+        (score) => score === 'probability',
+      ),
+    ).toBeGreaterThan(0.6);
+    expect(new Set(winners({ reported: 0.05, evidence: 1, probability: 0.5 }))).toEqual(
+      new Set(['reported']),
+    );
   });
 
   test('keeps its promise though it is the best of three, which the luckiest of three does not', () => {
     const random = seededRandom(13);
-    const bound = { bounds: 'maxNeedlessRecovery', maxRate: 0.1, guaranteeLevel: 0.95 };
-    const rates = times(1000, () => {
-      const samples = Object.fromEntries(SCORE_NAMES.map((score) => [score, times(200, random)]));
-      const certifyAt = (score, asked) => {
-        const threshold = neymanPearsonThreshold(samples[score], asked);
-        return { status: 'certified', runs: 200, threshold, caught: threshold };
-      };
-      const recovery = Object.fromEntries(SCORE_NAMES.map((score) => [score, certifyAt(score, bound)]));
-      const { gates, recommended } = recommend({ recovery }, bound, certifyAt);
-      return [
-        gates.recovery[recommended].threshold,
-        Math.max(...SCORE_NAMES.map((score) => recovery[score].threshold)),
-      ];
-    });
-    expect(
-      [0, 1].map((way) =>
-        brokenTooOften(
-          rates.map((pair) => pair[way]),
-          0.1,
-          0.05,
-        ),
+    const contests = times(1000, () => contest(random, { reported: 0.2, evidence: 0.2, probability: 0.2 }));
+    const served = contests.map(({ gates, recommended }) => gates.recovery[recommended].threshold);
+    const luckiest = contests.map(({ alone }) =>
+      Math.max(...SCORE_NAMES.map((score) => alone[score].threshold)),
+    );
+    expect([served, luckiest].map((rates) => brokenTooOften(rates, 0.1, 0.05))).toEqual([false, true]);
+  });
+
+  test('is a default that beats chance, while no certified gate does', () => {
+    const agent = uniformAgent(16);
+    const scored = (count, correct, confidence) => agent(count, { correct, confidence });
+    // One correct run of the thirty scores lowest of all, so a certified threshold can never fire.
+    const runs = [
+      ...scored(1, true, 0.1),
+      ...scored(6, false, 0.2),
+      ...scored(10, false, 0.9),
+      ...scored(29, true, 0.9),
+    ];
+    const { recovery, gates } = reported(
+      policyOf(
+        [...runs, ...scored(10, null, 0.9)].map((run, i) => ({ ...run, task: i < 46 ? run.id : 'same' })),
       ),
-    ).toEqual([false, true]);
+    );
+    expect(gates.recovery).toMatchObject({
+      status: 'default',
+      caught: 6 / 16,
+      reason: expect.stringContaining('beat chance'),
+    });
+    expect(recovery).toBeGreaterThan(0.2);
   });
 });

@@ -117,7 +117,10 @@ describe('data that can certify nothing', () => {
       expect(gateAt(policy.gates, name)).toMatchObject({ status: 'default', reason: expect.any(String) });
     }
     expect(policy.gates.recovery.reported.reason).toContain(reason);
-    expect(thresholdsOf(policy, 'reported')).toMatchObject({ recovery: 0.5, stop: 0 });
+    expect(thresholdsOf(policy, 'reported')).toMatchObject({
+      recovery: policy.defaults.reported?.threshold ?? 0.5,
+      stop: 0,
+    });
   });
 });
 

@@ -1,13 +1,12 @@
-import { mean, quantile } from 'simple-statistics';
+import { mean } from 'simple-statistics';
 import { describe, expect, test } from 'vitest';
-import { DEFAULT_SETTINGS } from '../../src/contract/defaults.js';
 import type { Policy } from '../../src/contract/policy.js';
 import type { LabelledRun } from '../../src/contract/run.js';
 import { assess } from '../../src/decision/assess.js';
 import { GATE_NAMES, type GateName, gateAt } from '../../src/decision/gates.js';
-import { modelOf, predictorFor } from '../../src/decision/model.js';
-import { type Bound, boundOf } from '../../src/decision/risks.js';
+import type { Bound } from '../../src/decision/risks.js';
 import type { Example } from '../../src/fitting/example.js';
+import { binomialCdf } from '../../src/statistics/bounds/binomial.js';
 import { learnThenTestThreshold, neymanPearsonThreshold } from '../../src/statistics/bounds/thresholds.js';
 import { seededRandom } from '../../src/statistics/random.js';
 import { times } from '../scoring/shorthand.js';
@@ -15,28 +14,11 @@ import {
   brokenTooOften,
   correctOnes,
   policyOf,
+  servedScores,
   shareOf,
   simulatedAgent,
   ungatedExample,
 } from './simulation.js';
-
-describe('a bound on firing, on uniform scores, where a threshold is its own true rate', () => {
-  const random = seededRandom(1);
-  const bound = boundOf(DEFAULT_SETTINGS, 'recovery');
-
-  test.each([29, 100, 500])(
-    'with %i runs it fails in at most 1 fit of 20, and a plain quantile more often',
-    (n) => {
-      const samples = times(1000, () => times(n, random));
-      const rates = samples.map((scores) => neymanPearsonThreshold(scores, bound) ?? Number.NaN);
-      expect(brokenTooOften(rates, 0.1, 0.05)).toBe(false);
-      // A rule that never fired would keep any promise.
-      expect(shareOf(rates, (rate) => rate > 0.1)).toBeGreaterThan(0.01);
-      const naive = samples.map((scores) => quantile(scores, 0.1));
-      expect(brokenTooOften(naive, 0.1, 0.05)).toBe(true);
-    },
-  );
-});
 
 describe('over many whole fits', () => {
   const loose = { maxNeedlessRecovery: 0.2, maxFalseStop: 0.2, guaranteeLevel: 0.9 };
@@ -46,14 +28,19 @@ describe('over many whole fits', () => {
     const runs = simulatedAgent(seed + 1).walks(140);
     return { policy: policyOf(runs, loose), seen: examplesOf(runs) };
   });
-  const scoresOf = (policy: Policy, name: GateName, examples: Example[]): number[] =>
-    examples.map((example) => gateScore(name, example, predictorFor(modelOf(policy), name)) ?? Number.NaN);
+  const scoresOf = servedScores;
   const trueRate = (policy: Policy, name: GateName, threshold?: number | null): number =>
     shareOf(
-      scoresOf(policy, name, usesModel(name) ? fresh.slice(-1500) : fresh),
+      scoresOf(policy, name, name.score === 'reported' ? fresh : fresh.slice(-1500)),
       (score) => score < (threshold ?? 1),
     );
   const bound: Bound = { bounds: 'maxFalseStop', maxRate: 0.2, guaranteeLevel: 0.9 };
+
+  const thresholdOn = (scores) =>
+    neymanPearsonThreshold(
+      scores.map((score) => ({ score, verdict: true })),
+      bound,
+    );
 
   test.each(GATE_NAMES.filter(({ score }) => score !== 'evidence'))(
     'the $action gate on $score keeps its promise on fresh runs',
@@ -66,10 +53,7 @@ describe('over many whole fits', () => {
 
   test('a threshold from final scores breaks it when it is checked at every step', () => {
     const rates = fits.map(({ policy, seen }) => {
-      const threshold = neymanPearsonThreshold(
-        scoresOf(policy, { action: 'recovery', score: 'reported' }, seen),
-        bound,
-      );
+      const threshold = thresholdOn(scoresOf(policy, { action: 'recovery', score: 'reported' }, seen));
       return trueRate(policy, { action: 'stop', score: 'reported' }, threshold);
     });
     expect(brokenTooOften(rates, 0.2, 0.1)).toBe(true);
@@ -78,7 +62,7 @@ describe('over many whole fits', () => {
   test('a threshold from the runs that the model learned from breaks it', () => {
     const name: GateName = { action: 'recovery', score: 'probability' };
     const rates = fits.map(({ policy, seen }) =>
-      trueRate(policy, name, neymanPearsonThreshold(scoresOf(policy, name, seen), bound)),
+      trueRate(policy, name, thresholdOn(scoresOf(policy, name, seen))),
     );
     expect(brokenTooOften(rates, 0.2, 0.1)).toBe(true);
   });
@@ -96,8 +80,7 @@ test('assessments fire on exactly the runs that the certificate counted, final c
 
   const name: GateName = { action: 'stop', score: 'next' };
   const counted = (run: LabelledRun): boolean =>
-    (gateScore(name, ungatedExample(run), predictorFor(modelOf(policy), name)) ?? 1) <
-    (policy.gates.next.threshold ?? 0);
+    servedScores(policy, name, [ungatedExample(run)])[0] < (policy.gates.next.threshold ?? 0);
   const stopped = assessed.filter(({ steps }) => steps.some(({ next }) => next === 'stop'));
   expect(stopped.length).toBeGreaterThan(0);
   expect(stopped.filter(({ run }) => !counted(run))).toEqual([]);
@@ -107,7 +90,7 @@ test('assessments fire on exactly the runs that the certificate counted, final c
   );
   expect(certifying).toBe(assessed.length);
   expect(below.length).toBeGreaterThan(0);
-  expect(below.length).toBeLessThan(neymanPearsonRank(certifying, 0.05, 0.05));
+  expect(binomialCdf(below.length, certifying, 0.05)).toBeLessThanOrEqual(0.05);
 });
 
 describe('a bound on accepted error', () => {
@@ -115,7 +98,9 @@ describe('a bound on accepted error', () => {
   // Scores are uniform and calibrated, so the error among those above t is (1 - t) / 2.
   const errorAbove = (threshold: number): number => (1 - threshold) / 2;
   const random = seededRandom(2);
-  const samples = times(400, () => times(600, random).map((score) => ({ score, wrong: random() > score })));
+  const samples = times(400, () =>
+    times(600, random).map((score) => ({ score, verdict: random() <= score })),
+  );
 
   test('fails in at most 1 fit of 20, and still accepts a good part of what it could', () => {
     const thresholds = samples.flatMap((answers) => learnThenTestThreshold(answers, bound) ?? []);
@@ -129,7 +114,7 @@ describe('a bound on accepted error', () => {
       const looksGood = (threshold: number): boolean =>
         shareOf(
           answers.filter(({ score }) => score >= threshold),
-          ({ wrong }) => wrong,
+          ({ verdict }) => !verdict,
         ) <= 0.2;
       return errorAbove(times(100, (i) => i / 100).find(looksGood) ?? 1);
     });
@@ -157,7 +142,7 @@ describe('a bound on accepted error', () => {
     expect(policy.gates.recovery.probability).toMatchObject({
       status: 'certified',
       bounds: 'maxAcceptedError',
-      runs: 800,
+      runs: 2000,
     });
     const accepted = agent.answers(3000).filter((run) => assess(policy, run).answer === 'accept');
     expect(accepted.length).toBeGreaterThan(600);

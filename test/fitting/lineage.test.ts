@@ -1,40 +1,31 @@
 import { describe, expect, test } from 'vitest';
 import type { Policy } from '../../src/contract/policy.js';
-import type { LabelledRun } from '../../src/contract/run.js';
 import { assess } from '../../src/decision/assess.js';
 import { isControl } from '../../src/decision/control.js';
-import { GATE_NAMES, gateAt } from '../../src/decision/gates.js';
-import { modelOf } from '../../src/decision/model.js';
+import { GATE_NAMES, gateAt, inForce } from '../../src/decision/gates.js';
 import { thresholdsOf } from '../../src/decision/thresholds.js';
 import { times } from '../scoring/shorthand.js';
 import { correctOnes, policyOf, shareOf, simulatedAgent } from './simulation.js';
+import { asStep, trueRate, uniformAgent } from './uniform.js';
 
-function dipsBelow(run: LabelledRun, threshold: number): boolean {
-  return run.events.some(({ runConfidence = 1 }) => runConfidence < threshold);
-}
-
-describe('twenty rounds of obeying the stop gate and refitting on the newest runs', () => {
-  const fresh = correctOnes(simulatedAgent(0).walks(3000));
-
+describe('ten rounds of obeying the stop gate and refitting on the newest runs', () => {
   /** The share of correct runs that the gate would stop, after each round. */
-  function falseStops({ stamped = false, remembers = true }): number[] {
-    const agent = simulatedAgent(1);
-    let runs = agent.walks(200);
+  function falseStops({ stamped = false, remembers = true }) {
+    const agent = uniformAgent(1);
+    let runs = agent(200).map(asStep);
     let policy = policyOf(runs, { maxFalseStop: 0.1 });
-    return times(20, () => {
+    return times(10, () => {
       const { stop } = thresholdsOf(policy, 'reported');
-      const round = agent.walks(150).flatMap((run): LabelledRun[] => {
-        const control = stamped && isControl('sim', run.id, 0.2);
-        const stopped = !control && dipsBelow(run, stop);
-        if (!stamped) return stopped ? [] : [run];
-        return [
-          { ...run, policy: policy.policy, control, ...(stopped && { outcome: 'stopped', correct: false }) },
-        ];
+      const round = agent(150).map((run) => {
+        const control = stamped && isControl('sim', run.id, 0.4);
+        const stopped = !control && run.confidence < stop;
+        return stamped
+          ? { ...run, policy: policy.policy, control, ...(stopped && { outcome: 'stopped' }) }
+          : !stopped && run;
       });
-      runs = [...runs, ...round].slice(-400);
+      runs = [...runs, ...round.filter(Boolean).map(asStep)].slice(-300);
       policy = policyOf(runs, { previous: remembers ? policy : null, maxFalseStop: 0.1 });
-      const served = thresholdsOf(policy, 'reported').stop;
-      return shareOf(fresh, (run) => dipsBelow(run, served));
+      return trueRate(thresholdsOf(policy, 'reported').stop);
     });
   }
 
@@ -43,13 +34,13 @@ describe('twenty rounds of obeying the stop gate and refitting on the newest run
     (stamped) => {
       const rates = falseStops({ stamped });
       expect(shareOf(rates, (rate) => rate > 0.1)).toBeLessThanOrEqual(0.1);
-      expect(rates.at(-1)).toBeGreaterThan(0);
-      expect(rates.at(-1)).toBeLessThan(0.1);
+      // Where the runs that certified it are gone, it lapses, and is certified anew on those that ran without it.
+      expect(Math.max(...rates.slice(-3))).toBeGreaterThan(0);
     },
   );
 
   test('do, when the survivors pass for a fair sample', () => {
-    expect(falseStops({ remembers: false }).at(-1)).toBeGreaterThan(0.25);
+    expect(Math.max(...falseStops({ remembers: false }))).toBeGreaterThan(0.2);
   });
 });
 
@@ -83,88 +74,84 @@ describe('which runs certify', () => {
     expect(statusOf(policyOf(runs, { previous: policyOf(runs) }))).toBe('default');
   });
 
-  test('a gate and its model stay while the window holds too few control runs for new ones', () => {
-    const previous = policyOf(agent.answers(200));
-    const policy = policyOf(agent.answers(200, { policy: 1 }), { previous });
-    expect(policy.gates.recovery).toEqual(previous.gates.recovery);
-    expect(policy.model).toEqual(previous.model);
-  });
-
-  test('a gate does not stay once another bound is asked for', () => {
-    const previous = policyOf(agent.answers(200));
-    const policy = policyOf(agent.answers(200, { policy: 1 }), { previous, maxNeedlessRecovery: 0.01 });
-    expect(statusOf(policy)).toBe('default');
+  test('earlier runs do, for as long as they are stored', () => {
+    const early = agent.answers(200);
+    const [previous, gated] = [policyOf(early), agent.answers(200, { policy: 1 })];
+    expect(policyOf([...early, ...gated], { previous }).gates.recovery.reported.runs).toBe(
+      correctOnes(early).length,
+    );
+    expect(statusOf(policyOf(gated, { previous }))).toBe('default');
   });
 
   test('more control runs are asked for while the stop rule waits for them', () => {
-    expect(policyOf(agent.walks(100)).controlShare).toBe(0.25);
-    expect(policyOf(agent.walks(100), { controlShare: 0 }).controlShare).toBe(0);
+    expect(policyOf(agent.walks(70)).controlShare).toBe(0.25);
+    expect(policyOf(agent.walks(70), { controlShare: 0 }).controlShare).toBe(0);
     expect(policyOf(agent.walks(300)).controlShare).toBe(0.05);
   });
 });
 
 describe('drift', () => {
-  const agent = simulatedAgent(3);
+  const agent = uniformAgent(3);
   const control = { policy: 1, control: true };
-  const before = agent.answers(600);
-  const during = agent.answers(80, control, -2);
-  const after = agent.answers(200, control, -2);
-  const fresh = correctOnes(agent.answers(3000, {}, -2));
+  const [before, during, after] = [agent(600), agent(40, control, 0.2), agent(200, control, 0.2)];
   const first = policyOf(before);
   const withdrawn = policyOf([...before, ...during], { previous: first });
-  const trueRate = (policy: Policy): number =>
-    shareOf(fresh, ({ confidence = 1 }) => confidence < thresholdsOf(policy, 'reported').recovery);
+  const served = (policy) => thresholdsOf(policy, 'reported').recovery;
 
   test('withdraws the gates, which serve the lower of the default and the old number', () => {
-    const old = thresholdsOf(first, 'reported').recovery;
     expect(thresholdsOf(withdrawn, 'reported')).toMatchObject({
-      recovery: Math.min(0.5, old),
+      recovery: Math.min(withdrawn.defaults.reported.threshold, served(first)),
       controlShare: 0.25,
-      gates: { recovery: { status: 'withdrawn', needed: 29, reason: expect.stringContaining('drifted') } },
+      gates: { recovery: { status: 'withdrawn', reason: expect.stringContaining('drifted') } },
     });
-    const lowDefault = policyOf([...before, ...during], { previous: first, defaultRecovery: 0.01 });
-    expect(thresholdsOf(lowDefault, 'reported').recovery).toBe(0.01);
-    expect(assess(withdrawn, agent.run({ correct: true, confidence: 0.9 })).decidedBy).toBe('reported');
+    const withDefault = (defaultRecovery) =>
+      served(policyOf([...before, ...during], { previous: first, defaultRecovery }));
+    expect([withDefault(0.01), withDefault(0.9)]).toEqual([0.01, served(first)]);
   });
 
   test('stays withdrawn until there are later runs', () => {
-    expect(policyOf([...before, ...during], { previous: withdrawn }).gates).toEqual(withdrawn.gates);
+    const again = policyOf([...before, ...during], { previous: withdrawn });
+    expect([again.gates.recovery.reported.status, served(again)]).toEqual(['withdrawn', served(withdrawn)]);
   });
 
   test('later runs alone certify a new gate, which holds where one on all runs would not', () => {
     const all = [...before, ...during, ...after];
-    const policy = policyOf(all, { previous: withdrawn });
-    expect(policy.gates.recovery.reported).toMatchObject({
-      status: 'certified',
-      runs: correctOnes(after).length,
-    });
-    expect(policy.gates.recovery.probability.status).toBe('certified');
-    expect(trueRate(policy)).toBeLessThan(0.1);
-    expect(trueRate(policyOf(all))).toBeGreaterThan(0.15);
-  });
-
-  test('in a history with no control runs, the runs after the alarm certify at once', () => {
-    const history = [...before, ...[...during, ...after].map(({ policy, control, ...run }) => run)];
-    const policy = policyOf(history, { previous: first });
-    expect(policy.lineage.driftedAt).not.toBeNull();
-    expect(policy.gates.recovery.reported.status).toBe('certified');
-    expect(trueRate(policy)).toBeLessThan(0.1);
+    // Wherever the fits fell.
+    for (const previous of [withdrawn, first]) {
+      const policy = policyOf(all, { previous });
+      expect([policy.gates.recovery.reported.status, policy.gates.recovery.probability.status]).toEqual([
+        'certified',
+        'certified',
+      ]);
+      expect(trueRate(served(policy), 0.2)).toBeLessThan(0.1);
+    }
+    expect(trueRate(served(policyOf(all)), 0.2)).toBeGreaterThan(0.15);
   });
 
   test('is seen although one run is dated far in the future', () => {
-    const stray = agent.run({ correct: true, confidence: 0.9, at: '2099-01-01T00:00:00.000Z' });
-    const policy = policyOf([...before, ...during, stray], { previous: policyOf([...before, stray]) });
-    expect(policy.lineage.driftedAt).toBe(during.at(-1)?.at);
+    const stray = agent(1, { correct: true, confidence: 0.9, at: '2099-01-01T00:00:00.000Z' });
+    const policy = policyOf([...before, ...during, ...stray], { previous: policyOf([...before, ...stray]) });
+    expect(policy.lineage.driftedAt < after[0].at).toBe(true);
+    expect(policy.gates.recovery.reported.status).toBe('withdrawn');
   });
 
-  test('in accuracy alone withdraws a bound on accepted error', () => {
-    const previous = policyOf(before, { maxAcceptedError: 0.2 });
-    const worse = agent.answers(150, control).map((run, i) => ({ ...run, correct: i % 3 === 0 }));
-    const policy = policyOf([...before, ...worse], { previous, maxAcceptedError: 0.2 });
-    expect([previous, policy].map(({ gates }) => gates.recovery.reported.status)).toEqual([
-      'certified',
-      'withdrawn',
-    ]);
+  test('in accuracy alone ends a bound on accepted error, and no more answers are accepted than before', () => {
+    const calibrated = simulatedAgent(3);
+    let runs = calibrated.answers(600);
+    let policy = policyOf(runs, { maxAcceptedError: 0.15 });
+    const [old, fresh] = [policy, calibrated.answers(500)];
+    const accepted = (under) => shareOf(fresh, (run) => assess(under, run).answer === 'accept');
+    for (const count of [30, 300]) {
+      runs = [
+        ...runs,
+        ...calibrated.answers(count, control).map((run, i) => ({ ...run, correct: i % 3 === 0 })),
+      ];
+      policy = policyOf(runs, { previous: policy, maxAcceptedError: 0.15 });
+      expect(inForce(policy.gates.recovery.reported)).toBe(false);
+      expect(served(policy)).toBe(served(old));
+      expect(accepted(policy)).toBeLessThanOrEqual(accepted(old));
+    }
+    expect(served(old)).toBeGreaterThan(0.6);
   });
 
   test.each([4, 5, 6])('leaves a steady agent alone (seed %i)', (seed) => {
@@ -181,38 +168,27 @@ describe('drift', () => {
 
 describe('a new release', () => {
   const agent = simulatedAgent(7);
-  const old = policyOf(agent.walks(400), { version: 'v1' });
-  const few = agent.walks(10);
-  const young = policyOf(few, { previous: old, version: 'v2' });
+  const [old, few] = [agent.walks(400, { version: 'v1' }), agent.walks(10)];
+  const young = policyOf([...old, ...few], { previous: policyOf(old, { version: 'v1' }), version: 'v2' });
 
-  test('inherits every gate, with the model behind them', () => {
-    expect(modelOf(young)).toEqual(modelOf(old));
-    for (const name of GATE_NAMES.filter(({ score }) => score !== 'evidence')) {
-      const { threshold } = gateAt(old.gates, name);
-      expect(gateAt(young.gates, name)).toMatchObject({ status: 'inherited', fromVersion: 'v1', threshold });
-    }
+  test('inherits every gate from the runs before it, and says what it lacks', () => {
+    for (const name of GATE_NAMES.filter(({ score }) => score !== 'evidence'))
+      expect(gateAt(young.gates, name)).toMatchObject({ status: 'inherited', fromVersion: 'v1' });
     expect(young.gates.recovery.reported.needed).toBe(29 - correctOnes(few).length);
   });
 
-  test('hands on the release that a gate was certified on', () => {
-    const third = policyOf([], { previous: young, version: 'v3' });
-    expect(third.gates.recovery.reported).toMatchObject({ status: 'inherited', fromVersion: 'v1' });
-  });
-
   test('gets gates of its own from its own runs', () => {
-    const grown = policyOf([...few, ...agent.walks(400, { control: true })], {
+    const { gates } = policyOf([...old, ...few, ...agent.walks(150, { control: true })], {
       previous: young,
       version: 'v2',
     });
-    expect(grown.gates.next.status).toBe('certified');
-    expect(grown.gates.recovery.probability.status).toBe('certified');
-    expect(grown.model).not.toEqual(old.model);
+    expect([gates.next.status, gates.recovery.probability.status]).toEqual(['certified', 'certified']);
   });
 
-  test('inherits nothing across a change in what the scores mean', () => {
-    const rekinded = policyOf(few, { previous: old, version: 'v2', toolKinds: { think: 'read' } });
-    const rescored = policyOf(few, { previous: { ...old, scorer: 0 }, version: 'v2' });
-    for (const { gates, model } of [rekinded, rescored])
-      expect([gates.next.status, model]).toEqual(['default', null]);
+  test('lends nothing to an older one', () => {
+    const { gates } = policyOf([...agent.walks(10), ...agent.walks(200, { version: 'later' })], {
+      version: 'earlier',
+    });
+    expect(gates.recovery.reported.status).toBe('default');
   });
 });

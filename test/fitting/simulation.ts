@@ -1,5 +1,6 @@
 // A simulated agent, whose true rates can be measured on as many fresh runs as a test likes.
 
+import { fitRuns } from '#built/fitting/in-memory.js';
 import { DEFAULT_SETTINGS } from '../../src/contract/defaults.js';
 import type { Policy } from '../../src/contract/policy.js';
 import type { LabelledRun } from '../../src/contract/run.js';
@@ -7,7 +8,6 @@ import type { Settings } from '../../src/contract/settings.js';
 import { modelOf, predictorFor } from '../../src/decision/model.js';
 import { exampleOf } from '../../src/fitting/example.js';
 import type { Fit } from '../../src/fitting/fit.js';
-import { fitRuns } from '../../src/fitting/in-memory.js';
 import { asLearned, scorerOf } from '../../src/fitting/scorer.js';
 import { trajectoryOf } from '../../src/scoring/trajectory.js';
 import { binomialCdf } from '../../src/statistics/bounds/binomial.js';
@@ -62,6 +62,7 @@ export function simulatedAgent(seed: number): Agent {
 
 type FitOptions = { previous?: Policy | null; version?: string } & Partial<Settings>;
 
+/** Fits come from the build, which runs twice as fast as source that the test runner has wrapped. */
 export function fitOf(runs: Iterable<LabelledRun>, { previous, version, ...settings }: FitOptions = {}): Fit {
   return fitRuns(
     [...runs].map((run) => ({ version, ...run })),

@@ -14,10 +14,13 @@ export function uniformAgent(seed) {
 
 export const trueRate = (threshold, shift = 0) => Math.max(0, (threshold - 0.5 + shift) / 0.5);
 
-/** The run with its one score as a step, so that a stop gate can be certified on it too. */
+/** The run with its one score at a first, cheap step, so that a stop gate can be certified on it and pays. */
 export const asStep = ({ confidence, ...run }) => ({
   ...run,
-  events: [{ id: '1', tool: 'think', runConfidence: confidence }],
+  events: [
+    { id: '1', tool: 'think', runConfidence: confidence },
+    { id: '2', tool: 'think', runConfidence: confidence, cost: 100 },
+  ],
 });
 
 export const labelled = (run, ...labels) => ({

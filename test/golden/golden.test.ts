@@ -1,5 +1,7 @@
 // Pins what the same runs give. After a change that is meant, `npx vitest run test/golden -u` writes the files anew.
+
 import { createHash } from 'node:crypto';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { reportQuery } from '../../src/contract/queries.js';
 import { assess } from '../../src/decision/assess.js';
@@ -21,13 +23,22 @@ function linesOf(values) {
   return values.map((value) => `${JSON.stringify(value, rounded)}\n`).join('');
 }
 
-test('scores and features stay the same within a revision of the scorer', async () => {
+/** What the scorer makes of a run, without the wording, which may change. */
+function scoredPartOf({ scores, calls, findings }) {
+  return { scores, calls: calls.map(({ score }) => score), findings: findings.map(({ code }) => code) };
+}
+
+test('scores and features stay the same within a revision of the scorer', () => {
   const scored = SAMPLE.map((run) => ({
     features: featuresOf(stateOf(run.events, run), run),
-    assessment: assess(defaultPolicy('golden'), run),
+    assessment: scoredPartOf(assess(defaultPolicy('golden'), run)),
   }));
-  // If this differs, stored models and summaries are outdated too: raise the revision.
-  await expect(linesOf(scored)).toMatchFileSnapshot(`scorer-${SCORER_REVISION}.ndjson`);
+  // A revision's file is written once, and `-u` does not replace it.
+  const file = `test/golden/scorer-${SCORER_REVISION}.ndjson`;
+  if (!existsSync(file) && !process.env.CI) writeFileSync(file, linesOf(scored));
+  const advice =
+    'stored models and summaries are outdated too: raise SCORER_REVISION, and delete the old file';
+  expect(linesOf(scored), advice).toBe(readFileSync(file, 'utf8'));
 });
 
 test('the policy stays the same', async () => {

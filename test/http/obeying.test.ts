@@ -148,8 +148,8 @@ it('leads with a score that the agent has, and asks for no runs that could not h
     .join('\n');
   const thresholdsIn = async (...flags) =>
     (await calibrant(['analyze', '-', ...flags], { input })).stdout.split('\n\n')[1];
-  expect(await thresholdsIn()).toMatch(/Recover when evidence.*more\s+correct/s);
+  expect(await thresholdsIn()).toMatch(/Recover when evidence.*more\s+tasks/s);
   const reported = await thresholdsIn('--score', 'reported');
   expect(reported).toMatch(/^Thresholds on reported/);
-  expect(reported).not.toMatch(/more\s+correct/);
+  expect(reported).not.toMatch(/more\s+tasks/);
 });

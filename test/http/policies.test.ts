@@ -1,5 +1,8 @@
 import { describe, expect, it } from 'vitest';
+import { dueReleases } from '../../src/service/policies/due.js';
+import { readLatestHeads } from '../../src/store/queries/policies.js';
 import { DATABASES } from '../support/databases.js';
+import { aConnection } from '../support/fixtures.js';
 import { labelledRuns } from '../support/runs.js';
 import { agentPath, eventually, useService } from '../support/service.js';
 
@@ -105,7 +108,7 @@ describe.each(DATABASES)('policies, on the %s database', (kind) => {
     const old = await thresholds('pinned');
     await api.patch(agentPath('pinned', 'settings'), { pinnedPolicy: old.policy });
     const latest = await train('pinned', 200);
-    expect(await thresholds('pinned')).toEqual(old);
+    expect(await thresholds('pinned')).toEqual({ ...old, outlook: null });
     await api.patch(agentPath('pinned', 'settings'), { pinnedPolicy: null });
     expect((await thresholds('pinned')).policy).toBeGreaterThanOrEqual(latest.policy);
   });
@@ -155,6 +158,104 @@ describe.each(DATABASES)('policies, on the %s database', (kind) => {
     await api.post('/v1/runs', labelledRuns('halted', 3, { outcome: 'stopped', control: true }, 'control'));
     const { labelled } = await train('halted', 5, { outcome: 'stopped' });
     expect([labelled, (await api.get(agentPath('halted', 'report'))).labelled]).toEqual([3, 3]);
+  });
+
+  it('sets a default from runs that have no label, by itself', async () => {
+    await api.post('/v1/runs', labelledRuns('unlabelled', 100, { correct: undefined }));
+    await eventually(async () => (await thresholds('unlabelled')).policy > 0);
+    expect(await thresholds('unlabelled')).toMatchObject({
+      recovery: 0.399999,
+      gates: { recovery: { status: 'default' } },
+    });
+  });
+
+  it('keeps gates, the default release and the report to the main environment', async () => {
+    await train('staged', 60, { version: 'old', at: '2026-01-01', confidence: 0.99 }, 'old');
+    await train('staged', 60, { version: 'live', environment: 'Prod' });
+    const before = await thresholds('staged');
+    await api.post('/v1/runs', [
+      ...labelledRuns('staged', 200, { version: 'old', environment: 'staging' }, 's').map((run) => ({
+        ...run,
+        confidence: run.confidence / 2,
+      })),
+      { agent: 'staged', version: 'old', at: '2062-01-01' },
+    ]);
+    expect((await thresholds('staged')).recovery).toBe(before.recovery);
+    expect(await api.post(agentPath('staged', 'fit'))).toMatchObject({
+      version: 'live',
+      labelled: 60,
+      environments: ['Prod', 'production'],
+    });
+    const runsIn = async (query = '') => (await api.get(agentPath('staged', `report${query}`))).runs;
+    expect([await runsIn(), await runsIn('?environment=staging')]).toEqual([121, 200]);
+
+    await api.patch(agentPath('staged', 'settings'), { environment: 'staging' });
+    expect(await runsIn()).toBe(200);
+    expect(await thresholds('staged')).toMatchObject({
+      gates: { recovery: { status: 'certified', runs: 150 } },
+    });
+  });
+
+  it('follows an audit by itself, though that changes no verdict and is small beside the judge', async () => {
+    const runs = labelledRuns('audited', 1000).map(({ agent, id, confidence, correct }) => ({
+      agent,
+      id,
+      confidence,
+      correct,
+    }));
+    await api.post(
+      '/v1/runs',
+      runs.map(({ correct, ...run }) => ({ ...run, labels: [{ source: 'judge', correct }] })),
+    );
+    await api.post(agentPath('audited', 'fit'));
+    expect((await thresholds('audited')).gates.recovery.basis).toBe('judge');
+    await api.post(
+      '/v1/labels',
+      runs.slice(0, 44).map(({ agent, id, correct }) => ({ agent, run: id, source: 'human', correct })),
+    );
+    await eventually(async () => (await thresholds('audited')).gates.recovery.basis === 'human');
+  });
+
+  it('refits the live release alone when a setting changes', async () => {
+    for (const day of [1, 2, 3])
+      await train('retired', 5, { version: `v${day}`, at: `2026-01-0${day}` }, `v${day}-`);
+    const { policy } = await train('retired', 60, { version: 'live' });
+    await api.patch(agentPath('retired', 'settings'), { maxNeedlessRecovery: 0.2 });
+    expect(await thresholds('retired')).toMatchObject({
+      policy: policy + 1,
+      gates: { recovery: { maxRate: 0.2 } },
+    });
+    const { queries } = await aConnection(api.database);
+    expect(await dueReleases(queries, 'retired', await readLatestHeads(queries, 'retired'))).toEqual([]);
+  });
+
+  it('keeps the last 50 policies, and one that is pinned, obeyed or the latest of its release', async () => {
+    const fit = async (query = '') => (await api.post(agentPath('bounded', `fit${query}`))).policy;
+    const assessed = async (run) =>
+      (await api.post('/v1/runs?agent=bounded&assess=true', run)).assessments[0].policy;
+    await api.post('/v1/runs', { agent: 'bounded', version: 'old', at: '2026-01-01' });
+    expect(await fit()).toBe(1);
+    await api.post('/v1/runs', { agent: 'bounded' });
+    expect([await fit(), await assessed({ id: 'under way', gated: true })]).toEqual([2, 2]);
+    expect([await fit(), await assessed({ id: 'done', gated: true, outcome: 'success' })]).toEqual([3, 3]);
+    await api.patch(agentPath('bounded', 'settings'), { pinnedPolicy: await fit() });
+    while ((await fit()) < 60);
+
+    const { policies } = await api.get(agentPath('bounded', 'policies'));
+    expect(policies.map(({ policy }) => policy).slice(48)).toEqual([12, 11, 4, 2, 1]);
+    expect([await assessed({ id: 'under way' }), await assessed({ id: 'done' })]).toEqual([2, 4]);
+  });
+
+  it('keeps no policy of runs that have all been erased, once a fit follows', async () => {
+    await train('erased', 60);
+    for (const { id } of labelledRuns('erased', 60))
+      await api.send('DELETE', agentPath('erased', `runs/${id}`));
+    const { policy, model } = await api.post(agentPath('erased', 'fit'));
+    const { run } = await aConnection(api.database);
+    const stored = await run(
+      "select number, out_of_fold::text as runs from calibrant.policies where agent = 'erased'",
+    );
+    expect([model, [...stored]]).toEqual([null, [{ number: policy, runs: '[]' }]]);
   });
 
   it('answers HEAD as it does GET', async () => {

@@ -1,5 +1,4 @@
 import { expect, it } from 'vitest';
-import { SCORER_REVISION } from '../../src/scoring/revision.js';
 import { aConnection, aDatabase, aService } from '../support/fixtures.js';
 import { labelledRuns } from '../support/runs.js';
 import { agentPath, eventually } from '../support/service.js';
@@ -9,7 +8,7 @@ const statuses = ({ gates, model }) => [
   model !== null,
 ];
 
-it('serves each revision of the scorer only the gates that are valid for it', async () => {
+it('serves a policy whole, and none of its gates that rest on another scorer than its own', async () => {
   const database = await aDatabase('embedded');
   const service = await aService(database.flags);
   await service.post('/v1/runs', labelledRuns('a', 200));
@@ -18,9 +17,7 @@ it('serves each revision of the scorer only the gates that are valid for it', as
   const [all, reportedOnly] = [statuses(fitted), ['certified', 'default', 'default', false]];
   expect(all).toEqual(['certified', 'certified', 'certified', true]);
 
-  expect(await served(`?scorer=${SCORER_REVISION}`)).toEqual(all);
-  expect(await served(`?scorer=${SCORER_REVISION + 1}`)).toEqual(reportedOnly);
-  expect(await served('')).toEqual(await served('?scorer=1'));
+  for (const query of ['', '?scorer=1']) expect(await served(query)).toEqual(all);
 
   // As if the service had been upgraded since. Pinned, so that no refit replaces it.
   const { run } = await aConnection(database);
@@ -34,5 +31,5 @@ it('serves each revision of the scorer only the gates that are valid for it', as
     recovery: 0.5,
     gates: { recovery: { status: 'default' } },
   });
-  expect(await served('?scorer=77')).toEqual(all);
+  expect(await served('')).toEqual(reportedOnly);
 });

@@ -68,11 +68,11 @@ describe('a lenient judge', () => {
     expect(codesOf(report)).toEqual(['biased_judge']);
   });
 
-  test('is exposed by runs that the fit did not read', () => {
+  test('is exposed by the audit of an earlier release', () => {
     const old = judgedRuns(1500, 0.6, everyFifth).map((run) => ({ ...run, version: 'old' }));
     const recent = judgedRuns(500, 0.6, () => false).map((run) => ({ ...run, version: 'new' }));
     const { report, policy } = analysisOf([...old, ...recent]);
-    expect([policy.judgeRefuted, report.labelled]).toEqual([undefined, 300]);
+    expect([policy.judgeRefuted, report.labelled]).toEqual([true, 300]);
   });
 });
 

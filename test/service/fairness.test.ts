@@ -2,8 +2,6 @@ import { once } from 'node:events';
 import { get } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { describe, expect, it } from 'vitest';
-import { readPolicyFor } from '../../src/service/policies/current-policy.js';
-import { readLatestHeads } from '../../src/store/queries/policies.js';
 import { DATABASES } from '../support/databases.js';
 import { aConnection } from '../support/fixtures.js';
 import { agentPath, eventually, useService } from '../support/service.js';
@@ -12,28 +10,24 @@ describe.each(DATABASES)('agents that share a service, on the %s database', (kin
   const api = useService(kind, ['--upload-timeout', '2']);
   const latest = async (agent) => (await api.get(agentPath(agent, 'policies?limit=1'))).policies[0];
 
-  it('take turns at fits, and a new version does not read the policies of all the others', async () => {
-    const versions = Array.from({ length: 40 }, (_, i) => ({
+  it("take turns, so that one's backlog does not hold up another's first fit", async () => {
+    const runs = Array.from({ length: 6000 }, (_, i) => ({
       agent: 'many',
-      version: `v${i}`,
-      correct: true,
+      version: `v${i % 40}`,
+      correct: i < 40 || undefined,
     }));
-    await api.post('/v1/runs', [...versions, { agent: 'one', correct: true }]);
-    await eventually(async () => (await latest('many'))?.policy === 40);
-    const third = await api.get(agentPath('many', 'policies/3'));
-    expect(Date.parse((await latest('one')).fittedAt)).toBeLessThan(Date.parse(third.fittedAt));
+    await api.post('/v1/runs', runs);
+    await eventually(() => latest('many'));
+    await api.post('/v1/runs', { agent: 'one', correct: true });
+    await eventually(() => latest('one'));
+    const { run } = await aConnection(api.database);
+    const waiting = async () =>
+      (await run("select id from calibrant.runs where agent = 'many' and summary_stamp is null")).length;
+    expect(await waiting()).toBeGreaterThan(0);
 
-    const { queries } = await aConnection(api.database);
-    const heads = await readLatestHeads(queries, 'many');
-    await readPolicyFor(queries, 'many', heads, 'new');
-    let reads = 0;
-    const counting = {
-      select(columns) {
-        reads++;
-        return queries.select(columns);
-      },
-    };
-    expect([(await readPolicyFor(counting, 'many', heads, 'newer')).policy, reads]).toEqual([40, 1]);
+    await eventually(async () => (await waiting()) === 0);
+    // Only the newest releases get a policy.
+    expect((await latest('many')).policy).toBe(20);
   });
 
   it('keep their exports while readers of another stall, and those are cut off', async () => {

@@ -28,7 +28,9 @@ describe.skipIf(NO_BROWSER).each(DATABASES)('the queue, on the %s database', (ki
     const page = await open('/agents/few/queue');
     const seen = [];
     for (const left of ['3 runs are', '2 runs are', '1 run is']) {
-      expect(await textOf(page, '.progress')).toBe(`${left} waiting for a label.`);
+      expect(await textOf(page, '.progress')).toMatch(
+        new RegExp(`^${left} waiting for a label. About \\d+ more labels`),
+      );
       seen.push(await textOf(page, 'h1'));
       await page.getByLabel('Note').fill('read it');
       // Enter in the note gives no verdict, and the tabs pass "Correct".
@@ -200,6 +202,7 @@ describe.skipIf(NO_BROWSER).each(DATABASES)('the queue, on the %s database', (ki
       { labels: [judge, { source: 'human', correct: null }] },
       { labels: [judge], environment: 'test' },
     ]);
+    await api.post(agentPath('judged', 'fit'));
     const page = await open('/agents/judged/queue');
     // 29 correct runs certify the default bound, and 27 of 27 leave a small doubt about the next two.
     expect(await textOf(page, '.progress')).toMatch(/No run is waiting.*about 3 more audits/);

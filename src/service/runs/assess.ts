@@ -103,7 +103,11 @@ export async function assessChange(
 async function obeyedPolicy(service: Service, agent: string, fields: RunFields): Promise<Policy> {
   const current = await service.policies.current(agent, fields.version);
   const { gated, policy = current.policy } = fields;
-  return gated && policy < current.policy ? numberedPolicy(service, agent, policy) : current;
+  if (!gated || policy >= current.policy) return current;
+  // A run that comes back after days may find that its policy has left the history.
+  return numberedPolicy(service, agent, policy).catch((error) =>
+    error instanceof Problem ? current : Promise.reject(error),
+  );
 }
 
 export function runOf(item: Item | Refusal, place: string): Run {

@@ -1,9 +1,12 @@
+import { sum } from 'simple-statistics';
 import type { Queue, QueueSizes } from '../../contract/queues.js';
+import type { Outlook } from '../../contract/thresholds.js';
 import { recommendedOf } from '../../decision/gates.js';
 import { thresholdsOf } from '../../decision/thresholds.js';
 import { readEnvironments } from '../../store/queries/agents.js';
-import { countQueued, drawQueued, hasJudge } from '../../store/queries/queues.js';
+import { countQueued, drawQueued } from '../../store/queries/queues.js';
 import { requireKnown } from '../agents.js';
+import { surveyOf } from '../policies/due.js';
 import type { Service } from '../service.js';
 
 /** A run's id, or nothing once the queue is empty. */
@@ -21,10 +24,20 @@ export async function queueSizes(
   { database: { queries }, policies }: Service,
   agent: string,
 ): Promise<QueueSizes> {
-  const { main } = await readEnvironments(queries, agent);
-  const waiting = await countQueued(queries, agent, main, 'waiting');
-  const judged = await hasJudge(queries, agent);
-  const audit = judged ? await countQueued(queries, agent, main, 'audit') : 0;
+  const { environments, live, groups } = await surveyOf(queries, agent);
+  const hasJudge = groups.some(({ judged }) => judged !== null);
+  const waiting = await countQueued(queries, agent, environments, 'waiting');
+  const audit = hasJudge ? await countQueued(queries, agent, environments, 'audit') : 0;
   const policy = await policies.current(agent);
-  return { waiting, audit, hasJudge: judged, thresholds: thresholdsOf(policy, recommendedOf(policy)) };
+  const { outlook, ...thresholds } = thresholdsOf(policy, recommendedOf(policy));
+  // A fit follows each verdict only after a moment, and the count must go down at once.
+  const given = sum(
+    groups.map(({ version, trusted, sinceFit }) => (trusted && version === live ? sinceFit : 0)),
+  );
+  const less = (need: Outlook['audit']): Outlook['audit'] => ({
+    ...need,
+    labels: Math.max(1, need.labels - given),
+  });
+  const now = outlook && { ...outlook, certificate: less(outlook.certificate), audit: less(outlook.audit) };
+  return { waiting, audit, hasJudge, thresholds: { ...thresholds, outlook: now } };
 }

@@ -46,10 +46,3 @@ export async function countQueued(
     select count(*)::integer from (${queued(agent, environments, queue, sql``)} limit ${MOST_COUNTED + 1}) as counted`);
   return row?.count ?? 0;
 }
-
-export async function hasJudge(queries: Queries, agent: string): Promise<boolean> {
-  const rows = await queries.execute(
-    sql`select id from ${runs} where agent = ${agent} and judged is not null limit 1`,
-  );
-  return rows.length > 0;
-}

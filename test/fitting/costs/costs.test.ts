@@ -140,17 +140,32 @@ test('runs are stopped only where that pays, and never beyond the bound', () => 
   expect(priced.stop).toBeCloseTo(certified.stop, 2);
 });
 
-test('without costs, a stop rule that would save next to nothing never fires', () => {
-  const frontLoaded = simulatedAgent(8)
-    .walks(600)
-    .map((run) => ({
-      ...run,
-      events: run.events.map((event, i) => ({ ...event, cost: i === 0 ? 500 : 1 })),
-    }));
-  expect(policyOf(frontLoaded).gates.next).toMatchObject({
-    threshold: 0,
-    reason: expect.stringContaining('next to nothing'),
+test('without costs, a stop gate is served only where it makes a right answer cheaper', () => {
+  const agent = simulatedAgent(8);
+  const [runs, fresh] = [agent.walks(600), agent.walks(2000)];
+  const costing = (first) => (run) => ({
+    ...run,
+    events: run.events.map((event, i) => ({ ...event, cost: i === 0 ? first : 1 })),
   });
+  // Where the first step is this dear, there is little left to save.
+  const { gates } = policyOf(runs.map(costing(40)));
+  for (const gate of [gates.next, gates.stop.reported, gates.stop.probability])
+    expect(gate).toMatchObject({
+      threshold: 0,
+      caught: 0,
+      reason: expect.stringContaining('right answer cheaper'),
+    });
+
+  const costPerAnswer = (policy) => {
+    const stops = fresh.map((run) =>
+      assess(policy, run, { steps: true }).steps.findIndex(({ next }) => next === 'stop'),
+    );
+    return (
+      mean(fresh.map(({ events }, i) => stops[i] + 1 || events.length)) /
+      mean(fresh.map(({ correct }, i) => Number(correct && stops[i] < 0)))
+    );
+  };
+  expect(costPerAnswer(policyOf(runs))).toBeLessThan(0.98 * costPerAnswer(policyOf([])));
 });
 
 describe('twenty rounds of obeying and refitting', () => {

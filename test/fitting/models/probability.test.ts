@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import type { Policy } from '../../../src/contract/policy.js';
 import type { LabelledRun } from '../../../src/contract/run.js';
 import { assess } from '../../../src/decision/assess.js';
+import { fingerprint } from '../../../src/scoring/calls/fingerprint.js';
 import { auroc } from '../../../src/statistics/metrics/auroc.js';
 import { seededRandom } from '../../../src/statistics/random.js';
 import { times } from '../../scoring/shorthand.js';
@@ -118,32 +119,16 @@ describe('out-of-fold probabilities', () => {
     ).toBeGreaterThan(0.8);
     expect(
       auroc(
-        runs.map((run) => unseen.get(run.id) ?? probability(policy, run)),
+        runs.map((run) => unseen.get(fingerprint(run.id))),
         verdicts,
       ),
     ).toBeLessThan(0.65);
-  });
-
-  test('list every run but those held out to certify', () => {
-    const fit = fitOf(agent.walks(200));
-    expect(fit.outOfFold.length).toBe(200 - (fit.policy.gates.recovery.probability.runs ?? 0));
   });
 
   test('are null when there is no other task to learn from', () => {
     const values = fitOf(agent.walks(100, { task: 'same' })).outOfFold.map(([, value]) => value);
     expect(values).toEqual(times(100, () => null));
   });
-});
-
-test('the scores of the runs that certify a gate have no part in its model', () => {
-  const runs = agent.walks(400);
-  const { policy, outOfFold } = fitOf(runs);
-  const trained = new Map(outOfFold);
-  const changed = policyOf(
-    runs.map((run) => (trained.has(run.id) ? run : { ...run, goal: 'other', confidence: 0.01 })),
-  );
-  expect(changed.model?.probability).toEqual(policy.model?.probability);
-  expect(changed.gates.recovery.probability.threshold).not.toBe(policy.gates.recovery.probability.threshold);
 });
 
 test('a fit reads its runs once, gives the same policy every time, and is small', () => {

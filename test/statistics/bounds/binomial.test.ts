@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { binomialCdf, fewestTrials, upperBound } from '../../../src/statistics/bounds/binomial.js';
+import { betaCdf, binomialCdf, fewestTrials, upperBound } from '../../../src/statistics/bounds/binomial.js';
 
 test('the distribution agrees with adding up the trials one at a time', () => {
   const property = fc.property(fc.nat(120), fc.integer({ min: 0, max: 100 }), (trials, percent) => {
@@ -32,16 +32,15 @@ test.each([
   [0.05, 0.05, 59],
   [0.01, 0.01, 459],
   [0.9, 0.5, 1],
-])('a rate of %d at risk %d first has a safe rank at %i draws', (rate, risk, draws) => {
+])('a rate of %d at risk %d is first shown by %i trials', (rate, risk, draws) => {
   expect(fewestTrials(rate, risk)).toBe(draws);
-  expect([neymanPearsonRank(draws - 1, rate, risk), neymanPearsonRank(draws, rate, risk)]).toEqual([0, 1]);
 });
 
-test('the safe rank is the largest that keeps the risk', () => {
-  const property = fc.property(fc.nat(5000), (draws) => {
-    const rank = neymanPearsonRank(draws, 0.1, 0.05);
-    expect(binomialCdf(rank - 1, draws, 0.1)).toBeLessThanOrEqual(0.05);
-    expect(binomialCdf(rank, draws, 0.1)).toBeGreaterThan(0.05);
-  });
-  fc.assert(property, { seed: 1 });
+test.each([
+  // The arcsine law, and the two laws whose distribution is a power.
+  [0.3, 0.5, 0.5, (2 / Math.PI) * Math.asin(Math.sqrt(0.3))],
+  [0.9, 2.5, 1, 0.9 ** 2.5],
+  [0.02, 1, 70.3, 1 - 0.98 ** 70.3],
+])('the beta distribution at %d, with shapes %d and %d, is as its closed form', (x, a, b, chance) => {
+  expect(betaCdf(x, a, b)).toBeCloseTo(chance, 9);
 });
