@@ -74,8 +74,9 @@ describe('in an outage', () => {
 test('it follows a mild fall, but under maxAcceptedError it never loosens', () => {
   const settings = { maxAcceptedError: 0.1 };
   const high = runs.map((run) => ({ ...run, confidence: 0.7 + 0.3 * run.confidence }));
-  const fallen = [...runs, ...unlabelled(2000, {}, 0.1)];
-  expect(served(policyOf(fallen, { previous: first }))).toBeCloseTo(served(first) - 0.1, 1);
+  const later = unlabelled(2000, {}, 0.1);
+  const fallen = [...runs, ...later];
+  expect(served(policyOf(fallen, { previous: first }))).toBe(served(policyOf(later)));
   const strict = policyOf(high, settings);
   expect(served(strict)).toBeGreaterThan(0.8);
   expect(served(policyOf(fallen, { ...settings, previous: strict }))).toBe(served(strict));

@@ -50,11 +50,15 @@ describe('a gate on out-of-fold scores, where the features are pure noise,', () 
 });
 
 test('unlabelled runs tighten the bound, and keep it where tasks repeat, as they would not if each run counted', () => {
+  const random = seededRandom(1);
   const ratesOf = (shown) =>
     times(150, (seed) => {
-      const tasks = uniformAgent(seed)(120);
+      // Its score is a coin, so nothing but the unlabelled runs can raise the threshold.
+      const tasks = simulatedAgent(seed)
+        .answers(100)
+        .map((run) => ({ ...run, confidence: 0.5 + 0.5 * random(), correct: random() < 0.9 }));
       const repeats = tasks.flatMap((run) =>
-        times(8, (i) => ({ ...run, id: `${run.id}/${i}`, task: run.id })),
+        times(10, (i) => ({ ...run, id: `${run.id}/${i}`, task: run.id })),
       );
       // One short of a model, which keeps the fits quick.
       const runs = withLabels(repeats, 49, seed).map(shown);

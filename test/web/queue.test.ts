@@ -202,7 +202,7 @@ describe.skipIf(NO_BROWSER).each(DATABASES)('the queue, on the %s database', (ki
       { labels: [judge, { source: 'human', correct: null }] },
       { labels: [judge], environment: 'test' },
     ]);
-    await api.post(agentPath('judged', 'fit'));
+    await service.post(agentPath('judged', 'fit'));
     const page = await open('/agents/judged/queue');
     // 29 correct runs certify the default bound, and 27 of 27 leave a small doubt about the next two.
     expect(await textOf(page, '.progress')).toMatch(/No run is waiting.*about 3 more audits/);

@@ -40,6 +40,12 @@ export function isOutdated(policy: Policy, { settings, environments, judgeRefute
   );
 }
 
+/** Whether the policy that a release is served is outdated, or is another's though the release has labels. */
+export function misfits(policy: Policy, version: string | null, survey: Survey): boolean {
+  const hasLabels = survey.groups.some((group) => group.version === version && group.correct !== null);
+  return isOutdated(policy, survey) || (hasLabels && policy.version !== version);
+}
+
 /**
  * The live release comes first. A release that has had no run since that one began is retired, and is fitted
  * again only for new labels. The history keeps no policy for any but the newest releases, so they get none.
@@ -69,7 +75,8 @@ export async function dueReleases(
       : undefined;
     const wantsDefault =
       isInUse && settings.defaultRecovery === null && runsHaveGrown(groups, policy?.fittedAt);
-    if (labelsHaveGrown(groups) || wantsDefault || (policy && isOutdated(policy, survey))) due.push(version);
+    if (labelsHaveGrown(groups) || wantsDefault || (policy && misfits(policy, version, survey)))
+      due.push(version);
     if (version === live)
       liveBorrows = sum(groups.map(({ trusted, runs }) => (trusted ? runs : 0))) < ENOUGH_RUNS;
   }

@@ -9,7 +9,7 @@ import { requireKnown } from '../agents.js';
 import type { Service } from '../service.js';
 import { describeError } from '../telemetry/log.js';
 import { readPolicyFor } from './current-policy.js';
-import { dueReleases, isOutdated, surveyOf } from './due.js';
+import { dueReleases, isOutdated, misfits, surveyOf } from './due.js';
 import { publish } from './policies.js';
 
 /** Waits for any fit under way, then fits on everything acknowledged so far. */
@@ -30,7 +30,7 @@ export async function refitIfOutdated(service: Service, agent: string): Promise<
       version,
       environments,
     });
-    if (policy && isOutdated(policy, survey)) await fitVersion(service, agent, version, holder);
+    if (policy && misfits(policy, version, survey)) await fitVersion(service, agent, version, holder);
   });
 }
 

@@ -24,7 +24,7 @@ export type Case = { score: number; verdict: boolean | null };
 /**
  * The highest threshold that fires on at most `maxRate` of correct runs, at the guarantee's level, given
  * independent cases. From labels alone, this is the Neyman-Pearson order-statistic rule (Tong, Feng and Li, 2018).
- * The scores of `unlabelled` runs tighten it, unless they show that the labelled ones are no random sample.
+ * The scores of `unlabelled` runs may raise it, or lower it if they show that the labelled ones are no random sample.
  */
 export function neymanPearsonThreshold(
   cases: readonly Case[],
@@ -46,13 +46,16 @@ export function neymanPearsonThreshold(
   if (fromLabels === null || unlabelled.length === 0) return fromLabels;
   const fromAll = highestThreshold(cases, unlabelled, bound) ?? fromLabels;
   const scores = cases.map(({ score }) => score);
-  return rankAlike(scores, unlabelled) ? fromAll : Math.min(fromAll, fromLabels);
+  return (rankAlike(scores, unlabelled) ? Math.max : Math.min)(fromAll, fromLabels);
 }
 
 /** The runs on one side of a threshold. */
 type Side = { runs: number; labelled: number; correct: number };
 
-/** Tests thresholds from the lowest up and stops at the first that fails, which takes no more risk than one test. */
+/** Once a p-value is this high, no higher threshold will pass. */
+const HOPELESS = 0.9;
+
+/** The rate only rises with the threshold, so one that passes vouches for all below it. */
 function highestThreshold(
   cases: readonly Case[],
   unlabelled: readonly number[],
@@ -70,9 +73,14 @@ function highestThreshold(
     correct: cases.filter(({ verdict }) => verdict).length,
   };
   let highest: number | null = null;
+  let last = -1;
   for (const { score, verdict } of runs.sort((a, b) => a.score - b.score)) {
-    if (above.correct === 0 || chanceOfExcess(below, above, bound.maxRate) > 1 - bound.guaranteeLevel) break;
-    highest = justUnder(score);
+    if (score > last) {
+      const chance = above.correct > 0 ? chanceOfExcess(below, above, bound.maxRate) : 1;
+      if (chance > HOPELESS) break;
+      if (chance <= 1 - bound.guaranteeLevel) highest = justUnder(score);
+    }
+    last = score;
     below.runs++;
     above.runs--;
     if (verdict === undefined) continue;
@@ -84,6 +92,9 @@ function highestThreshold(
   return highest;
 }
 
+/** People tend to label failures. A leaning up to this factor is allowed for, since scores show only a greater one. */
+const MOST_BIAS = 1.5;
+
 /**
  * The p-value for more than `maxRate` of correct runs lying below. A side's correct runs are its runs times its
  * accuracy: a Gamma variable times a Beta one, which is taken for the Gamma of the same mean and variance.
@@ -92,9 +103,16 @@ function highestThreshold(
 function chanceOfExcess(below: Side, above: Side, maxRate: number): number {
   const shapeOf = ({ runs, labelled, correct }: Side): number =>
     1 / (((1 + 1 / runs) * (1 + 1 / correct)) / (1 + 1 / labelled) - 1);
-  const scaleOf = (side: Side): number => (side.runs * side.correct) / side.labelled / shapeOf(side);
-  const odds = ((1 - maxRate) * scaleOf(below)) / (maxRate * scaleOf(above));
-  return betaCdf(odds / (1 + odds), shapeOf(above), shapeOf(below));
+  const chances = [1, MOST_BIAS].map((bias) => {
+    const scaleOf = (side: Side): number => {
+      const { runs, labelled, correct } = side;
+      const accuracy = correct / (correct + (labelled - correct) / bias);
+      return (correct + (runs - labelled) * accuracy) / shapeOf(side);
+    };
+    const odds = ((1 - maxRate) * scaleOf(below)) / (maxRate * scaleOf(above));
+    return betaCdf(odds / (1 + odds), shapeOf(above), shapeOf(below));
+  });
+  return Math.max(...chances);
 }
 
 /** Whether neither sample ranks above the other beyond chance, by the Mann-Whitney test at 5%. */

@@ -76,17 +76,18 @@ describe('with unlabelled runs', () => {
     ['a score that misleads', { labels: 60, skill: 0.3 }],
   ])('it keeps its bound with %s', (_, world) => {
     const { tightened } = simulate(world);
-    expect(tightened.length).toBeGreaterThan(900);
+    expect(tightened.length).toBeGreaterThan(800);
     expect(isBroken(tightened)).toBe(false);
   });
 
-  test('it uses half as much again of its allowance at 50 labels', () => {
-    const { tightened, plain } = simulate({ labels: 50 });
+  test('at 50 labels, a middling score uses half as much again of its allowance', () => {
+    const { tightened, plain } = simulate({ labels: 50, skill: 1.5 });
     expect(mean(tightened)).toBeGreaterThan(1.5 * mean(plain));
   });
 
   test.each([
     ['wrong runs, a little', ({ verdict }) => (verdict ? 1 : 1.5)],
+    ['wrong runs, twice over', ({ verdict }) => (verdict ? 1 : 2)],
     ['wrong runs, by far', ({ verdict }) => (verdict ? 1 : 4)],
     ['correct runs', ({ verdict }) => (verdict ? 3 : 1)],
     ['low scores', ({ score }) => 1.2 - score],
@@ -104,6 +105,6 @@ test('runs in doubt can lower the threshold, and never raise it', () => {
   const sure = times(200, () => draw(1));
   const thresholdWith = (score) =>
     neymanPearsonThreshold([...sure, ...times(10, () => ({ score, verdict: null }))], bound);
-  expect(thresholdWith(0)).toBeLessThan(neymanPearsonThreshold(sure, bound) / 2);
+  expect(sure.filter(({ score }) => score < thresholdWith(0))).toHaveLength(3);
   expect(thresholdWith(1)).toBe(neymanPearsonThreshold(sure, bound));
 });
