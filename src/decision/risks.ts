@@ -2,12 +2,13 @@
 
 import type { Gate } from '../contract/policy.js';
 import type { Settings } from '../contract/settings.js';
-import type { Case, RateBound } from '../statistics/bounds/thresholds.js';
 import {
+  type Case,
   fewestToTest,
   learnThenTestThreshold,
   neymanPearsonThreshold,
   PROPOSER_EVERY,
+  type RateBound,
 } from '../statistics/bounds/thresholds.js';
 import type { GateName } from './gates.js';
 

@@ -7,8 +7,7 @@ import type { LabelledRun } from '../contract/run.js';
 import type { Settings } from '../contract/settings.js';
 import { isBelow } from '../decision/decide.js';
 import { pricesOf } from '../fitting/costs/by-cost.js';
-import type { Example } from '../fitting/example.js';
-import { exampleOf } from '../fitting/example.js';
+import { type Example, exampleOf } from '../fitting/example.js';
 import { trajectoryOf } from '../scoring/trajectory.js';
 import { gateAnswerOf } from './replay.js';
 

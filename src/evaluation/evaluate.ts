@@ -13,14 +13,12 @@ import { costSaved } from '../scoring/trajectory.js';
 import { auroc } from '../statistics/metrics/auroc.js';
 import { calibrationOf } from '../statistics/metrics/calibration.js';
 import { replayAttempts } from './attempts.js';
-import type { CostFigures } from './costs.js';
-import { costFigures } from './costs.js';
-import type { CurveFold, CurvePoint } from './learning-curve.js';
-import { learningCurveOf, replayWithFewLabels } from './learning-curve.js';
-import type { Firing } from './replay.js';
+import { type CostFigures, costFigures } from './costs.js';
+import { type CurveFold, type CurvePoint, learningCurveOf, replayWithFewLabels } from './learning-curve.js';
 import {
   type Baselines,
   baselinesOf,
+  type Firing,
   firingAmong,
   policyOn,
   RANKERS,

@@ -6,8 +6,15 @@ import { recommendedOf } from '../decision/gates.js';
 import { boundOf } from '../decision/risks.js';
 import { underLowest } from '../fitting/defaults.js';
 import { unitHash } from '../statistics/random.js';
-import type { Firing, Replayed } from './replay.js';
-import { brevityOf, certifiedBrevity, firingAmong, gateAnswerOf, policyOn } from './replay.js';
+import {
+  brevityOf,
+  certifiedBrevity,
+  type Firing,
+  firingAmong,
+  gateAnswerOf,
+  policyOn,
+  type Replayed,
+} from './replay.js';
 
 const LABEL_COUNTS = [0, 50, 100, 200];
 

@@ -10,14 +10,11 @@ import { SCORE_NAMES, type ScoreName } from '../contract/vocabulary.js';
 import { assess } from '../decision/assess.js';
 import { answerByScore, isBelow } from '../decision/decide.js';
 import { probabilityOf } from '../decision/model.js';
-import type { Bound } from '../decision/risks.js';
-import { boundOf, riskOf } from '../decision/risks.js';
+import { type Bound, boundOf, riskOf } from '../decision/risks.js';
 import { thresholdsOf } from '../decision/thresholds.js';
-import type { RunAtHand } from '../fitting/in-memory.js';
-import { fitRuns } from '../fitting/in-memory.js';
+import { fitRuns, type RunAtHand } from '../fitting/in-memory.js';
 import { onePerTask } from '../fitting/scorer.js';
-import type { Snapshot } from '../scoring/trajectory.js';
-import { answersOf, costOf, costsToCome, trajectoryOf } from '../scoring/trajectory.js';
+import { answersOf, costOf, costsToCome, type Snapshot, trajectoryOf } from '../scoring/trajectory.js';
 import { unitHash } from '../statistics/random.js';
 
 export const RANKERS = [...SCORE_NAMES, 'runLength', 'baseRate'] as const;

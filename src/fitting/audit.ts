@@ -3,8 +3,7 @@
 import { bisect, sum } from 'simple-statistics';
 import { scoreOf } from '../decision/model.js';
 import { binomialCdf } from '../statistics/bounds/binomial.js';
-import type { Predictor } from '../statistics/models/predictor.js';
-import { logit, sigmoid } from '../statistics/models/predictor.js';
+import { logit, type Predictor, sigmoid } from '../statistics/models/predictor.js';
 import type { Example } from './example.js';
 import type { Learned } from './models/learn.js';
 

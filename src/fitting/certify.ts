@@ -2,29 +2,26 @@
 
 import { sum } from 'simple-statistics';
 import type { Gate } from '../contract/policy.js';
-import type { LabelSource } from '../contract/vocabulary.js';
-import { LABEL_SOURCES } from '../contract/vocabulary.js';
+import { LABEL_SOURCES, type LabelSource } from '../contract/vocabulary.js';
 import { isBelow } from '../decision/decide.js';
-import type { GateName } from '../decision/gates.js';
-import { intentKey } from '../decision/gates.js';
-import type { Bound } from '../decision/risks.js';
-import { fewestToCertify, riskOf } from '../decision/risks.js';
+import { type GateName, intentKey } from '../decision/gates.js';
+import { type Bound, fewestToCertify, riskOf, withShareOfRisk } from '../decision/risks.js';
 import type { Proportion } from '../statistics/bounds/intervals.js';
 import { roundScore } from '../statistics/metrics/levels.js';
-import type { Example } from './example.js';
-import { isRight } from './example.js';
+import { type Example, isRight } from './example.js';
 import type { Sample } from './sample.js';
 import type { Scorer } from './scorer.js';
 
 /** What one gate is fitted on. */
-export type Basis = { scorer: Scorer; sample: Sample };
+export type Basis = { scorer: Scorer; sample: Sample; bound: Bound };
 
-/** A certified gate, or a default one that says why not. */
-export function certify({ scorer, sample }: Basis, bound: Bound): Gate {
+/** A certified gate, or a default one that says why not. A gate that competes with others gets a `share` of the risk. */
+export function certify({ scorer, sample, bound }: Basis, share = 1): Gate {
   const risk = riskOf(bound);
   const counting = sample.cases.filter(({ verdict }) => risk.counts(verdict)).map(({ example }) => example);
   const [first] = counting;
-  const fewest = fewestToCertify(bound);
+  const shared = withShareOfRisk(bound, share);
+  const fewest = fewestToCertify(shared);
   if (!first || counting.length < fewest) return tooFewRuns(scorer.name, sample.own, fewest);
 
   const refuse = (reason: string): Gate => ({ status: 'default', runs: counting.length, needed: 0, reason });
@@ -34,7 +31,7 @@ export function certify({ scorer, sample }: Basis, bound: Bound): Gate {
     return refuse('every run has the same score, so no threshold can tell them apart');
 
   const stopped = Array.from({ length: sample.unseenStops }, () => ({ score: 0, verdict: true }));
-  const threshold = risk.threshold([...sample.cases, ...stopped], bound, sample.unlabelled);
+  const threshold = risk.threshold([...sample.cases, ...stopped], shared, sample.unlabelled);
   if (threshold === null)
     return refuse(`no threshold can be shown to ensure that ${risk.describe(`at most ${bound.maxRate}`)}`);
   return {

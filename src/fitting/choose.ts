@@ -1,14 +1,11 @@
 // Without costs: which recovery gate answers follow, and whether a stop gate is worth serving.
 
 import type { Gate, GateSet, Policy, ScoreGates } from '../contract/policy.js';
-import type { ScoreName } from '../contract/vocabulary.js';
-import { perScore } from '../contract/vocabulary.js';
-import { inForce, PREFERRED_SCORES } from '../decision/gates.js';
-import type { Bound } from '../decision/risks.js';
+import { perScore, type ScoreName } from '../contract/vocabulary.js';
+import { gateAt, inForce, mapGates, type PerGate, PREFERRED_SCORES } from '../decision/gates.js';
 import { fewestToCertify, riskOf, withShareOfRisk } from '../decision/risks.js';
 import { differenceInterval } from '../statistics/bounds/intervals.js';
-import type { Basis } from './certify.js';
-import { caughtAt, certify, firingOf, shareSaved } from './certify.js';
+import { type Basis, caughtAt, certify, firingOf, shareSaved } from './certify.js';
 
 /** The preferred score's share of the risk. It is mostly the best, so it should lose little by competing. */
 const PREFERRED_SHARE = 0.8;
@@ -16,24 +13,30 @@ const PREFERRED_SHARE = 0.8;
 const LOST =
   'it looks better than the recommended gate, but was not clearly better at the stricter thresholds that keep a choice among gates certified';
 
+export function chooseByBound(gates: ScoreGates, bases: PerGate<Basis>): GateSet {
+  return mapGates(recommend(gates, bases.recovery), (gate, name) =>
+    name.action === 'stop' ? onlyIfItPays(gate, gateAt(bases, name)) : gate,
+  );
+}
+
 /**
  * The best of several certified gates is the likeliest to have had a lucky sample. So they compete at
  * thresholds that share one allowance of risk, and the winner is served at that threshold. A lead
  * within one standard error is taken for noise, and does not displace the preferred score.
  */
-export function recommend(gates: ScoreGates, bases: Record<ScoreName, Basis>, bound: Bound): GateSet {
+export function recommend(gates: ScoreGates, bases: Record<ScoreName, Basis>): GateSet {
+  const { bound } = bases.reported;
   const meritOf = (score: ScoreName, { threshold = 0 }: Gate): number =>
     riskOf(bound).merit(caughtAt(bases[score], threshold) ?? 0);
   const certified = PREFERRED_SCORES.filter((score) => inForce(gates.recovery[score]));
-  const shares = certified.map((_, i) =>
-    i === 0 ? PREFERRED_SHARE : (1 - PREFERRED_SHARE) / (certified.length - 1),
-  );
+  const shareOf = (score: ScoreName): number =>
+    score === certified[0] ? PREFERRED_SHARE : (1 - PREFERRED_SHARE) / (certified.length - 1);
   // Counts alone say who competes, which leaves nothing to luck.
-  const contenders = certified
-    .map((score, i) => ({ score, shared: withShareOfRisk(bound, shares[i] ?? 0) }))
-    .filter(({ score, shared }) => (gates.recovery[score].runs ?? 0) >= fewestToCertify(shared));
+  const contenders = certified.filter(
+    (score) => (gates.recovery[score].runs ?? 0) >= fewestToCertify(withShareOfRisk(bound, shareOf(score))),
+  );
   const [first, ...rivals] = (contenders.length > 1 ? contenders : [])
-    .map(({ score, shared }) => ({ score, gate: certify(bases[score], shared) }))
+    .map((score) => ({ score, gate: certify(bases[score], shareOf(score)) }))
     .filter(({ gate }) => inForce(gate))
     .map(({ score, gate }) => ({ score, gate, merit: meritOf(score, gate) }));
   const [rival] = rivals.sort((a, b) => b.merit - a.merit);
@@ -41,11 +44,11 @@ export function recommend(gates: ScoreGates, bases: Record<ScoreName, Basis>, bo
     first && rival && rival.merit > first.merit + standardError(bases[first.score], first.gate)
       ? rival
       : first;
-  if (!best) return { gates, recommended: contenders[0]?.score ?? certified[0] };
+  if (!best) return { gates, recommended: contenders[0] ?? certified[0] };
 
   const recovery = perScore((score): Gate => {
     const gate = gates.recovery[score];
-    if (score === best.score) return { ...best.gate, ...bound };
+    if (score === best.score) return best.gate;
     return inForce(gate) && meritOf(score, gate) > best.merit ? { ...gate, reason: LOST } : gate;
   });
   return { gates: { ...gates, recovery }, recommended: best.score };
@@ -69,8 +72,8 @@ export function orBetterDefault(
   set: GateSet,
   bases: Record<ScoreName, Basis>,
   defaults: Policy['defaults'],
-  { maxRate }: Bound,
 ): GateSet {
+  const { maxRate } = bases.reported.bound;
   const { gates, recommended } = set;
   const effectOf = (
     score: ScoreName,
@@ -106,7 +109,7 @@ export function orBetterDefault(
  * A certificate bounds the harm that a stop gate does, and says nothing of its use. Unless it saves a greater share
  * of the cost than it loses of the right answers, it is set never to fire, which keeps any bound.
  */
-export function onlyIfItPays(gate: Gate, basis: Basis): Gate {
+function onlyIfItPays(gate: Gate, basis: Basis): Gate {
   const { threshold = 0 } = gate;
   if (!inForce(gate) || threshold === 0) return gate;
   const { right } = firingOf(basis, threshold);

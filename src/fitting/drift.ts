@@ -2,13 +2,10 @@
 
 import type { Gate, Lineage } from '../contract/policy.js';
 import { inForce, intentKey, isInherited } from '../decision/gates.js';
-import type { Bound } from '../decision/risks.js';
-import { riskOf } from '../decision/risks.js';
+import { type Bound, riskOf } from '../decision/risks.js';
 import { shiryaevRobertsAlarm } from '../statistics/bounds/shiryaev-roberts.js';
-import type { Example } from './example.js';
-import { since } from './example.js';
-import type { Scorer } from './scorer.js';
-import { casesOf } from './scorer.js';
+import { type Example, type Observation, since } from './example.js';
+import { casesOf, type Scorer } from './scorer.js';
 
 /** The odds on a rise at which the detector sounds. */
 const ALARM = 5000;
@@ -27,6 +24,15 @@ export type Watched = { gate: Gate; served: Scorer; scorer: Scorer };
 export function lastDrift({ driftedAt, intentsDriftedAt }: Lineage, intent?: string): string | null {
   const ofIntent = intent === undefined ? undefined : intentsDriftedAt?.[intentKey(intent)];
   return ofIntent && ofIntent > (driftedAt ?? '') ? ofIntent : driftedAt;
+}
+
+/** The runs since the last drift: all of them, or those of one intent. */
+export function currentOf<Run extends Observation>(
+  runs: readonly Run[],
+  lineage: Lineage,
+  intent?: string,
+): Run[] {
+  return since(runs, lastDrift(lineage, intent)).filter((run) => (intent ?? run.intent) === run.intent);
 }
 
 /** When the first of these gates was seen to break its bound, on the runs that began after `from`. */
@@ -93,8 +99,7 @@ function alarmsIn(examples: readonly Example[], scorer: Scorer, gate: Omit<Gate,
   };
   const gated = scorer.name.action === 'recovery' ? examples.filter(({ ungated }) => !ungated) : [];
   // Without a draft, a rescue looks like a needless recovery. So the bound makes room for every answer that was caught.
-  const unclear =
-    gated.filter(({ recovery }) => recovery?.changed === null).length > 0 && !risk.counts(false);
+  const unclear = gated.some(({ recovery }) => recovery?.changed === null) && !risk.counts(false);
   const right = (1 + gated.filter(({ firstCorrect }) => firstCorrect).length) / (2 + gated.length);
   const rescued = unclear ? (caught ?? 1) * (1 - right) : 0;
   return [

@@ -1,7 +1,11 @@
 // What a fit keeps of a run: a few numbers a step, and no events.
 
-import type { Obedience, ServedPolicies } from '../contract/rules/eligibility.js';
-import { isUngated, isUnstamped } from '../contract/rules/eligibility.js';
+import {
+  isUngated,
+  isUnstamped,
+  type Obedience,
+  type ServedPolicies,
+} from '../contract/rules/eligibility.js';
 import { DEFAULT_ENVIRONMENT, isIn } from '../contract/rules/environment.js';
 import { verdictOf } from '../contract/rules/verdict.js';
 import type { LabelledRun } from '../contract/run.js';
@@ -9,13 +13,19 @@ import type { LabelSource } from '../contract/vocabulary.js';
 import type { GateName } from '../decision/gates.js';
 import type { Verdicts } from '../decision/risks.js';
 import type { Sketch } from '../scoring/agreement/sketch.js';
-import type { FirstAnswer } from '../scoring/drafts.js';
-import { firstAnswerOf } from '../scoring/drafts.js';
+import { type FirstAnswer, firstAnswerOf } from '../scoring/drafts.js';
 import type { Features } from '../scoring/features/features.js';
-import type { PackedSteps } from '../scoring/features/packed.js';
-import { packSteps } from '../scoring/features/packed.js';
-import type { PlainScores, Snapshot, Trajectory } from '../scoring/trajectory.js';
-import { answersOf, costOf, costsToCome, recoveryCostOf, stepsOf } from '../scoring/trajectory.js';
+import { type PackedSteps, packSteps } from '../scoring/features/packed.js';
+import {
+  answersOf,
+  costOf,
+  costsToCome,
+  type PlainScores,
+  recoveryCostOf,
+  type Snapshot,
+  stepsOf,
+  type Trajectory,
+} from '../scoring/trajectory.js';
 import { unitHash } from '../statistics/random.js';
 
 /** Whose run it is: the fitted release's, another release's in the same environment, or another environment's. */

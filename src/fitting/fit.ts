@@ -4,38 +4,46 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import type { Policy } from '../contract/policy.js';
-import type { PolicyRanges } from '../contract/rules/eligibility.js';
-import { isUngated, withPolicies } from '../contract/rules/eligibility.js';
+import { isUngated, type PolicyRanges, withPolicies } from '../contract/rules/eligibility.js';
 import type { LabelledRun, RunFields } from '../contract/run.js';
 import type { Settings } from '../contract/settings.js';
-import type { PerGate } from '../decision/gates.js';
-import { buildGates, IN_FORCE, inForce, intentKey, recommendedOf, someGateIs } from '../decision/gates.js';
+import {
+  buildGates,
+  IN_FORCE,
+  inForce,
+  intentKey,
+  type PerGate,
+  recommendedOf,
+  someGateIs,
+} from '../decision/gates.js';
 import { NO_MODEL, scoreOf } from '../decision/model.js';
 import { controlShareOf, forScorer, withReportedOnly } from '../decision/policy.js';
 import { boundOf } from '../decision/risks.js';
 import { sketchOf } from '../scoring/agreement/sketch.js';
 import { fingerprint } from '../scoring/calls/fingerprint.js';
 import { SCORER_REVISION } from '../scoring/revision.js';
-import type { Snapshot, Trajectory } from '../scoring/trajectory.js';
-import { startTrajectory } from '../scoring/trajectory.js';
+import { type Snapshot, startTrajectory, type Trajectory } from '../scoring/trajectory.js';
 import { withoutJudgeBias } from './audit.js';
 import { learnChooser } from './choosing/chooser.js';
 import { comparedTasksOf } from './choosing/series.js';
 import { fitDefaults } from './defaults.js';
-import type { Example, Observation, ObservedRun, Scope } from './example.js';
-import { exampleOf, observationOf } from './example.js';
-import { basesOf, fitGates } from './gates.js';
+import {
+  type Example,
+  exampleOf,
+  type Observation,
+  type ObservedRun,
+  observationOf,
+  type Scope,
+} from './example.js';
+import { fitGates } from './gates.js';
 import { lineageAfter, lineageFrom, withDrift } from './lineage.js';
-import type { Learned } from './models/learn.js';
-import { trainingWeights } from './models/learn.js';
+import { type Learned, trainingWeights } from './models/learn.js';
 import { learnProbability } from './models/probability.js';
 import { learnStopRule } from './models/stop-rule.js';
 import { outlookOf } from './outlook.js';
 import { adviseAttempts } from './retries.js';
-import type { History, UnmarkedStops } from './sample.js';
-import { believesJudge, wasUnstopped } from './sample.js';
-import type { Scorer } from './scorer.js';
-import { scorerOf } from './scorer.js';
+import { type History, type UnmarkedStops, wasUnstopped } from './sample.js';
+import { type Scorer, scorerOf } from './scorer.js';
 
 export type FitInput = Scope & {
   agent: string;
@@ -96,34 +104,22 @@ export function finishFit({ input, labelled, unlabelled, highestPolicy }: Fittin
   // With every run erased, not even a number is left of them.
   const previous = labelled.length + unlabelled.length > 0 ? comparable(input) : null;
   const intents = largestIntents(labelled);
-  const known = {
-    labelled,
-    unlabelled,
-    settings,
-    judgeRefuted,
-    unmarkedStops,
-    lineage: lineageFrom(previous, input, labelled),
-  };
+  const lineage = lineageFrom(previous, input, labelled);
+  const known = { labelled, unlabelled, settings, judgeRefuted, unmarkedStops, lineage };
   let models = learnModels(known);
-  const reviewed = { ...known, lineage: withDrift(known, previous, models.scorers, intents) };
-  if (reviewed.lineage.driftedAt !== known.lineage.driftedAt) models = learnModels(reviewed);
+  const history = { ...known, lineage: withDrift(known, previous, models.scorers, intents) };
+  if (history.lineage.driftedAt !== lineage.driftedAt) models = learnModels(history);
 
   const { scorers, probability, stopRule, trainedOn } = models;
-  const history = { ...reviewed, believesJudge: believesJudge(reviewed) };
   const defaults = fitDefaults(history, scorers.recovery, previous?.defaults, now);
-  const context = { history, scorers, defaults };
-  const bases = basesOf(context);
-  const set = fitGates(context, bases, { intents, previous: previous ?? undefined });
+  const context = { history, scorers, defaults, intents };
+  const { set, bases } = fitGates(context, previous ?? undefined);
   const { gates, recommended } = set;
   const ofIntents = intents
-    .map(
-      (intent) =>
-        [
-          intentKey(intent),
-          fitGates(context, basesOf(context, intent), { intent, intents: [intent] }),
-        ] as const,
-    )
+    .map((intent) => [intentKey(intent), fitGates(context, undefined, intent).set] as const)
     .filter(([, own]) => Object.values(own.gates.recovery).some(inForce));
+  const predictors = { probability: probability?.predictor ?? null, prospect: stopRule?.predictor ?? null };
+  const chooser = learnChooser(trainedOn, probability);
 
   const number = served.latest + 1;
   const isGated = someGateIs(gates, ...IN_FORCE) || settings.defaultStop > 0;
@@ -140,15 +136,7 @@ export function finishFit({ input, labelled, unlabelled, highestPolicy }: Fittin
     scorer: SCORER_REVISION,
     settings,
     controlShare: controlShareOf(gates, settings.controlShare),
-    model:
-      probability || stopRule
-        ? {
-            ...NO_MODEL,
-            probability: probability?.predictor ?? null,
-            prospect: stopRule?.predictor ?? null,
-            chooser: learnChooser(trainedOn, probability),
-          }
-        : null,
+    model: probability || stopRule ? { ...NO_MODEL, ...predictors, chooser } : null,
     gates: { ...gates, attempts: adviseAttempts(own, settings) },
     recommended,
     ...(defaults && { defaults }),
@@ -176,7 +164,7 @@ type Models = Record<'probability' | 'stopRule', Learned | null> & {
   scorers: PerGate<Scorer>;
 };
 
-function learnModels({ labelled, lineage, settings, judgeRefuted }: Omit<History, 'believesJudge'>): Models {
+function learnModels({ labelled, lineage, settings, judgeRefuted }: History): Models {
   const weights = trainingWeights(labelled, lineage.driftedAt);
   const trainedOn = [...weights.keys()];
   const learned = learnProbability(weights);

@@ -1,7 +1,12 @@
 // A fit on runs that are all at hand, as in a file. It reads of them what the service reads of its database.
 
-import type { ServedPolicies } from '../contract/rules/eligibility.js';
-import { isUngated, isUnstamped, servedUpTo, wasCutShort } from '../contract/rules/eligibility.js';
+import {
+  isUngated,
+  isUnstamped,
+  type ServedPolicies,
+  servedUpTo,
+  wasCutShort,
+} from '../contract/rules/eligibility.js';
 import { environmentsOf, isIn } from '../contract/rules/environment.js';
 import { provenanceOf, verdictOf } from '../contract/rules/verdict.js';
 import type { LabelledRun } from '../contract/run.js';
@@ -9,11 +14,17 @@ import { defaultPolicy } from '../decision/policy.js';
 import { addStep, answersOf, trajectoryOf } from '../scoring/trajectory.js';
 import { auditOf, refutes } from './audit.js';
 import { originOf } from './example.js';
-import type { Fit, FitInput } from './fit.js';
-import { finishFit, readLabelled, readUnlabelled, startFit, trajectoryFor } from './fit.js';
+import {
+  type Fit,
+  type FitInput,
+  finishFit,
+  readLabelled,
+  readUnlabelled,
+  startFit,
+  trajectoryFor,
+} from './fit.js';
 import type { UnmarkedStops } from './sample.js';
-import type { Window } from './windows.js';
-import { oldestFirst, openWindow, runsToRead } from './windows.js';
+import { oldestFirst, openWindow, runsToRead, type Window } from './windows.js';
 
 /** `correct` is its independent verdict. */
 export type RunAtHand = Omit<LabelledRun, 'correct'> & { correct: boolean | null };

@@ -1,16 +1,22 @@
 // What one fit hands to the next: the times that part usable runs from the rest.
 
 import type { GateSet, Lineage, Policy, ScoreGates } from '../contract/policy.js';
-import type { GateName, PerGate } from '../decision/gates.js';
-import { buildGates, GATE_NAMES, gateAt, gatesOfIntent, intentKey, someGateIs } from '../decision/gates.js';
+import {
+  buildGates,
+  GATE_NAMES,
+  type GateName,
+  gateAt,
+  gatesOfIntent,
+  intentKey,
+  type PerGate,
+  someGateIs,
+} from '../decision/gates.js';
 import { modelOf, predictorFor } from '../decision/model.js';
 import { isTrusted } from './audit.js';
-import { findDrift, lastDrift } from './drift.js';
-import type { Example, Scope } from './example.js';
-import { newestTime, since } from './example.js';
+import { currentOf, findDrift, lastDrift } from './drift.js';
+import { type Example, newestTime, type Scope, since } from './example.js';
 import type { History } from './sample.js';
-import type { Scorer } from './scorer.js';
-import { asLearned, scorerOf } from './scorer.js';
+import { asLearned, type Scorer, scorerOf } from './scorer.js';
 
 type Release = Omit<Scope, 'served'> & { now: string };
 
@@ -23,26 +29,21 @@ export function lineageFrom(
   const newest = newestTime(examples, now);
   const fresh = { gatedPolicies: [], driftedAt: null, watchedFrom: null, unstoppedUntil: newest };
   if (!previous) return fresh;
-  const {
-    driftedAt,
-    intentsDriftedAt,
-    watchedFrom,
-    unstoppedFrom,
-    unstoppedUntil: checked,
-  } = previous.lineage;
   const isSame =
     previous.version === version && previous.environments.some((name) => environments.includes(name));
+  const { driftedAt, intentsDriftedAt = {}, watchedFrom, unstoppedFrom } = previous.lineage;
+  const checked = previous.lineage.unstoppedUntil ?? watchedFrom;
   return {
     ...fresh,
-    ...(isSame && { driftedAt, watchedFrom, ...(intentsDriftedAt && { intentsDriftedAt }) }),
+    ...(isSame && { driftedAt, watchedFrom, intentsDriftedAt }),
     ...(unstoppedFrom && { unstoppedFrom }),
-    unstoppedUntil: newest && unstoppedUntil(previous, examples, checked ?? watchedFrom ?? newest, newest),
+    unstoppedUntil: newest && unstoppedUntil(previous, examples, checked ?? newest, newest),
   };
 }
 
 /** Holds the previous policy's gates, and those of each intent, to the release's runs that came since. */
 export function withDrift(
-  history: Omit<History, 'believesJudge'>,
+  history: History,
   previous: Policy | null,
   scorers: PerGate<Scorer>,
   intents: readonly string[],
@@ -53,8 +54,6 @@ export function withDrift(
   const own = labelled.filter((run) => run.origin === 'own' && (!judgeRefuted || isTrusted(run)));
   const served = servedScorers(previous);
   const driftOf = (set: GateSet | undefined, intent?: string): string | null => {
-    const last = lastDrift(lineage, intent);
-    const runs = since(own, last).filter((run) => (intent ?? run.intent) === run.intent);
     const watched = set
       ? GATE_NAMES.map((name) => ({
           gate: gateAt(set.gates, name),
@@ -62,7 +61,7 @@ export function withDrift(
           scorer: gateAt(scorers, name),
         }))
       : [];
-    return findDrift(watched, runs, watchedFrom) ?? last;
+    return findDrift(watched, currentOf(own, lineage, intent), watchedFrom) ?? lastDrift(lineage, intent);
   };
   const driftedAt = driftOf(previous);
   const ofIntents = intents.flatMap((intent) => {
@@ -81,8 +80,10 @@ export function withDrift(
 export function lineageAfter({ lineage, labelled }: History, gates: ScoreGates, now: string): Lineage {
   const newest = newestTime(labelled, now);
   // Once no gate stops them, runs are a fair sample again, but not the survivors until now.
-  const freed =
-    tracedStops(gates).length === 0 && newest !== null && (lineage.unstoppedUntil ?? newest) < newest;
+  const survived = since(labelled, lineage.unstoppedUntil).some(
+    ({ stamped, at }) => !stamped && at <= (newest ?? ''),
+  );
+  const freed = survived && tracedStops(gates).length === 0 && newest;
   return {
     ...lineage,
     watchedFrom: lineage.watchedFrom ?? (someGateIs(gates, 'certified', 'estimated') ? newest : null),

@@ -1,16 +1,12 @@
 // What further labels would bring.
 
 import type { Outlook } from '../contract/thresholds.js';
-import type { Bound } from '../decision/risks.js';
-import { boundOf, fewestToCertify, riskOf } from '../decision/risks.js';
+import { type Bound, fewestToCertify, riskOf } from '../decision/risks.js';
 import type { Case } from '../statistics/bounds/thresholds.js';
 import { isTrusted } from './audit.js';
-import type { Basis } from './certify.js';
-import { caughtAt, firingOf } from './certify.js';
-import type { Example, Observation } from './example.js';
-import { since } from './example.js';
-import type { History } from './sample.js';
-import { tasksThatCount } from './sample.js';
+import { type Basis, caughtAt, firingOf } from './certify.js';
+import type { Example } from './example.js';
+import { believedIn, type History, ownAmong, tasksThatCount } from './sample.js';
 
 export const MORE_LABELS = 100;
 
@@ -22,13 +18,10 @@ const FEWEST_WRONG = 5;
 
 /** `basis` is that of the recovery gate that answers follow. */
 export function outlookOf(history: History, basis: Basis): Outlook {
-  const { labelled, unlabelled, settings, lineage, believesJudge } = history;
-  const bound = boundOf(settings, 'recovery');
-  const fair = <Run extends Observation>(runs: readonly Run[]): Run[] =>
-    since(runs, lineage.driftedAt).filter(({ origin, ungated }) => origin === 'own' && ungated);
-  const [examples, trusted] = [fair(labelled), fair(labelled).filter(isTrusted)];
-  const believed = believesJudge ? examples : trusted;
-  const tasks = new Set([...examples, ...fair(unlabelled)].map(({ task }) => task)).size;
+  const { labelled, unlabelled, settings, lineage } = history;
+  const { bound } = basis;
+  const believed = ownAmong(believedIn(history), lineage);
+  const tasks = new Set(ownAmong([...labelled, ...unlabelled], lineage).map(({ task }) => task)).size;
   const byCost = settings.wrongAnswerCost !== null;
   const isTelling =
     !byCost && settings.maxAcceptedError === null && firingOf(basis, 0).wrong.n >= FEWEST_WRONG;
@@ -49,7 +42,7 @@ export function outlookOf(history: History, basis: Basis): Outlook {
   ).flat();
   return {
     certificate: needOf(believed, tasks, bound),
-    audit: needOf(trusted, tasks, bound),
+    audit: needOf(believed.filter(isTrusted), tasks, bound),
     caughtWithMoreLabels: caughtOn(projected, bound),
     caughtOnAverage: caughtOn(cases, { ...bound, guaranteeLevel: ON_AVERAGE }),
     byCost,

@@ -1,3 +1,4 @@
+import { sum } from 'simple-statistics';
 import type { AttemptsGate } from '../contract/policy.js';
 import type { Settings } from '../contract/settings.js';
 import { upperBound } from '../statistics/bounds/binomial.js';
@@ -18,7 +19,7 @@ export function adviseAttempts(attempts: readonly Attempt[], settings: Settings)
   const { defaultMaxAttempts, minRetryYield, guaranteeLevel } = settings;
   const yields = retryYields(attempts);
   const at = (attempt: number): Yield => yields.get(attempt) ?? { runs: 0, correct: 0 };
-  const runs = [...yields.values()].reduce((total, each) => total + each.runs, 0);
+  const runs = sum([...yields.values()].map((each) => each.runs));
   if (runs === 0) return { status: 'default', reason: 'no retries seen' };
   const told = (attempt: number): string =>
     `attempt ${attempt} succeeded in ${at(attempt).correct} of ${at(attempt).runs} runs`;

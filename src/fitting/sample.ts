@@ -2,15 +2,12 @@
 
 import type { Lineage } from '../contract/policy.js';
 import type { Settings } from '../contract/settings.js';
-import type { Bound } from '../decision/risks.js';
-import { boundOf, fewestToCertify, riskOf } from '../decision/risks.js';
+import { type Bound, boundOf, fewestToCertify, riskOf } from '../decision/risks.js';
 import type { Case } from '../statistics/bounds/thresholds.js';
 import { isTrusted } from './audit.js';
-import { lastDrift, sinceLastShift } from './drift.js';
-import type { Example, Observation } from './example.js';
-import { since } from './example.js';
-import type { ScoredCase, Scorer } from './scorer.js';
-import { casesOf, onePerTask } from './scorer.js';
+import { currentOf, lastDrift, sinceLastShift } from './drift.js';
+import { type Example, type Observation, since } from './example.js';
+import { casesOf, onePerTask, type ScoredCase, type Scorer } from './scorer.js';
 
 /** All that a fit has read, oldest first. */
 export type History = {
@@ -19,8 +16,6 @@ export type History = {
   settings: Settings;
   lineage: Lineage;
   judgeRefuted: boolean;
-  /** Whether gates may rest on a judge's word. */
-  believesJudge: boolean;
   unmarkedStops: UnmarkedStops;
 };
 
@@ -41,18 +36,17 @@ export type Sample = {
   drifted: boolean;
 };
 
-/** Takes the judge at its word only until the audit refutes it, or is enough for a recovery gate. */
-export function believesJudge({
-  labelled,
-  settings,
-  lineage,
-  judgeRefuted,
-}: Omit<History, 'believesJudge'>): boolean {
-  const bound = boundOf(settings, 'recovery');
-  const trusted = since(labelled, lineage.driftedAt).filter(
-    (run) => run.origin === 'own' && run.ungated && isTrusted(run),
-  );
-  return !judgeRefuted && tasksThatCount(trusted, bound) < fewestToCertify(bound);
+/** The release's own ungated runs since the last drift. */
+export function ownAmong<Run extends Observation>(runs: readonly Run[], { driftedAt }: Lineage): Run[] {
+  return since(runs, driftedAt).filter(({ origin, ungated }) => origin === 'own' && ungated);
+}
+
+/** The runs whose labels count. A judge's do only until its audit refutes it, or is enough for a recovery gate. */
+export function believedIn({ labelled, settings, lineage, judgeRefuted }: History): readonly Example[] {
+  const [bound, trusted] = [boundOf(settings, 'recovery'), labelled.filter(isTrusted)];
+  return judgeRefuted || tasksThatCount(ownAmong(trusted, lineage), bound) >= fewestToCertify(bound)
+    ? trusted
+    : labelled;
 }
 
 export function tasksThatCount(examples: readonly Example[], bound: Bound): number {
@@ -64,14 +58,16 @@ export function tasksThatCount(examples: readonly Example[], bound: Bound): numb
  * The runs that may certify a gate, for all intents or for one: the release's ungated runs since the last
  * drift. If they are too few, it widens to earlier releases, and then to other environments.
  */
-export function sampleOf(history: History, scorer: Scorer, intent?: string): Sample {
+export function sampleOf(
+  history: History,
+  believed: readonly Example[],
+  scorer: Scorer,
+  intent?: string,
+): Sample {
   const { action } = scorer.name;
   const bound = boundOf(history.settings, action);
   const risk = riskOf(bound);
-  const driftedAt = lastDrift(history.lineage, intent);
-  const current = <Run extends Observation>(runs: readonly Run[]): Run[] =>
-    since(runs, driftedAt).filter((run) => (intent ?? run.intent) === run.intent);
-  const runs = current(history.labelled).filter((run) => history.believesJudge || isTrusted(run));
+  const runs = currentOf(believed, history.lineage, intent);
   const fair = runs.filter(
     (run) => run.ungated && (action === 'recovery' || wasUnstopped(run, history.lineage)),
   );
@@ -79,7 +75,7 @@ export function sampleOf(history: History, scorer: Scorer, intent?: string): Sam
     casesOf(some, scorer, risk).filter(({ verdict }) => risk.counts(verdict)).length;
 
   let examples = fair.filter(({ origin }) => origin === 'own');
-  let drifted = driftedAt !== null;
+  let drifted = lastDrift(history.lineage, intent) !== null;
   const own = countOf(examples);
   const gated = runs.filter(({ origin, ungated }) => origin === 'own' && !ungated);
   for (const origin of own < fewestToCertify(bound) && !drifted ? ['release', 'environment'] : []) {
@@ -91,7 +87,10 @@ export function sampleOf(history: History, scorer: Scorer, intent?: string): Sam
   }
 
   const cases = casesOf(examples, scorer, risk);
-  const others = action === 'recovery' ? current([...history.labelled, ...history.unlabelled]) : [];
+  const others =
+    action === 'recovery'
+      ? currentOf([...history.labelled, ...history.unlabelled], history.lineage, intent)
+      : [];
   return {
     examples,
     cases,
@@ -140,11 +139,8 @@ export const ENOUGH_TO_PRICE = 100;
 
 /** The runs that costs are estimated on. A gated run serves too, since it shows its score and its first answer. */
 export function pricedRunsOf({ labelled, lineage, judgeRefuted }: History, intent?: string): Example[] {
-  const runs = since(labelled, lastDrift(lineage, intent)).filter(
-    (run) =>
-      (intent ?? run.intent) === run.intent &&
-      run.origin !== 'environment' &&
-      (!judgeRefuted || isTrusted(run)),
+  const runs = currentOf(labelled, lineage, intent).filter(
+    (run) => run.origin !== 'environment' && (!judgeRefuted || isTrusted(run)),
   );
   const own = runs.filter(({ origin }) => origin === 'own');
   return own.length >= ENOUGH_TO_PRICE ? own : runs;

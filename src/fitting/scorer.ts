@@ -7,8 +7,7 @@ import type { Features } from '../scoring/features/features.js';
 import { unpackStep } from '../scoring/features/packed.js';
 import type { Case } from '../statistics/bounds/thresholds.js';
 import type { Predictor } from '../statistics/models/predictor.js';
-import type { Example, Low, Observation } from './example.js';
-import { isRight, lowsOf } from './example.js';
+import { type Example, isRight, type Low, lowsOf, type Observation } from './example.js';
 import type { Learned } from './models/learn.js';
 
 export type Scorer = {

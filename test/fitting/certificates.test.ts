@@ -283,10 +283,10 @@ describe('the recommended gate', () => {
         asServed: () => scorer,
       };
       const cases = examples.map((example) => ({ score: example.score, verdict: example.correct, example }));
-      return { scorer, sample: { examples, cases, unlabelled: [], unseenStops: 0 } };
+      return { scorer, sample: { examples, cases, unlabelled: [], unseenStops: 0 }, bound };
     });
-    const recovery = perScore((score) => certify(bases[score], bound));
-    return { alone: recovery, ...recommend({ recovery }, bases, bound) };
+    const recovery = perScore((score) => certify(bases[score]));
+    return { alone: recovery, ...recommend({ recovery }, bases) };
   }
 
   test('is `probability` unless another is clearly better', () => {

@@ -44,6 +44,17 @@ describe('ten rounds of obeying the stop gate and refitting on the newest runs',
   });
 });
 
+test('an imported history still certifies a stop gate after that was once not served', () => {
+  const agent = uniformAgent(2);
+  const history = agent(200).map(asStep);
+  const runs = [...history, ...agent(20, { policy: 1, control: false }).map(asStep)];
+  const strict = policyOf(runs, { previous: policyOf(history), maxFalseStop: 0.001 });
+  const statuses = [strict, policyOf(runs, { previous: strict })].map(
+    ({ gates }) => gates.stop.reported.status,
+  );
+  expect(statuses).toEqual(['default', 'certified']);
+});
+
 describe('which runs certify', () => {
   const agent = simulatedAgent(2);
   const statusOf = (policy: Policy): string => policy.gates.recovery.reported.status;
@@ -135,24 +146,28 @@ describe('drift', () => {
     expect(policy.gates.recovery.reported.status).toBe('withdrawn');
   });
 
-  test('in accuracy alone ends a bound on accepted error, and no more answers are accepted than before', () => {
-    const calibrated = simulatedAgent(3);
-    let runs = calibrated.answers(600);
-    let policy = policyOf(runs, { maxAcceptedError: 0.15 });
-    const [old, fresh] = [policy, calibrated.answers(500)];
-    const accepted = (under) => shareOf(fresh, (run) => assess(under, run).answer === 'accept');
-    for (const count of [30, 300]) {
-      runs = [
-        ...runs,
-        ...calibrated.answers(count, control).map((run, i) => ({ ...run, correct: i % 3 === 0 })),
-      ];
-      policy = policyOf(runs, { previous: policy, maxAcceptedError: 0.15 });
-      expect(inForce(policy.gates.recovery.reported)).toBe(false);
-      expect(served(policy)).toBe(served(old));
-      expect(accepted(policy)).toBeLessThanOrEqual(accepted(old));
-    }
-    expect(served(old)).toBeGreaterThan(0.6);
-  });
+  test.each([null, 1.5])(
+    'in accuracy alone ends a bound on accepted error, and no more is accepted than before (cost %s)',
+    (wrongAnswerCost) => {
+      const settings = { maxAcceptedError: 0.15, wrongAnswerCost };
+      const calibrated = simulatedAgent(3);
+      let runs = calibrated.answers(600);
+      let policy = policyOf(runs, settings);
+      const [old, fresh] = [policy, calibrated.answers(500)];
+      const accepted = (under) => shareOf(fresh, (run) => assess(under, run).answer === 'accept');
+      for (const count of [30, 300]) {
+        runs = [
+          ...runs,
+          ...calibrated.answers(count, control).map((run, i) => ({ ...run, correct: i % 3 === 0 })),
+        ];
+        policy = policyOf(runs, { previous: policy, ...settings });
+        expect(inForce(policy.gates.recovery.reported)).toBe(false);
+        expect(served(policy)).toBe(served(old));
+        expect(accepted(policy)).toBeLessThanOrEqual(accepted(old));
+      }
+      expect(served(old)).toBeGreaterThan(0.6);
+    },
+  );
 
   test.each([4, 5, 6])('leaves a steady agent alone (seed %i)', (seed) => {
     const steady = simulatedAgent(seed);

@@ -230,16 +230,16 @@ describe.each(DATABASES)('policies, on the %s database', (kind) => {
   });
 
   it('keeps the last 50 policies, and one that is pinned, obeyed or the latest of its release', async () => {
-    const fit = async (query = '') => (await api.post(agentPath('bounded', `fit${query}`))).policy;
+    const refit = async (query = '') => (await api.post(agentPath('bounded', `fit${query}`))).policy;
     const assessed = async (run) =>
       (await api.post('/v1/runs?agent=bounded&assess=true', run)).assessments[0].policy;
     await api.post('/v1/runs', { agent: 'bounded', version: 'old', at: '2026-01-01' });
-    expect(await fit()).toBe(1);
+    expect(await refit()).toBe(1);
     await api.post('/v1/runs', { agent: 'bounded' });
-    expect([await fit(), await assessed({ id: 'under way', gated: true })]).toEqual([2, 2]);
-    expect([await fit(), await assessed({ id: 'done', gated: true, outcome: 'success' })]).toEqual([3, 3]);
-    await api.patch(agentPath('bounded', 'settings'), { pinnedPolicy: await fit() });
-    while ((await fit()) < 60);
+    expect([await refit(), await assessed({ id: 'under way', gated: true })]).toEqual([2, 2]);
+    expect([await refit(), await assessed({ id: 'done', gated: true, outcome: 'success' })]).toEqual([3, 3]);
+    await api.patch(agentPath('bounded', 'settings'), { pinnedPolicy: await refit() });
+    while ((await refit()) < 60);
 
     const { policies } = await api.get(agentPath('bounded', 'policies'));
     expect(policies.map(({ policy }) => policy).slice(48)).toEqual([12, 11, 4, 2, 1]);

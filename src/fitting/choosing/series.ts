@@ -78,7 +78,7 @@ export function roundOf(
   const isCorrect = (position: number): boolean => attempts[position]?.correct ?? false;
   const votes = similarities.map((row) => row.filter((other) => other && votesAlike(other)).length);
   return {
-    cost: attempts.reduce((sum, { cost }) => sum + cost, 0),
+    cost: sum(attempts.map(({ cost }) => cost)),
     first: isCorrect(0),
     majority: isCorrect(positionOfHighest(votes)),
     chosen: isCorrect(chosen),

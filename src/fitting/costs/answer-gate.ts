@@ -3,13 +3,11 @@
 import { mean, sum } from 'simple-statistics';
 import type { Gate } from '../../contract/policy.js';
 import { basisOf, tooFewRuns } from '../certify.js';
-import type { Example } from '../example.js';
-import { isRight } from '../example.js';
+import { type Example, isRight } from '../example.js';
 import { ENOUGH_TO_PRICE } from '../sample.js';
 import type { Scorer } from '../scorer.js';
 import { cheapestCuts, savedBy, savedUnseen } from './cheapest.js';
-import type { RecoveryEffect } from './recovery.js';
-import { yieldByScore } from './recovery.js';
+import { type RecoveryEffect, yieldByScore } from './recovery.js';
 
 /** A recovery gate that was chosen by cost. */
 export type PricedGate = {
@@ -26,7 +24,7 @@ const FEWEST_TO_PRICE = 20;
 /** Only with this many wrong answers, or `ENOUGH_TO_PRICE` runs, can the runs show that no gate pays. */
 const FEWEST_TO_REFUSE = 10;
 
-/** `limit` is the gate that keeps `maxAcceptedError`, where that is set. */
+/** `limit` is the gate for `maxAcceptedError`, where that is set. Certified or not, its number is the lowest that is served. */
 export function priceAnswerGate(
   scorer: Scorer,
   examples: readonly Example[],
@@ -52,10 +50,13 @@ export function priceAnswerGate(
     })
     .sort((a, b) => a.score - b.score);
   if (savings.length < FEWEST_TO_PRICE) {
-    return { gate: tooFewRuns(scorer.name, savings.length, FEWEST_TO_PRICE), answerCost: acceptCost };
+    return {
+      gate: limit ?? tooFewRuns(scorer.name, savings.length, FEWEST_TO_PRICE),
+      answerCost: acceptCost,
+    };
   }
 
-  const floor = limit?.status === 'certified' ? (limit.threshold ?? 0) : 0;
+  const floor = limit?.threshold ?? 0;
   const [byRecovery, byHandOver] = [
     wrongAnswer * recovery.yield - recovery.cost,
     wrongAnswer - (handOver ?? wrongAnswer),

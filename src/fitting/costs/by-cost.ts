@@ -3,9 +3,8 @@ import type { Gate, GateSet, ScoreGates } from '../../contract/policy.js';
 import type { Settings } from '../../contract/settings.js';
 import { perScore, SCORE_NAMES, type ScoreName } from '../../contract/vocabulary.js';
 import { type GateName, gateAt, inForce, type PerGate, PREFERRED_SCORES } from '../../decision/gates.js';
-import { boundOf, fewestToCertify, withShareOfRisk } from '../../decision/risks.js';
-import type { Basis } from '../certify.js';
-import { certify } from '../certify.js';
+import { boundOf, fewestToCertify } from '../../decision/risks.js';
+import { type Basis, certify } from '../certify.js';
 import type { Example } from '../example.js';
 import { type PricedGate, type Prices, priceAnswerGate } from './answer-gate.js';
 import { cheapestCuts, type Saving, savedUnseen } from './cheapest.js';
@@ -32,16 +31,17 @@ export function chooseByCost(
   const rivals = SCORE_NAMES.filter((score) => (gates.recovery[score].runs ?? 0) >= fewestToCertify(bound));
   const limits = perScore((score): Gate | undefined => {
     if (settings.maxAcceptedError === null) return undefined;
-    const limit = certify(bases.recovery[score], withShareOfRisk(bound, 1 / Math.max(1, rivals.length)));
-    return limit.status === 'certified' ? { ...limit, ...bound } : limit;
+    const limit = certify(bases.recovery[score], 1 / Math.max(1, rivals.length));
+    return inForce(limit) || inForce(gates.recovery[score]) ? limit : gates.recovery[score];
   });
   const answers = perScore((score) =>
     priceAnswerGate(bases.recovery[score].scorer, examples, prices, limits[score]),
   );
 
-  const keepsLimit = (score: ScoreName): number => Number(limits[score]?.status === 'certified');
+  const keepsLimit = (score: ScoreName): number =>
+    Number(limits[score]?.status === 'certified') + Number(limits[score]?.threshold !== undefined);
   const costOn = (score: ScoreName): number => sum(examples.map(answers[score].answerCost));
-  const [recommended] = PREFERRED_SCORES.filter((score) => inForce(answers[score].gate)).sort(
+  const [recommended] = PREFERRED_SCORES.filter((score) => answers[score].gate.threshold !== undefined).sort(
     (a, b) => keepsLimit(b) - keepsLimit(a) || costOn(a) - costOn(b),
   );
   const stopOn = (score: ScoreName | 'next'): ReturnType<typeof priceStopGate> => {

@@ -1,6 +1,7 @@
 // The thresholds that would have saved most on a set of runs. Taking the best sum over all scores
 // below a cut is the same as acting wherever an isotonic fit of the saving is above 0.
 
+import { max } from 'simple-statistics';
 import { roundScore } from '../../statistics/metrics/levels.js';
 import { unitHash } from '../../statistics/random.js';
 
@@ -33,7 +34,7 @@ export function cheapestCuts(savings: readonly Saving[], limits: Limits): Cuts {
       below = { handOver: threshold, extra: byHandOver - byGate };
     options.push({ threshold, handOver: below.handOver, saved: byGate + below.extra });
   }
-  const most = options.reduce((best, { saved }) => Math.max(best, saved), 0);
+  const most = max(options.map(({ saved }) => saved));
   const chosen =
     limits.margin > 0
       ? options.findLast(({ saved }) => saved >= most - limits.margin)

@@ -4,8 +4,7 @@ import { type Candidate, type Contest, fitBlend } from '../../statistics/models/
 import type { Predictor, Row } from '../../statistics/models/predictor.js';
 import { fitScale, type Scale } from '../../statistics/models/scales.js';
 import { unitHash } from '../../statistics/random.js';
-import type { Example } from '../example.js';
-import { isRight, since } from '../example.js';
+import { type Example, isRight, since } from '../example.js';
 import { ENOUGH_RUNS } from '../windows.js';
 
 export type Learned = {

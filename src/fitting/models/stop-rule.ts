@@ -1,6 +1,5 @@
 import { mean } from 'simple-statistics';
-import type { Bound } from '../../decision/risks.js';
-import { fewestToCertify } from '../../decision/risks.js';
+import { type Bound, fewestToCertify } from '../../decision/risks.js';
 import { positionsOf } from '../../scoring/features/features.js';
 import { unpackStep } from '../../scoring/features/packed.js';
 import { fitBag } from '../../statistics/models/bag-regression.js';

@@ -7,10 +7,15 @@ import { environmentsOf, isIn } from '../../contract/rules/environment.js';
 import { independentVerdict } from '../../contract/rules/verdict.js';
 import { auditOf, refutes } from '../../fitting/audit.js';
 import { newestTime } from '../../fitting/example.js';
-import type { Fitting } from '../../fitting/fit.js';
-import { finishFit, readLabelled, readUnlabelled, startFit, trajectoryFor } from '../../fitting/fit.js';
-import type { Window } from '../../fitting/windows.js';
-import { LARGEST_WINDOW, oldestFirst, openWindow, runsToRead } from '../../fitting/windows.js';
+import {
+  type Fitting,
+  finishFit,
+  readLabelled,
+  readUnlabelled,
+  startFit,
+  trajectoryFor,
+} from '../../fitting/fit.js';
+import { LARGEST_WINDOW, oldestFirst, openWindow, runsToRead, type Window } from '../../fitting/windows.js';
 import type { RunSummary } from '../../report/summary/summary.js';
 import type { Database } from '../../store/database.js';
 import {
@@ -20,8 +25,7 @@ import {
   readUnmarkedStops,
 } from '../../store/queries/agents.js';
 import { readLatestHeads, savePolicy } from '../../store/queries/policies.js';
-import type { RunFilter, RunRow } from '../../store/queries/run-pages.js';
-import { walkRuns } from '../../store/queries/run-pages.js';
+import { type RunFilter, type RunRow, walkRuns } from '../../store/queries/run-pages.js';
 import type { RunRecord } from '../../store/queries/runs.js';
 import { readPolicyFor } from '../policies/current-policy.js';
 import { isFaultOfRun, readForScoring, replay } from './scoring.js';

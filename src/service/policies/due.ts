@@ -11,10 +11,8 @@ import { FEWEST_FOR_DEFAULT } from '../../fitting/defaults.js';
 import { ENOUGH_RUNS } from '../../fitting/windows.js';
 import { SCORER_REVISION } from '../../scoring/revision.js';
 import type { Queries } from '../../store/database.js';
-import type { RunGroup } from '../../store/queries/agents.js';
-import { groupRuns, readNewestVersion } from '../../store/queries/agents.js';
-import type { PolicyHead } from '../../store/queries/policies.js';
-import { KEPT } from '../../store/queries/policies.js';
+import { groupRuns, type RunGroup, readNewestVersion } from '../../store/queries/agents.js';
+import { KEPT, type PolicyHead } from '../../store/queries/policies.js';
 import { readPolicyFor, readSettings } from './current-policy.js';
 
 /** What a policy must rest on to be up to date. */

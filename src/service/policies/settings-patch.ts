@@ -1,6 +1,5 @@
 import { Problem } from '../../contract/problem.js';
-import type { Settings } from '../../contract/settings.js';
-import { settingsPatchSchema } from '../../contract/settings.js';
+import { type Settings, settingsPatchSchema } from '../../contract/settings.js';
 import { jsonIn, storableJson } from '../../contract/text.js';
 import { describeRefusal, refusalOf } from '../../formats/items.js';
 

@@ -1,3 +1,5 @@
+import { sum } from 'simple-statistics';
+
 export type Interval = { low: number; high: number };
 
 /** `count` cases out of `n`. */
@@ -34,7 +36,7 @@ export function shareInterval(share: number, variance: number): Interval {
 
 /** The 95% interval for a sum of independent estimates, from each one's own interval (Zou and Donner's MOVER). */
 export function sumInterval(terms: readonly (Interval & { estimate: number })[]): Interval {
-  const total = terms.reduce((sum, { estimate }) => sum + estimate, 0);
+  const total = sum(terms.map(({ estimate }) => estimate));
   return {
     low: total - Math.hypot(...terms.map(({ estimate, low }) => estimate - low)),
     high: total + Math.hypot(...terms.map(({ estimate, high }) => high - estimate)),

@@ -1,3 +1,5 @@
+import { mean } from 'simple-statistics';
+
 /** The rises that the detector bets on, as factors on the odds. */
 const RISES = [2.25, 6];
 
@@ -18,8 +20,7 @@ export function shiryaevRobertsAlarm(events: readonly boolean[], rate: number, o
       const ratio = (event ? rise : 1) / (1 - rate + rise * rate);
       return Math.min(1e100, ((sums[i] ?? 0) + 1) * ratio);
     });
-    const evidence = sums.reduce((a, b) => a + b) / RISES.length;
-    alarm = evidence >= odds ? (alarm ?? index) : null;
+    alarm = mean(sums) >= odds ? (alarm ?? index) : null;
   }
   return alarm;
 }

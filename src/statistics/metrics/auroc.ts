@@ -1,5 +1,5 @@
 import { type Interval, shareInterval, wilsonInterval } from '../bounds/intervals.js';
-import { type Levels, levelsOf, type Verdicts } from './levels.js';
+import { type Levels, roundScore, type Verdicts } from './levels.js';
 
 /**
  * The chance that a correct case scores above a wrong one, a tie counting half: the area under
@@ -7,11 +7,9 @@ import { type Levels, levelsOf, type Verdicts } from './levels.js';
  * The scores may be any finite numbers, such as run lengths.
  */
 export function auroc(scores: ArrayLike<number>, verdicts: Verdicts): number | null {
-  const values = Float64Array.from(scores);
-  const lowest = values.reduce((a, b) => Math.min(a, b), 0);
-  const highest = values.reduce((a, b) => Math.max(a, b), 1);
-  const rescaled = values.map((value) => (value - lowest) / (highest - lowest));
-  return aurocOfLevels(levelsOf(rescaled, verdicts));
+  const among = (verdict: boolean): number[] =>
+    Array.from(scores, roundScore).filter((_, i) => Boolean(verdicts[i]) === verdict);
+  return aurocOfSamples(among(true), among(false));
 }
 
 export function aurocOfLevels({ counts, corrects, n, correct }: Levels): number | null {

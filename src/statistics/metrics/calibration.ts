@@ -1,3 +1,4 @@
+import { sum } from 'simple-statistics';
 import { type Interval, wilsonInterval } from '../bounds/intervals.js';
 import { type Block, type Curve, coarsened, curveOf, isotonicBlocks } from '../models/isotonic.js';
 import { aurocInterval, aurocOfLevels } from './auroc.js';
@@ -46,7 +47,7 @@ export function calibrationOf(
   const decomposition = decompose(brier, blocks, levels);
   return {
     n: levels.n,
-    meanScore: bins.reduce((sum, bin) => sum + bin.scoreSum, 0) / levels.n,
+    meanScore: sum(bins.map(({ scoreSum }) => scoreSum)) / levels.n,
     accuracy: levels.correct / levels.n,
     ...calibrationError(bins),
     brier,
@@ -68,26 +69,26 @@ function reliabilityBin({ lo, hi, n, correct, scoreSum }: Bin): ReliabilityBin {
 
 /** The mean squared gap between score and verdict. */
 export function brierScore({ scores, counts, corrects, n }: Levels): number {
-  let sum = 0;
+  let total = 0;
   for (let level = 0; level < scores.length; level++) {
     const score = scores[level] ?? 0;
     const right = corrects[level] ?? 0;
-    sum += right * (1 - score) * (1 - score) + ((counts[level] ?? 0) - right) * score * score;
+    total += right * (1 - score) * (1 - score) + ((counts[level] ?? 0) - right) * score * score;
   }
-  return sum / n;
+  return total / n;
 }
 
 /** The mean surprise, in nats. As in scikit-learn, a sure score that is wrong costs 36, not infinity. */
 export function logLoss({ scores, counts, corrects, n }: Levels): number {
-  let sum = 0;
+  let total = 0;
   for (let level = 0; level < scores.length; level++) {
     const score = scores[level] ?? 0;
     const right = corrects[level] ?? 0;
     const wrong = (counts[level] ?? 0) - right;
-    if (right > 0) sum -= right * Math.log(Math.max(score, Number.EPSILON));
-    if (wrong > 0) sum -= wrong * Math.log(Math.max(1 - score, Number.EPSILON));
+    if (right > 0) total -= right * Math.log(Math.max(score, Number.EPSILON));
+    if (wrong > 0) total -= wrong * Math.log(Math.max(1 - score, Number.EPSILON));
   }
-  return sum / n;
+  return total / n;
 }
 
 export type Decomposition = { miscalibration: number; discrimination: number; uncertainty: number };
@@ -100,7 +101,7 @@ export type Decomposition = { miscalibration: number; discrimination: number; un
 export function decompose(brier: number, blocks: readonly Block[], levels: Levels): Decomposition {
   const lossAtOwnRate = ({ n, correct }: { n: number; correct: number }): number =>
     (correct * (n - correct)) / n / levels.n;
-  const recalibrated = blocks.reduce((sum, block) => sum + lossAtOwnRate(block), 0);
+  const recalibrated = sum(blocks.map(lossAtOwnRate));
   const uncertainty = lossAtOwnRate(levels);
   return {
     miscalibration: Math.max(0, brier - recalibrated),

@@ -1,4 +1,4 @@
-import { mean, standardDeviation } from 'simple-statistics';
+import { mean, standardDeviation, sum } from 'simple-statistics';
 import { addScaled } from './columns.js';
 import { baseLogOdds, constant, logOddsOf, mix, type Predictor, type Row, sigmoid } from './predictor.js';
 
@@ -58,7 +58,7 @@ export function fitBlend(rows: readonly FoldedRow[], { candidates, priorStrength
   const priors = candidates.map(({ prior }) => prior);
   const blend = ({ base, predictors }: Members, seen: Trial[][]): Predictor => {
     const shares = sharesOf(seen.flat(), priors, priorStrength * sigmoid(base) * sigmoid(-base));
-    return mix([...predictors, constant(base)], [...shares, shares.reduce((rest, share) => rest - share, 1)]);
+    return mix([...predictors, constant(base)], [...shares, 1 - sum(shares)]);
   };
   const predictor = blend(trainAll(rows), trials);
   const stride = Math.ceil(rows.length / MOST_ROWS_TO_SCALE);
@@ -88,8 +88,9 @@ function scaledLike(model: Predictor, other: Predictor, rows: readonly Row[]): P
  */
 function sharesOf(trials: readonly Trial[], priors: readonly number[], strength: number): number[] {
   const shares = [...priors];
-  const blended = Float64Array.from(trials, ({ base, moves }) =>
-    moves.reduce((sum, move, member) => sum + move * (priors[member] ?? 0), base),
+  const blended = Float64Array.from(
+    trials,
+    ({ base, moves }) => base + sum(moves.map((move, member) => move * (priors[member] ?? 0))),
   );
   const columns = priors.map((_, member) => Float64Array.from(trials, ({ moves }) => moves[member] ?? 0));
   const [verdicts, weights] = [
