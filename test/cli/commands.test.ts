@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { afterAll, describe, expect, it } from 'vitest';
 import { calibrant } from '../support/command.js';
-import { DATABASES, scratchFolder } from '../support/databases.js';
+import { scratchFolder } from '../support/databases.js';
 import { labelledRuns, ndjson, parseNdjson } from '../support/runs.js';
 import { agentPath, freePort, useService } from '../support/service.js';
 
@@ -15,8 +15,8 @@ function file(name, content) {
   return join(folder, name);
 }
 
-describe.each(DATABASES)('the command, with a service on the %s database', (kind) => {
-  const api = useService(kind);
+describe('the command, with a service', () => {
+  const api = useService();
   const run = (...args) => calibrant([...args, '--url', api.url]);
   const json = async (...args) => JSON.parse((await run(...args, '--json')).stdout);
 

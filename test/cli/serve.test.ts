@@ -1,12 +1,13 @@
 import { Command } from 'commander';
 import { afterEach, expect, it, vi } from 'vitest';
+import { defineServe } from '../../src/cli/commands/serve.js';
 
 afterEach(() => vi.unstubAllEnvs());
 
 function portWith(variable, ...flags) {
   vi.stubEnv('CALIBRANT_PORT', variable);
   const program = new Command().exitOverride().configureOutput({ writeErr() {} });
-  addServe(program);
+  defineServe(program.command('serve'));
   const serve = program.commands[0].action(() => {});
   program.parse(['serve', ...flags], { from: 'user' });
   return serve.opts().port;

@@ -27,7 +27,7 @@ describe('against a service', () => {
   let service: TestService;
   let env: NodeJS.ProcessEnv;
   beforeAll(async () => {
-    service = await startService();
+    service = await startService('embedded');
     env = { PATH: process.env.PATH, CALIBRANT_URL: service.url };
   });
   afterAll(() => service.stop());

@@ -73,8 +73,8 @@ async function statusWith(url, method, headers) {
   return response.resume().statusCode;
 }
 
-describe.each(DATABASES)('with keys, on the %s database', (kind) => {
-  const api = useService(kind);
+describe('with keys', () => {
+  const api = useService();
   const keys = (...args) => calibrant(['keys', ...args, ...api.database.flags]);
   const create = async (...flags) => JSON.parse((await keys('create', '--json', ...flags)).stdout);
   const secrets = { none: undefined, unknown: 'cal_0_0' };

@@ -1,5 +1,4 @@
 import { describe, expect, it } from 'vitest';
-import { DATABASES } from '../support/databases.js';
 import { labelledRuns } from '../support/runs.js';
 import { agentPath, useService } from '../support/service.js';
 
@@ -11,8 +10,8 @@ const events = [
   { seq: 5, tool: 'pytest' },
 ];
 
-describe.each(DATABASES)('assessments, on the %s database', (kind) => {
-  const api = useService(kind);
+describe('assessments', () => {
+  const api = useService();
 
   it('stores nothing, and answers a list with a list', async () => {
     expect(await api.post('/v1/assess', { agent: 'ghost', id: 'r', events })).toMatchObject({

@@ -3,7 +3,7 @@ import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
-import { DATABASES } from '../support/databases.js';
+import { ANY_DATABASE } from '../support/databases.js';
 import { aConnection } from '../support/fixtures.js';
 import { agentPath, useService } from '../support/service.js';
 
@@ -11,8 +11,8 @@ const MIB = 1024 * 1024;
 const empties = (count) => `[${'{},'.repeat(count)}{}]`;
 const nested = (levels) => `{"agent":"deep","metadata":${'['.repeat(levels - 1)}${']'.repeat(levels - 1)}}`;
 
-describe.each(DATABASES)('limits, on the %s database', (kind) => {
-  const api = useService(kind, ['--upload-timeout', '3']);
+describe('limits', () => {
+  const api = useService(ANY_DATABASE, ['--upload-timeout', '3']);
   const gzip = { 'content-encoding': 'gzip' };
 
   it.each([

@@ -2,11 +2,10 @@
 import { describe, expect, it } from 'vitest';
 import { asStep, trueRate, uniformAgent } from '../fitting/uniform.js';
 import { calibrant } from '../support/command.js';
-import { DATABASES } from '../support/databases.js';
 import { agentPath, eventually, useService } from '../support/service.js';
 
-describe.each(DATABASES)('on the %s database', (kind) => {
-  const service = useService(kind);
+describe('runs that obey their gates', () => {
+  const service = useService();
   const set = (agent, settings) => service.patch(agentPath(agent, 'settings'), settings);
   const thresholds = (agent, query = '') => service.get(agentPath(agent, `thresholds${query}`));
   async function train(agent, runs, query = '') {

@@ -1,13 +1,12 @@
 import { describe, expect, it } from 'vitest';
 import { dueReleases } from '../../src/service/policies/due.js';
 import { readLatestHeads } from '../../src/store/queries/policies.js';
-import { DATABASES } from '../support/databases.js';
 import { aConnection } from '../support/fixtures.js';
 import { labelledRuns } from '../support/runs.js';
 import { agentPath, eventually, useService } from '../support/service.js';
 
-describe.each(DATABASES)('policies, on the %s database', (kind) => {
-  const api = useService(kind);
+describe('policies', () => {
+  const api = useService();
   const thresholds = (agent, query = '') => api.get(agentPath(agent, `thresholds${query}`));
   async function train(agent, ...rest) {
     await api.post('/v1/runs', labelledRuns(agent, ...rest));

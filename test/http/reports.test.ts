@@ -1,15 +1,15 @@
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { times, variedRuns } from '../report/fixtures.js';
 import { calibrant } from '../support/command.js';
-import { DATABASES } from '../support/databases.js';
+import { ANY_DATABASE } from '../support/databases.js';
 import { agentPath, eventually, serve, useService } from '../support/service.js';
 
-describe.each(DATABASES)('on the %s database', (kind) => {
-  const api = useService(kind);
+describe('reports', () => {
+  const api = useService();
 
   test('a report that is asked for again is never stale', async () => {
     // On a server, the changes come through another replica, which tells this one nothing of them.
-    const writer = kind === 'server' ? await serve(api.database.flags) : api;
+    const writer = ANY_DATABASE === 'server' ? await serve(api.database.flags) : api;
     if (writer !== api) onTestFinished(() => writer.kill());
     const post = (route, item) => writer.post(`/v1/${route}?agent=kept`, item);
     const erase = (id) => writer.send('DELETE', agentPath('kept', `runs/${id}`));

@@ -1,12 +1,11 @@
 import { describe, expect, it } from 'vitest';
 import { FLAGGED, SAID } from '../formats/transcripts/shapes.js';
-import { DATABASES } from '../support/databases.js';
 import { agentPath, useService } from '../support/service.js';
 
 const named = (count, prefix) => Object.fromEntries(Array.from({ length: count }, (_, i) => [prefix + i, i]));
 
-describe.each(DATABASES)('results, signals, costs and drafts, on the %s database', (kind) => {
-  const api = useService(kind);
+describe('results, signals, costs and drafts', () => {
+  const api = useService();
   const post = (id, fields) => api.post('/v1/runs', { agent: 'a', id, ...fields });
   const get = (id) => api.get(agentPath('a', `runs/${id}`));
 

@@ -1,10 +1,9 @@
 import { beforeAll, describe, expect, it } from 'vitest';
-import { DATABASES } from '../support/databases.js';
 import { labelledRuns, parseNdjson } from '../support/runs.js';
 import { agentPath, useService } from '../support/service.js';
 
-describe.each(DATABASES)('reading runs, on the %s database', (kind) => {
-  const api = useService(kind);
+describe('reading runs', () => {
+  const api = useService();
 
   beforeAll(async () => {
     await api.post('/v1/runs?agent=mixed', [

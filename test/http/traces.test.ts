@@ -18,7 +18,7 @@ import { z } from 'zod';
 import { modelCalling } from '../client/mock-model.js';
 import { exportOf, keyValues, span, spanId, TOOL, TRACE } from '../formats/otlp/requests.js';
 import { calibrant } from '../support/command.js';
-import { DATABASES, freshDatabase, SERVER_URL } from '../support/databases.js';
+import { freshDatabase, SERVER_URL } from '../support/databases.js';
 import { agentPath, eventually, serve, startService, type TestService } from '../support/service.js';
 
 const JSON_TYPE = { 'content-type': 'application/json' };
@@ -30,10 +30,10 @@ const NONE_UNDERSTOOD = {
 
 type Compression = NonNullable<ConstructorParameters<typeof JsonExporter>[0]>['compression'];
 
-describe.each(DATABASES)('OTLP on the %s database', (database) => {
+describe('OTLP', () => {
   let service: TestService;
   beforeAll(async () => {
-    service = await startService(database);
+    service = await startService();
   });
   afterAll(() => service.stop());
 

@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { times } from '../report/fixtures.js';
-import { DATABASES, freshDatabase } from '../support/databases.js';
+import { ANY_DATABASE, freshDatabase } from '../support/databases.js';
 import { apiOf, createKey, eventually, serve, startService } from '../support/service.js';
 
 /** A webhook's receiver, which is away for its first request. */
@@ -28,11 +28,11 @@ const runsFrom = (minute, count, output) =>
     events: [{ tool: 'get_order', output }],
   }));
 
-describe.each(DATABASES)('an outage, on the %s database', (kind) => {
+describe('an outage', () => {
   it.concurrent('is announced once, and once more when it is over', async ({ onTestFinished }) => {
-    const [receiver, database] = [await startReceiver(onTestFinished), await freshDatabase(kind)];
+    const [receiver, database] = [await startReceiver(onTestFinished), await freshDatabase(ANY_DATABASE)];
     const flags = [...database.flags, '--alert-webhook', receiver.url];
-    const services = await Promise.all(times(kind === 'server' ? 2 : 1, () => serve(flags)));
+    const services = await Promise.all(times(ANY_DATABASE === 'server' ? 2 : 1, () => serve(flags)));
     onTestFinished(async () => {
       await Promise.all(services.map(({ kill }) => kill()));
       await database.remove();

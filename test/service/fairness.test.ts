@@ -2,12 +2,12 @@ import { once } from 'node:events';
 import { get } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { describe, expect, it } from 'vitest';
-import { DATABASES } from '../support/databases.js';
+import { ANY_DATABASE } from '../support/databases.js';
 import { aConnection } from '../support/fixtures.js';
 import { agentPath, eventually, useService } from '../support/service.js';
 
-describe.each(DATABASES)('agents that share a service, on the %s database', (kind) => {
-  const api = useService(kind, ['--upload-timeout', '2']);
+describe('agents that share a service', () => {
+  const api = useService(ANY_DATABASE, ['--upload-timeout', '2']);
   const latest = async (agent) => (await api.get(agentPath(agent, 'policies?limit=1'))).policies[0];
 
   it("take turns, so that one's backlog does not hold up another's first fit", async () => {

@@ -5,12 +5,15 @@ import { fileURLToPath } from 'node:url';
 
 export const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 
+/** Optimising the embedded database's WebAssembly costs a short-lived process more than it saves. */
+const OPTIMISE_LESS = '--liftoff-only';
+
 export type Started = { child: ChildProcess; stdout: string; stderr: string; exited: Promise<number | null> };
 
 /** The developer's own DATABASE_URL or CALIBRANT_URL must never reach a test. */
 export function start(args: string[], env: Record<string, string> = {}, main = MAIN): Started {
   const inherited = Object.entries(process.env).filter(([name]) => !/^(DATABASE_URL$|CALIBRANT_)/.test(name));
-  const child = spawn(process.execPath, [main, ...args], {
+  const child = spawn(process.execPath, [OPTIMISE_LESS, main, ...args], {
     env: { ...Object.fromEntries(inherited), ...env },
   });
   const started: Started = {

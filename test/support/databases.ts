@@ -8,7 +8,10 @@ import postgres from 'postgres';
 export type DatabaseKind = 'embedded' | 'server';
 
 export const SERVER_URL = process.env.TEST_DATABASE_URL;
+/** For tests of the store, of ingest and of durability, where the two could differ. */
 export const DATABASES: DatabaseKind[] = SERVER_URL ? ['embedded', 'server'] : ['embedded'];
+/** For all other tests. A service starts sooner on a server, and can have replicas there. */
+export const ANY_DATABASE: DatabaseKind = SERVER_URL ? 'server' : 'embedded';
 
 export type TestDatabase = {
   /** What tells a command to use it. */

@@ -4,7 +4,7 @@ import { type AddressInfo, createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll } from 'vitest';
 import { calibrant, type Started, start } from './command.js';
-import { type DatabaseKind, freshDatabase } from './databases.js';
+import { ANY_DATABASE, type DatabaseKind, freshDatabase } from './databases.js';
 
 export type Served = Awaited<ReturnType<typeof serve>>;
 
@@ -69,7 +69,7 @@ function listeningUrl(process: Started): Promise<string> {
 export type TestService = Awaited<ReturnType<typeof startService>>;
 
 /** A service on a fresh database of its own. `stop` removes both. */
-export async function startService(kind: DatabaseKind = 'embedded', flags: string[] = [], env = {}) {
+export async function startService(kind: DatabaseKind = ANY_DATABASE, flags: string[] = [], env = {}) {
   const database = await freshDatabase(kind);
   const served = await serve([...database.flags, ...flags], env);
   async function stop() {
@@ -80,7 +80,7 @@ export async function startService(kind: DatabaseKind = 'embedded', flags: strin
 }
 
 /** One service for all the tests of a `describe`. It is filled in before the first of them. */
-export function useService(kind: DatabaseKind = 'embedded', flags: string[] = [], env = {}): TestService {
+export function useService(kind: DatabaseKind = ANY_DATABASE, flags: string[] = [], env = {}): TestService {
   const service = {} as TestService;
   beforeAll(async () => {
     Object.assign(service, await startService(kind, flags, env));

@@ -4,7 +4,6 @@ import { createServer, request } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { variedRuns } from '../report/fixtures.js';
-import { DATABASES } from '../support/databases.js';
 import { createKey, useService } from '../support/service.js';
 import { follow, NO_BROWSER, signIn, useBrowser } from './browser.js';
 
@@ -32,8 +31,8 @@ function useProxy(service: { url: string }, headers: Record<string, string>) {
   return proxy;
 }
 
-describe.skipIf(NO_BROWSER).each(DATABASES)('under a path prefix, on the %s database', (kind) => {
-  const service = useService(kind);
+describe.skipIf(NO_BROWSER)('under a path prefix', () => {
+  const service = useService();
   let key: string;
 
   describe('that the proxy states', () => {

@@ -1,12 +1,11 @@
 // Labelling one random run after another, in a browser.
 import { describe, expect, test } from 'vitest';
 import { times } from '../report/fixtures.js';
-import { DATABASES } from '../support/databases.js';
 import { agentPath, useService } from '../support/service.js';
 import { follow, NO_BROWSER, textOf, useBrowser } from './browser.js';
 
-describe.skipIf(NO_BROWSER).each(DATABASES)('the queue, on the %s database', (kind) => {
-  const service = useService(kind);
+describe.skipIf(NO_BROWSER)('the queue', () => {
+  const service = useService();
   const open = useBrowser(service);
   const post = (agent, runs) => service.post(`/v1/runs?agent=${agent}`, runs);
   const runOf = (agent, id) => service.get(agentPath(agent, `runs/${id}`));

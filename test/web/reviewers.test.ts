@@ -1,11 +1,10 @@
 // Labelling where keys are in use, in a browser.
 import { beforeAll, describe, expect, test } from 'vitest';
-import { DATABASES } from '../support/databases.js';
 import { agentPath, apiOf, createKey, useService } from '../support/service.js';
 import { follow, NO_BROWSER, signIn, textOf, useBrowser } from './browser.js';
 
-describe.skipIf(NO_BROWSER).each(DATABASES)('reviewers with keys, on the %s database', (kind) => {
-  const service = useService(kind);
+describe.skipIf(NO_BROWSER)('reviewers with keys', () => {
+  const service = useService();
   const open = useBrowser(service);
   const keys = { ada: '', grace: '', reader: '' };
   let api: ReturnType<typeof apiOf>;
