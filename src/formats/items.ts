@@ -73,7 +73,7 @@ export function isRefusal(outcome: object | string): outcome is Refusal {
 const SCHEMAS = {
   event: z.compile(eventSchema),
   label: z.compile(labelSchema),
-  loneEvent: z.compile(loneEventSchema),
+  ownerOfEvent: z.compile(z.object({ agent: loneEventSchema.shape.agent, run: loneEventSchema.shape.run })),
   loneLabel: z.compile(loneLabelSchema),
   // A run's lists are checked an entry at a time, to stop at the first fault in a long one.
   run: z.compile(
@@ -122,11 +122,14 @@ function parseRun(value: unknown, context: ItemContext): Item | Refusal {
 }
 
 function parseEvent(value: unknown, context: ItemContext): Item | Refusal {
-  const parsed = parseWith(SCHEMAS.loneEvent, value, context);
-  if (isRefusal(parsed)) return parsed;
-  const { agent, run, ...event } = parsed;
-  finishEvent(event, context.warn);
-  return { agent, run, fields: {}, events: [event], labels: [] };
+  fillIn(loneEventSchema, value, context);
+  // In two parts, since copying the event out of one whole would cost as much as validating it.
+  const event = SCHEMAS.event.safeParse(value);
+  if (!event.success) return refusalOf(event.error);
+  const owner = SCHEMAS.ownerOfEvent.safeParse(value);
+  if (!owner.success) return refusalOf(owner.error);
+  finishEvent(event.data, context.warn);
+  return { agent: owner.data.agent, run: owner.data.run, fields: {}, events: [event.data], labels: [] };
 }
 
 function parseLabel(value: unknown, context: ItemContext): Item | Refusal {
@@ -172,12 +175,15 @@ function parseWith<Schema extends z.ZodObject>(
   value: unknown,
   context: ItemContext,
 ): z.output<Schema> | Refusal {
-  if (isObject(value)) {
-    prepare(schema, value, context.warn);
-    if (context.agent !== undefined) value.agent ??= context.agent;
-  }
+  fillIn(schema, value, context);
   const result = schema.safeParse(value);
   return result.success ? result.data : refusalOf(result.error);
+}
+
+function fillIn(schema: z.ZodObject, value: unknown, { agent, warn }: ItemContext): void {
+  if (!isObject(value)) return;
+  prepare(schema, value, warn);
+  if (agent !== undefined) value.agent ??= agent;
 }
 
 export function refusalOf({ issues: [issue] }: z.ZodError): Refusal {

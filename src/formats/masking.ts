@@ -58,15 +58,11 @@ const BARE_PASSWORD = /((?:[?&;]|--)[Pp]assword=|PASSWORD=)(?![${<])[^\s&;"'\\]{
 /** Escapes are matched first, so that the "n" of "\n" is not taken for the start of an address. */
 const EMAIL = /\\u[0-9a-f]{4}|\\[nrt]|([\p{L}\p{N}._%+-]{1,64}@(?:[\p{L}\p{N}-]{1,63}\.){1,8}\p{L}{2,24})/gu;
 
-/** Nearly all text fails this one quick test, and is spared the others. */
-const MAY_HOLD_CREDENTIAL = new RegExp(
-  [
-    ...PREFIXED.map(([prefix]) => prefix.source),
-    String.raw`:\\?/\\?/[^\s/]{1,300}@|private key|pass[wp]|bearer|slack\.com`,
-    String.raw`(?:secret|token|key|authorization)\\*["']?\s{0,3}[:=]`,
-  ].join('|'),
-  'i',
-);
+/** As long as the shortest prefixed key. Written out, since V8 skips ahead only then. */
+const LONG_WORD = new RegExp(String.raw`[\w.-]`.repeat(20));
+const KEY_PREFIX = new RegExp(PREFIXED.map(([prefix]) => prefix.source).join('|'));
+const WORDS_OF_A_CREDENTIAL =
+  /:\\?\/\\?\/[^\s/]{1,300}@|private key|pass[wp]|bearer|slack\.com|(?:secret|token|key|authorization)\\*["']?\s{0,3}[:=]/i;
 const SHORTEST_CREDENTIAL = 'pg://a:b@c'.length;
 const NAMES_A_CREDENTIAL = new RegExp(`(?:${KEY_NAME}|(${PASSWORD_NAME})|authorization)$`, 'i');
 
@@ -75,8 +71,14 @@ function looksRandom(value: string): boolean {
   return /\d/.test(value) ? /[A-Za-z0-9]{8}/.test(value) : (value.match(/[a-z][A-Z]/g)?.length ?? 0) >= 5;
 }
 
+/** Nearly all text fails these quick tests, and is spared the others. */
+function mayHoldCredential(text: string): boolean {
+  if (text.length < SHORTEST_CREDENTIAL) return false;
+  return WORDS_OF_A_CREDENTIAL.test(text) || (LONG_WORD.test(text) && KEY_PREFIX.test(text));
+}
+
 function maskCredentials(text: string): string {
-  if (text.length < SHORTEST_CREDENTIAL || !MAY_HOLD_CREDENTIAL.test(text)) return text;
+  if (!mayHoldCredential(text)) return text;
   return text
     .replace(PRIVATE_KEY, (body) => maskOf('credential', body.replace(/\s|\\+[nr]?/g, '')))
     .replace(URL_PASSWORD, `$1${PASSWORD}`)
@@ -108,8 +110,10 @@ export function maskJson<Value>(value: Value, kinds: readonly Redaction[], name 
   }
   let changed: Map<string, [string, unknown]> | undefined;
   for (const key in value) {
-    const [maskedKey, item] = [maskText(key, kinds), maskJson(value[key], kinds, key)];
-    if (maskedKey === key && item === value[key]) continue;
+    const given = value[key];
+    const maskedKey = maskText(key, kinds);
+    const item = maskJson(given, kinds, key);
+    if (maskedKey === key && item === given) continue;
     changed ??= new Map();
     changed.set(key, [maskedKey, item]);
   }

@@ -37,6 +37,8 @@ export async function mergeFile(items: AsyncIterable<FileItem>, context: ItemCon
     pendingRuns.set(key, entry);
     const outcome = mergeItem(entry.pending, { ...item, imported: true }, now);
     if (isRefusal(outcome)) rejected.push(withPlace(outcome, raw));
+    // Only a commit needs it, and here it would hold the whole file a second time.
+    entry.pending.eventJson.clear();
   }
 
   const runs: StoredRun[] = [];

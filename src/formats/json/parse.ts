@@ -95,8 +95,8 @@ export function readJson(text: string): RawItem[] {
 
 /** Within one JSON value, a line ends only beside a bracket, a comma or a colon. */
 export function isNdjson(text: string): boolean {
-  const end = text.search(/[\r\n]/);
-  if (!text.startsWith('{') || end < 0) return false;
+  const end = text.startsWith('{') ? text.search(/[\r\n]/) : -1;
+  if (end < 0) return false;
   return !/[{[,:]/.test(text.slice(0, end).trimEnd().slice(-1)) && /^\s*[^\s,:\]}]/.test(text.slice(end));
 }
 

@@ -104,11 +104,15 @@ function abridge(change: RunChange): RunChange {
 
 function groupByRun(items: Item[]): RunItems[] {
   const runs = new Map<string, RunItems>();
+  let run: RunItems | undefined;
   for (const item of items) {
-    const key = keyOf(item.agent, item.run);
-    const run = runs.get(key) ?? { agent: item.agent, id: item.run, items: [] };
+    // A run's items mostly come together.
+    if (run?.id !== item.run || run.agent !== item.agent) {
+      const key = keyOf(item.agent, item.run);
+      run = runs.get(key) ?? { agent: item.agent, id: item.run, items: [] };
+      runs.set(key, run);
+    }
     run.items.push(item);
-    runs.set(key, run);
   }
   return [...runs.values()];
 }

@@ -50,6 +50,7 @@ export function startPendingRun(): PendingRun {
     eventBytes: 0,
     addedBytes: 0,
     fieldBytes: 0,
+    eventJson: new Map(),
     events: new Map(),
     labelCount: 0,
     labels: [],
@@ -93,7 +94,7 @@ export function mergeItem(pending: PendingRun, item: Item, now: string): Outcome
   const fields = newFieldsOf(item, pending.fields, events.length > 0, (warning) =>
     pending.warnings.push(warning),
   );
-  const tooLarge = takeRoom(pending, events, { ...item, fields });
+  const tooLarge = takeRoom(pending, events, fields, item.labels);
   if (tooLarge) return tooLarge;
   if (isRefusal(news)) {
     const { message } = news.field === 'id' ? OWN_EVENTS : news;

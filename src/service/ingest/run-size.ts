@@ -1,9 +1,10 @@
 // The limit on a run's size. A run is measured as an export would write it, so that whatever was
 // stored can be imported again.
 import type { RunEvent } from '../../contract/event.js';
+import type { PostedLabel } from '../../contract/label.js';
 import { LIMITS } from '../../contract/limits.js';
 import type { RunFields } from '../../contract/run.js';
-import type { Item, Refusal } from '../../formats/items.js';
+import type { Refusal } from '../../formats/items.js';
 import { countValues } from '../../formats/json/values.js';
 
 export type RunSize = {
@@ -13,6 +14,8 @@ export type RunSize = {
   /** Of the events already stored, and of those added or amended since. */
   eventBytes: number;
   addedBytes: number;
+  /** The JSON of the events added or amended, by id. It is stored as it was measured, which spares writing it twice. */
+  eventJson: Map<string, string>;
 };
 
 const RUN_FULL = `a run holds at most ${LIMITS.runBytes / 2 ** 20} MiB: start another run, or send less metadata`;
@@ -26,10 +29,12 @@ const SEQ_BYTES = `"seq":${Number.MAX_SAFE_INTEGER},`.length;
 const LINE_EXTRAS = { bytes: 2_000, values: 20 };
 
 /** Counts these events and the item's fields into the run's size, unless they do not fit. Labels need no room. */
-export function takeRoom(run: RunSize, events: RunEvent[], { fields, labels }: Item): Refusal | null {
+export function takeRoom(run: RunSize, events: RunEvent[], fields: RunFields | null, labels: PostedLabel[]): Refusal | null {
   let { addedBytes, fieldBytes } = run;
-  for (const event of events) {
-    const [bytes, first] = [bytesOfEvent(event), run.events.get(event.id)];
+  const written = events.map((event) => ({ event, json: JSON.stringify(event) }));
+  for (const { event, json } of written) {
+    const bytes = bytesOfEvent(event, json);
+    const first = run.events.get(event.id);
     if (bytes === Number.POSITIVE_INFINITY) return { field: 'events', message: UNEXPORTABLE };
     addedBytes += bytes - (first ? bytesOfEvent(first) : 0);
   }
@@ -38,7 +43,7 @@ export function takeRoom(run: RunSize, events: RunEvent[], { fields, labels }: I
     if (bytes === Number.POSITIVE_INFINITY) return { field, message: UNEXPORTABLE };
     fieldBytes += bytes - bytesOfField(run.fields, field);
   }
-  if (labels.some((label) => bytesOf(label) === Number.POSITIVE_INFINITY))
+  if (labels.some((label) => bytesOf(JSON.stringify(label)) === Number.POSITIVE_INFINITY))
     return { field: 'labels', message: UNEXPORTABLE };
 
   const eventBytes = run.eventBytes + addedBytes;
@@ -48,25 +53,25 @@ export function takeRoom(run: RunSize, events: RunEvent[], { fields, labels }: I
   if (fieldBytes > run.fieldBytes && isOver) return { field: null, message: RUN_FULL };
   run.addedBytes = addedBytes;
   run.fieldBytes = fieldBytes;
+  for (const { event, json } of written) run.eventJson.set(event.id, json);
   return null;
 }
 
-function bytesOfEvent(event: RunEvent): number {
-  return bytesOf(event) + ','.length + (event.seq === undefined ? SEQ_BYTES : 0);
+function bytesOfEvent(event: RunEvent, json = JSON.stringify(event)): number {
+  return bytesOf(json) + ','.length + (event.seq === undefined ? SEQ_BYTES : 0);
 }
 
 function bytesOfField(fields: RunFields | null, field: string): number {
   const value = fields?.[field as keyof RunFields];
-  return value === undefined ? 0 : `"${field}":,`.length + bytesOf(value);
+  return value === undefined ? 0 : `"${field}":,`.length + bytesOf(JSON.stringify(value));
 }
 
 /** Infinite for what no request could hold. JSON can grow on its way in, as 1e20 does to 21 digits. */
-function bytesOf(entry: unknown): number {
-  const text = JSON.stringify(entry);
-  const bytes = Buffer.byteLength(text);
+function bytesOf(json: string): number {
+  const bytes = Buffer.byteLength(json);
   const mostValues = LIMITS.requestValues - LINE_EXTRAS.values;
   const fits =
     bytes <= LIMITS.requestBytes - LINE_EXTRAS.bytes &&
-    (bytes <= mostValues || countValues(text) <= mostValues);
+    (bytes <= mostValues || countValues(json) <= mostValues);
   return fits ? bytes : Number.POSITIVE_INFINITY;
 }

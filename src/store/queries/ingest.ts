@@ -20,7 +20,7 @@ export type RunWrite = RunKey & {
   provenance: Provenance | null;
   generation: number;
   appends: boolean;
-  pending: { fields: StoredFields | null; eventCount: number; addedBytes: number; newEvents: RunEvent[] };
+  pending: { fields: StoredFields | null; eventCount: number; addedBytes: number; newEvents: RunEvent[]; eventJson: ReadonlyMap<string, string> };
 };
 
 /** Fields longer than this are not handed back by a commit, which may touch thousands of runs. */
@@ -122,14 +122,15 @@ function valuesOf(writes: RunWrite[], now: string): Record<string, string> {
       event_bytes: addedBytes,
       top_event_id: topEventId,
       correct,
-      ...provenance,
+      trusted: provenance?.trusted,
+      judged: provenance?.judged,
       revision: generation,
       appends,
       ids: newEvents.map((event) => event.id),
     }),
   );
   // Apart, a line for each run: inside the rows, Postgres would parse every event three times.
-  const events = writes.map(({ pending }) => JSON.stringify(pending.newEvents)).join('\n');
+  const events = writes.map(({ pending: { newEvents, eventJson } }) => `[${newEvents.map(({ id }) => eventJson.get(id)).join(',')}]`).join('\n');
   return { rows: JSON.stringify(rows), events, now };
 }
 
