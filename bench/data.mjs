@@ -60,9 +60,9 @@ export function eventsFor(seed) {
   });
 }
 
-export function* runsFor(agent, count) {
+export function* runsFor(agent, count, first = 0) {
   const [nextEvent, random] = [eventsFor(1), seeded(2).random];
-  for (let index = 0; index < count; index++) {
+  for (let index = first; index < first + count; index++) {
     const events = Array.from({ length: 7 + (index % 7) }, nextEvent);
     const correct = random() < 0.3 + 0.6 * events.at(-1).confidence;
     const goal = `Where is the ${NOUNS[index % NOUNS.length]} handler defined?`;

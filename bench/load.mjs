@@ -3,8 +3,9 @@ import { get } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import autocannon from 'autocannon';
 import { quantile } from 'simple-statistics';
-import { runsFor } from './data.mjs';
+import { fileOfRuns, runsFor } from './data.mjs';
 import { alternate, printRow, seconds } from './measure.mjs';
+import { calibrant, freshDatabase, runSql, startService } from './processes.mjs';
 
 /** Requests a second. Every one must succeed. */
 export async function rateOf(url, connections, request, duration) {
@@ -23,6 +24,31 @@ export async function train(service, agent, runs = 2_000) {
 export async function settle(service, agent) {
   await service.call('GET', `/v1/agents/${agent}/report`);
   await sleep(3_000);
+}
+
+/** A service that has imported this many runs, and then finished with them. */
+export async function imported(runs, main) {
+  const [file, database] = [await fileOfRuns(runs), await freshDatabase('server')];
+  const service = await startService(database, main);
+  const started = performance.now();
+  const soFar = () => ({ seconds: (performance.now() - started) / 1000, peak: service.peakMegabytes() });
+  // The command ends with a fit, whose time does not grow with the data and would flatter the ratio.
+  let stored;
+  const commandPeak = await calibrant(
+    ['import', file, '--url', service.url],
+    (note) => {
+      if (note.includes('fitting')) stored ??= soFar();
+    },
+    main,
+  );
+  const fitted = soFar();
+  const waiting = 'select from calibrant.runs where summary_stamp is null limit 1';
+  while ((await runSql(database.url, waiting)).length > 0) await sleep(500);
+  const settled = soFar();
+  await runSql(database.url, 'vacuum analyze');
+  // A new process, so that what follows is not charged with the import's memory.
+  await service.stop();
+  return { database, service: await startService(database, main), stored, fitted, settled, commandPeak };
 }
 
 /** Of pulls made a millisecond apart for as long as the work lasts, in milliseconds. */

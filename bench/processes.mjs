@@ -55,9 +55,8 @@ export async function freshDatabase(kind) {
 }
 
 function launch(args, stdout, stderr) {
-  const env = Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !/^(DATABASE_URL$|CALIBRANT_)/.test(name)),
-  );
+  const inherited = Object.entries(process.env).filter(([name]) => !/^(DATABASE_URL$|CALIBRANT_)/.test(name));
+  const env = { ...Object.fromEntries(inherited), CALIBRANT_ALLOW_KEYLESS: 'true' };
   const child = spawn(process.execPath, args, { env, stdio: ['ignore', stdout, stderr] });
   cleanups.push(() => child.kill('SIGKILL'));
   return child;
@@ -66,6 +65,12 @@ function launch(args, stdout, stderr) {
 /** Resident memory at its highest, which Linux keeps for each process. */
 function peakOf({ pid }) {
   return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1] ?? 0) / 1024;
+}
+
+/** Of all its threads. Linux counts it in hundredths. */
+function cpuSecondsOf({ pid }) {
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11, 13);
+  return (Number(user) + Number(system)) / 100;
 }
 
 async function startServer(args) {
@@ -80,6 +85,7 @@ async function startServer(args) {
       return response.json();
     },
     peakMegabytes: () => peakOf(child),
+    cpuSeconds: () => cpuSecondsOf(child),
     resetPeak: () => writeFileSync(`/proc/${child.pid}/clear_refs`, '5'),
     async stop() {
       child.kill('SIGTERM');
@@ -88,14 +94,15 @@ async function startServer(args) {
   };
 }
 
-export const startService = ({ flags }) =>
-  startServer([inProject('dist/cli/main.js'), 'serve', '--port', '0', '--allow-keyless', ...flags]);
+export const MAIN = inProject('dist/cli/main.js');
+
+export const startService = ({ flags }, main = MAIN) => startServer([main, 'serve', '--port', '0', ...flags]);
 export const startBare = ({ url }, constant = {}) =>
   startServer([inProject('bench/bare.mjs'), url, JSON.stringify(constant)]);
 
 /** Runs the command with its output thrown away, and returns its peak memory. `onNote` hears its stderr. */
-export async function calibrant(args, onNote = () => {}) {
-  const child = launch([inProject('dist/cli/main.js'), ...args], 'ignore', 'pipe');
+export async function calibrant(args, onNote = () => {}, main = MAIN) {
+  const child = launch([main, ...args], 'ignore', 'pipe');
   child.stderr.setEncoding('utf8').on('data', onNote);
   let peak = 0;
   const watching = setInterval(() => {

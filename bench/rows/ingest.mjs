@@ -55,34 +55,30 @@ async function sustainedPeak() {
   return peak;
 }
 
-export default async function ingest() {
-  let peak = 0;
-  /** A fresh database and process each time, so that neither side works off the other's backlog. */
-  const eventsPerSecond = (start, connections, size, bodies) => async () => {
-    const database = await freshDatabase('server');
-    const server = await start(database);
-    const request = postsOf(bodies(connections));
-    await rateOf(server.url, connections, request, WARM_UP_SECONDS);
-    const rate = await rateOf(server.url, connections, request, TIMED_SECONDS);
-    if (start === startService) peak = Math.max(peak, server.peakMegabytes());
-    await server.stop();
-    await database.drop();
-    return rate * size;
-  };
-  const compare = (...load) =>
-    alternate(eventsPerSecond(startService, ...load), eventsPerSecond(startBare, ...load));
+let peak = 0;
 
-  const unit = 'events/s';
-  printRow({
-    work: 'Ingest, batches of 1,000, 4 connections',
-    unit,
-    pairs: await compare(4, 1_000, batches),
-  });
-  printRow({
-    work: 'Ingest, single events, 32 connections',
-    unit,
-    pairs: await compare(32, 1, singles),
-  });
+/** A fresh database and process each time, so that neither side works off the other's backlog. */
+const eventsPerSecond = (start, connections, size, bodies) => async () => {
+  const database = await freshDatabase('server');
+  const server = await start(database);
+  const request = postsOf(bodies(connections));
+  await rateOf(server.url, connections, request, WARM_UP_SECONDS);
+  const rate = await rateOf(server.url, connections, request, TIMED_SECONDS);
+  if (start === startService) peak = Math.max(peak, server.peakMegabytes());
+  await server.stop();
+  await database.drop();
+  return rate * size;
+};
+
+export const inBatches = (start) => eventsPerSecond(start, 4, 1_000, batches);
+const oneByOne = (start) => eventsPerSecond(start, 32, 1, singles);
+
+export default async function ingest() {
+  for (const [work, load] of [
+    ['Ingest, batches of 1,000, 4 connections', inBatches],
+    ['Ingest, single events, 32 connections', oneByOne],
+  ])
+    printRow({ work, unit: 'events/s', pairs: await alternate(load(startService), load(startBare)) });
   printMemory('ingest', peak);
   printMemory('ingest for a minute, with summarising beside it', await sustainedPeak());
 }

@@ -1,32 +1,10 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import postgres from 'postgres';
-import { fileOfRuns } from '../data.mjs';
-import { newReport, printRepeatedReport } from '../load.mjs';
+import { imported, newReport } from '../load.mjs';
 import { alternate, printMemory, printRow, seconds } from '../measure.mjs';
-import { calibrant, freshDatabase, runSql, startService } from '../processes.mjs';
+import { calibrant } from '../processes.mjs';
 
 /** An import or an export of the larger size takes minutes, and is measured once. */
 const ROUNDS = 3;
-
-/** A service that has imported this many runs, and then finished with them. */
-async function imported(runs) {
-  const [file, database] = [await fileOfRuns(runs), await freshDatabase('server')];
-  const service = await startService(database);
-  const started = performance.now();
-  const soFar = () => ({ seconds: (performance.now() - started) / 1000, peak: service.peakMegabytes() });
-  // The command ends with a fit, whose time does not grow with the data and would flatter the ratio.
-  let stored;
-  const commandPeak = await calibrant(['import', file, '--url', service.url], (note) => {
-    if (note.includes('fitting')) stored ??= soFar();
-  });
-  const waiting = 'select from calibrant.runs where summary_stamp is null limit 1';
-  while ((await runSql(database.url, waiting)).length > 0) await sleep(500);
-  const settled = soFar();
-  await runSql(database.url, 'vacuum analyze');
-  // A new process, so that what follows is not charged with the import's memory.
-  await service.stop();
-  return { database, service: await startService(database), stored, settled, commandPeak };
-}
 
 async function readSummaries(url) {
   const sql = postgres(url);
@@ -77,6 +55,5 @@ export default async function scale({ runs }) {
     unit: 's',
     pairs,
   });
-  await printRepeatedReport(large.service, `${tenfold} runs, server`);
   await Promise.all([small.service.stop(), large.service.stop()]);
 }
