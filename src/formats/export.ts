@@ -23,27 +23,35 @@ export async function* exportLines(run: ExportedRun): AsyncGenerator<string> {
   const startLine = (): Line => ({ fields: [identity], events: [], labels: [] });
   let line = startLine();
   let characters = 0;
-  for await (const [list, entry] of entriesOf(run)) {
-    if (characters > 0 && characters + entry.length > LINE_CHARACTERS) {
-      yield textOf(line);
-      [line, characters] = [startLine(), 0];
+  for await (const [list, entries] of entriesOf(run)) {
+    for (const entry of entries) {
+      if (characters > 0 && characters + entry.length > LINE_CHARACTERS) {
+        yield textOf(line);
+        [line, characters] = [startLine(), 0];
+      }
+      line[list].push(entry);
+      characters += entry.length;
     }
-    line[list].push(entry);
-    characters += entry.length;
   }
   yield textOf(line);
 }
 
-async function* entriesOf({ fields, events, labels }: ExportedRun): AsyncGenerator<[keyof Line, string]> {
-  for (const [name, value] of Object.entries(fields ?? {}))
-    yield ['fields', `"${name}":${JSON.stringify(value)}`];
+async function* entriesOf({ fields, events, labels }: ExportedRun): AsyncGenerator<[keyof Line, string[]]> {
+  yield ['fields', Object.entries(fields ?? {}).map(([name, value]) => `"${name}":${JSON.stringify(value)}`)];
   // Inside a run, a missing `seq` would default to the position, which could change the order.
   let seq = 0;
-  for await (const { id, ...event } of events) {
+  const numbered = (event: RunEvent): string => {
     seq = event.seq ?? seq + 1;
-    yield ['events', JSON.stringify({ seq, id, ...event })];
-  }
-  for await (const label of labels) yield ['labels', JSON.stringify(label)];
+    return JSON.stringify(Object.assign({ seq, id: event.id }, event));
+  };
+  for await (const some of inLists(events)) yield ['events', some.map(numbered)];
+  for await (const some of inLists(labels)) yield ['labels', some.map((label) => JSON.stringify(label))];
+}
+
+/** What is in memory comes all at once, since waiting for each value would cost more than writing it. */
+async function* inLists<Value>(values: Iterable<Value> | AsyncIterable<Value>): AsyncGenerator<Value[]> {
+  if (Symbol.iterator in values) yield [...values];
+  else for await (const value of values) yield [value];
 }
 
 function textOf({ fields, events, labels }: Line): string {

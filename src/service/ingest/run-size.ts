@@ -29,7 +29,12 @@ const SEQ_BYTES = `"seq":${Number.MAX_SAFE_INTEGER},`.length;
 const LINE_EXTRAS = { bytes: 2_000, values: 20 };
 
 /** Counts these events and the item's fields into the run's size, unless they do not fit. Labels need no room. */
-export function takeRoom(run: RunSize, events: RunEvent[], fields: RunFields | null, labels: PostedLabel[]): Refusal | null {
+export function takeRoom(
+  run: RunSize,
+  events: RunEvent[],
+  fields: RunFields | null,
+  labels: PostedLabel[],
+): Refusal | null {
   let { addedBytes, fieldBytes } = run;
   const written = events.map((event) => ({ event, json: JSON.stringify(event) }));
   for (const { event, json } of written) {

@@ -20,7 +20,13 @@ export type RunWrite = RunKey & {
   provenance: Provenance | null;
   generation: number;
   appends: boolean;
-  pending: { fields: StoredFields | null; eventCount: number; addedBytes: number; newEvents: RunEvent[]; eventJson: ReadonlyMap<string, string> };
+  pending: {
+    fields: StoredFields | null;
+    eventCount: number;
+    addedBytes: number;
+    newEvents: RunEvent[];
+    eventJson: ReadonlyMap<string, string>;
+  };
 };
 
 /** Fields longer than this are not handed back by a commit, which may touch thousands of runs. */
@@ -130,7 +136,12 @@ function valuesOf(writes: RunWrite[], now: string): Record<string, string> {
     }),
   );
   // Apart, a line for each run: inside the rows, Postgres would parse every event three times.
-  const events = writes.map(({ pending: { newEvents, eventJson } }) => `[${newEvents.map(({ id }) => eventJson.get(id)).join(',')}]`).join('\n');
+  const events = writes
+    .map(
+      ({ pending: { newEvents, eventJson } }) =>
+        `[${newEvents.map(({ id }) => eventJson.get(id)).join(',')}]`,
+    )
+    .join('\n');
   return { rows: JSON.stringify(rows), events, now };
 }
 

@@ -9,6 +9,7 @@ import { type TraceState, withoutTraceState } from '../../contract/span-claims.j
 import type { Queries } from '../database.js';
 import { eventChunks, labels, runs } from '../schema.js';
 import { batchesBySize } from './batches.js';
+import { readAhead } from './read-ahead.js';
 import { eventsInPieces, labelsInPieces, MOST_IDS_COMPARED } from './run-pieces.js';
 
 export type RunKey = { agent: string; id: string };
@@ -119,7 +120,10 @@ export async function readBatch(queries: Queries, batch: MeasuredRun[]): Promise
 
 /** In the order given. Unknown runs are left out. */
 export async function* streamRuns(queries: Queries, wanted: WantedRun[]): AsyncGenerator<RunRecord> {
-  for await (const batch of measureBatches(queries, wanted)) yield* await readBatch(queries, batch);
+  async function* batches(): AsyncGenerator<RunRecord[]> {
+    for await (const batch of measureBatches(queries, wanted)) yield readBatch(queries, batch);
+  }
+  for await (const records of readAhead(batches())) yield* records;
 }
 
 export async function readRun(queries: Queries, wanted: WantedRun): Promise<RunRecord | undefined> {
