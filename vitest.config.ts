@@ -5,8 +5,6 @@ import { defineConfig } from 'vitest/config';
 const MOCKS_A_MODULE = 'test/store/embedded.test.ts';
 
 const common = {
-  // Tests often wait for the processes that they start, so one more than there are cores keeps those busy.
-  maxWorkers: availableParallelism() + 1,
   // Generous, because a timeout here means a hang: speed is measured in bench/, never in tests.
   testTimeout: 180_000,
   hookTimeout: 180_000,
@@ -16,6 +14,8 @@ const common = {
 
 export default defineConfig({
   test: {
+    // Tests often wait for the processes that they start, so one more than there are cores keeps those busy.
+    maxWorkers: availableParallelism() + 1,
     globalSetup: 'test/support/setup.ts',
     projects: [
       // Files share a process, since loading the source takes longer than most of them do.
