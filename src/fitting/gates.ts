@@ -57,17 +57,18 @@ export function fitGates(
     );
   });
 
+  const servedOn = (score: ScoreName): number =>
+    thresholdOf(gates.recovery[score], defaultRecoveryOf({ defaults, settings }, score));
   const priced = settings.wrongAnswerCost === null ? [] : pricedRunsOf(history, intent);
   const chosen =
-    priced.length > 0 ? chooseByCost(gates, bases, priced, settings) : chooseByBound(gates, bases);
+    priced.length > 0 ? chooseByCost(gates, bases, priced, settings, servedOn) : chooseByBound(gates, bases);
   const measured = mapGates(chosen, (gate, name) => {
     const basis = gateAt(bases, name);
     const rated = intent === undefined ? context.intents : [intent];
     if (inForce(gate))
       return withOrigin(withEffect(gate, basis, rated), gate.bounds ? basis.sample.examples : priced, basis);
     if (name.action === 'stop' || basis.sample.cases.length === 0) return gate;
-    const threshold = thresholdOf(gate, defaultRecoveryOf({ defaults, settings }, name.score));
-    return { ...gate, caught: caughtAt(basis, threshold) };
+    return { ...gate, caught: caughtAt(basis, servedOn(name.score)) };
   });
   const mayDefault = intent === undefined && priced.length === 0 && settings.maxAcceptedError === null;
   const set = mayDefault ? orBetterDefault(measured, bases.recovery, defaults) : measured;

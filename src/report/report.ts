@@ -14,7 +14,7 @@ import { tracksLength } from './findings/tracks-length.js';
 import { trustOf } from './findings/trust.js';
 import { failingTools, unverified, warningSigns, wastedCalls } from './findings/work.js';
 
-export { policyForRecount, startTally, tallyRun } from './aggregate/tally.js';
+export { startTally, tallyRun } from './aggregate/tally.js';
 
 const RULES: Rule[] = [
   biasedJudge,

@@ -11,8 +11,7 @@ import type { Settings } from '../contract/settings.js';
 import { fitRuns } from '../fitting/in-memory.js';
 import { type ItemContext, isRefusal, parseItem, type Refusal, withPlace } from '../formats/items.js';
 import type { FileItem } from '../formats/raw-item.js';
-import type { Tally } from '../report/aggregate/tally.js';
-import { policyForRecount, reportOf, startTally, tallyRun } from '../report/report.js';
+import { reportOf, startTally, tallyRun } from '../report/report.js';
 import { summarise } from '../report/summary/summary.js';
 import { trajectoryOf } from '../scoring/trajectory.js';
 import { keyOf } from './ingest/commit.js';
@@ -79,21 +78,15 @@ export function analyze(
   const probabilityOf = heldOutProbability(policy, outOfFold);
   const environments = shownAmong(known, query.environment);
   const { bins, binning, intent } = query;
-  const tallyUnder = (under: Policy): Tally => {
-    const tally = startTally(under);
-    for (const run of file.runs.filter(
-      (candidate) => isIn(environments.shown, candidate) && matches(candidate, query),
-    )) {
-      const summary = summarise(run, trajectoryOf(run, settings.toolKinds));
-      if ((intent ?? summary.intent) === summary.intent)
-        tallyRun(tally, summary, probabilityOf(run.id, summary));
-    }
-    const corrected = policyForRecount(tally);
-    return corrected ? tallyUnder(corrected) : tally;
-  };
+  const tally = startTally(policy);
+  for (const run of file.runs.filter((each) => isIn(environments.shown, each) && matches(each, query))) {
+    const summary = summarise(run, trajectoryOf(run, settings.toolKinds));
+    if ((intent ?? summary.intent) === summary.intent)
+      tallyRun(tally, summary, probabilityOf(run.id, summary));
+  }
   const { waitingLabels } = file;
   return {
-    report: reportOf(tallyUnder(policy), { agent, bins, binning, intent, environments, waitingLabels }),
+    report: reportOf(tally, { agent, bins, binning, intent, environments, waitingLabels }),
     policy,
   };
 }

@@ -11,6 +11,7 @@ import { certify } from '../../src/fitting/certify.js';
 import { recommend } from '../../src/fitting/choose.js';
 import { seededRandom } from '../../src/statistics/random.js';
 import { times } from '../scoring/shorthand.js';
+import { trials } from '../support/trials.js';
 import { recoveringAgent } from './costs/recovering.js';
 import { brokenTooOften, correctOnes, fitOf, policyOf, shareOf, simulatedAgent } from './simulation.js';
 import { asStep, labelled, trueRate, uniformAgent } from './uniform.js';
@@ -77,7 +78,7 @@ test('with every run erased, a fit leaves nothing of them', () => {
 });
 
 test('a recovery that spoils half of the right answers that it sees does not break the bound', () => {
-  const rates = times(20, (seed) => {
+  const rates = times(trials(10, 60), (seed) => {
     const agent = recoveringAgent(seed, { mends: () => 0.4, spoils: 0.5 });
     const ungated = agent.runs(300, 0.5);
     return agent.needlessAt(reported(policyOf(ungated)).recovery);

@@ -1,10 +1,12 @@
 // What a team gets for its first labels, among many runs that have none.
+
 import { mean } from 'simple-statistics';
 import { describe, expect, test } from 'vitest';
 import { thresholdsOf } from '../../src/decision/thresholds.js';
 import { auditStep, nextSteps } from '../../src/report/present/next-steps.js';
 import { seededRandom } from '../../src/statistics/random.js';
 import { times } from '../scoring/shorthand.js';
+import { trials } from '../support/trials.js';
 import {
   brokenTooOften,
   correctOnes,
@@ -39,7 +41,7 @@ describe('a gate on out-of-fold scores, where the features are pure noise,', () 
     [70, 70],
     [70, 300],
   ])('keeps its bound with %i labels among %i runs', (labels, runs) => {
-    const rates = times(60, (seed) => {
+    const rates = times(trials(20, 200), (seed) => {
       const policy = policyOf(withLabels(noisy(seed + 1, runs), labels), { ...loose, defaultRecovery: 0.5 });
       const { threshold } = policy.gates.recovery.probability;
       return shareOf(servedScores(policy, name, fresh), (score) => score < threshold);
@@ -52,7 +54,7 @@ describe('a gate on out-of-fold scores, where the features are pure noise,', () 
 test('unlabelled runs tighten the bound, and keep it where tasks repeat, as they would not if each run counted', () => {
   const random = seededRandom(1);
   const ratesOf = (shown) =>
-    times(150, (seed) => {
+    times(trials(100, 500), (seed) => {
       // Its score is a coin, so nothing but the unlabelled runs can raise the threshold.
       const tasks = simulatedAgent(seed)
         .answers(100)

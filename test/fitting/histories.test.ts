@@ -12,6 +12,7 @@ import { thresholdsOf } from '../../src/decision/thresholds.js';
 import { binomialCdf } from '../../src/statistics/bounds/binomial.js';
 import { seededRandom } from '../../src/statistics/random.js';
 import { times } from '../scoring/shorthand.js';
+import { trials } from '../support/trials.js';
 import { servedScores, shareOf, simulatedAgent, ungatedExample } from './simulation.js';
 import { labelled } from './uniform.js';
 
@@ -158,7 +159,10 @@ function promisesOf({ policy, obeys, truth }) {
 }
 
 test('gates break their bounds no more often than they state', () => {
-  const gates = fc.sample(history, { seed: 1, numRuns: 40 }).map(play).flatMap(promisesOf);
+  const gates = fc
+    .sample(history, { seed: 1, numRuns: trials(16, 60) })
+    .map(play)
+    .flatMap(promisesOf);
   for (const kind of [
     'maxNeedlessRecovery',
     'maxAcceptedError',
@@ -170,7 +174,7 @@ test('gates break their bounds no more often than they state', () => {
   ]) {
     const promised = gates.filter(({ kinds }) => kinds.includes(kind));
     const broken = promised.filter((gate) => gate.broken).length;
-    expect(promised.length, kind).toBeGreaterThan(20);
+    expect(promised.length, kind).toBeGreaterThan(trials(5, 50));
     expect(
       binomialCdf(broken - 1, promised.length, 1 - LEVEL),
       `${kind}: ${broken} of ${promised.length}`,

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { times } from '../../scoring/shorthand.js';
 import { DEFAULT_SETTINGS } from '../../src/contract/defaults.js';
 import { thresholdsOf } from '../../src/decision/thresholds.js';
 import { adviseAttempts } from '../../src/fitting/retries.js';
+import { times } from '../scoring/shorthand.js';
 import { policyOf, simulatedAgent } from './simulation.js';
 
 /** From attempt 2 on: how many succeeded, of how many. */

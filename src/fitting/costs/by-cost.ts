@@ -18,12 +18,16 @@ export function pricesOf(examples: readonly Example[], settings: Settings): Pric
   };
 }
 
-/** Sets every gate where it should cost least. Answers are priced on `examples`, and stopping on each gate's own sample. */
+/**
+ * Sets every gate where it should cost least. Answers are priced on `examples`, and stopping on each gate's own
+ * sample. `servedOn` gives the recovery threshold that would be served without costs.
+ */
 export function chooseByCost(
   gates: ScoreGates,
   bases: PerGate<Basis>,
   examples: readonly Example[],
   settings: Settings,
+  servedOn: (score: ScoreName) => number,
 ): GateSet {
   const prices = pricesOf(examples, settings);
   const bound = boundOf(settings, 'recovery');
@@ -32,18 +36,19 @@ export function chooseByCost(
   const limits = perScore((score): Gate | undefined => {
     if (settings.maxAcceptedError === null) return undefined;
     const limit = certify(bases.recovery[score], 1 / Math.max(1, rivals.length));
-    return inForce(limit) || inForce(gates.recovery[score]) ? limit : gates.recovery[score];
+    if (inForce(limit)) return limit;
+    const alone = gates.recovery[score];
+    return { ...(inForce(alone) ? limit : alone), bounds: bound.bounds, threshold: servedOn(score) };
   });
   const answers = perScore((score) =>
     priceAnswerGate(bases.recovery[score].scorer, examples, prices, limits[score]),
   );
 
-  const keepsLimit = (score: ScoreName): number =>
-    Number(limits[score]?.status === 'certified') + Number(limits[score]?.threshold !== undefined);
+  const mayServe = (score: ScoreName): boolean =>
+    inForce(answers[score].gate) && inForce(limits[score] ?? answers[score].gate);
   const costOn = (score: ScoreName): number => sum(examples.map(answers[score].answerCost));
-  const [recommended] = PREFERRED_SCORES.filter((score) => answers[score].gate.threshold !== undefined).sort(
-    (a, b) => keepsLimit(b) - keepsLimit(a) || costOn(a) - costOn(b),
-  );
+  const [recommended] = PREFERRED_SCORES.filter(mayServe).sort((a, b) => costOn(a) - costOn(b));
+
   const stopOn = (score: ScoreName | 'next'): ReturnType<typeof priceStopGate> => {
     const { answerCost } = answers[score === 'next' ? (recommended ?? 'evidence') : score];
     const name = { action: 'stop', score } as GateName;

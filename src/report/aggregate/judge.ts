@@ -1,7 +1,6 @@
 // A model judge's verdicts, against those of the more trusted sources that audited some of them.
 
 import type { Judge } from '../../contract/report.js';
-import { refutes } from '../../fitting/audit.js';
 import { predictionPoweredShare, type Stratum } from '../../statistics/bounds/intervals.js';
 import { Correlation } from '../../statistics/metrics/correlation.js';
 import type { RunSummary } from '../summary/summary.js';
@@ -29,13 +28,6 @@ export function tallyJudge(tally: JudgeTally, { judge, correct, reported, eviden
   if (!judge.audited) return;
   stratum.checked.n++;
   if (correct) stratum.checked.count++;
-}
-
-export function auditRefutes({
-  passed: { checked: passed },
-  failed: { checked: failed },
-}: JudgeTally): boolean {
-  return refutes({ audited: passed.n + failed.n, lenient: passed.n - passed.count, harsh: failed.count });
 }
 
 export function judgeOf({ passed, failed }: JudgeTally): Judge | null {

@@ -10,7 +10,7 @@ import { startTraitTable, tallyTraits } from '../patterns/trait-table.js';
 import type { RunSummary } from '../summary/summary.js';
 import { type CallsTally, startCalls, tallyCalls } from './calls.js';
 import { countOutcome, entryOf, noOutcomes, type Outcomes } from './counting.js';
-import { auditRefutes, type JudgeTally, startJudge, tallyJudge } from './judge.js';
+import { type JudgeTally, startJudge, tallyJudge } from './judge.js';
 import { addTo } from './merge.js';
 import { type RecoveryTally, startRecovery, tallyRecovery } from './recovery.js';
 import { type RunFindingsTally, startRunFindings, tallyRunFindings } from './run-findings.js';
@@ -122,11 +122,6 @@ export function tallyRun(tally: Tally, run: RunSummary, probability: number | nu
  */
 export function countedVerdict({ judgeRefuted }: Policy, run: RunSummary): boolean | null {
   return wasCutShort(run) || (judgeRefuted && run.judge?.audited === false) ? null : run.correct;
-}
-
-/** Where these runs refute a judge that the policy still trusts, they must be tallied again under this policy. */
-export function policyForRecount({ policy, judge }: Tally): Policy | null {
-  return !policy.judgeRefuted && auditRefutes(judge) ? { ...policy, judgeRefuted: true } : null;
 }
 
 /** A run does not say which gate cut it short. One that had an answer was handed over, unless only a stop gate acts. */

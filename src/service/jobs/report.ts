@@ -66,10 +66,9 @@ export async function compare(
   const { base: _base, candidate: _candidate, ...filters } = query;
   const { agent } = policies.base;
   const { shown: environments } = await environmentsFor(database, agent, filters.environment);
-  const read = async (
-    side: keyof Sides<unknown>,
-    judgeRefuted: true | undefined,
-  ): Promise<{ tally: Tally; figures: VersionFigures }> => {
+  // A judge that is refuted for one release counts for neither, or the two would be measured differently.
+  const judgeRefuted = policies.base.judgeRefuted ?? policies.candidate.judgeRefuted;
+  const read = async (side: keyof Sides<unknown>): Promise<{ tally: Tally; figures: VersionFigures }> => {
     const selection = { ...filters, environments, version: query[side] };
     const tally = await (
       await startTallying(database, { ...policies[side], judgeRefuted }, selection)
@@ -81,11 +80,7 @@ export async function compare(
       `${side}: agent ${quoted(agent)} has no runs of version ${quoted(query[side])} that match: its report lists its versions`,
     );
   };
-  // A judge that one release's audit refutes counts for neither, or the two would be measured differently.
-  let base = await read('base', policies.base.judgeRefuted ?? policies.candidate.judgeRefuted);
-  const candidate = await read('candidate', base.tally.policy.judgeRefuted);
-  const { judgeRefuted } = candidate.tally.policy;
-  if (judgeRefuted !== base.tally.policy.judgeRefuted) base = await read('base', judgeRefuted);
+  const [base, candidate] = [await read('base'), await read('candidate')];
   return {
     agent,
     base: base.figures,

@@ -5,7 +5,7 @@ import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { Policy } from '../../contract/policy.js';
 import type { Tally } from '../../report/aggregate/tally.js';
-import { addTally, policyForRecount, startTally, tallyRun } from '../../report/aggregate/tally.js';
+import { addTally, startTally, tallyRun } from '../../report/aggregate/tally.js';
 import { forgetRareNames } from '../../report/patterns/trait-table.js';
 import type { Database } from '../../store/database.js';
 import { readOutOfFold } from '../../store/queries/policies.js';
@@ -39,32 +39,29 @@ export async function startTallying(
     readSettings(database.queries, policy.agent),
     readBlocks(database, policy.agent, selection),
   ]);
-  const basisOf = (under: Policy): string =>
-    hash('sha256', JSON.stringify([{ ...under, model: null }, toolKinds, selection]));
+  const basis = hash('sha256', JSON.stringify([{ ...policy, model: null }, toolKinds, selection]));
 
-  async function tallyUnder(under: Policy): Promise<Tally> {
-    const basis = basisOf(under);
+  async function tally(): Promise<Tally> {
     const keyOf = ({ last, runs, generations }: Block): string =>
       `${basis} ${runs} ${generations} ${last.id}`;
-    const probabilityOf = await readProbabilities(database, under);
-    const total = startTally(under);
+    const probabilityOf = await readProbabilities(database, policy);
+    const total = startTally(policy);
     for (const [index, block] of blocks.entries()) {
       let part = kept.get(keyOf(block));
       if (!part) {
         const walk = { order: 'oldest', after: blocks[index - 1]?.last } as const;
-        const runs = walkSummaries(database, under.agent, { ...selection, upTo: block.last }, walk);
-        const { tally, ...digest } = await tallyAll(runs, under, probabilityOf, selection.intent);
-        forgetRareNames(tally.traits);
+        const runs = walkSummaries(database, policy.agent, { ...selection, upTo: block.last }, walk);
+        const { tally: fresh, ...digest } = await tallyAll(runs, policy, probabilityOf, selection.intent);
+        forgetRareNames(fresh.traits);
         // Copied, which leaves no spare room. Its key is of the runs as they were read, should they have changed since.
-        part = addTally(startTally(under), tally);
+        part = addTally(startTally(policy), fresh);
         kept.set(keyOf({ ...block, ...digest }), part);
       }
       addTally(total, part);
     }
-    const corrected = policyForRecount(total);
-    return corrected ? tallyUnder(corrected) : total;
+    return total;
   }
-  return { state: hash('sha256', basisOf(policy) + JSON.stringify(blocks)), tally: () => tallyUnder(policy) };
+  return { state: hash('sha256', basis + JSON.stringify(blocks)), tally };
 }
 
 export async function readProbabilities({ queries }: Database, policy: Policy): Promise<ProbabilityOf> {

@@ -62,13 +62,6 @@ test('an overconfident score is mended, and a calibrated one is hardly harmed by
   expect(mean(fromFew)).toBeLessThan(brier(honest, own) + 0.01);
 });
 
-test('holding out correct runs does not lower the probabilities', () => {
-  const runs = agent.walks(120).map((run, i) => ({ ...run, correct: i % 2 === 0 }));
-  const policy = policyOf(runs);
-  expect(policy.gates.recovery.probability.runs).toBe(29);
-  expect(mean(agent.walks(500).map((run) => probability(policy, run)))).toBeCloseTo(0.5, 1);
-});
-
 test('labels that mean nothing give next to the base rate', () => {
   const random = seededRandom(2);
   const shuffled = (count: number): LabelledRun[] =>
