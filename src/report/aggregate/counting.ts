@@ -1,5 +1,14 @@
 import { wilsonInterval } from '../../statistics/bounds/intervals.js';
 
+/** Fewer runs than this show no pattern worth a finding. */
+export const ENOUGH_RUNS = 20;
+
+/** Fewer runs of one verdict than this say little about that verdict. */
+export const ENOUGH_OF_A_VERDICT = 10;
+
+/** Chance alone strays this many standard errors once in a thousand times. */
+export const BEYOND_NOISE = 3.3;
+
 /** How many runs, and how many of them are known to be correct and wrong. */
 export type Outcomes = { runs: number; correct: number; wrong: number };
 

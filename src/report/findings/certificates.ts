@@ -3,10 +3,11 @@ import { DEFAULT_SETTINGS } from '../../contract/defaults.js';
 import type { ReportFinding } from '../../contract/report.js';
 import { riskOf } from '../../decision/risks.js';
 import { wilsonInterval } from '../../statistics/bounds/intervals.js';
+import { BEYOND_NOISE, ENOUGH_RUNS } from '../aggregate/counting.js';
 import { GATING } from '../aggregate/run-table.js';
 import { followedGates } from '../aggregate/served.js';
 import { counted, named, percent } from '../present/format.js';
-import { BEYOND_NOISE, ENOUGH_RUNS, type Facts } from './rule.js';
+import type { Facts } from './rule.js';
 
 /** The chance that an agent which picks its control runs rightly goes so long without one. */
 const BY_CHANCE = 0.01;

@@ -4,10 +4,8 @@
 import type { AlertCode } from '../../contract/alerts.js';
 import type { ReportFinding } from '../../contract/report.js';
 import { GATE_NAMES, gateAt, inForce, isInherited } from '../../decision/gates.js';
-import type { Rise } from '../../statistics/bounds/change-point.js';
-import { latestRise, rateOf } from '../../statistics/bounds/change-point.js';
-import type { RunTable } from '../aggregate/run-table.js';
-import { codeOfName, VERDICT, verdictAt } from '../aggregate/run-table.js';
+import { latestRise, type Rise, rateOf } from '../../statistics/bounds/change-point.js';
+import { codeOfName, type RunTable, VERDICT, verdictAt } from '../aggregate/run-table.js';
 import { followedGates } from '../aggregate/served.js';
 import type { Tally } from '../aggregate/tally.js';
 import { accuracyByTask, differenceOf } from '../compare.js';

@@ -1,8 +1,9 @@
 // Gates and findings that do more harm than good.
 import type { ReportFinding } from '../../contract/report.js';
 import { wilsonInterval } from '../../statistics/bounds/intervals.js';
+import { ENOUGH_OF_A_VERDICT } from '../aggregate/counting.js';
 import { counted, named, percent } from '../present/format.js';
-import { ENOUGH_OF_A_VERDICT, type Facts, followServed } from './rule.js';
+import { type Facts, followServed } from './rule.js';
 
 /** A run that recovery rescued is correct, but its first answer was not. */
 export function needlessRecovery(facts: Facts): ReportFinding[] {

@@ -1,7 +1,8 @@
 // What an audit says of a model judge, and what the lack of one leaves open.
 import type { ReportFinding } from '../../contract/report.js';
+import { BEYOND_NOISE, ENOUGH_RUNS } from '../aggregate/counting.js';
 import { counted, percent, range, whole } from '../present/format.js';
-import { BEYOND_NOISE, ENOUGH_RUNS, type Facts } from './rule.js';
+import type { Facts } from './rule.js';
 
 export function unauditedJudge({ figures: { judge }, policy }: Facts): ReportFinding[] {
   if (!judge || policy.judgeRefuted || judge.judged - judge.audited < ENOUGH_RUNS) return [];

@@ -1,8 +1,9 @@
 // What the labels say, and what they cannot.
 import type { ReportFinding } from '../../contract/report.js';
 import { wilsonInterval } from '../../statistics/bounds/intervals.js';
+import { ENOUGH_OF_A_VERDICT, ENOUGH_RUNS } from '../aggregate/counting.js';
 import { counted, named, percent, whole } from '../present/format.js';
-import { ENOUGH_OF_A_VERDICT, ENOUGH_RUNS, type Facts } from './rule.js';
+import type { Facts } from './rule.js';
 
 export function fewFailures({ figures: { labelled, correct } }: Facts): ReportFinding[] {
   const wrong = labelled - correct;

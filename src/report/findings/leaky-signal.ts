@@ -1,6 +1,7 @@
 import type { Report, ReportFinding } from '../../contract/report.js';
+import { ENOUGH_RUNS } from '../aggregate/counting.js';
 import { counted, decimal, named } from '../present/format.js';
-import { ENOUGH_RUNS, type Facts } from './rule.js';
+import type { Facts } from './rule.js';
 
 /** Hardly anything that is known before the verdict predicts it this well. */
 const TOO_GOOD = 0.98;

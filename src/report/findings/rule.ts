@@ -19,15 +19,6 @@ export type Rule = (facts: Facts) => ReportFinding[];
 
 export const SCORE_TITLES = { reported: "The agent's confidence", evidence: 'The evidence score' } as const;
 
-/** Fewer runs than this show no pattern worth a finding. */
-export const ENOUGH_RUNS = 20;
-
-/** Fewer runs of one verdict than this say little about that verdict. */
-export const ENOUGH_OF_A_VERDICT = 10;
-
-/** Chance alone strays this many standard errors once in a thousand times. */
-export const BEYOND_NOISE = 3.3;
-
 /** Advice on what to gate on must name the gate that the agent is served, and no other. */
 export function followServed({ figures: { served } }: Facts): string {
   return inForce(served.gates.recovery)

@@ -3,10 +3,10 @@ import { sum } from 'simple-statistics';
 import type { ScoreBlock } from '../../contract/figures.js';
 import type { ReportFinding } from '../../contract/report.js';
 import { levelsOf } from '../../statistics/metrics/levels.js';
-import { largest } from '../aggregate/counting.js';
+import { ENOUGH_OF_A_VERDICT, ENOUGH_RUNS, largest } from '../aggregate/counting.js';
 import { NumberList } from '../aggregate/number-list.js';
 import { counted, decimal, named, percent } from '../present/format.js';
-import { ENOUGH_OF_A_VERDICT, ENOUGH_RUNS, type Facts, SCORE_TITLES } from './rule.js';
+import { type Facts, SCORE_TITLES } from './rule.js';
 
 const FEW_VALUES = 3;
 const NEARLY_ALL = 0.9;

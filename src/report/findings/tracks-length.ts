@@ -1,7 +1,8 @@
 import type { ReportFinding } from '../../contract/report.js';
 import { Correlation } from '../../statistics/metrics/correlation.js';
+import { BEYOND_NOISE, ENOUGH_RUNS } from '../aggregate/counting.js';
 import { decimal } from '../present/format.js';
-import { BEYOND_NOISE, ENOUGH_RUNS, type Facts, followServed, SCORE_TITLES } from './rule.js';
+import { type Facts, followServed, SCORE_TITLES } from './rule.js';
 
 const CLOSE_CORRELATION = 0.4;
 

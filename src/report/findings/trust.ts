@@ -2,8 +2,9 @@
 import type { ScoreBlock } from '../../contract/figures.js';
 import type { Report, ReportFinding } from '../../contract/report.js';
 import type { ScoreName } from '../../contract/vocabulary.js';
+import { ENOUGH_RUNS } from '../aggregate/counting.js';
 import { counted, decimal, percent } from '../present/format.js';
-import { ENOUGH_RUNS, type Facts, SCORE_TITLES } from './rule.js';
+import { type Facts, SCORE_TITLES } from './rule.js';
 import { isRankable } from './scores.js';
 
 type Trust = Report['trust'];

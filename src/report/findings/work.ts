@@ -1,8 +1,9 @@
 // Work that was left undone, went wrong, or was done for nothing.
 import type { ReportFinding, Waste } from '../../contract/report.js';
 import { wilsonInterval } from '../../statistics/bounds/intervals.js';
+import { ENOUGH_RUNS } from '../aggregate/counting.js';
 import { counted, named, percent, whole } from '../present/format.js';
-import { ENOUGH_RUNS, type Facts } from './rule.js';
+import type { Facts } from './rule.js';
 
 export function unverified({ figures }: Facts): ReportFinding[] {
   const fired = figures.gates.findings.find(({ code }) => code === 'unverified');

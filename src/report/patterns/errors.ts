@@ -2,10 +2,9 @@
 
 import type { Report } from '../../contract/report.js';
 import { differenceInterval } from '../../statistics/bounds/intervals.js';
-import { entryOf } from '../aggregate/counting.js';
+import { BEYOND_NOISE, ENOUGH_RUNS, entryOf } from '../aggregate/counting.js';
 import { NumberList } from '../aggregate/number-list.js';
 import type { RunTable } from '../aggregate/run-table.js';
-import { BEYOND_NOISE, ENOUGH_RUNS } from '../findings/rule.js';
 import type { Named, TraitTable } from './trait-table.js';
 import { forEachTrait, isErrorCode } from './trait-table.js';
 
