@@ -64,7 +64,7 @@ export const policiesQuery = z.object({
 const runFilters = {
   intent: text.optional().describe('Runs with this intent, as posted or inferred.'),
   version: name.optional().describe('Runs of this release.'),
-  environment: name.optional(),
+  environment: name.optional().describe('Runs of this environment.'),
   from: time.optional().describe('Runs that began at or after this time.'),
   to: time.optional().describe('Runs that began before this time.'),
 };
@@ -96,20 +96,22 @@ export const runsQuery = z.object({
   pattern: text.optional().describe("The `id` of a report's pattern or error: its runs, labelled or not."),
   ...runFilters,
   labelled: yesOrNo.optional().describe("Has a verdict other than the agent's own."),
-  correct: yesOrNo.optional(),
-  control: yesOrNo.optional(),
+  correct: yesOrNo.optional().describe('Has this verdict.'),
+  control: yesOrNo.optional().describe('Is a control run.'),
   score: oneOf(SCORE_NAMES)
     .optional()
     .describe(
       'For `minScore`, `maxScore` and `order`. Default: `reported`, else `evidence`, else `probability`.',
     ),
-  minScore: shareText.optional(),
-  maxScore: shareText.optional(),
+  minScore: shareText.optional().describe('Runs that score this or more.'),
+  maxScore: shareText.optional().describe('Runs that score this or less.'),
   order: oneOf(['newest', 'score', 'random'])
     .default('newest')
     .describe('`score` puts the lowest first. `random` gives one page: a sample to label.'),
   count: yesOrNo.optional().describe('Adds `total` to the first page.'),
-  limit: wholeNumberText(1, 1000).default(50),
+  limit: wholeNumberText(1, 1000)
+    .default(50)
+    .describe('Runs a page: 50, or up to 1,000. A page of very large runs ends early.'),
   cursor: z.string().optional().describe("The last page's `nextCursor`."),
 });
 

@@ -56,8 +56,8 @@ export const settingsSchema = z.object({
     .describe(
       "Null: the score under which the lowest `maxNeedlessRecovery` of the agent's recent runs fall.",
     ),
-  defaultStop: share,
-  defaultMaxAttempts: wholeNumber(1),
+  defaultStop: share.describe('The stop threshold until a fit does better. 0 never stops.'),
+  defaultMaxAttempts: wholeNumber(1).describe('The retry budget until a fit does better.'),
   minRetryYield: share.describe('A further attempt is advised while this share of such attempts succeed.'),
   controlShare: share.describe('Share of tasks that should be control runs.'),
   pinnedPolicy: wholeNumber(0)
@@ -67,7 +67,7 @@ export const settingsSchema = z.object({
   redact: z
     .array(oneOf(REDACTIONS), expected('a list, such as ["credentials", "email"]'))
     .describe('What is masked in every text and key before it is stored.'),
-  toolKinds,
+  toolKinds: toolKinds.describe('The kind of each tool whose name is read wrongly.'),
   mutedFindings: z
     .array(oneOf(FINDING_CODES), expected('a list of finding codes'))
     .describe('Findings that no longer affect decisions.'),

@@ -46,9 +46,9 @@ export function certify({ scorer, sample, bound }: Basis, share = 1): Gate {
 
 /** The default gate of an agent that has `runs` of the `fewest` runs that it takes. */
 export function tooFewRuns(name: GateName, runs: number, fewest: number): Gate {
-  const lacks = name.action === 'stop' ? 'step scores' : `a score for ${name.score}`;
+  const having = name.action === 'stop' ? 'a score after each step' : `a score for ${name.score}`;
   const reason =
-    runs > 0 ? `only ${runs} of the ${fewest} runs that it takes` : `no eligible run has ${lacks}`;
+    runs > 0 ? `only ${runs} of the ${fewest} runs that it takes` : `it takes labelled runs with ${having}`;
   return { status: 'default', runs, needed: Math.max(0, fewest - runs), reason };
 }
 

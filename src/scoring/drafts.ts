@@ -5,8 +5,8 @@ import { isSameAnswer } from './answer/same.js';
 import type { Trajectory } from './trajectory.js';
 
 /**
- * What recovery did to the answer, and whether the first was right. `changed` is null without drafts
- * to compare. `correct` is null too when a changed answer is wrong: it may have been spoiled.
+ * What recovery did to the answer, and whether the first was right. `changed` is null where drafts
+ * cannot tell. `correct` is null too when a changed answer is wrong: it may have been spoiled.
  */
 export type FirstAnswer = { changed: boolean | null; correct: boolean | null };
 
@@ -17,7 +17,9 @@ export function firstAnswerOf(run: Judged, { state, beforeRecovery }: Trajectory
   if (!beforeRecovery) return null;
   const { draft: first } = beforeRecovery;
   const last = run.result ?? (state.draft === first ? undefined : state.draft?.draft);
-  const changed = first && last !== undefined ? !isSameAnswer(first.draft, last, run.goal) : null;
+  const differs = first && last !== undefined ? !isSameAnswer(first.draft, last, run.goal) : null;
+  // An agent that acts may say "Done" before and after it mends its work.
+  const changed = differs === false && state.edits.count > beforeRecovery.edits ? null : differs;
   const inferred = changed === false ? run.correct : changed && run.correct ? false : null;
   return { changed, correct: (first ? independentVerdict(run.labels ?? [], first.id) : null) ?? inferred };
 }

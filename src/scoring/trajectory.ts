@@ -29,7 +29,9 @@ export type Trajectory = {
   steps: StepFeatures[] | undefined;
   /** Those that went wrong, with what they were asked and what they said. */
   failedCalls: (Pick<RunEvent, 'tool' | 'args' | 'output' | 'failureKey'> & { viaShell: boolean })[];
-  beforeRecovery: (Snapshot & { cost: number; calls: number; draft: RunState['draft'] }) | undefined;
+  beforeRecovery:
+    | (Snapshot & { cost: number; calls: number; edits: number; draft: RunState['draft'] })
+    | undefined;
 };
 
 type Options = { stepFeatures?: boolean };
@@ -59,6 +61,7 @@ export function addStep(trajectory: Trajectory, event: RunEvent): void {
       ...snapshotOf(state),
       cost: state.counts.cost,
       calls: state.calls.length,
+      edits: state.edits.count,
       draft: state.draft,
     };
   addEvent(state, event);

@@ -81,12 +81,11 @@ export function Card({
   );
 }
 
-export function Stat({ name, value, note }: { name: string; value: string; note?: string }): JSX.Element {
+export function Stat({ name, value }: { name: string; value: string }): JSX.Element {
   return (
     <div>
       <dt>{name}</dt>
       <dd class="number">{value}</dd>
-      {note && <dd class="note">{note}</dd>}
     </div>
   );
 }

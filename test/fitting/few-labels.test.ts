@@ -112,7 +112,7 @@ describe('the next step', () => {
     const thresholds = served(runs);
     expect(thresholds.outlook.audit).toMatchObject({ tasks: 5, newTasks: 5 });
     expect(auditStep(thresholds.outlook)).toMatch(
-      /takes 5 more tasks, and the agent has yet to meet 5 of them/,
+      /takes a correct run of 5 more tasks, and the agent has yet to meet 5 of them/,
     );
     expect(nextSteps(thresholds)[0]).toMatch(
       /^About \d+ more labels, picked at random, should bring the first certificate/,

@@ -22,7 +22,7 @@ test('fifty final scores certify recovery just under the lowest correct one, and
     controlShare: 0.05,
     gates: {
       recovery: { status: 'certified', maxRate: 0.1, guaranteeLevel: 0.95, runs: 49, caught: 1 },
-      stop: { status: 'default', needed: 59, reason: 'no eligible run has step scores' },
+      stop: { status: 'default', needed: 59, reason: 'it takes labelled runs with a score after each step' },
       attempts: { status: 'default', reason: 'no retries seen' },
     },
   });
@@ -105,9 +105,9 @@ test('the stop rule spends its allowance where cost remains, and saves more than
 describe('data that can certify nothing', () => {
   const flat = [{ id: '1', tool: 'think', runConfidence: 0.7 }];
   test.each([
-    ['no runs', [], 'no eligible run'],
+    ['no runs', [], 'it takes labelled runs'],
     ['few runs', agent.walks(20), 'only'],
-    ['only wrong runs', agent.walks(300, { correct: false }), 'no eligible run'],
+    ['only wrong runs', agent.walks(300, { correct: false }), 'it takes labelled runs'],
     ['only correct runs', agent.walks(300, { correct: true }), 'no run is labelled wrong'],
     ['one task', agent.walks(300, { task: 'same' }), 'only 1 of'],
     ['constant scores', agent.answers(400, { events: flat, confidence: 0.7 }), 'the same score'],

@@ -47,7 +47,10 @@ describe('reports', () => {
 
   test('a report that was kept up to date equals one made afresh', async () => {
     const path = agentPath('live', 'report');
-    const runs = variedRuns(5_000).map(({ probability: _, ...run }) => run);
+    const runs = variedRuns(5_000).map(({ probability: _, correct, ...run }, index) => ({
+      ...run,
+      ...(index % 16 === 1 && { correct }),
+    }));
     await api.post('/v1/runs?agent=live', runs.slice(0, 4_980));
     await api.post(agentPath('live', 'fit'));
     await api.get(path);

@@ -116,6 +116,7 @@ describe.each(DATABASES)('searching runs, on the %s database', (kind) => {
     ).toEqual([
       ['run', 'task', 'verdict', 'reported', 'goal'],
       ['en', 'Billing-7', 'correct', '0.90', 'Where is the Cache?'],
+      ['1 run matches.'],
     ]);
   });
 });

@@ -52,11 +52,11 @@ describe('a program written against a release keeps working', () => {
     expect(breaksOf(released(), changed).length > 0).toBe(breaks);
   });
 
-  it('finds every flag and variable, and all are documented', () => {
-    const flags = flagsOf();
+  it('finds every flag and variable, and --help explains each', () => {
+    const unexplained = [];
+    const flags = flagsOf([], (help) => unexplained.push(...(help.match(/^ {2}--[\w-]+( <\w+>)?$/gm) ?? [])));
     expect(flags).toEqual(expect.arrayContaining(read('flags.txt').trim().split('\n')));
-    const manual = readFileSync('docs/cli.md', 'utf8');
-    expect(flags.filter((flag) => !new RegExp(`\`${flag.split(' ').at(-1)}[\` ]`).test(manual))).toEqual([]);
+    expect(unexplained).toEqual([]);
   });
 
   it("still compiles against the client's types", () => {

@@ -31,16 +31,17 @@ export function breaksOf(released, current) {
 }
 
 /** Every command's flags and variables, as its help gives them. */
-export function flagsOf(command = []) {
+export function flagsOf(command = [], onHelp = (_help) => {}) {
   const help = execFileSync(process.execPath, ['dist/cli/main.js', ...command, '--help'], {
     encoding: 'utf8',
   });
+  onHelp(help);
   const [options, commands = ''] = help.split('\nCommands:\n');
   const own = [...options.matchAll(/^ {2}(--[\w-]+)|env:\s+(\w+)/gm)].map(([, flag, variable]) =>
     [...command, flag ?? variable].join(' '),
   );
   const inner = [...commands.matchAll(/^ {2}(?!help)(\w+)/gm)].flatMap(([, name]) =>
-    flagsOf([...command, name]),
+    flagsOf([...command, name], onHelp),
   );
   return [...own, ...inner];
 }

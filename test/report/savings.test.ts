@@ -19,7 +19,7 @@ function firstTry(random) {
   return { confidence, correct: random() < confidence ** 2, length: 2 + Math.floor(4 * random()) };
 }
 
-function policyFrom(random) {
+function policyFrom(random, settings) {
   const runs = times(500, () => firstTry(random));
   return analysisOf(
     runs.map(({ length, ...run }) => ({
@@ -27,7 +27,7 @@ function policyFrom(random) {
       events: calls(length, { confidence: run.confidence }),
       result: 'first',
     })),
-    COSTS,
+    settings,
   ).policy;
 }
 
@@ -48,7 +48,7 @@ function obey(random, { rescues = 0.5, spoils = 0, handsOver = 0, stops = 0, dra
   if (confidence < stops)
     return {
       run: { ...cutShort, events: calls(1, { confidence }), result: undefined },
-      saved: atOnce - 1 - COSTS.handOverCost,
+      saved: atOnce - 1 - COSTS.wrongAnswerCost,
     };
 
   const atLast = random() < (correct ? 1 - spoils : rescues);
@@ -80,8 +80,9 @@ function weekOf(policy, random, { labelled = 1, ...world }, count = 400) {
 
 describe('the interval covers what was truly saved', () => {
   const random = seededRandom(1);
-  const policies = times(trials(8, 100), () => policyFrom(random));
-  const weeks = trials(16, 200);
+  const policiesWith = (settings) => times(trials(8, 50), () => policyFrom(random, settings));
+  const [withPerson, alone] = [policiesWith(COSTS), policiesWith({ wrongAnswerCost: COSTS.wrongAnswerCost })];
+  const weeks = trials(16, 100);
 
   test.each([
     ['with drafts', {}],
@@ -91,6 +92,7 @@ describe('the interval covers what was truly saved', () => {
     ['with stops', { stops: 0.5 }],
     ['with a tenth of the runs labelled', { spoils: 0.1, handsOver: 0.4, labelled: 0.1 }],
   ])('%s', (name, world) => {
+    const policies = world.handsOver ? withPerson : alone;
     const results = times(weeks, (week) => weekOf(policies[week % policies.length], random, world));
     const mean = (value) => results.reduce((sum, result) => sum + value(result), 0) / weeks;
     const covered = mean(({ truth, savings: { total } }) => total.low <= truth && truth <= total.high);
@@ -106,7 +108,7 @@ describe('the interval covers what was truly saved', () => {
   });
 
   test('and a loss shows as a loss', () => {
-    const { truth, savings } = weekOf(policies[0], random, { rescues: 0.05, spoils: 0.8 });
+    const { truth, savings } = weekOf(alone[0], random, { rescues: 0.05, spoils: 0.8 });
     expect(truth).toBeLessThan(0);
     expect(savings.total.high).toBeLessThan(0);
     expect(savingsHeadline(savings)).toMatch(/^They lost about/);

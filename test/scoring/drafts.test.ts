@@ -28,6 +28,11 @@ test.each([
     { changed: false, correct: true },
   ],
   [
+    'an edit that the answer does not show',
+    { events: [draft, { ...recovery, tool: 'update_booking' }], result: 'Lyon', correct: true },
+    { changed: null, correct: null },
+  ],
+  [
     'a useless one',
     { events: [draft, recovery], result: 'Lyon', correct: false },
     { changed: false, correct: false },

@@ -25,6 +25,8 @@ export function useBrowser(site: { url: string }) {
 
   return async function open(path: string, options: BrowserContextOptions = {}): Promise<Page> {
     const page = await browser.newPage({ baseURL: site.url, ...options });
+    // As with a test's own timeout, this one means a hang, and not a slow machine.
+    page.setDefaultTimeout(120_000);
     const trouble: string[] = [];
     page.on(
       'console',

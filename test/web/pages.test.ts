@@ -27,9 +27,10 @@ function pageOfRun(sketch: Sketch, from = 1): string {
     ...run,
     correct: null,
     labelledBy: null,
+    reasons: [],
     assessment: assess(policy, run, { steps: true }),
   };
-  return runPage({ run: detail, policy, from, intent: 'other', attempts: [], trainedOn: false });
+  return runPage({ run: detail, policy, from, intent: 'other', attempts: [], heldOut: null });
 }
 
 function textsOf(html: string, selector: string): string[] {
@@ -65,15 +66,15 @@ describe("an agent's page", () => {
     expect(textsOf(html, 'a[href$="environment=staging"]')).toEqual(['staging']);
   });
 
-  test('gives a sentence and its tiles the same runs', () => {
+  test('gives a sentence and its table the same runs', () => {
     const scored = times(40, (i) => ({ confidence: 0.8, correct: i % 4 > 0 }));
     const html = pageOn([...scored, ...times(40, () => ({ correct: false }))]);
     expect(html).toContain('Over 40 labelled runs it averages 0.80, and their labels call 75% correct.');
-    expect(textsOf(html, '.halves .stats .number').slice(0, 2)).toEqual(['0.80', '75%']);
+    expect(textsOf(html, '#scores tbody tr > *').slice(0, 3)).toEqual(['reported', '40', '0.80']);
   });
 
   test('shows the judge, signals, attempts and releases only for an agent that has them', () => {
-    const parts = ['Releases', 'The judge', 'Signals', 'Attempts'];
+    const parts = ['Attempts', 'Signals', 'Releases', 'The judge'];
     const shown = (runs) => textsOf(pageOn(runs), 'h3').filter((title) => parts.includes(title));
     expect(shown(FLAT_SCORES)).toEqual([]);
     const labels = [{ source: 'judge', correct: true }];
@@ -154,7 +155,7 @@ describe("users' text stays text", () => {
       'agents',
       () =>
         agentsPage({
-          agents: [{ agent: text, runs: 1, labelled: 0, events: 0, lastRunAt: at, policy }],
+          agents: [{ agent: text, runs: 1, labelled: 0, events: 0, lastRunAt: at, policy, alerts: [] }],
           origin: text,
         }),
     ],

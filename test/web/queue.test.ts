@@ -91,7 +91,9 @@ describe.skipIf(NO_BROWSER)('the queue', () => {
     };
     expect(await textOf(page)).toMatch(/Find it.*In a\.ts.*grep/s);
     expect(await told()).toEqual([]);
-    await follow(page, 'link', 'Later calls');
+    await page.getByLabel(/Note/).fill('so far so good');
+    await follow(page, 'button', 'Later calls');
+    expect(await page.getByLabel(/Note/).inputValue()).toBe('so far so good');
     expect(await told()).toEqual([]);
     await follow(page, 'button', 'Correct');
     await follow(page, 'link', 'r');

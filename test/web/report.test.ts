@@ -39,7 +39,7 @@ describe.skipIf(NO_BROWSER)('the report page', () => {
 
   test('has the counts that the list of agents gives, and links to runs that it counts', async () => {
     const page = await open('/');
-    expect((await page.locator('tbody td').allInnerTexts()).slice(0, 2)).toEqual(['701', '700']);
+    expect((await page.locator('tbody td').allInnerTexts()).slice(1, 3)).toEqual(['701', '700']);
     await follow(page, 'link', 'shop');
     expect(await page.locator('main').innerText()).toContain('700 labelled of 701 runs');
     await follow(page, 'link', 'See the runs that were confident and wrong');

@@ -69,7 +69,7 @@ describe.skipIf(NO_BROWSER).each(DATABASES)('runs, on the %s database', (kind) =
     await follow(page, 'link', 'Attempt 1 wrong');
     expect(await textOf(page, 'h1')).toBe('first');
     await follow(page, 'link', 'All runs of this task');
-    expect(await page.locator('tbody td:first-of-type').allInnerTexts()).toEqual([
+    expect(await page.locator('tbody tr').allInnerTexts()).toEqual([
       expect.stringMatching(/sum & 50%\s+attempt 2/),
       expect.stringMatching(/sum & 50%\s+attempt 1/),
     ]);
@@ -100,7 +100,7 @@ describe.skipIf(NO_BROWSER).each(DATABASES)('runs, on the %s database', (kind) =
     expect(text).toContain('signals logprob -0.4 metadata ticket: www');
   });
 
-  test('the list and the page give a run the same probability, in every release', async () => {
+  test("a run's page gives the API's probability, and beside it the list's, in every release", async () => {
     const runs = variedRuns(240).map(({ probability: _, ...run }, index) => ({
       ...run,
       id: `r${index}`,
@@ -119,9 +119,13 @@ describe.skipIf(NO_BROWSER).each(DATABASES)('runs, on the %s database', (kind) =
     for (const id of ['r1', 'r2', 'r3', 'r4', 'r5', 'r121', 'r122', 'r123', 'r124']) {
       await page.goto(`/agents/fitted/runs/${id}`);
       expect(listed.get(id), id).toMatch(/^\d\.\d\d$/);
-      expect(await textOf(page, '.stats > :last-child dd'), id).toBe(listed.get(id));
       const { assessment } = await service.get(agentPath('fitted', `runs/${id}`));
-      if (assessment.scores.probability.toFixed(2) !== listed.get(id)) flattered++;
+      const served = assessment.scores.probability.toFixed(2);
+      expect(await textOf(page, '.stats > :last-child dd'), id).toBe(served);
+      expect(await textOf(page, '.verdict .badge'), id).toContain(assessment.answer);
+      if (served === listed.get(id)) continue;
+      expect(await textOf(page, '.verdict'), id).toContain(`gives a probability of ${listed.get(id)}`);
+      flattered++;
     }
     expect(flattered).toBeGreaterThan(0);
   });

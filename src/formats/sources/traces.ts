@@ -94,7 +94,7 @@ async function openTraces(
   }
   for await (const _ of read()) return { read, mayShareIds: false };
   throw new Unrecognised(
-    `no span in this export of ${source.name} is a tool call or describes a run: see docs/opentelemetry.md`,
+    `no span in this export of ${source.name} is a tool call or describes a run: see docs/integrating.md`,
   );
 }
 

@@ -110,8 +110,7 @@ export function tallyRun(tally: Tally, run: RunSummary, probability: number | nu
   tallySignals(tally.signals, run.features.named, correct);
   tallyRecovery(tally.recovery, run, correct);
   tallyRunFindings(tally.runFindings, run, correct, byScore.score);
-  const handsOver =
-    wasCutShort(run) && (byScore.answer === 'escalate' || wasReadyToAnswer(tally.policy, run));
+  const handsOver = wasCutShort(run) && wasHandedOver(tally.policy, run, byScore.answer === 'escalate');
   tallySavings(tally.savings, run, correct, { probability: first.probability, fires, handsOver });
   if (correct !== null && ungated) tallyWhatIf(tally.whatIf, run, { scores: first, fires }, correct);
 }
@@ -124,12 +123,12 @@ export function countedVerdict({ judgeRefuted }: Policy, run: RunSummary): boole
   return wasCutShort(run) || (judgeRefuted && run.judge?.audited === false) ? null : run.correct;
 }
 
-/** A run does not say which gate cut it short. One that had an answer was handed over, unless only a stop gate acts. */
-function wasReadyToAnswer(policy: Policy, { answered, calls, intent }: RunSummary): boolean {
+/** A run that was cut short does not say whether that was in mid-course or at its answer, so this goes by the gates that it had. */
+function wasHandedOver(policy: Policy, { answered, calls, intent }: RunSummary, escalates: boolean): boolean {
   const { recovery, stop } = followedGates(policy, intent);
-  return (
-    calls === 0 || (answered === true && Boolean(recovery.handOver || !(inForce(stop) && stop.threshold)))
-  );
+  const couldStop = inForce(stop) && Boolean(stop.threshold);
+  if (calls === 0) return true;
+  return answered ? Boolean(recovery.handOver) || !couldStop : escalates && !couldStop;
 }
 
 /** The run's scores when it would have answered: before any recovery. */

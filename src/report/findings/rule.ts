@@ -25,3 +25,10 @@ export function followServed({ figures: { served } }: Facts): string {
     ? `Follow the assessments, which use the fitted threshold on ${served.score}.`
     : 'Follow the assessments, which move to a fitted threshold once there are labels enough.';
 }
+
+/** Evidence is our score and not the agent's, so its faults no longer matter once `probability` clearly ranks better. */
+export function isSuperseded({ figures: { scores }, score }: Pick<Facts, 'figures' | 'score'>): boolean {
+  return (
+    score === 'evidence' && (scores.probability?.aurocInterval?.low ?? 0) > (scores.evidence?.auroc ?? 1)
+  );
+}

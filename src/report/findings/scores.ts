@@ -6,7 +6,7 @@ import { levelsOf } from '../../statistics/metrics/levels.js';
 import { ENOUGH_OF_A_VERDICT, ENOUGH_RUNS, largest } from '../aggregate/counting.js';
 import { NumberList } from '../aggregate/number-list.js';
 import { counted, decimal, named, percent } from '../present/format.js';
-import { type Facts, SCORE_TITLES } from './rule.js';
+import { type Facts, isSuperseded, SCORE_TITLES } from './rule.js';
 
 const FEW_VALUES = 3;
 const NEARLY_ALL = 0.9;
@@ -70,7 +70,7 @@ export function isRankable({ n, accuracy }: ScoreBlock): boolean {
 export function weakScore({ figures, score }: Facts): ReportFinding[] {
   const block = figures.scores[score];
   const ranking = block?.aurocInterval;
-  if (!block || !ranking || ranking.high >= USEFUL_AUROC) return [];
+  if (!block || !ranking || ranking.high >= USEFUL_AUROC || isSuperseded({ figures, score })) return [];
   return [
     {
       code: 'weak_score',

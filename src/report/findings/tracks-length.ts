@@ -2,7 +2,7 @@ import type { ReportFinding } from '../../contract/report.js';
 import { Correlation } from '../../statistics/metrics/correlation.js';
 import { BEYOND_NOISE, ENOUGH_RUNS } from '../aggregate/counting.js';
 import { decimal } from '../present/format.js';
-import { type Facts, followServed, SCORE_TITLES } from './rule.js';
+import { type Facts, followServed, isSuperseded, SCORE_TITLES } from './rule.js';
 
 const CLOSE_CORRELATION = 0.4;
 
@@ -16,6 +16,7 @@ const SLIGHT_CORRELATION = 0.15;
 const SURELY = 1.645;
 
 export function tracksLength(facts: Facts): ReportFinding[] {
+  if (isSuperseded(facts)) return [];
   const { score } = facts;
   const { table } = facts.tally;
   const [withLength, withVerdict] = [new Correlation(), new Correlation()];

@@ -4,7 +4,7 @@ import type { Report, ReportFinding } from '../../contract/report.js';
 import type { ScoreName } from '../../contract/vocabulary.js';
 import { ENOUGH_RUNS } from '../aggregate/counting.js';
 import { counted, decimal, percent } from '../present/format.js';
-import { type Facts, SCORE_TITLES } from './rule.js';
+import { type Facts, isSuperseded, SCORE_TITLES } from './rule.js';
 import { isRankable } from './scores.js';
 
 type Trust = Report['trust'];
@@ -21,8 +21,10 @@ function isOffInPlaces({ ece, eceFloor }: ScoreBlock): boolean {
 export function trustOf({ figures, score }: Facts, findings: readonly ReportFinding[]): Trust {
   const block = figures.scores[score];
   const { probability } = figures.scores;
-  if (!block && probability)
-    return { score, ...judgeRanking(probability, 'answers'), detail: describe(probability, 'probability') };
+  if (probability && (!block || isSuperseded({ figures, score }))) {
+    const judgement = judgeRanking(probability, block ? 'calls' : 'answers');
+    return { score, ...judgement, detail: describe(probability, 'probability') };
+  }
   if (!block) return { score, level: 'unknown', ...whyUnknown(figures) };
   const weak = findings.some(({ code }) => code === 'weak_score');
   const judgement = weak
@@ -91,7 +93,7 @@ function describe(block: ScoreBlock, score: ScoreName): string {
   const level = {
     reported: `Over ${counted(n, 'labelled run')} it averages ${decimal(meanScore)}, and their labels call ${percent(accuracy)} correct.`,
     evidence: `The agent gives no confidence, so the calls of ${counted(n, 'labelled run')} were scored as evidence.`,
-    probability: `The agent gives no confidence and no calls, so a probability was fitted to the rest of ${counted(n, 'labelled run')}.`,
+    probability: `The agent gives no confidence, so a probability was fitted to ${counted(n, 'labelled run')}.`,
   }[score];
   if (!isRankable(block)) return level;
   return `${level} It ranks a correct run above a wrong one ${percent(auroc)} of the time, where a coin gets 50%.`;

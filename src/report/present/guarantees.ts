@@ -56,7 +56,7 @@ export function guaranteeText(gate: Guarantee, needs = ''): string {
 function promiseAt(threshold: number, gate: Guarantee, needs?: string): string {
   const idle =
     threshold <= 0 &&
-    gate.status === 'certified' &&
+    (gate.status === 'certified' || gate.status === 'estimated') &&
     !riskOf(gate).violation({ fires: false, verdict: false });
   if (!idle) return guaranteeText(gate, needs);
   return sentence(gate.reason ?? 'too many correct runs score 0 for any threshold to keep the guarantee');

@@ -46,5 +46,5 @@ export function auditStep({ audit }: Outlook): string {
 
 function needText({ tasks, newTasks }: Outlook['certificate']): string {
   const unmet = newTasks > 0 ? `, and the agent has yet to meet ${whole(newTasks)} of them` : '';
-  return `Each task counts once, so that takes ${counted(tasks, 'more task')}${unmet}.`;
+  return `Each task counts once, and it takes a correct run of ${counted(tasks, 'more task')}${unmet}.`;
 }

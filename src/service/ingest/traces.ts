@@ -14,7 +14,7 @@ import { ingestItems } from './ingest.js';
 const SPANS_IN_A_COMMIT = 256;
 
 const NONE_UNDERSTOOD =
-  'no span of this batch is a tool call, an agent or a model call in a known dialect, so nothing was stored: see docs/opentelemetry.md';
+  'no span of this batch is a tool call, an agent or a model call in a known dialect, so nothing was stored: see docs/integrating.md';
 
 /** Other traffic may share the exporter, so the log says it once. Not every exporter shows the answer. */
 const hasLogged = new WeakSet<Service>();
