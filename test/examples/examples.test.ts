@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process';
 import { cpSync, readFileSync, rmSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
@@ -32,9 +33,28 @@ describe('against a service', () => {
   });
   afterAll(() => service.stop());
 
-  it("the guide's snippets run, in order, as they are printed", async () => {
-    const guide = ['integrating', 'opentelemetry'].map((page) => readFileSync(`docs/${page}.md`, 'utf8'));
-    const snippets = [...guide.join('').matchAll(/^```(\w*)\n(.*?)^```/gms)];
+  it('the first week goes as its guide says', async () => {
+    const blocks = readFileSync('docs/first-week.md', 'utf8').matchAll(/^```console\n(.*?)^```/gms);
+    const steps = [...blocks].flatMap(([, block]) => block.split(/^\$ /m).slice(1));
+    expect(steps.length).toBeGreaterThan(6);
+    // Figures move with each change to the fit, and with them the breaks of lines.
+    const wording = (text) =>
+      text
+        .replace(/\d[\d.,]*/g, '0')
+        .replace(/\s+/g, ' ')
+        .trim();
+    for (const [command, ...shown] of steps.map((step) => step.split('\n'))) {
+      const { stdout, stderr } = await run('bash', ['-eo', 'pipefail', '-c', command], {
+        env: { ...env, HOME: homedir() },
+      });
+      for (const part of shown.join('\n').split('…'))
+        expect(wording(stderr + stdout)).toContain(wording(part));
+    }
+    expect((await service.get(agentPath('shop', 'report'))).savings.total.low).toBeGreaterThan(0);
+  });
+
+  it('the snippets on connecting an agent run, in order, as they are printed', async () => {
+    const snippets = [...readFileSync('docs/integrating.md', 'utf8').matchAll(/^```(sh|js)\n(.*?)^```/gms)];
     // One shell, so that what a snippet exports holds for the later ones.
     const script = snippets.map(([, language, code]) =>
       language === 'js' ? `"$NODE" --input-type=module <<'END'\n${MODEL}\n${code}END` : code,
