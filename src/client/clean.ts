@@ -46,9 +46,7 @@ function listOf({ expected, read }: Rule): Rule {
   return {
     expected: `a list, each ${expected}`,
     read: (value, field, copying) => {
-      const items = Array.isArray(value)
-        ? Array.from(value, (item) => read(item, field, copying))
-        : [undefined];
+      const items = Array.isArray(value) ? [...value].map((item) => read(item, field, copying)) : [undefined];
       return items.includes(undefined) ? undefined : items;
     },
   };

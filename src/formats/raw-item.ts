@@ -16,6 +16,8 @@ export type Items = {
   read: () => AsyncIterable<FileItem>;
   /** False where its ids are made here, or where one run is meant to span several items. */
   mayShareIds: boolean;
+  /** Its ids were all seen to differ from each other. */
+  idsDiffer?: boolean;
 };
 
 /** Readers report what they passed over or assumed through this. */

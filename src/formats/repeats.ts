@@ -18,7 +18,9 @@ export async function* withRepeatsSettled(
   warn: Warn,
 ): AsyncGenerator<FileItem> {
   const suspects = files.filter(({ mayShareIds }) => mayShareIds && repeats !== 'updates');
-  const repeated = await repeatedKeys(suspects);
+  // Nearly every file is spared a reading by this.
+  const noneRepeat = suspects.length === 1 && suspects[0]?.idsDiffer;
+  const repeated = await repeatedKeys(noneRepeat ? [] : suspects);
   if (repeated.size > 0 && !repeats) await compareRows(suspects, repeated, warn);
 
   const counts = new Map<string, number>();

@@ -30,6 +30,7 @@ export function withTelemetry({ log, metrics }: Service, route: Route, next: Han
     metrics.requestSeconds.observe({ route: label, status }, ms / 1000);
 
     const level = status >= 500 ? 'error' : route.frequent && status < 400 ? 'debug' : 'info';
+    if (!log.isLevelEnabled(level)) return response;
     const fault = c.error instanceof Problem ? c.error.cause : c.error;
     const error = fault === undefined ? undefined : describeError(fault);
     log[level]({ requestId: requestIdOf(c), route: label, status, ms: Math.round(ms), error }, 'request');

@@ -20,7 +20,7 @@ import {
 import { Misfit, readCell } from './cells.js';
 import { type Layout, ROW_COUNTER } from './columns.js';
 import { EVENT_FIELDS, FIELDS, keyOf, LABEL_FIELDS, SUBSTANCE } from './fields.js';
-import { type Column, unlikeField } from './survey.js';
+import { type Column, idsDiffer, unlikeField } from './survey.js';
 
 /** What was passed over in a record. Each topic is worth one warning a file. */
 export type Notice = (topic: string, message: string) => void;
@@ -55,8 +55,10 @@ export async function readByColumns(
     return { kind, raw: { value: hasLabelFields && fields.run === undefined ? withLabel(fields) : fields } };
   }
 
+  const ids = columns.filter(({ field }) => field === 'id');
   return {
-    mayShareIds: !(isTable && hasEvents) && columns.some(({ field }) => field === 'id'),
+    mayShareIds: !(isTable && hasEvents) && ids.length > 0,
+    idsDiffer: ids.length === 1 && ids.every(idsDiffer),
     async *read() {
       let position = 0;
       for await (const record of records.read()) {

@@ -4,6 +4,7 @@ import { withoutRounding } from '../../contract/limits.js';
 import { nameProblem } from '../../contract/names.js';
 import { Problem } from '../../contract/problem.js';
 import { quoted } from '../../contract/text.js';
+import { fingerprint } from '../../scoring/calls/fingerprint.js';
 import { asList, asObject, firstOf } from '../json/object.js';
 import { type FileOptions, flag } from '../options.js';
 import { type Place, placed, type Warn } from '../raw-item.js';
@@ -25,6 +26,8 @@ type Survey = {
   /** Whether any record has the column, if only as a blank. */
   exists: boolean;
   fits: number;
+  /** Of each value, in a column of ids. */
+  fingerprints: number[];
   misfits: Count & { reason?: string; areOneWord: boolean };
   marks: Set<DecimalMark>;
   orders: Set<DateOrder>;
@@ -40,6 +43,7 @@ export function startSurvey(): Survey {
   return {
     exists: false,
     fits: 0,
+    fingerprints: [],
     misfits: { count: 0, areOneWord: true },
     marks: new Set(),
     orders: new Set(),
@@ -62,6 +66,7 @@ export function surveyCell(column: Column, cell: unknown, { file, line }: Place)
     return;
   }
   const value = readCell(cell, column);
+  if (field === 'id') survey.fingerprints.push(fingerprint(value));
   const reason = value instanceof Misfit ? value.expected : unlikeField(column, value);
   if (reason === undefined) {
     survey.fits += Number(value !== undefined && !(Array.isArray(value) && value.length === 0));
@@ -70,6 +75,12 @@ export function surveyCell(column: Column, cell: unknown, { file, line }: Place)
   tally(survey.misfits, sighting);
   survey.misfits.reason ??= `${quoted(cell)} is not ${reason}`;
   survey.misfits.areOneWord &&= isSingle && cell === survey.misfits.first?.cell && /^\D+$/.test(`${cell}`);
+}
+
+/** False also where that is not known. */
+export function idsDiffer({ survey: { fingerprints } }: Column): boolean {
+  const sorted = Float64Array.from(fingerprints).sort();
+  return sorted.length > 0 && sorted.every((each, index, all) => each !== all[index - 1]);
 }
 
 const EVENT_CLUES = ['tool', 'confidence', 'runConfidence', 'draft'];

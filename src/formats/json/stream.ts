@@ -19,7 +19,8 @@ export async function* streamNdjson(chunks: AsyncIterable<string>, warn: Warn): 
   let line = 1;
   for await (const chunk of chunks) {
     // A CRLF that two chunks share is one line ending.
-    const [head = '', ...rest] = (pending.endsWith('\r') ? `\r${chunk}` : chunk).split(/\r\n|\r(?!$)|\n/);
+    const text = pending.endsWith('\r') ? `\r${chunk}` : chunk;
+    const [head = '', ...rest] = text.split(text.includes('\r') ? /\r\n|\r(?!$)|\n/ : '\n');
     pending = pending.replace(/\r$/, '') + head;
     for (const next of rest) {
       if (pending.trim() !== '') yield readJsonItem(pending, line, warn);
