@@ -26,7 +26,7 @@ export function authorise(c: HttpContext, route: Route, keyring: Keyring, keyles
   const { incoming } = c.env;
   const bearer = /^Bearer +(\S+)/i.exec(incoming.headers.authorization ?? '')?.[1];
   const takesCookie = bearer === undefined && (route.page || route.method === 'GET');
-  const secret = takesCookie ? getCookie(c, KEY_COOKIE) : bearer;
+  const secret = takesCookie && incoming.headers.cookie ? getCookie(c, KEY_COOKIE) : bearer;
   const access = secret === undefined ? undefined : keyring.accessOf(secret);
   // A browser sends a bearer key for no one, but would lend another site its cookie or its place on loopback.
   if (bearer === undefined || !(access || keyring.inUse)) refuseOtherSites(route, incoming.headers);

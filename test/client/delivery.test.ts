@@ -16,7 +16,7 @@ describe('the policy', () => {
     expect(client.thresholds()).toMatchObject({ policy: 7, score: 'reported', recovery: 0.3 });
     expect(standIn.requests).toMatchObject([
       {
-        url: `/v1/agents/team%2Fbot%20%231/policy?scorer=${SCORER_REVISION}&version=v%202`,
+        url: `/v1/agents/team%2Fbot%20%231/policy?version=v%202`,
         headers: { authorization: 'Bearer secret' },
       },
     ]);

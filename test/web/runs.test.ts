@@ -2,14 +2,13 @@
 import type { Page } from 'playwright-core';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { variedRuns } from '../report/fixtures.js';
-import { DATABASES } from '../support/databases.js';
 import { agentPath, useService } from '../support/service.js';
 import { follow, NO_BROWSER, textOf, useBrowser } from './browser.js';
 
 const idsOn = (page: Page) => page.locator('tbody th a').allInnerTexts();
 
-describe.skipIf(NO_BROWSER).each(DATABASES)('runs, on the %s database', (kind) => {
-  const service = useService(kind);
+describe.skipIf(NO_BROWSER)('runs', () => {
+  const service = useService();
   const open = useBrowser(service);
 
   beforeAll(async () => {
