@@ -83,7 +83,7 @@ function otherCalls(
   const putIn = usualTools
     .filter((tool) => !events.some((event) => event.tool === tool))
     .map((tool): [string, RunEvent[]] => [
-      `It never called ${shortened(tool, 60)}, as most runs do`,
+      `It never called ${shortened(tool, 60)}, which most runs call`,
       [{ id: '', tool, status: 'ok' }, ...events],
     ]);
   return [...takenOut, ...putIn];

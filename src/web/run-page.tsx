@@ -1,4 +1,5 @@
 import type { JSX } from 'hono/jsx/jsx-runtime';
+import { isBareDraft } from '../contract/rules/events.js';
 import { lastWords } from '../contract/rules/verdict.js';
 import type { ShownRun } from '../contract/run-views.js';
 import { counted } from '../report/present/format.js';
@@ -88,7 +89,8 @@ function Heading({ run, policy, intent, attempts, form, blind }: Props & { blind
         )}
       </div>
       <p class="note">
-        <Time at={run.at} /> UTC · {[counted(events.length, 'call'), ...given].join(' · ')}
+        <Time at={run.at} /> UTC ·{' '}
+        {[counted(events.filter((event) => !isBareDraft(event)).length, 'call'), ...given].join(' · ')}
       </p>
       {!blind && <Attempts run={run} attempts={attempts} />}
     </div>

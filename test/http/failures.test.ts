@@ -66,7 +66,7 @@ describe('where an agent fails', () => {
     expect(refused.text).toMatch(/^charge_card failed once: .*does not match/);
     expect(refused.effect).toBeLessThan(-1);
     const [skipped] = await reasonsOf((run) => !calls(run, 'verify_identity') && !calls(run, 'charge_card'));
-    expect(skipped.text).toBe('It never called verify_identity, as most runs do');
+    expect(skipped.text).toBe('It never called verify_identity, which most runs call');
     expect(skipped.effect).toBeLessThan(-0.5);
   });
 

@@ -77,8 +77,11 @@ function OtherScores({ report: { served, histograms }, policy }: Subject): JSX.E
   const gates = SCORE_NAMES.filter((score) => histograms[score].length > 0).flatMap((score) => {
     const thresholds = thresholdsOf(policy, score, served.intent ?? undefined);
     const stops = thresholds.stop > 0 && score !== served.next.score;
+    const recovery = recoveryText(thresholds);
+    // "Never recover" and "Always recover" name no score.
+    const rule = recovery.rule.includes(score) ? recovery.rule : `${recovery.rule} on ${score}`;
     return [
-      ...(score === served.score ? [] : [recoveryText(thresholds)]),
+      ...(score === served.score ? [] : [{ ...recovery, rule }]),
       ...(stops ? [stopText(ownStopOf(thresholds))] : []),
     ];
   });

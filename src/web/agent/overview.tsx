@@ -144,7 +144,12 @@ function Buying({ report, policy, runsOf }: Subject): JSX.Element {
   return (
     <Answer question="What do the gates buy?">
       <p class="headline">{savings ? savingsHeadline(savings) : `${gate.rule}.`}</p>
-      {savings && <p>{savingsText(savings)}</p>}
+      {savings && (
+        <p>
+          {savingsText(savings)}{' '}
+          {savings.total && `In this unit, a wrong answer costs ${policy.settings.wrongAnswerCost}.`}
+        </p>
+      )}
       <p class={savings ? 'soft' : undefined}>
         <GateStatus status={gate.status} /> {savings && `${gate.rule}.`} {effect ?? gate.promise}
       </p>
@@ -170,6 +175,7 @@ function NextSteps({ report, runsOf }: Subject): JSX.Element {
   const { agent, served, judge, savings, labelled, runs } = report;
   const link = (path: string, words: string): Child => runsOf && <a href={path}>{words}</a>;
   const { outlook } = served;
+  const worst = fixesOf(report)[0]?.runs;
   const labelling =
     labellingSteps(served).join(' ') || (labelled === 0 && 'Label about a hundred runs, picked at random.');
   const isUnaudited = judge && outlook && outlook.audit.tasks > 0 && judge.audited < judge.judged;
@@ -188,6 +194,10 @@ function NextSteps({ report, runsOf }: Subject): JSX.Element {
     [
       !savings &&
         'Have the agent obey its gates, through a client or by posting "gated": true. This page then shows what they saved.',
+    ],
+    [
+      worst !== undefined && 'Read some runs of the first failure, and mend what they have in common.',
+      worst && runsOf && link(runsOf(worst.filters), 'Read them'),
     ],
     [
       savings && 'Keep labelling a few runs at random, so that a change in the agent shows.',
