@@ -18,7 +18,7 @@ type Props = Viewer & {
   comparison?: Comparison | undefined;
 };
 
-export const COMPARE_FIELDS: Field[] = [
+const COMPARE_FIELDS: Field[] = [
   { name: 'base', label: 'Earlier release' },
   { name: 'candidate', label: 'Release to judge' },
   ...RUN_FIELDS.filter(({ name }) => name !== 'version'),

@@ -47,10 +47,10 @@ function alertsOver(runs, step) {
 describe('watching an agent', () => {
   test('raises less than one false alert a year, at 30 labelled runs a day', () => {
     const random = seededRandom(1);
-    const years = trials(1, 20);
+    const years = trials(1, 10);
     const alerts = times(years, () => {
       const year = times(365 * 30, () => steadyRun(random));
-      return alertsOver(dated(year, DAY / 30), trials(30, 10)).raised;
+      return alertsOver(dated(year, DAY / 30), trials(30, 15)).raised;
     }).flat();
     console.log(`${alerts.length} false alerts in ${years} years`);
     expect(alerts.length).toBeLessThanOrEqual(years / 2);

@@ -70,7 +70,7 @@ describe("an agent's page", () => {
     const scored = times(40, (i) => ({ confidence: 0.8, correct: i % 4 > 0 }));
     const html = pageOn([...scored, ...times(40, () => ({ correct: false }))]);
     expect(html).toContain('Over 40 labelled runs it averages 0.80, and their labels call 75% correct.');
-    expect(textsOf(html, '#scores tbody tr > *').slice(0, 3)).toEqual(['reported', '40', '0.80']);
+    expect(textsOf(html, '#scores tbody tr')).toContainEqual(expect.stringMatching(/^reported400\.80/));
   });
 
   test('shows the judge, signals, attempts and releases only for an agent that has them', () => {

@@ -132,13 +132,13 @@ export function savingsOf(tally: SavingsTally, policy: Policy): Report['savings'
 /** How much to add to a mean probability, and how many runs that figure is worth. */
 type Check = { bias: number; runs: number };
 
-/** A model has seen few runs like those that a gate fires on, and they were earlier ones. So they count for half. */
+/** A model has seen few runs like those that a gate fires on, and they were earlier ones. So they count for a third. */
 function checkOfModel({ runs, recovery, handedOver, spared }: SavingsTally, policy: Policy): Check {
   const error = spared.count - spared.chances;
   const isRefuted = error ** 2 > spared.n;
   const learned =
     modelOf(policy)?.probability && !isRefuted
-      ? (policy.labelled * (recovery.runs + handedOver.runs)) / runs / 2
+      ? (policy.labelled * (recovery.runs + handedOver.runs)) / runs / 3
       : 0;
   const worth = 1 + Math.min(learned, MOST_MODEL_RUNS) + spared.n;
   return { bias: error / worth, runs: worth };

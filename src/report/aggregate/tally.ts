@@ -119,7 +119,7 @@ export function tallyRun(tally: Tally, run: RunSummary, probability: number | nu
  * The verdict that figures rest on. What a stopped run would have come to is unknown, whatever was
  * said of its unfinished work, and the word of a judge that the audit refutes is none.
  */
-export function countedVerdict({ judgeRefuted }: Policy, run: RunSummary): boolean | null {
+function countedVerdict({ judgeRefuted }: Policy, run: RunSummary): boolean | null {
   return wasCutShort(run) || (judgeRefuted && run.judge?.audited === false) ? null : run.correct;
 }
 

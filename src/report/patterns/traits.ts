@@ -68,8 +68,7 @@ const LENGTHS = [1, 3, 5, 10, 20, 40, 80, 160];
 export const NOT = 'not:';
 
 export const toolTrait = (tool: string): string => `tool:${cut(tool, LIMITS.nameCharacters)}`;
-export const errorTrait = ([tool, kind]: ErrorRow): string =>
-  `error:${fingerprint([tool, kind]).toString(36)}`;
+const errorTrait = ([tool, kind]: ErrorRow): string => `error:${fingerprint([tool, kind]).toString(36)}`;
 
 type Traited = TraitsSummary &
   CallsSummary &

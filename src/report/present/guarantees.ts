@@ -28,7 +28,7 @@ function promiseOf({ bounds, maxRate, guaranteeLevel, runs }: Guarantee): string
 }
 
 /** What a gate promises and catches, or why it promises nothing and what that would take. */
-export function guaranteeText(gate: Guarantee, needs = ''): string {
+function guaranteeText(gate: Guarantee, needs = ''): string {
   const { status, caught, disturbed, costSaved, runs, needed, reason, fromVersion, fromEnvironment } = gate;
   const parts: string[] = [];
   const fitted = status === 'certified' || status === 'estimated';
@@ -77,7 +77,7 @@ export function ruleOf(
   return sentence(rules.join(', or else ') || 'never recover').slice(0, -1);
 }
 
-export function costText(cost: number): string {
+function costText(cost: number): string {
   return `${+cost.toPrecision(3)}`;
 }
 

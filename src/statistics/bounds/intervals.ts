@@ -35,7 +35,7 @@ export function shareInterval(share: number, variance: number): Interval {
 }
 
 /** The 95% interval for a sum of independent estimates, from each one's own interval (Zou and Donner's MOVER). */
-export function sumInterval(terms: readonly (Interval & { estimate: number })[]): Interval {
+function sumInterval(terms: readonly (Interval & { estimate: number })[]): Interval {
   const total = sum(terms.map(({ estimate }) => estimate));
   return {
     low: total - Math.hypot(...terms.map(({ estimate, low }) => estimate - low)),

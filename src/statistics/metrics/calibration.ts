@@ -68,7 +68,7 @@ function reliabilityBin({ lo, hi, n, correct, scoreSum }: Bin): ReliabilityBin {
 }
 
 /** The mean squared gap between score and verdict. */
-export function brierScore({ scores, counts, corrects, n }: Levels): number {
+function brierScore({ scores, counts, corrects, n }: Levels): number {
   let total = 0;
   for (let level = 0; level < scores.length; level++) {
     const score = scores[level] ?? 0;
@@ -98,7 +98,7 @@ export type Decomposition = { miscalibration: number; discrimination: number; un
  * compared with its isotonic fit, and that with the base rate (CORP: Dimitriadis, Gneiting and
  * Jordan, 2021).
  */
-export function decompose(brier: number, blocks: readonly Block[], levels: Levels): Decomposition {
+function decompose(brier: number, blocks: readonly Block[], levels: Levels): Decomposition {
   const lossAtOwnRate = ({ n, correct }: { n: number; correct: number }): number =>
     (correct * (n - correct)) / n / levels.n;
   const recalibrated = sum(blocks.map(lossAtOwnRate));

@@ -34,7 +34,7 @@ export function fitScale(name: string, sample: readonly number[], optional: bool
 }
 
 /** Between two quantiles, the rank is interpolated. */
-export function rankOf({ values, ranks }: Scale, given: number): number {
+function rankOf({ values, ranks }: Scale, given: number): number {
   const value = toFloat32(given);
   const above = values.findIndex((quantile) => quantile >= value);
   if (above <= 0) return ranks.at(above) ?? 0;
