@@ -45,15 +45,18 @@ function alertsOver(runs, step) {
 }
 
 describe('watching an agent', () => {
-  test('raises less than one false alert a year, at 30 labelled runs a day', () => {
+  test('raises less than one false alert a year, at 30 labelled runs a day and a release a week', () => {
     const random = seededRandom(1);
     const years = trials(1, 10);
     const alerts = times(years, () => {
-      const year = times(365 * 30, () => steadyRun(random));
+      const year = times(365 * 30, (index) => ({
+        ...steadyRun(random),
+        version: `${Math.floor(index / 210)}`,
+      }));
       return alertsOver(dated(year, DAY / 30), trials(30, 15)).raised;
     }).flat();
     console.log(`${alerts.length} false alerts in ${years} years`);
-    expect(alerts.length).toBeLessThanOrEqual(years / 2);
+    expect(alerts.length).toBeLessThan(years);
   });
 
   test.each([

@@ -202,9 +202,9 @@ function scoreShift(facts: Watched): ReportFinding[] {
 
 const BY_NAME = new Intl.Collator('en', { numeric: true });
 
-/** The release that came last and the one before it, unless the last has been rolled back. */
-export function latestReleases({ table, versions }: Tally): { base: string; candidate: string } | undefined {
-  if (versions.size < 2) return undefined;
+/** The releases of the watched runs, the latest first. None if that one has been rolled back. */
+export function latestReleases({ table, versions }: Tally): string[] {
+  if (versions.size < 2) return [];
   const [numbers, times, undated] = [table.version.values, table.at.values, table.undated.values];
   const rows = watchedRows(table);
   const firstSeen = new Map<number | undefined, number>();
@@ -213,7 +213,7 @@ export function latestReleases({ table, versions }: Tally): { base: string; cand
     const time = undated[row] ? 0 : (times[row] ?? 0);
     firstSeen.set(numbers[row], Math.min(time, firstSeen.get(numbers[row]) ?? time));
   }
-  const [candidate, base] = [...versions.keys()]
+  const releases = [...versions.keys()]
     .flatMap((name) => (name === null ? [] : { name, number: codeOfName(name) }))
     .filter(({ number }) => firstSeen.has(number))
     .sort(
@@ -222,16 +222,22 @@ export function latestReleases({ table, versions }: Tally): { base: string; cand
     );
   const isLive = rows
     .slice(-(WATCHED_STRETCHES[0]?.runs ?? 0))
-    .some((row) => numbers[row] === candidate?.number);
-  return candidate && base && isLive ? { base: base.name, candidate: candidate.name } : undefined;
+    .some((row) => numbers[row] === releases[0]?.number);
+  return isLive ? releases.map(({ name }) => name) : [];
 }
 
-function releaseWorse({ tally }: Watched): ReportFinding[] {
+/** One comparison in 40 calls an equal release worse. So where releases are many, the interval is widened to 99.9%. */
+const MANY_RELEASES = { count: 4, widening: 3.29 / 1.96 };
+
+function releaseWorse({ tally, standing }: Watched): ReportFinding[] {
   const releases = latestReleases(tally);
-  if (!releases) return [];
-  const { base, candidate } = releases;
+  const [candidate, base] = releases;
+  if (candidate === undefined || base === undefined) return [];
   const difference = differenceOf(accuracyByTask(tally, base), accuracyByTask(tally, candidate));
   if (difference.verdict !== 'worse') return [];
+  const [estimate, high] = [difference.difference ?? 0, difference.high ?? 0];
+  const mayBeChance = estimate + MANY_RELEASES.widening * (high - estimate) >= 0;
+  if (mayBeChance && releases.length >= MANY_RELEASES.count && !standing.includes('release_worse')) return [];
   return [
     {
       code: 'release_worse',

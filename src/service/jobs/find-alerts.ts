@@ -50,7 +50,7 @@ export async function findAlerts(
     }
   }
   const tally = await tallyFound();
-  const releases = Object.values(latestReleases(tally) ?? {});
+  const releases = latestReleases(tally).slice(0, 2);
   for (const version of releases) await fetchNewest(RUNS_COMPARED, { labelled: true, version });
   return changes({ policy, standing, tally: releases.length > 0 ? await tallyFound() : tally });
 }
