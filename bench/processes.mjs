@@ -15,7 +15,7 @@ const cleanups = [() => rmSync(scratch, { recursive: true, force: true })];
 process.on('exit', () => {
   for (const cleanup of cleanups.reverse()) cleanup();
 });
-process.on('SIGINT', () => process.exit(130));
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(130));
 
 let serverUrl;
 let databases = 0;
