@@ -25,13 +25,19 @@ export function certify({ scorer, sample, bound }: Basis, share = 1): Gate {
   if (!first || counting.length < fewest) return tooFewRuns(scorer.name, sample.own, fewest);
 
   const refuse = (reason: string): Gate => ({ status: 'default', runs: counting.length, needed: 0, reason });
-  const served = scorer.asServed();
-  const scoreOf = (run: Example): number => roundScore(served.scoreOf(run) ?? served.scoreOf(first) ?? 0);
-  if (sample.examples.every((run) => scoreOf(run) === scoreOf(first)))
+  const served = scorer.served ?? scorer;
+  const levelOf = (run: Example): number => roundScore(served.scoreOf(run) ?? served.scoreOf(first) ?? 0);
+  if (sample.examples.every((run) => levelOf(run) === levelOf(first)))
     return refuse('every run has the same score, so no threshold can tell them apart');
 
   const stopped = Array.from({ length: sample.unseenStops }, () => ({ score: 0, verdict: true }));
-  const threshold = risk.threshold([...sample.cases, ...stopped], shared, sample.unlabelled);
+  const thresholdBy = ({ scoreOf }: Scorer): number | null => {
+    const cases = sample.cases.map(({ example, verdict }) => ({ score: scoreOf(example) ?? 0, verdict }));
+    return risk.threshold([...cases, ...stopped], shared, sample.unlabelled);
+  };
+  const unseen = thresholdBy(scorer);
+  const threshold =
+    unseen === null || !scorer.served ? unseen : risk.safer(unseen, thresholdBy(served) ?? unseen);
   if (threshold === null)
     return refuse(`no threshold can be shown to ensure that ${risk.describe(`at most ${bound.maxRate}`)}`);
   return {
@@ -63,7 +69,11 @@ export function firingOf(
 ): Record<'right' | 'wrong', Proportion> {
   const among = (right: boolean): Proportion => {
     const runs = sample.examples.filter((run) => isRight(run, scorer.name.action) === right);
-    return { count: runs.filter((run) => isBelow(scorer.scoreOf(run), threshold)).length, n: runs.length };
+    const countBy = ({ scoreOf }: Scorer): number =>
+      runs.filter((run) => isBelow(scoreOf(run), threshold)).length;
+    // The served model flatters the runs that it saw, so it can only make the figure worse.
+    const count = (right ? Math.max : Math.min)(countBy(scorer), countBy(scorer.served ?? scorer));
+    return { count, n: runs.length };
   };
   return { right: among(true), wrong: among(false) };
 }
@@ -73,10 +83,15 @@ export function caughtAt(basis: Basis, threshold: number): number | null {
   return n > 0 ? count / n : null;
 }
 
-/** The cost after the stop on these runs, as a share of what the whole sample cost. */
-export function shareSaved({ scorer, sample }: Basis, threshold: number, runs: readonly Example[]): number {
+/** The cost after the stop on the correct or the wrong runs, as a share of what the whole sample cost. */
+export function shareSaved(
+  { scorer, sample: { examples } }: Basis,
+  threshold: number,
+  correct: boolean,
+): number {
+  const runs = examples.filter((run) => run.correct === correct);
   const saved = sum(runs.map((run) => scorer.lowsOf(run).find(([score]) => score < threshold)?.[1] ?? 0));
-  return saved > 0 ? saved / sum(sample.examples.map((run) => run.cost + (run.recovery?.cost ?? 0))) : 0;
+  return saved > 0 ? saved / sum(examples.map((run) => run.cost + (run.recovery?.cost ?? 0))) : 0;
 }
 
 /** The gate with what it does on its sample. A report holds no step scores, so it could not replay a stop gate itself. */
@@ -93,12 +108,11 @@ export function withEffect(gate: Gate, basis: Basis, intents: readonly string[])
     rate.count += Number(violated === true);
     rate.n += Number(violated !== null);
   }
-  const wrong = sample.examples.filter(({ correct }) => !correct);
   return {
     caught: caughtAt(basis, threshold),
     ...gate,
     ...(right.n > 0 && { disturbed: right.count / right.n }),
-    ...(scorer.name.action === 'stop' && { costSaved: shareSaved(basis, threshold, wrong) }),
+    ...(scorer.name.action === 'stop' && { costSaved: shareSaved(basis, threshold, false) }),
     ...(rates.size > 0 && {
       byIntent: Object.fromEntries([...rates].map(([intent, rate]) => [intentKey(intent), rate])),
     }),

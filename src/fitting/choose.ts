@@ -4,7 +4,7 @@ import type { Gate, GateSet, Policy, ScoreGates } from '../contract/policy.js';
 import { perScore, type ScoreName } from '../contract/vocabulary.js';
 import { gateAt, inForce, mapGates, type PerGate, PREFERRED_SCORES } from '../decision/gates.js';
 import { fewestToCertify, riskOf, withShareOfRisk } from '../decision/risks.js';
-import { differenceInterval } from '../statistics/bounds/intervals.js';
+import { differenceInterval, wilsonInterval } from '../statistics/bounds/intervals.js';
 import { type Basis, caughtAt, certify, firingOf, shareSaved } from './certify.js';
 
 /** The preferred score's share of the risk. It is mostly the best, so it should lose little by competing. */
@@ -81,7 +81,9 @@ export function orBetterDefault(
   ): { caught: number; disturbed: number; beatsChance: boolean } => {
     const { right, wrong } = firingOf(bases[score], threshold);
     const beatsChance = differenceInterval(wrong, right, BEYOND_CHANCE).low > 0;
-    return { caught: wrong.count / wrong.n, disturbed: right.count / right.n, beatsChance };
+    // To replace a certificate it must have kept the bound. Otherwise it need only not have broken it for sure.
+    const disturbed = recommended ? right.count / right.n : wilsonInterval(right).low;
+    return { caught: wrong.count / wrong.n, disturbed, beatsChance };
   };
   const certified = recommended && effectOf(recommended, gates.recovery[recommended].threshold);
   if (certified?.beatsChance) return set;
@@ -113,7 +115,10 @@ function onlyIfItPays(gate: Gate, basis: Basis): Gate {
   const { threshold = 0 } = gate;
   if (!inForce(gate) || threshold === 0) return gate;
   const { right } = firingOf(basis, threshold);
+  const [onWrong, onCorrect] = [shareSaved(basis, threshold, false), shareSaved(basis, threshold, true)];
+  // Dropping the dearest right answers makes the rest cheaper too, so that may be no more than half of the saving.
+  const saved = onWrong + Math.min(onWrong, onCorrect);
   // The threshold lies just under a correct run's score, so the next sample has one more below it.
-  if (shareSaved(basis, threshold, basis.sample.examples) > (right.count + 1) / (right.n + 1)) return gate;
+  if (saved > (right.count + 1) / (right.n + 1)) return gate;
   return { ...gate, threshold: 0, reason: 'stopping would not make a right answer cheaper' };
 }

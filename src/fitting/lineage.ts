@@ -16,7 +16,7 @@ import { isTrusted } from './audit.js';
 import { currentOf, findDrift, lastDrift } from './drift.js';
 import { type Example, newestTime, type Scope, since } from './example.js';
 import type { History } from './sample.js';
-import { asLearned, type Scorer, scorerOf } from './scorer.js';
+import { type Scorer, servedScorer } from './scorer.js';
 
 type Release = Omit<Scope, 'served'> & { now: string };
 
@@ -92,7 +92,7 @@ export function lineageAfter({ lineage, labelled }: History, gates: ScoreGates, 
 }
 
 function servedScorers(policy: Policy): PerGate<Scorer> {
-  return buildGates((name) => scorerOf(name, asLearned(predictorFor(modelOf(policy), name))));
+  return buildGates((name) => servedScorer(name, predictorFor(modelOf(policy), name)));
 }
 
 /** A gate that stops fewer wrong runs than this leaves too little trace to look for. */

@@ -3,11 +3,10 @@
 import type { GateName } from '../decision/gates.js';
 import { scoreOf } from '../decision/model.js';
 import type { Risk } from '../decision/risks.js';
-import type { Features } from '../scoring/features/features.js';
 import { unpackStep } from '../scoring/features/packed.js';
 import type { Case } from '../statistics/bounds/thresholds.js';
 import type { Predictor } from '../statistics/models/predictor.js';
-import { type Example, isRight, type Low, lowsOf, type Observation } from './example.js';
+import { type Example, type Low, lowsOf, type Observation } from './example.js';
 import type { Learned } from './models/learn.js';
 
 export type Scorer = {
@@ -18,36 +17,32 @@ export type Scorer = {
   scoreOf(run: Observation | Example): number | null;
   /** The steps at which a stop gate could first fire. */
   lowsOf(example: Example): Low[];
-  /** The same scores as the served model gives them, though it has seen these runs. */
-  asServed(): Scorer;
+  /**
+   * The same by the served model, though it has seen these runs. Runs that look alike get one score from it
+   * and several from the folds' models, so only this shows whether all of them fall below a threshold.
+   */
+  served: Scorer | null;
 };
 
-/** `learned` is the model behind the score, if it takes one. Scores are remembered, since intents read them again. */
-export function scorerOf(name: GateName, learned: Learned | null): Scorer {
+/** A score that takes a model comes from the one that `predictorFor` gives for the run's task. Scores are remembered. */
+function scorerBy(
+  name: GateName,
+  predictorFor: (task: string) => Predictor | null,
+): Omit<Scorer, 'lacksModel' | 'served'> {
   const { action, score } = name;
-  const isPlain = score === 'reported' || score === 'evidence';
   const known = new Map<Observation, Low[]>();
 
-  /**
-   * A run is scored by a model that did not see its task. Runs that look alike get one score from the served
-   * model and several from the folds', so a labelled run counts at whichever is worse for the gate.
-   */
-  function byModel(run: Observation | Example, features: Features): number | null {
-    const blind = learned?.blindTo(run.task);
-    if (!learned || !blind) return null;
-    const unseen = scoreOf(blind, features);
-    if (!('correct' in run) || blind === learned.predictor) return unseen;
-    return (isRight(run, action) ? Math.min : Math.max)(unseen, scoreOf(learned.predictor, features));
-  }
-
   function read(run: Observation | Example): Low[] {
-    if (action === 'recovery')
-      return lowsOf([isPlain ? run.answer[score] : byModel(run, run.answer.features)], []);
+    if (score === 'reported' || score === 'evidence') {
+      if (action === 'recovery') return lowsOf([run.answer[score]], []);
+      return 'lows' in run ? run.lows[score] : [];
+    }
+    const predictor = predictorFor(run.task);
+    if (!predictor) return [];
+    if (action === 'recovery') return lowsOf([scoreOf(predictor, run.answer.features)], []);
     if (!('steps' in run)) return [];
-    if (isPlain) return run.lows[score];
-    if (!learned) return [];
     return lowsOf(
-      Array.from(run.costToCome, (_, step) => byModel(run, unpackStep(run.steps, step))),
+      Array.from(run.costToCome, (_, step) => scoreOf(predictor, unpackStep(run.steps, step))),
       run.costToCome,
     );
   }
@@ -58,18 +53,20 @@ export function scorerOf(name: GateName, learned: Learned | null): Scorer {
     return lows;
   }
 
+  return { name, scoreOf: (run) => lowsIn(run).at(-1)?.[0] ?? null, lowsOf: lowsIn };
+}
+
+/** Scores each run by a model that did not see its task. `learned` is null for a score that takes no model, or has none yet. */
+export function scorerOf(name: GateName, learned: Learned | null): Scorer {
   return {
-    name,
-    lacksModel: !isPlain && !learned,
-    scoreOf: (run) => lowsIn(run).at(-1)?.[0] ?? null,
-    lowsOf: lowsIn,
-    asServed: () => scorerOf(name, learned && asLearned(learned.predictor)),
+    ...scorerBy(name, (task) => learned?.blindTo(task) ?? null),
+    lacksModel: !learned && (name.score === 'probability' || name.score === 'next'),
+    served: learned && servedScorer(name, learned.predictor),
   };
 }
 
-/** A predictor that is taken not to have seen any run. */
-export function asLearned(predictor: Predictor | null | undefined): Learned | null {
-  return predictor ? { predictor, blindTo: () => predictor } : null;
+export function servedScorer(name: GateName, predictor: Predictor | null): Scorer {
+  return { ...scorerBy(name, () => predictor), lacksModel: false, served: null };
 }
 
 /**

@@ -281,7 +281,6 @@ describe('the recommended gate', () => {
       const scorer = {
         name: { action: 'recovery', score },
         scoreOf: (run) => run.score,
-        asServed: () => scorer,
       };
       const cases = examples.map((example) => ({ score: example.score, verdict: example.correct, example }));
       return { scorer, sample: { examples, cases, unlabelled: [], unseenStops: 0 }, bound };

@@ -8,7 +8,7 @@ import type { Settings } from '../../src/contract/settings.js';
 import { modelOf, predictorFor } from '../../src/decision/model.js';
 import { exampleOf } from '../../src/fitting/example.js';
 import type { Fit } from '../../src/fitting/fit.js';
-import { asLearned, scorerOf } from '../../src/fitting/scorer.js';
+import { servedScorer } from '../../src/fitting/scorer.js';
 import { trajectoryOf } from '../../src/scoring/trajectory.js';
 import { binomialCdf } from '../../src/statistics/bounds/binomial.js';
 import { sigmoid } from '../../src/statistics/models/predictor.js';
@@ -101,5 +101,5 @@ export function brokenTooOften(rates: readonly number[], bound: number, risk: nu
 
 /** The number that a policy's gate compares with its threshold, for each example. */
 export function servedScores(policy, name, examples) {
-  return examples.map(scorerOf(name, asLearned(predictorFor(modelOf(policy), name))).scoreOf);
+  return examples.map(servedScorer(name, predictorFor(modelOf(policy), name)).scoreOf);
 }

@@ -10,7 +10,7 @@ import type { Example } from '../example.js';
 import { tasksThatCount } from '../sample.js';
 import { type FeatureRow, hasEnoughLabels, type Learned, learn } from './learn.js';
 
-const MOST_RUNS = 5_000;
+const MOST_RUNS = 3_000;
 const MOST_ROWS = 4_000;
 
 /** The power of a saving that a step counts for. Below 1, as a run can still be stopped a step later. */
@@ -49,7 +49,7 @@ export function learnStopRule(
     ],
     // A run's steps are much alike, so they say less of the candidates than their number suggests.
     priorStrength: 150,
-    folds: 3,
+    folds: 5,
     rowsOf: (example) => stepRows(example, scale, weights.get(example) ?? 0),
   });
 }
