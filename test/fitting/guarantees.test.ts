@@ -70,7 +70,12 @@ describe('over many whole fits', () => {
 
 test('assessments fire on exactly the runs that the certificate counted, final confidence included', () => {
   const agent = simulatedAgent(5);
-  const runs = agent.walks(500).map((run, i) => ({ ...run, confidence: i % 2 ? (i % 97) / 97 : undefined }));
+  const runs = agent.walks(500).map((run, i) => ({
+    ...run,
+    confidence: i % 2 ? (i % 97) / 97 : undefined,
+    // A dear last step makes stopping pay.
+    events: run.events.map((event) => ({ ...event, cost: event === run.events.at(-1) ? 100 : 1 })),
+  }));
   const policy: Policy = JSON.parse(JSON.stringify(policyOf(runs)));
   const { threshold = 0, runs: certifying = 0 } = policy.gates.stop.reported;
   const assessed = correctOnes(runs).map((run) => ({

@@ -40,7 +40,7 @@ describe('ten rounds of obeying the stop gate and refitting on the newest runs',
   );
 
   test('do, when the survivors pass for a fair sample', () => {
-    expect(Math.max(...falseStops({ remembers: false }))).toBeGreaterThan(0.2);
+    expect(shareOf(falseStops({ remembers: false }), (rate) => rate > 0.1)).toBeGreaterThan(0.25);
   });
 });
 
