@@ -72,7 +72,7 @@ test('assessments fire on exactly the runs that the certificate counted, final c
   const agent = simulatedAgent(5);
   const runs = agent.walks(500).map((run, i) => ({
     ...run,
-    confidence: i % 2 ? (i % 97) / 97 : undefined,
+    confidence: i % 2 ? 0.02 + (i % 97) / 100 : undefined,
     // A dear last step makes stopping pay.
     events: run.events.map((event) => ({ ...event, cost: event === run.events.at(-1) ? 100 : 1 })),
   }));

@@ -146,7 +146,9 @@ it('leads with a score that the agent has, and asks for no runs that could not h
     )
     .join('\n');
   const thresholdsIn = async (...flags) =>
-    (await calibrant(['analyze', '-', ...flags], { input })).stdout.split('\n\n')[1];
+    (await calibrant(['analyze', '-', ...flags], { input })).stdout
+      .split('\n\n')
+      .find((part) => /Recover when/.test(part));
   expect(await thresholdsIn()).toMatch(/Recover when evidence.*more\s+tasks/s);
   const reported = await thresholdsIn('--score', 'reported');
   expect(reported).toMatch(/^Thresholds on reported/);

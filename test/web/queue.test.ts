@@ -27,9 +27,7 @@ describe.skipIf(NO_BROWSER)('the queue', () => {
     const page = await open('/agents/few/queue');
     const seen = [];
     for (const left of ['3 runs are', '2 runs are', '1 run is']) {
-      expect(await textOf(page, '.progress')).toMatch(
-        new RegExp(`^${left} waiting for a label. About \\d+ more labels`),
-      );
+      expect(await textOf(page, '.progress')).toContain(`${left} waiting for a label.`);
       seen.push(await textOf(page, 'h1'));
       await page.getByLabel('Note').fill('read it');
       // Enter in the note gives no verdict, and the tabs pass "Correct".
@@ -193,6 +191,15 @@ describe.skipIf(NO_BROWSER)('the queue', () => {
       verdicts.push((await runOf('minds', 'r')).correct);
     }
     expect(verdicts).toEqual([true, false, true, null]);
+  });
+
+  test('says how many labels bring the first certificate, and counts down', async () => {
+    await post('first', waiting(3));
+    const page = await open('/agents/first/queue');
+    expect(await textOf(page, '.progress')).toMatch(/About 58 more labels.*29 more tasks/);
+    await follow(page, 'button', 'Correct');
+    // One less at once, and fewer still when the fit has seen that the agent is right.
+    expect(await textOf(page, '.progress')).toMatch(/About (57|42) more labels/);
   });
 
   test("offers an audit of the runs that have only a judge's label, blind to it, and counts down", async () => {

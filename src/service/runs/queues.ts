@@ -30,14 +30,28 @@ export async function queueSizes(
   const audit = hasJudge ? await countQueued(queries, agent, environments, 'audit') : 0;
   const policy = await policies.current(agent);
   const { outlook, ...thresholds } = thresholdsOf(policy, recommendedOf(policy));
-  // A fit follows each verdict only after a moment, and the count must go down at once.
   const given = sum(
     groups.map(({ version, trusted, sinceFit }) => (trusted && version === live ? sinceFit : 0)),
   );
-  const less = (need: Outlook['audit']): Outlook['audit'] => ({
-    ...need,
-    labels: Math.max(1, need.labels - given),
-  });
-  const now = outlook && { ...outlook, certificate: less(outlook.certificate), audit: less(outlook.audit) };
-  return { waiting, audit, hasJudge, thresholds: { ...thresholds, outlook: now } };
+  return {
+    waiting,
+    audit,
+    hasJudge,
+    thresholds: { ...thresholds, outlook: outlook && after(given, outlook) },
+  };
+}
+
+/** A fit follows a verdict only after a moment, and the count must go down at once. Null if only that fit can tell. */
+function after(given: number, outlook: Outlook): Outlook | null {
+  const { certificate, audit } = outlook;
+  if ([certificate, audit].some(({ labels }) => labels > 0 && labels <= given)) return null;
+  const less = ({ tasks, newTasks, labels }: Outlook['audit']): Outlook['audit'] => {
+    const left = labels > 0 ? 1 - given / labels : 0;
+    return {
+      tasks: Math.ceil(tasks * left),
+      newTasks: Math.floor(newTasks * left),
+      labels: Math.round(labels * left),
+    };
+  };
+  return { ...outlook, certificate: less(certificate), audit: less(audit) };
 }
