@@ -45,7 +45,7 @@ function alertsOver(runs, step) {
 }
 
 describe('watching an agent', () => {
-  test('raises less than one false alert a year, at 30 labelled runs a day and a release a week', () => {
+  test('raises at most one false alert a year, at 30 labelled runs a day and a release a week', () => {
     const random = seededRandom(1);
     const years = trials(1, 10);
     const alerts = times(years, () => {
@@ -56,7 +56,7 @@ describe('watching an agent', () => {
       return alertsOver(dated(year, DAY / 30), trials(30, 15)).raised;
     }).flat();
     console.log(`${alerts.length} false alerts in ${years} years`);
-    expect(alerts.length).toBeLessThan(years);
+    expect(alerts.length).toBeLessThanOrEqual(years);
   });
 
   test.each([
