@@ -29,7 +29,7 @@ def fields_of(*typed):
 
 def test_the_fields_are_the_services(contract):
     assert set(_clean.EVENT) == fields_of(_types.Call) == set(contract["eventSchema"]) - {"seq"}
-    assert set(_clean.RUN) == set(contract["runFieldsSchema"]) - {"policy", "gated"} | {"id"}
+    assert set(_clean.RUN) == set(contract["runFieldsSchema"]) - {"policy", "gated", "undated"} | {"id"}
     assert set(_clean.RUN) == fields_of(_types.Start, _types.Ending) | {"version"}
     assert set(_clean.LABEL) == set(contract["loneLabelSchema"]) - {"agent"}
     assert set(_clean.LABEL) == fields_of(_types.Label) | {"run", "correct"}

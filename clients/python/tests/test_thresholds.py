@@ -47,4 +47,5 @@ def test_without_a_service_the_thresholds_are_its_defaults(connect, proxy, servi
     assert ours.pop("gates").keys() == theirs.pop("gates").keys()
     our_next, their_next = ours.pop("next"), theirs.pop("next")
     assert all(our_next[name] == their_next[name] for name in ("status", "score", "threshold"))
-    assert ours == {**theirs, "agent": agent}
+    # Only the service knows what further labels would bring.
+    assert ours == {**theirs, "agent": agent, "outlook": None}

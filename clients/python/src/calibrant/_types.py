@@ -168,5 +168,6 @@ class Thresholds(TypedDict):
     maxAttempts: int
     controlShare: float
     expectedCost: dict[str, float] | None
+    outlook: Json | None
     gates: dict[str, Json]
     next: Json
