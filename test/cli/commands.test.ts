@@ -63,7 +63,7 @@ describe('the command, with a service', () => {
 
   it('imports events and labels too, names the bad lines, and exits with 1', async () => {
     const lines = [
-      '{"run":"r","seq":1,"tool":"grep"}',
+      '{"run":"r","seq":1,"tool":"grep","confidence":0.8}',
       '{"run":"r","seq":2,"confidence":85}',
       'oops',
       `{"metadata":${'['.repeat(34)}${']'.repeat(34)}}`,

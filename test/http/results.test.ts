@@ -74,9 +74,10 @@ describe('results, signals, costs and drafts', () => {
     expect(assessed.calls).toEqual(stored.assessment.calls);
   });
 
-  it('come from a table, where a cost that cannot be read keeps its row', async () => {
+  it('come from a table, where a cost that cannot be read rejects its row', async () => {
     const table = 'id;confidence;result;cost;signals\nt1;0,5;Oslo;1,250;{"a":1}\nt2;0,5;;free;\n';
-    expect((await api.post('/v1/runs?agent=a', table)).accepted).toBe(2);
+    const { json } = await api.send('POST', '/v1/runs?agent=a', table);
+    expect(json).toMatchObject({ accepted: 1, rejected: [{ message: expect.stringContaining('"free"') }] });
     expect(await get('t1')).toMatchObject({ result: 'Oslo', cost: 1.25, signals: { a: 1 } });
   });
 });
