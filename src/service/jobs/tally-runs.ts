@@ -3,6 +3,7 @@
 
 import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
+import { chunk } from 'simple-statistics';
 import type { Policy } from '../../contract/policy.js';
 import type { Tally } from '../../report/aggregate/tally.js';
 import { addTally, startTally, tallyRun } from '../../report/aggregate/tally.js';
@@ -45,19 +46,24 @@ export async function startTallying(
     const keyOf = ({ last, runs, generations }: Block): string =>
       `${basis} ${runs} ${generations} ${last.id}`;
     const probabilityOf = await readProbabilities(database, policy);
+
+    async function tallyOf([index, block]: [number, Block]): Promise<Tally> {
+      const known = kept.get(keyOf(block));
+      if (known) return known;
+      const walk = { order: 'oldest', after: blocks[index - 1]?.last } as const;
+      const runs = walkSummaries(database, policy.agent, { ...selection, upTo: block.last }, walk);
+      const { tally: fresh, ...digest } = await tallyAll(runs, policy, probabilityOf, selection.intent);
+      forgetRareNames(fresh.traits);
+      // Copied, which leaves no spare room. Its key is of the runs as they were read, should they have changed since.
+      const part = addTally(startTally(policy), fresh);
+      kept.set(keyOf({ ...block, ...digest }), part);
+      return part;
+    }
+
     const total = startTally(policy);
-    for (const [index, block] of blocks.entries()) {
-      let part = kept.get(keyOf(block));
-      if (!part) {
-        const walk = { order: 'oldest', after: blocks[index - 1]?.last } as const;
-        const runs = walkSummaries(database, policy.agent, { ...selection, upTo: block.last }, walk);
-        const { tally: fresh, ...digest } = await tallyAll(runs, policy, probabilityOf, selection.intent);
-        forgetRareNames(fresh.traits);
-        // Copied, which leaves no spare room. Its key is of the runs as they were read, should they have changed since.
-        part = addTally(startTally(policy), fresh);
-        kept.set(keyOf({ ...block, ...digest }), part);
-      }
-      addTally(total, part);
+    // Two at a time, so that the database reads one while the other is counted.
+    for (const pair of chunk([...blocks.entries()], 2)) {
+      for (const part of await Promise.all(pair.map(tallyOf))) addTally(total, part);
     }
     return total;
   }
