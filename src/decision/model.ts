@@ -17,7 +17,7 @@ export type Chooser = {
   byAttempts: AttemptCount[];
 };
 
-/** What stands in a policy's `model`. Both predictors read the same features. */
+/** What a policy's `model` holds. Both predictors read the same features. */
 export type Model = {
   format: typeof MODEL_FORMAT;
   /** The name of the feature that each of the predictors' first positions stands for. Their `scales` name the rest. */

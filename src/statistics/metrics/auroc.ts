@@ -43,7 +43,7 @@ const FEWEST_OF_A_VERDICT = 10;
 
 /**
  * The 95% interval for an AUROC, with the variance of DeLong, DeLong and Clarke-Pearson (1988). That
- * variance is 0 for a perfect ranking of a few cases, so there the Mann–Whitney statistic's under chance stands in.
+ * variance is 0 for a perfect ranking of a few cases, so there the Mann–Whitney statistic's under chance is used.
  */
 export function aurocInterval(auroc: number, { counts, corrects, n, correct }: Levels): Interval {
   const wrong = n - correct;
