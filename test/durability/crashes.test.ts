@@ -59,7 +59,7 @@ describe.each(DATABASES)('kill -9, on the %s database', (kind) => {
     await ledger.stop();
 
     const restarted = await aService(database.flags);
-    expect(await restarted.get(agentPath('fitted', `policy?scorer=${last.scorer}`))).toEqual(last);
+    expect(await restarted.get(agentPath('fitted', 'policy'))).toEqual(last);
     expect((await restarted.post(agentPath('fitted', 'fit'))).policy).toBe(last.policy + 1);
     await ledger.audit(restarted.url, `kill -9 during a fit, ${kind}`);
   });
@@ -120,7 +120,7 @@ describe.each(DATABASES)('kill -9, on the %s database', (kind) => {
 
     const { status, json } = await service.send('POST', agentPath('fragile', 'fit'));
     expect([status, json.detail]).toEqual([500, expect.stringContaining(json.requestId)]);
-    expect(await service.get(agentPath('fragile', `policy?scorer=${last.scorer}`))).toEqual(last);
+    expect(await service.get(agentPath('fragile', 'policy'))).toEqual(last);
     expect((await service.send('GET', '/metrics')).text).toContain(
       'calibrant_fit_seconds_count{result="failed"} 1',
     );

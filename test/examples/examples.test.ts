@@ -79,7 +79,7 @@ it('the demo runs the code-search agent before and after a fit', async () => {
   const { stdout, stderr } = await run(process.execPath, ['examples/demo.mjs']);
   expect(stderr).not.toContain('calibrant:');
   const figures = (title: string): number[] =>
-    (new RegExp(`^${title}.*`, 'm').exec(stdout)?.[0].match(/[\d.]+/g) ?? []).map(Number);
+    (new RegExp(`^${title}.*`, 'm').exec(stdout)?.[0].match(/\d+(\.\d+)?/g) ?? []).map(Number);
   for (const title of ['recovery rate', 'calls a question']) {
     const [own = Number.NaN, , ...gated] = figures(title);
     expect(Math.max(...gated), title).toBeLessThan(own);

@@ -29,8 +29,9 @@ export type JobResult<Name extends JobName> = Awaited<ReturnType<(typeof JOBS)[N
 type PlainError = { name: string; message: string; stack: string | undefined; code: string | undefined };
 export type JobReply = { result: unknown } | { error: PlainError; status: ProblemStatus | null };
 
+// Requests go first, but at the lowest priority a busy machine would starve a report that someone waits for.
 // Only on Linux is a priority the thread's own, and not the whole process's.
-if (process.platform === 'linux') setPriority(constants.priority.PRIORITY_LOW);
+if (process.platform === 'linux') setPriority(constants.priority.PRIORITY_BELOW_NORMAL);
 
 const database = await connect(workerData);
 

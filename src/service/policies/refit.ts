@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Policy } from '../../contract/policy.js';
 import { Problem } from '../../contract/problem.js';
 import { GATE_NAMES, gateAt, inForce } from '../../decision/gates.js';
+import { servedPolicy } from '../../decision/policy.js';
 import { LEASE_SECONDS, releaseLease, renewLease, takeLease } from '../../store/queries/leases.js';
 import { readLatestHeads, readPolicy } from '../../store/queries/policies.js';
 import { requireKnown } from '../agents.js';
@@ -12,11 +13,12 @@ import { readPolicyFor } from './current-policy.js';
 import { dueReleases, isOutdated, misfits, surveyOf } from './due.js';
 import { publish } from './policies.js';
 
-/** Waits for any fit under way, then fits on everything acknowledged so far. */
-export function fitNow(service: Service, agent: string, version?: string): Promise<Policy> {
-  return underLease(service, agent, async (holder) =>
+/** Waits for any fit under way, then fits on everything acknowledged so far. Gives the policy as it is served. */
+export async function fitNow(service: Service, agent: string, version?: string): Promise<Policy> {
+  const policy = await underLease(service, agent, async (holder) =>
     fitVersion(service, agent, version ?? (await surveyOf(service.database.queries, agent)).live, holder),
   );
+  return servedPolicy(policy, policy.settings, policy.version);
 }
 
 /** Fits the live release, unless its policy is up to date or there is none. */
