@@ -96,21 +96,19 @@ async function* readPages(
   filter: RunFilter,
   walk: Walk,
 ): AsyncGenerator<RunRow[]> {
-  const summarised = sql<boolean>`(${runs.summaryStamp} = ${walk.stamp ?? null}) is true`;
-  const summary = sql<string | null>`case when ${summarised} then
-    case when octet_length(${runs.summary}::text) <= ${PAGED_SUMMARY_BYTES} then ${runs.summary} end end`;
-  const { id, task, at, version, environment, eventCount, generation } = runs;
+  const summarised = sql`(summary_stamp = ${walk.stamp ?? null}) is true`;
   const size = walk.pageSize ?? PAGE_SIZE;
   // Sorting is right only for the few that are found by their ids or their task.
   const mayBeSorted = (filter.ids ?? filter.task) !== undefined;
+  // In the form of a RunRow already, since mapping each row would take a tenth of a report's time.
   const readPage = (after: Position | undefined): Promise<RunRow[]> =>
     alongIndex(database, mayBeSorted, (queries) =>
-      queries
-        .select({ id, task, at, version, environment, eventCount, generation, summarised, summary })
-        .from(runs)
-        .where(and(matching(agent, filter), beyond({ ...walk, after })))
-        .orderBy(...ORDER[walk.order])
-        .limit(size),
+      queries.execute<RunRow>(sql`
+        select id, task, to_char(at at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') as at, version, environment,
+          event_count as "eventCount", revision::float8 as generation, ${summarised} as summarised,
+          case when ${summarised} then case when octet_length(summary::text) <= ${PAGED_SUMMARY_BYTES} then summary end end as summary
+        from ${runs} where ${and(matching(agent, filter), beyond({ ...walk, after }))}
+        order by ${sql.join(ORDER[walk.order], sql`, `)} limit ${size}`),
     );
 
   let page = await readPage(walk.after);

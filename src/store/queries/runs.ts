@@ -113,10 +113,13 @@ export async function readBatch(queries: Queries, batch: MeasuredRun[]): Promise
     events:
       large && large.eventIds?.length !== 0
         ? eventsInPieces(queries, run, large.eventIds)
-        : run.events.flat().sort(compareEvents),
+        : joined(run.events).sort(compareEvents),
     labels: large && !large.withoutLabels ? labelsInPieces(queries, run) : run.labels,
   }));
 }
+
+/** `flat` is several times as slow, which shows in an export. */
+const joined = (chunks: RunEvent[][]): RunEvent[] => ([] as RunEvent[]).concat(...chunks);
 
 /** In the order given. Unknown runs are left out. */
 export async function* streamRuns(queries: Queries, wanted: WantedRun[]): AsyncGenerator<RunRecord> {
