@@ -83,15 +83,17 @@ export function caughtAt(basis: Basis, threshold: number): number | null {
   return n > 0 ? count / n : null;
 }
 
-/** The cost after the stop on the correct or the wrong runs, as a share of what the whole sample cost. */
-export function shareSaved(
+/** The cost after the stop on each of the correct or the wrong runs, as a share of what the whole sample cost. */
+export function sharesSaved(
   { scorer, sample: { examples } }: Basis,
   threshold: number,
   correct: boolean,
-): number {
-  const runs = examples.filter((run) => run.correct === correct);
-  const saved = sum(runs.map((run) => scorer.lowsOf(run).find(([score]) => score < threshold)?.[1] ?? 0));
-  return saved > 0 ? saved / sum(examples.map((run) => run.cost + (run.recovery?.cost ?? 0))) : 0;
+): number[] {
+  const total = sum(examples.map((run) => run.cost + (run.recovery?.cost ?? 0)));
+  return examples.flatMap((run) => {
+    const saved = run.correct === correct && scorer.lowsOf(run).find(([score]) => score < threshold)?.[1];
+    return saved ? saved / total : [];
+  });
 }
 
 /** The gate with what it does on its sample. A report holds no step scores, so it could not replay a stop gate itself. */
@@ -112,7 +114,7 @@ export function withEffect(gate: Gate, basis: Basis, intents: readonly string[])
     caught: caughtAt(basis, threshold),
     ...gate,
     ...(right.n > 0 && { disturbed: right.count / right.n }),
-    ...(scorer.name.action === 'stop' && { costSaved: shareSaved(basis, threshold, false) }),
+    ...(scorer.name.action === 'stop' && { costSaved: sum(sharesSaved(basis, threshold, false)) }),
     ...(rates.size > 0 && {
       byIntent: Object.fromEntries([...rates].map(([intent, rate]) => [intentKey(intent), rate])),
     }),

@@ -1,11 +1,12 @@
 // Without costs: which recovery gate answers follow, and whether a stop gate is worth serving.
 
+import { sum } from 'simple-statistics';
 import type { Gate, GateSet, Policy, ScoreGates } from '../contract/policy.js';
 import { perScore, type ScoreName } from '../contract/vocabulary.js';
 import { gateAt, inForce, mapGates, type PerGate, PREFERRED_SCORES } from '../decision/gates.js';
 import { fewestToCertify, riskOf, withShareOfRisk } from '../decision/risks.js';
 import { differenceInterval, wilsonInterval } from '../statistics/bounds/intervals.js';
-import { type Basis, caughtAt, certify, firingOf, shareSaved } from './certify.js';
+import { type Basis, caughtAt, certify, firingOf, sharesSaved } from './certify.js';
 
 /** The preferred score's share of the risk. It is mostly the best, so it should lose little by competing. */
 const PREFERRED_SHARE = 0.8;
@@ -115,9 +116,11 @@ function onlyIfItPays(gate: Gate, basis: Basis): Gate {
   const { threshold = 0 } = gate;
   if (!inForce(gate) || threshold === 0) return gate;
   const { right } = firingOf(basis, threshold);
-  const [onWrong, onCorrect] = [shareSaved(basis, threshold, false), shareSaved(basis, threshold, true)];
-  // Dropping the dearest right answers makes the rest cheaper too, so that may be no more than half of the saving.
-  const saved = onWrong + Math.min(onWrong, onCorrect);
+  const [onWrong, onCorrect] = [sharesSaved(basis, threshold, false), sharesSaved(basis, threshold, true)];
+  // Dropping the dearest right answers makes the rest cheaper too. That counts only up to what is surely saved
+  // on wrong runs, two standard errors below the estimate, since a few long runs can make that up by luck.
+  const sure = Math.max(0, sum(onWrong) - 2 * Math.sqrt(sum(onWrong.map((share) => share ** 2))));
+  const saved = sum(onWrong) + Math.min(sure, sum(onCorrect));
   // The threshold lies just under a correct run's score, so the next sample has one more below it.
   if (saved > (right.count + 1) / (right.n + 1)) return gate;
   return { ...gate, threshold: 0, reason: 'stopping would not make a right answer cheaper' };

@@ -4,6 +4,7 @@ import { DEFAULT_SETTINGS } from '../../../src/contract/defaults.js';
 import { assess } from '../../../src/decision/assess.js';
 import { thresholdsOf } from '../../../src/decision/thresholds.js';
 import { evaluate } from '../../../src/evaluation/evaluate.js';
+import { seededRandom } from '../../../src/statistics/random.js';
 import { times } from '../../scoring/shorthand.js';
 import { correctOnes, policyOf, shareOf, simulatedAgent } from '../simulation.js';
 import { recoveringAgent, WRONG_ANSWER } from './recovering.js';
@@ -194,4 +195,20 @@ describe('twenty rounds of obeying and refitting', () => {
     expect(mended.regretOf(policies[0])).toBeGreaterThan(1.2);
     expect(mended.regretOf(policies.at(-1))).toBeLessThan(1.05);
   });
+});
+
+test('a score that only finds the long runs seldom gets a stop gate by luck', () => {
+  const isServed = times(40, (seed) => {
+    const [random, agent] = [seededRandom(seed), simulatedAgent(seed)];
+    const runs = times(300, () => {
+      const runConfidence = random();
+      const events = [
+        { id: '1', tool: 'think', runConfidence },
+        { id: '2', tool: 'think', runConfidence, cost: 200 * (1 - runConfidence) },
+      ];
+      return agent.run({ correct: random() < 0.75, events });
+    });
+    return Number(policyOf(runs).gates.stop.reported.threshold > 0);
+  });
+  expect(mean(isServed)).toBeLessThanOrEqual(0.15);
 });
