@@ -6,7 +6,6 @@ import { summarise } from '../../src/report/summary/summary.js';
 import { trajectoryOf } from '../../src/scoring/trajectory.js';
 import { heldOutProbability } from '../../src/service/policies/held-out.js';
 import { seededRandom } from '../../src/statistics/random.js';
-import { trials } from '../support/trials.js';
 import { analysisOf } from './analysis.js';
 import { reportOn, runOf, times } from './fixtures.js';
 
@@ -80,9 +79,10 @@ function weekOf(policy, random, { labelled = 1, ...world }, count = 400) {
 
 describe('the interval covers what was truly saved', () => {
   const random = seededRandom(1);
-  const policiesWith = (settings) => times(trials(8, 50), () => policyFrom(random, settings));
+  const policiesWith = (settings) => times(50, () => policyFrom(random, settings));
   const [withPerson, alone] = [policiesWith(COSTS), policiesWith({ wrongAnswerCost: COSTS.wrongAnswerCost })];
-  const weeks = trials(16, 100);
+  // With fewer, the noise in the mean estimate is as large as the bias that is tested for.
+  const weeks = 100;
 
   test.each([
     ['with drafts', {}],
