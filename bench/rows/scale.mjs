@@ -3,7 +3,7 @@ import { imported, newReport } from '../load.mjs';
 import { alternate, printMemory, printRow, seconds } from '../measure.mjs';
 import { calibrant } from '../processes.mjs';
 
-/** An import or an export of the larger size takes minutes, and is measured once. */
+/** An import, an export or a search of the larger size takes minutes, and is measured once. */
 const ROUNDS = 3;
 
 async function readSummaries(url) {
@@ -30,6 +30,7 @@ export default async function scale({ runs }) {
   const works = [
     ['Export', 1, ({ service }) => seconds(() => calibrant(['export', 'bench', '--url', service.url]))],
     ['Report', ROUNDS, report],
+    ['Search', 1, ({ service }) => seconds(() => service.call('GET', '/v1/agents/bench/runs?q=nowhere'))],
     ['Fit', ROUNDS, ({ service }) => seconds(() => service.call('POST', '/v1/agents/bench/fit'))],
   ];
   for (const [what, rounds, work] of works) {
