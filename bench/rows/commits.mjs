@@ -7,6 +7,7 @@ import { calibrant, MAIN } from '../processes.mjs';
 const ROUNDS = 3;
 
 const report = ({ service }) => seconds(() => newReport(service));
+const fit = ({ service }) => seconds(() => service.call('POST', '/v1/agents/bench/fit'));
 const exportAll = ({ service, main }) =>
   seconds(() => calibrant(['export', 'bench', '--url', service.url], undefined, main));
 
@@ -33,6 +34,7 @@ export default async function commits({ runs, against }) {
     row('Import until fitted and summarised', [[ours.settled.seconds, theirs.settled.seconds]]);
     row('Export', await inTurn(exportAll));
     row('A fresh report', await inTurn(report));
+    row('A fit', await inTurn(fit));
     await theirs.service.stop();
   }
   await ours.service.stop();
