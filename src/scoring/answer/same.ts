@@ -54,7 +54,7 @@ export function withPlainNumbers(text: string): string {
       /(?<![\w.])(\d{1,9}) (\d)\/(\d{1,2})\b/g,
       (_, whole, part, of) => `${whole * of + Number(part)}/${of}`,
     )
-    .replace(/\b[\d.]{1,30}(?=[a-z]{1,3}\b(?![-+]\d))/g, '$& ')
+    .replace(/\b[\d.]{0,29}\d(?=[a-z]{1,3}\b(?![-+]\d))/g, '$& ')
     .replace(NUMBER, plainNumber);
 }
 
@@ -105,7 +105,10 @@ export function isSameAnswer(first: unknown, second: unknown, goal = ''): boolea
   if (new Set(texts.map(answerKeyOf)).size === 1) return true;
   if (texts.every((text) => CODE.test(text))) return false;
 
-  const asked = new Set(wordsIn(goal));
+  // Repeating the question says nothing, unless it picks one of the options that the question offers.
+  const asked = new Set(
+    wordsIn(goal).filter((_, i, words) => words[i - 1] !== 'or' && words[i + 1] !== 'or'),
+  );
   const all = texts.map((text) => new Set(wordsIn(text)));
   const [short = [], long = []] = all
     .map((words) => {

@@ -32,6 +32,15 @@ test.each([
   expect(isSameAnswer(first, second, 'What is the capital of France?')).toBe(false);
 });
 
+test.each([
+  ['Where is Subquery defined?', 'core/dialect.js', 'subquery.js'],
+  ['Where can I buy from Acme?', 'acme.com', 'example.com'],
+  ['Is Paris or Lyon larger?', 'Paris, France', 'Lyon, France'],
+  ['Which is hardier, a cat or a dog?', 'The cat lives longer', 'The dog lives longer'],
+])('an answer that takes its word from %j still counts as changed', (goal, first, second) => {
+  expect(isSameAnswer(first, second, goal)).toBe(false);
+});
+
 const agreement = (...answers) =>
   agreementsOf(similaritiesOf(answers.map((answer) => sketchOf(stateOf([]), answer))))[0];
 
