@@ -45,7 +45,8 @@ describe('against a service', () => {
         .trim();
     for (const [command, ...shown] of steps.map((step) => step.split('\n'))) {
       const { stdout, stderr } = await run('bash', ['-eo', 'pipefail', '-c', command], {
-        env: { ...env, HOME: homedir() },
+        // The first `npx` in a clone would build again, under the services that other tests are starting.
+        env: { ...env, HOME: homedir(), npm_config_ignore_scripts: 'true' },
       });
       for (const part of shown.join('\n').split('…'))
         expect(wording(stderr + stdout)).toContain(wording(part));

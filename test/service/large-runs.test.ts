@@ -111,14 +111,17 @@ describe.each(DATABASES)('large runs, on the %s database', (kind) => {
   it('leaves out and names the runs that cannot be scored, and exports whole one stored past the limit', async () => {
     await api.post('/v1/runs', [...labelledRuns('a', 4), ...labelledRuns('b', 4)]);
     await api.post('/v1/runs', { agent: 'a', id: 'named', intent: padding(0.3) });
-    await api.post('/v1/runs', { agent: 'a', id: 'fatal', correct: true });
+    // It gets its name as it grows, so that a summary under way cannot have measured it while it was small.
+    await api.post('/v1/runs', { agent: 'a', id: 'small', correct: true });
     await (await aConnection(api.database)).run(`
       with chunks as (
-        insert into calibrant.event_chunks select agent, id, revision - n, array[n::text],
+        insert into calibrant.event_chunks select agent, 'fatal', revision - n, array[n::text],
           ('[{"id":"' || n || '","tool":"t","metadata":"' || repeat('m', 9000000) || '"}]')::json
-        from calibrant.runs, generate_series(1, 3) as n where id = 'fatal')
-      update calibrant.runs set revision = revision + 1, summary_stamp = null, event_count = 3, event_bytes = 27000100
-      where id = 'fatal'`);
+        from calibrant.runs, generate_series(1, 3) as n where agent = 'a' and id = 'small'),
+      labels as (update calibrant.labels set run = 'fatal' where agent = 'a' and run = 'small')
+      update calibrant.runs
+      set id = 'fatal', revision = revision + 1, summary_stamp = null, event_count = 3, event_bytes = 27000100
+      where agent = 'a' and id = 'small'`);
     const lines = parseNdjson(await exported('a')).filter(({ id }) => id === 'fatal');
     expect(lines.flatMap(({ events }) => events.map(({ metadata }) => metadata.length))).toEqual([
       9e6, 9e6, 9e6,
