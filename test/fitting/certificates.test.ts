@@ -144,7 +144,9 @@ describe('gated runs', () => {
 });
 
 test('runs that an agent stops by a rule of its own count against a stop gate', () => {
+  // Wrong runs are dear, so that stopping pays even among those that the agent lets through.
   const runs = uniformAgent(5)(600).map(asStep);
+  for (const { correct, events } of runs) if (!correct) events[1].cost *= 10;
   const isStopped = (run) => run.events[0].runConfidence < 0.55;
   const stopOf = (some) => reported(policyOf(some)).stop;
   expect(

@@ -57,7 +57,11 @@ describe('policies', () => {
     const first = await train('history', 60);
     const more = await Promise.all([1, 2, 3].map(() => api.post(agentPath('history', 'fit'))));
     expect(more.map(({ policy }) => policy - first.policy).sort()).toEqual([1, 2, 3]);
-    expect(await api.get(agentPath('history', `policies/${first.policy}`))).toEqual(first);
+    // The history has the setting as it was set, where a client is served a number.
+    expect(await api.get(agentPath('history', `policies/${first.policy}`))).toEqual({
+      ...first,
+      settings: { ...first.settings, defaultRecovery: null },
+    });
 
     const page = await api.get(agentPath('history', 'policies?limit=3'));
     const rest = await api.get(agentPath('history', `policies?cursor=${page.nextCursor}`));
