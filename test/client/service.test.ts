@@ -8,7 +8,6 @@ import type { RunOptions, ToolCall } from '../../src/client/client.js';
 import { EVENT_KINDS, EVENT_STATUSES } from '../../src/contract/vocabulary.js';
 import { DATABASES, freshDatabase } from '../support/databases.js';
 import { agentPath, eventually, serve, startService, type TestService } from '../support/service.js';
-import { trials } from '../support/trials.js';
 import { clientOf } from './stand-in.js';
 
 const DIST = new URL('../../dist/', import.meta.url).href;
@@ -86,7 +85,7 @@ describe('with a fitted policy', () => {
         for (const word of [replayed.answer, replayed.decidedBy]) seen.add(word);
       },
     );
-    await fc.assert(property, { seed: 8, numRuns: trials(20, 100) });
+    await fc.assert(property, { seed: 8, numRuns: 100 });
     expect([...seen]).toEqual(expect.arrayContaining(['accept', 'recover', 'probability', 'unverified']));
     expect(errors.filter(({ kind }) => kind !== 'invalid')).toEqual([]);
     expect(client.thresholds('probability')).toEqual(

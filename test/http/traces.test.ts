@@ -20,7 +20,6 @@ import { exportOf, keyValues, span, spanId, TOOL, TRACE } from '../formats/otlp/
 import { calibrant } from '../support/command.js';
 import { freshDatabase, SERVER_URL } from '../support/databases.js';
 import { agentPath, eventually, serve, startService, type TestService } from '../support/service.js';
-import { trials } from '../support/trials.js';
 
 const JSON_TYPE = { 'content-type': 'application/json' };
 const PROTOBUF_TYPE = { 'content-type': 'application/x-protobuf' };
@@ -335,7 +334,7 @@ describe('OTLP', () => {
       const body = exportOf([span(2, attributes, { traceId: `${++traces}`.padStart(32, '0') })]);
       expect((await service.send('POST', '/v1/traces', body, JSON_TYPE)).status).toBe(200);
     });
-    await fc.assert(property, { seed: 7, numRuns: trials(30, 150) });
+    await fc.assert(property, { seed: 7, numRuns: 150 });
   });
 });
 
