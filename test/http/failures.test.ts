@@ -1,12 +1,13 @@
 import { beforeAll, describe, expect, it } from 'vitest';
 import { shopRuns, times } from '../report/fixtures.js';
 import { calibrant } from '../support/command.js';
+import { withIds } from '../support/runs.js';
 import { agentPath, useService } from '../support/service.js';
 
 describe('where an agent fails', () => {
   const api = useService();
   const list = (query) => api.get(agentPath('shop', `runs?${new URLSearchParams(query)}`));
-  const runs = shopRuns(600).map((run, index) => ({ id: `r${index}`, ...run }));
+  const runs = withIds(shopRuns(600));
   const reportOf = () => api.get(agentPath('shop', 'report'));
 
   beforeAll(async () => {

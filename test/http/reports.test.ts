@@ -2,6 +2,7 @@ import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { times, variedRuns } from '../report/fixtures.js';
 import { calibrant } from '../support/command.js';
 import { ANY_DATABASE } from '../support/databases.js';
+import { withIds } from '../support/runs.js';
 import { agentPath, eventually, serve, useService } from '../support/service.js';
 
 describe('reports', () => {
@@ -72,11 +73,12 @@ describe('reports', () => {
       const release = (version, at, solved) =>
         times(200, (task) => ({ version, at, task: `t${task}`, correct: task < solved, cost: 2 }));
       const tests = release('1.1 beta', '2026-03-03', 200).map((run) => ({ ...run, environment: 'test' }));
-      await api.post('/v1/runs?agent=shipped', [
+      const runs = [
         ...release('1.0', '2026-03-01', 150),
         ...release('1.1 beta', '2026-03-02', 130),
         ...tests,
-      ]);
+      ];
+      await api.post('/v1/runs?agent=shipped', withIds(runs));
     });
 
     test('each have a row in the report, newest first', async () => {

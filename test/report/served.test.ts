@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { renderReport } from '../../src/cli/terminal/report.js';
 import { assess } from '../../src/decision/assess.js';
+import { thresholdText } from '../../src/report/present/guarantees.js';
 import { bestWithin, limitOf } from '../../src/report/present/trade-offs.js';
 import { analysisOf, findingOf, scoredRuns } from './analysis.js';
 import { codesOf, reportOn, runOf, seeded, times } from './fixtures.js';
@@ -167,3 +168,16 @@ describe('drafts', () => {
     expect(report.gates.whatIf.recovery.reported[0]).toMatchObject({ caught: 1, disturbed: 0.25 });
   });
 });
+
+test.each([
+  [0.324812, 'maxNeedlessRecovery', '0.324'],
+  [0.324212, 'maxAcceptedError', '0.325'],
+  [0.6304, 'maxNeedlessRecovery', '0.63'],
+  [0.57, 'maxNeedlessRecovery', '0.57'],
+  [0.0012345, 'maxNeedlessRecovery', '0.00123'],
+])(
+  'a threshold of %d that keeps %s is shown as %s, where its bound still holds',
+  (threshold, bounds, text) => {
+    expect(thresholdText(threshold, { bounds })).toBe(text);
+  },
+);

@@ -74,8 +74,10 @@ it("a key for one agent sees no other's alerts in the metrics", async () => {
   const service = await startService();
   onTestFinished(service.stop);
   const outage = [...runsFrom(0, 200, 'shipped'), ...runsFrom(200, 30, 'Error: connection refused')];
-  for (const agent of ['mine', 'theirs']) await service.post(`/v1/runs?agent=${agent}`, outage);
-  await eventually(async () => (await service.send('GET', '/metrics')).text.includes('agent="theirs"'));
+  for (const agent of ['mine', 'theirs']) {
+    await service.post(`/v1/runs?agent=${agent}`, outage);
+    await eventually(async () => (await service.send('GET', '/metrics')).text.includes(`agent="${agent}"`));
+  }
 
   const holder = apiOf(service.url, await createKey(service, '--scope', 'read', '--agent', 'mine'));
   const { text } = await holder.send('GET', '/metrics');

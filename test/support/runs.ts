@@ -19,6 +19,9 @@ export function labelledRuns(agent: string, count: number, fields: object = {}, 
   });
 }
 
+/** A run with no id gets a random one, and folds follow ids, so its fit and patterns would differ each time. */
+export const withIds = (runs: object[]) => runs.map((run, index) => ({ id: `r${index}`, ...run }));
+
 export const ndjson = (items: unknown[]): string => items.map((item) => `${JSON.stringify(item)}\n`).join('');
 
 export const parseNdjson = (text: string) =>

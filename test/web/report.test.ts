@@ -2,6 +2,7 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { scoredRuns } from '../report/analysis.js';
 import { seeded, shopRuns } from '../report/fixtures.js';
+import { withIds } from '../support/runs.js';
 import { agentPath, createKey, useService } from '../support/service.js';
 import { follow, NO_BROWSER, signIn, useBrowser } from './browser.js';
 
@@ -16,12 +17,13 @@ describe.skipIf(NO_BROWSER)('the report page', () => {
   beforeAll(async () => {
     const random = seeded(1);
     const sureAndWrong = { confidence: 0.99, correct: false, version: 'v10', at: '2026-03-02' };
-    await service.post('/v1/runs?agent=shop', [
+    const runs = withIds([
       ...scoredRuns(random, 200, { version: 'v9', intent: ODD_INTENT, at: '2026-03-01' }),
       ...scoredRuns(random, 500, { version: 'v10', intent: 'faq', at: '2026-03-02' }),
       { ...sureAndWrong, id: 'a-test', environment: 'test' },
       { ...sureAndWrong, id: 'was-stopped', outcome: 'stopped' },
     ]);
+    await service.post('/v1/runs?agent=shop', runs);
     await service.post(agentPath('shop', 'fit'));
   });
 
@@ -29,9 +31,8 @@ describe.skipIf(NO_BROWSER)('the report page', () => {
     const { served } = await service.get(agentPath('shop', 'report'));
     const [{ decidedBy }] = await service.post('/v1/assess', [{ agent: 'shop', confidence: 0.5 }]);
     const page = await open('/agents/shop');
-    expect(await lead(page)).toContain(
-      `Recover when ${decidedBy} is below ${served.recovery.toFixed(9).slice(0, 5)}`,
-    );
+    const threeDigits = Number(served.recovery.toFixed(9).slice(0, 5));
+    expect(await lead(page)).toContain(`Recover when ${decidedBy} is below ${threeDigits}.`);
     await page.getByRole('link', { name: 'More on the gates' }).click();
     expect(await page.locator('#gates').innerText()).toMatch(/release "v10".*mix 2 releases/s);
     expect(await page.locator('[aria-label^="Wrong runs caught"] [aria-label=served]').count()).toBe(1);
@@ -69,7 +70,7 @@ describe.skipIf(NO_BROWSER)('the report page', () => {
   });
 
   test('leads from a pattern to its runs, and from the releases to their comparison', async () => {
-    await service.post('/v1/runs?agent=till', shopRuns(400));
+    await service.post('/v1/runs?agent=till', withIds(shopRuns(400)));
     const [{ description, runs }] = (await service.get(agentPath('till', 'report'))).patterns;
     const page = await open('/agents/till');
     expect(await page.locator('.fixes li').first().innerText()).toContain(description);
