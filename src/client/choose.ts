@@ -5,6 +5,7 @@ import type { Policy } from '../contract/policy.js';
 import { saysSomething } from '../contract/rules/events.js';
 import { type Attempt, attemptOf, choose } from '../decision/choosing/choose.js';
 import { addEvent, startRunState } from '../scoring/run-state.js';
+import { storedEvent, storedFields } from './clean.js';
 import { HELD, type HeldRun, type Host } from './run.js';
 import type { PlainRun, Run } from './types.js';
 
@@ -25,9 +26,10 @@ export function chooseAmong(host: Host, runs: readonly (Run | PlainRun)[]): Choi
 }
 
 function plainAttempt({ clean }: Host, policy: Policy, { events = [], ...given }: PlainRun): Attempt {
-  const { id = crypto.randomUUID(), ...fields } = clean.run(given);
+  const { id = crypto.randomUUID(), ...described } = clean.run(given);
+  const fields = storedFields(described);
   const state = startRunState(fields, policy.settings.toolKinds);
-  for (const [position, event] of events.map((call) => clean.event(call)).entries()) {
+  for (const [position, event] of events.map((call) => storedEvent(clean.event(call))).entries()) {
     if (saysSomething(event)) addEvent(state, { id: `${position + 1}`, ...event } as RunEvent);
   }
   return attemptOf(policy, state, { ...fields, id });

@@ -1,12 +1,12 @@
-// Brings the caller's values into the form in which the service would store them, so that the
-// client scores what the service will score. It does by hand what the schemas do, without zod.
+// Brings the caller's values into the form that is sent, and from that into the form that the service stores,
+// so that the client scores what the service will score. It does by hand what the schemas do, without zod.
 import type { PostedEvent } from '../contract/event.js';
 import type { PostedLabel } from '../contract/label.js';
 import { LIMITS, withoutRounding } from '../contract/limits.js';
 import { nameProblem } from '../contract/names.js';
 import type { RunFields } from '../contract/run.js';
 import { readSignals } from '../contract/signals.js';
-import { quoted, startAndEnd, storable, withinTextLimit } from '../contract/text.js';
+import { forSending, quoted, startAndEnd, storable, withinTextLimit } from '../contract/text.js';
 import { readTime } from '../contract/time.js';
 import { ROLES } from '../contract/turns.js';
 import { EVENT_KINDS, EVENT_STATUSES, LABEL_SOURCES, OUTCOMES } from '../contract/vocabulary.js';
@@ -52,8 +52,8 @@ function listOf({ expected, read }: Rule): Rule {
   };
 }
 
-function shortened({ expected, read }: Rule, shorten = withinTextLimit): Rule {
-  return { expected, read: (value, field, copying) => shorten(read(value, field, copying)) };
+function shortened({ expected, read }: Rule): Rule {
+  return { expected, read: (value, field, copying) => forSending(read(value, field, copying)) };
 }
 
 function isText(value: unknown): value is string | number {
@@ -82,8 +82,8 @@ const share: Rule = {
 };
 
 const cost = between(0, 1e15, 'a number from 0 to 1e15');
-const answer = shortened(json, startAndEnd);
-const prose = shortened(text, startAndEnd);
+const content = shortened(json);
+const prose = shortened(text);
 const turn: Rule = {
   expected: `a turn with a "text" and a "role" of ${ROLES.join(', ')}`,
   read(value, field, copying) {
@@ -101,8 +101,8 @@ const EVENT_RULES: Rules<CleanEvent> = {
   tool: name,
   kind: oneOf(EVENT_KINDS),
   status: oneOf(EVENT_STATUSES),
-  args: shortened(json),
-  output: answer,
+  args: content,
+  output: content,
   failureKey: text,
   target: text,
   hits: listOf(text),
@@ -115,7 +115,7 @@ const EVENT_RULES: Rules<CleanEvent> = {
   covers: listOf(text),
   stage: name,
   cost,
-  draft: answer,
+  draft: content,
   at: time,
   metadata: json,
 };
@@ -129,7 +129,7 @@ const RUN_RULES: Rules<CleanRun> = {
   scope: listOf(text),
   requires: listOf(oneOf(EVENT_KINDS)),
   confidence: share,
-  result: answer,
+  result: content,
   turns: listOf(turn),
   cost,
   previousFailure: text,
@@ -185,5 +185,28 @@ export function cleaner(redact: Redact | undefined, alert: Alert): Cleaner {
     event: (given) => clean<CleanEvent>(EVENT_RULES, given),
     run: (given) => clean<CleanRun>(RUN_RULES, given),
     label: (given) => clean<CleanLabel>(LABEL_RULES, given),
+  };
+}
+
+/** Cleaning has turned every value that is too long into text. */
+function mayBeCut(value: unknown): value is string {
+  return typeof value === 'string' && value.length > LIMITS.textCharacters;
+}
+
+/** A clean event, as the service will store it. */
+export function storedEvent(event: PostedEvent): PostedEvent {
+  const { args, output, draft } = event;
+  if (!mayBeCut(args) && !mayBeCut(output) && !mayBeCut(draft)) return event;
+  return { ...event, args: withinTextLimit(args), output: startAndEnd(output), draft: startAndEnd(draft) };
+}
+
+/** A copy of a run's clean fields, as the service will store them. */
+export function storedFields(fields: RunFields): RunFields {
+  const { goal, result, turns } = fields;
+  return {
+    ...fields,
+    ...(mayBeCut(goal) && { goal: startAndEnd(goal) }),
+    ...(mayBeCut(result) && { result: startAndEnd(result) }),
+    ...(turns && { turns: turns.map((turn) => ({ ...turn, text: startAndEnd(turn.text) })) }),
   };
 }

@@ -12,7 +12,7 @@ import { decide, decideNext, decideStep } from '../decision/decide.js';
 import { assessedCall } from '../scoring/calls/call.js';
 import { addEvent, failureOf, type RunState, startRunState } from '../scoring/run-state.js';
 import { type Alert, describeError } from './alerts.js';
-import type { Cleaner, CleanRun } from './clean.js';
+import { type Cleaner, type CleanRun, storedEvent, storedFields } from './clean.js';
 import { now } from './clock.js';
 import type { Client, Run, ToolCall } from './types.js';
 import { type Ended, watch } from './watch.js';
@@ -40,25 +40,18 @@ export function startRun(host: Host, given: CleanRun, gated: boolean): Run {
   const task = described.task ?? id;
   const stamp = gated ? stampOf({ ...described, agent, id }, policy) : undefined;
   const control = stamp?.control ?? described.control ?? false;
-  const fields: RunFields = {
-    at: now(),
-    ...described,
-    ...stamp,
-  };
+  const sent: RunFields = { at: now(), ...described, ...stamp };
+  const fields = storedFields(sent);
   const state = startRunState(fields, policy.settings.toolKinds);
   let events = 0;
   let recovering = false;
   let halted = false;
   let finished = false;
-  host.post({ agent, id, ...fields });
+  host.post({ agent, id, ...sent });
 
   function update(changes: RunFields): void {
-    const signals =
-      changes.signals &&
-      mergeSignals(fields.signals, changes.signals, () => alert('invalid', TOO_MANY_SIGNALS));
-    const turns =
-      changes.turns && mergeTurns(fields.turns, changes.turns, () => alert('invalid', TOO_MANY_TURNS));
-    Object.assign(fields, changes, signals && { signals }, turns && { turns });
+    mergeFields(sent, changes, (message) => alert('invalid', message));
+    mergeFields(fields, storedFields(changes), () => {});
   }
 
   function record(call: ToolCall): void {
@@ -73,10 +66,10 @@ export function startRun(host: Host, given: CleanRun, gated: boolean): Run {
     event.seq = seq;
     event.id ??= `${seq}`;
     event.at ??= now();
-    addEvent(state, event as RunEvent);
+    addEvent(state, storedEvent(event) as RunEvent);
     halted = false;
     // A confidence or a result given to `answer` was about the run as it stood then.
-    if (!finished) fields.confidence = fields.result = undefined;
+    if (!finished) sent.confidence = sent.result = fields.confidence = fields.result = undefined;
     if (seq > LIMITS.runEvents) alert('dropped', 'a call was dropped: its run is full', [event]);
     else host.post({ agent, id, events: [event] });
   }
@@ -96,7 +89,7 @@ export function startRun(host: Host, given: CleanRun, gated: boolean): Run {
       const [turn] = clean.run({ turns: [{ role, text, after }] }).turns ?? [];
       if (!turn) return;
       // With any like it, or the service would take it for a resend.
-      const alike = fields.turns?.filter(
+      const alike = sent.turns?.filter(
         (other) => other.after === after && other.role === role && other.text === turn.text,
       );
       const turns = [...(alike ?? []), turn];
@@ -131,7 +124,7 @@ export function startRun(host: Host, given: CleanRun, gated: boolean): Run {
       update({ ...(halted && { outcome: 'stopped' }), ...clean.run(ending) });
       finished = true;
       // Whole again, in case a full queue dropped the start.
-      host.post({ agent, id, ...fields });
+      host.post({ agent, id, ...sent });
     },
     label: (correct, options) => host.label(id, correct, options),
     retry() {
@@ -144,6 +137,13 @@ export function startRun(host: Host, given: CleanRun, gated: boolean): Run {
     [HELD]: () => ({ state, fields, events }),
   };
   return run;
+}
+
+function mergeFields(held: RunFields, changes: RunFields, onFull: (message: string) => void): void {
+  const signals =
+    changes.signals && mergeSignals(held.signals, changes.signals, () => onFull(TOO_MANY_SIGNALS));
+  const turns = changes.turns && mergeTurns(held.turns, changes.turns, () => onFull(TOO_MANY_TURNS));
+  Object.assign(held, changes, signals && { signals }, turns && { turns });
 }
 
 /** The event for a wrapped tool's call: what was seen, overlaid with what `describe` says of it. */

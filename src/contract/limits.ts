@@ -20,6 +20,8 @@ export const LIMITS = {
   attempts: 32,
   /** Longer `goal`, `args`, `output`, `result`, `draft` and turns are cut, with a warning. */
   textCharacters: 4_000,
+  /** Of a longer text, what the clients and the importer send: far more of each end than is stored. */
+  sentCharacters: 12_000,
 } as const;
 
 /** How far a sum of single-precision probabilities may stray past 0 or 1. */

@@ -43,23 +43,38 @@ export function quoted(value: unknown): string {
   return excerpt(typeof value === 'number' ? String(value) : (JSON.stringify(value) ?? 'nothing'), 60);
 }
 
-/** `args` as they are stored. JSON that is too long is kept as the start of its text. */
-export function withinTextLimit<Value>(value: Value): Value | string {
+/** The text of a value that is too long to store whole. JSON counts as its text. */
+function overLimit(value: unknown): string | undefined {
   const text = typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
-  const kept = cut(text, LIMITS.textCharacters);
-  return kept.length < text.length ? kept : value;
+  return cut(text, LIMITS.textCharacters).length < text.length ? text : undefined;
+}
+
+/** `args` as they are stored. */
+export function withinTextLimit<Value>(value: Value): Value | string {
+  const text = overLimit(value);
+  return text === undefined ? value : cut(text, LIMITS.textCharacters);
 }
 
 const GAP = '\n…\n';
 const HEAD_CHARACTERS = LIMITS.textCharacters / 2;
-const TAIL_CHARACTERS = HEAD_CHARACTERS - GAP.length;
+
+function withoutMiddle(text: string, characters: number): string {
+  if (cut(text, characters).length === text.length) return text;
+  const tailCharacters = characters / 2 - GAP.length;
+  const tail = [...text.slice(-2 * tailCharacters)].slice(-tailCharacters).join('');
+  return cut(text, characters / 2) + GAP + tail;
+}
 
 /** Any other long text as it is stored. A question, a summary or a conclusion often stands last, so the middle is cut. */
 export function startAndEnd<Value>(value: Value): Value | string {
-  const text = typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
-  if (cut(text, LIMITS.textCharacters).length === text.length) return value;
-  const tail = [...text.slice(-2 * TAIL_CHARACTERS)].slice(-TAIL_CHARACTERS).join('');
-  return cut(text, HEAD_CHARACTERS) + GAP + tail;
+  const text = overLimit(value);
+  return text === undefined ? value : withoutMiddle(text, LIMITS.textCharacters);
+}
+
+/** A long value on its way to the service, which masks it and then makes the last cut. Half a secret would get no mask. */
+export function forSending<Value>(value: Value): Value | string {
+  const text = overLimit(value);
+  return text === undefined ? value : withoutMiddle(text, LIMITS.sentCharacters);
 }
 
 /** A stored text in one piece, or in two where `startAndEnd` cut it. */

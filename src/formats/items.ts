@@ -8,7 +8,7 @@ import { LIMITS } from '../contract/limits.js';
 import type { Policy } from '../contract/policy.js';
 import { type RunFields, runSchema, TOO_MANY_EVENTS } from '../contract/run.js';
 import type { SpanClaims } from '../contract/span-claims.js';
-import { startAndEnd, withinTextLimit } from '../contract/text.js';
+import { forSending, startAndEnd, withinTextLimit } from '../contract/text.js';
 import type { Redaction } from '../contract/vocabulary.js';
 import { isObject } from './json/object.js';
 import { maskItem } from './masking.js';
@@ -39,8 +39,14 @@ export type Refusal = { field: string | null; message: string } & Place;
 /** An agent's setting `redact`. */
 export type RedactionOf = (agent: string) => readonly Redaction[];
 
-/** `agent` fills in a missing one. */
-export type ItemContext = { agent?: string | undefined; warn: Warn; redactionOf?: RedactionOf };
+export type ItemContext = {
+  /** Fills in a missing one. */
+  agent?: string | undefined;
+  warn: Warn;
+  redactionOf?: RedactionOf;
+  /** The item will be parsed again where it is stored, so its texts are not yet masked or cut to their limit. */
+  inTransit?: true;
+};
 
 const PARSERS = { runs: parseRun, events: parseEvent, labels: parseLabel };
 
@@ -111,11 +117,11 @@ function parseRun(value: unknown, context: ItemContext): Item | Refusal {
   if (typeof correct === 'boolean') labels.push({ correct, source: 'external' });
   for (const [position, event] of events.entries()) {
     event.seq ??= position + 1;
-    finishEvent(event, context.warn);
+    finishEvent(event, context);
   }
-  if (fields.goal !== undefined) fields.goal = bounded('goal', fields.goal, context.warn);
-  if (fields.result !== undefined) fields.result = bounded('result', fields.result, context.warn);
-  for (const turn of fields.turns ?? []) turn.text = bounded('turns', turn.text, context.warn);
+  if (fields.goal !== undefined) fields.goal = bounded('goal', fields.goal, context);
+  if (fields.result !== undefined) fields.result = bounded('result', fields.result, context);
+  for (const turn of fields.turns ?? []) turn.text = bounded('turns', turn.text, context);
 
   const waiting = labelsOnly && events.length === 0 && Object.keys(fields).length === 0;
   return { agent, run, fields: waiting ? null : fields, events, labels, ...(implied && { implied }) };
@@ -128,7 +134,7 @@ function parseEvent(value: unknown, context: ItemContext): Item | Refusal {
   if (!event.success) return refusalOf(event.error);
   const owner = SCHEMAS.ownerOfEvent.safeParse(value);
   if (!owner.success) return refusalOf(owner.error);
-  finishEvent(event.data, context.warn);
+  finishEvent(event.data, context);
   return { agent: owner.data.agent, run: owner.data.run, fields: {}, events: [event.data], labels: [] };
 }
 
@@ -139,14 +145,19 @@ function parseLabel(value: unknown, context: ItemContext): Item | Refusal {
   return { agent, run, fields: null, events: [], labels: [label] };
 }
 
-function finishEvent(event: PostedEvent, warn: Warn): void {
+function finishEvent(event: PostedEvent, context: ItemContext): void {
   if (event.seq !== undefined) event.id ??= String(event.seq);
-  if (event.args !== undefined) event.args = bounded('args', event.args, warn);
-  if (event.output !== undefined) event.output = bounded('output', event.output, warn);
-  if (event.draft !== undefined) event.draft = bounded('draft', event.draft, warn);
+  if (event.args !== undefined) event.args = bounded('args', event.args, context);
+  if (event.output !== undefined) event.output = bounded('output', event.output, context);
+  if (event.draft !== undefined) event.draft = bounded('draft', event.draft, context);
 }
 
-export function bounded<Value>(field: string, value: Value, warn: Warn): Value | string {
+export function bounded<Value>(
+  field: string,
+  value: Value,
+  { warn, inTransit }: ItemContext,
+): Value | string {
+  if (inTransit) return forSending(value);
   const kept = field === 'args' ? withinTextLimit(value) : startAndEnd(value);
   if (!Object.is(kept, value))
     warn(`"${field}" was cut to ${LIMITS.textCharacters.toLocaleString('en')} characters`);

@@ -4,7 +4,7 @@ import type { EventKind } from '../contract/vocabulary.js';
 import { isLooping } from './calls/repeats.js';
 import type { Research } from './evidence/research.js';
 import { checkStateOf, lastOpenFailure, openFailure } from './failures/checks.js';
-import type { Failure } from './failures/failure.js';
+import { type Failure, isSameFailure } from './failures/failure.js';
 import { CHURN, FEWEST_LOOKUPS } from './parameters.js';
 import { type RunState, reportedOf } from './run-state.js';
 import { holdsAnEdit } from './targets/edits.js';
@@ -86,7 +86,8 @@ function looping({ loop }: RunState): RaisedFinding | undefined {
 
 function noProgress(state: RunState, { previousFailure }: FindingContext): RaisedFinding | undefined {
   const failure = lastOpenFailure(state.checks);
-  if (!failure || failure.key !== previousFailure) return undefined;
+  if (!failure || previousFailure === undefined || !isSameFailure(failure.key, previousFailure))
+    return undefined;
   return {
     code: 'no_progress',
     message: `This attempt ends on the same failure of "${failure.call}" as the one before. Another like it will not help: change the approach, or ask whether the check is right.${whatItSaid(failure)}`,

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import type { ToolCall } from '../../src/client/client.js';
+import { LIMITS } from '../../src/contract/limits.js';
 import { startAndEnd } from '../../src/contract/text.js';
 import { mergeTurns } from '../../src/contract/turns.js';
 import { isControl } from '../../src/decision/control.js';
@@ -84,7 +85,7 @@ describe('what is recorded', () => {
       raw: '9 bytes',
       self: '…',
     });
-    expect(event?.output).toHaveLength(4000);
+    expect(event?.output).toHaveLength(LIMITS.sentCharacters);
     expect(errors).toMatchObject([{ kind: 'invalid', message: expect.stringContaining('"output"') }]);
   });
 
@@ -97,7 +98,7 @@ describe('what is recorded', () => {
     run.record({ tool: 't', output: { result: { lines } }, metadata });
     run.record({ tool: 't', output: lines, metadata: [lines.slice(0, 3900), 1] });
     const [cut, whole] = await eventsSent(client, standIn);
-    expect(cut.output).toBe(startAndEnd({ result: { lines } }));
+    expect(startAndEnd(cut.output)).toBe(startAndEnd({ result: { lines } }));
     expect(cut.metadata).toMatchObject({ first: 1, last: 2 });
     for (const kept of [cut.metadata.stdout, cut.metadata.stderr])
       expect([kept[0], kept.includes('…'), kept.at(-1)]).toEqual(['ok 0', true, '3 failed']);

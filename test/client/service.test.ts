@@ -93,6 +93,25 @@ describe('with a fitted policy', () => {
     );
   });
 
+  it('scores a long text as it will be stored, not as it is sent', async () => {
+    const { client } = await clientOf(service, { agent: 'finder' });
+    const inTheMiddle = (text) => `${'. '.repeat(1500)}${text} ${'. '.repeat(1500)}`;
+    const goal = inTheMiddle('Where is TokenCache defined?');
+    const call = { tool: 'read_file', target: 'src/token-cache.ts', output: inTheMiddle('line 4711') };
+    const result = inTheMiddle('Sorry, I could not find it in line 4712.');
+    const run = client.start({ goal });
+    run.record(call);
+    run.finish({ result });
+    await client.flush();
+
+    const { assessment } = await service.get(agentPath('finder', `runs/${run.id}`));
+    expect({ ...assessment, steps: undefined }).toEqual(run.assess());
+    const plain = { id: run.id, goal, events: [call], result };
+    expect(client.choose([plain])).toEqual(
+      await service.post('/v1/choose', { agent: 'finder', attempts: [plain] }),
+    );
+  });
+
   it('tells of what the service rejects', async () => {
     const { client, errors } = await clientOf(service, { agent: 'twice' });
     for (const tool of ['grep', 'find']) client.start({ id: 'reused' }).record({ tool });

@@ -1,4 +1,7 @@
 import { describe, expect, it } from 'vitest';
+import { clientOf } from '../client/stand-in.js';
+import { exportOf, span } from '../formats/otlp/requests.js';
+import { calibrant } from '../support/command.js';
 import { agentPath, useService } from '../support/service.js';
 
 const secret = 'Zx81Qm4TtV0aPLk93BnWe7RcY2uHs6JdF5oG';
@@ -47,6 +50,43 @@ describe('what is stored', () => {
         .split('\n')
         .map((line) => line.includes('[credential:')),
     ).toEqual([true, true, true]);
+  });
+
+  describe.each([
+    ['the start', `${'. '.repeat(990)}${key} ${'. '.repeat(9000)}`],
+    ['the end', `${'. '.repeat(9000)}${key} ${'. '.repeat(985)}`],
+    ['the start of a failure', `${'. '.repeat(136)}${key} ${'. '.repeat(9000)}`],
+    ['the start of args', `${'. '.repeat(1990)}${key} ${'. '.repeat(9000)}`],
+  ])('where a key runs past %s that is kept', (place, long) => {
+    async function expectNoPartStored(agent) {
+      const stored = await exported(agent);
+      expect(stored).toContain('. . .');
+      expect([secret.slice(0, 8), secret.slice(-8)].filter((part) => stored.includes(part))).toEqual([]);
+    }
+
+    it('holds no part of it from the client', async () => {
+      const agent = `client, ${place}`;
+      const { client } = await clientOf(api, { agent });
+      const run = client.start({ goal: long });
+      run.turn('user', long);
+      run.record({ tool: 'pytest', status: 'failed', args: long, output: long });
+      run.answer({ result: { long } });
+      run.retry().finish();
+      expect(await client.close()).toBe(true);
+      await expectNoPartStored(agent);
+    });
+
+    it('holds no part of it from a file of traces', async () => {
+      const agent = `file, ${place}`;
+      const texts = { 'input.value': long, 'output.value': long };
+      const spans = [
+        span(1, { 'openinference.span.kind': 'AGENT', ...texts }),
+        span(2, { 'openinference.span.kind': 'TOOL', 'tool.name': 'cat', ...texts }),
+      ];
+      const input = exportOf(spans, { 'service.name': agent });
+      expect((await calibrant(['import', '-', '--url', api.url], { input })).code).toBe(0);
+      await expectNoPartStored(agent);
+    });
   });
 
   it('follows the setting at once, and knows a resend of what was stored under another', async () => {

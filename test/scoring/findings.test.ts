@@ -218,6 +218,16 @@ describe('no_progress', () => {
     expect(finding?.next).toBeUndefined();
   });
 
+  it('knows a long failure by its fingerprint, also from a stored key that ends in half a word', () => {
+    const long = `${'. '.repeat(140)}${'word'.repeat(20)} is wrong`;
+    const key = failureOf(stateOf(attempt('one', long)));
+    expect(key).toMatch(/\. … #\w+$/);
+    for (const previousFailure of [key, key.replace('…', 'wordwo…')]) {
+      expect(raised(attempt('two', long), { previousFailure })).toBeDefined();
+      expect(raised(attempt('two', `${long} again`), { previousFailure })).toBeUndefined();
+    }
+  });
+
   it('takes another failure, or a pass, for progress', () => {
     expect(raised(attempt('two', 'no final newline'), run)).toBeUndefined();
     expect(raised([...attempt('two', 'wanted "   *" (in 5s)'), passed('review')], run)).toBeUndefined();

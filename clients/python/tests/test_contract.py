@@ -52,5 +52,6 @@ def test_the_words_and_the_limits_are_the_services(contract):
         "signals": _limits.SIGNALS,
         "attempts": _limits.ATTEMPTS,
         "textCharacters": _limits.TEXT_CHARACTERS,
+        "sentCharacters": _limits.SENT_CHARACTERS,
     }
     assert ours == {name: contract[name] for name in ours}

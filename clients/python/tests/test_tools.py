@@ -225,6 +225,20 @@ def test_a_call_that_says_nothing_is_told(client, stored, errors):
     assert errors[0].items == [{"args": "a"}]
 
 
+@pytest.mark.parametrize(("before", "after"), [(990, 9000), (9000, 985), (1990, 9000)])
+def test_a_key_that_runs_past_what_is_stored_is_masked(client, stored, before, after):
+    secret = "Zx81Qm4TtV0aPLk93BnWe7RcY2uHs6JdF5oG"
+    long = f"{'. ' * before}ghp_{secret} {'. ' * after}"
+    run = client.start(goal=long)
+    run.turn("user", long)
+    run.record(tool="cat", args=long, output=long)
+    run.finish(result=long)
+    assert client.flush()
+    held = json.dumps(stored(run))
+    assert ". . ." in held
+    assert [part for part in (secret[:8], secret[-8:]) if part in held] == []
+
+
 def test_no_secret_leaves_the_process(connect, proxy, errors):
     def redact(text, key):
         if "poison" in text:

@@ -3,9 +3,9 @@
 import { LIMITS } from '../../contract/limits.js';
 import { nameProblem } from '../../contract/names.js';
 import type { Conversation, SpanClaims, Tokens } from '../../contract/span-claims.js';
-import { quoted, startAndEnd, storable } from '../../contract/text.js';
+import { quoted, storable } from '../../contract/text.js';
 import { readTime } from '../../contract/time.js';
-import { bounded } from '../items.js';
+import { bounded, type ItemContext } from '../items.js';
 import type { Warn } from '../raw-item.js';
 import { errorOf, goalIn, resultIn, turnsIn } from './content.js';
 import { factOf, type SpanRole, speaks, TRACE_ANSWER, TRACE_PROMPT } from './dialects.js';
@@ -16,12 +16,15 @@ type Claims = SpanClaims['fields'];
 /** Who knows best what a run was asked and what it answered. */
 const AUTHORITY = { trace: 0, root: 1, agent: 2, other: 3 };
 
-export function claimsOf(span: Span, role: SpanRole | undefined, warn: Warn): SpanClaims {
+export function claimsOf(span: Span, role: SpanRole | undefined, context: ItemContext): SpanClaims {
   const at = span.start === undefined ? null : readTime(Math.floor(span.start / 1000));
-  const fields = { ...(at && { at: { value: at, rank: [span.start ?? 0] } }), ...deploymentOf(span, warn) };
-  const whole = wholeTraceOf(span, warn);
+  const fields = {
+    ...(at && { at: { value: at, rank: [span.start ?? 0] } }),
+    ...deploymentOf(span, context.warn),
+  };
+  const whole = wholeTraceOf(span, context);
   if (!speaks(role)) return { ...whole, fields: { ...fields, ...whole.fields } };
-  const own = ownWorkOf(span, role, warn);
+  const own = ownWorkOf(span, role, context);
   return {
     fields: { ...fields, ...own.fields, ...whole.fields },
     conversation: whole.conversation ?? own.conversation,
@@ -41,13 +44,13 @@ function deploymentOf(span: Span, warn: Warn): Claims {
 }
 
 /** The goal is from the span that began first, and the result from the one that ended last. */
-function ownWorkOf(span: Span, role: SpanRole, warn: Warn): SpanClaims {
+function ownWorkOf(span: Span, role: SpanRole, context: ItemContext): SpanClaims {
   const { start = 0, end = start, parentId } = span;
   const authority =
     parentId === undefined ? AUTHORITY.root : role === 'agent' ? AUTHORITY.agent : AUTHORITY.other;
   const [prompt, answer] = [factOf(span, 'prompt'), factOf(span, 'answer')];
   const failed = errorOf(span, answer !== undefined) !== undefined;
-  const { goal, result, conversation } = exchangeOf(span, prompt, answer, authority, warn);
+  const { goal, result, conversation } = exchangeOf(span, prompt, answer, authority, context);
   const fields: Claims = {};
   if (goal) fields.goal = { value: goal, rank: [authority, start, -end] };
   // Work that ended without an answer says so, or something said on the way would pass for one.
@@ -62,14 +65,14 @@ function ownWorkOf(span: Span, role: SpanRole, warn: Warn): SpanClaims {
   return { fields, conversation: conversation && { ...conversation, by } };
 }
 
-function wholeTraceOf(span: Span, warn: Warn): SpanClaims {
+function wholeTraceOf(span: Span, context: ItemContext): SpanClaims {
   const rank = [AUTHORITY.trace, -(span.end ?? 0)];
   const { goal, result, conversation } = exchangeOf(
     span,
     TRACE_PROMPT(span),
     TRACE_ANSWER(span),
     AUTHORITY.trace,
-    warn,
+    context,
   );
   return {
     fields: {
@@ -82,9 +85,15 @@ function wholeTraceOf(span: Span, warn: Warn): SpanClaims {
 
 type Exchange = { goal?: string | undefined; result?: string | undefined; conversation?: Conversation };
 
-function exchangeOf(span: Span, prompt: unknown, answer: unknown, authority: number, warn: Warn): Exchange {
+function exchangeOf(
+  span: Span,
+  prompt: unknown,
+  answer: unknown,
+  authority: number,
+  context: ItemContext,
+): Exchange {
   if (prompt === undefined && answer === undefined) return {};
-  const stored = (field: string, text: string): string => storable(bounded(field, text, warn));
+  const stored = (field: string, text: string): string => storable(bounded(field, text, context));
   const [asked, answered] = [goalIn(prompt), resultIn(answer)];
   const [goal, result] = [asked && stored('goal', asked), answered && stored('result', answered)];
   if (!asked) return { goal, result };
@@ -95,9 +104,10 @@ function exchangeOf(span: Span, prompt: unknown, answer: unknown, authority: num
   const request = said.findLastIndex(({ role }) => role === 'user');
   const earlierCalls = said[request]?.after ?? 0;
   // A long system prompt is in every batch, and exporters log each warning. Its page shows the cut.
+  const quietly = { ...context, warn: () => {} };
   const turns = said.map(({ role, text, after }) => ({
     role,
-    text: storable(startAndEnd(text)),
+    text: storable(bounded('turns', text, role === 'system' ? quietly : context)),
     after: Math.max(0, after - earlierCalls),
   }));
   const [start, end] = [span.start ?? 0, span.end ?? span.start ?? 0].map((time) =>

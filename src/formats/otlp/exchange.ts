@@ -38,7 +38,7 @@ export async function readRequest(
   signal: Signal = SIGNALS.traces,
 ): Promise<{ items: (Item | Refusal)[]; spans: number }> {
   const items: (Item | Refusal)[] = [];
-  const read = spanReader(warn);
+  const read = spanReader({ warn });
   let spans = 0;
   const isJson = type === 'application/json' && body.length > 0;
   for (const span of isJson ? await jsonSpans(body, signal, pause) : protobufSpans(body, signal)) {

@@ -5,10 +5,16 @@ import { LIMITS } from '../../contract/limits.js';
 import { Problem } from '../../contract/problem.js';
 import { runSchema } from '../../contract/run.js';
 import { quoted } from '../../contract/text.js';
-import { describeRefusal, type Item, isRefusal, parseItem, type Refusal } from '../items.js';
+import {
+  describeRefusal,
+  type Item,
+  type ItemContext,
+  isRefusal,
+  parseItem,
+  type Refusal,
+} from '../items.js';
 import { asList, type JsonObject } from '../json/object.js';
 import { countValues, limitValues } from '../json/values.js';
-import type { Warn } from '../raw-item.js';
 import { fromJson } from './attributes.js';
 import { claimsOf } from './claims.js';
 import { callOf, callSpanOf, hostedCallsIn } from './content.js';
@@ -23,19 +29,19 @@ const EVENT_PREFIX = /^calibrant\.event\./;
 const IDENTITY_IN_CONTEXT = /^ai\.settings\.context\.calibrant\.run\.(id|agent)$/;
 
 /** `count` is told of each value that will be kept. */
-type Reading = { warn: Warn; count: (value: unknown) => void };
+type Reading = ItemContext & { count: (value: unknown) => void };
 
 /**
  * Gives the function that reads one request's spans: an item for each that is a call or tells of
  * its run. An item rests on its own span alone, so spans may arrive split, late, out of order or twice.
  */
-export function spanReader(warn: Warn): (span: Span) => Item | Refusal | undefined {
+export function spanReader(context: ItemContext): (span: Span) => Item | Refusal | undefined {
   let values = 0;
   function count(value: unknown): void {
     if (typeof value === 'object') values += countValues(JSON.stringify(value));
     limitValues(values);
   }
-  const reading = { warn, count };
+  const reading = { ...context, count };
 
   const resources = new WeakMap<Attributes, { fields: JsonObject; size: number }>();
   let copied = 0;
@@ -78,7 +84,7 @@ function itemOfSpan(span: Span, shared: JsonObject, reading: Reading): Item | Re
     span,
     { ...shared, ...own, ...(labels.length > 0 && { labels: [...asList(own.labels), ...labels] }) },
     events,
-    reading.warn,
+    reading,
   );
   if (isRefusal(item)) {
     if (!onlyImplies || labels.length > 0) return item;
@@ -90,7 +96,7 @@ function itemOfSpan(span: Span, shared: JsonObject, reading: Reading): Item | Re
   if (onlyLabels) return { ...item, fields: null, span: { ...identity, fields: {} } };
   // An event whose id was stated is the user's own.
   const ownEvent = call && item.events.find(({ id }) => id === spanId);
-  const claims = { ...claimsOf(span, role, reading.warn), call: ownEvent && callSpanOf(span, ownEvent) };
+  const claims = { ...claimsOf(span, role, reading), call: ownEvent && callSpanOf(span, ownEvent) };
   return { ...item, span: { ...identity, ...claims } };
 }
 
@@ -101,20 +107,25 @@ function hostedCallsOf(span: Span, role: SpanRole): JsonObject[] {
   );
 }
 
-function validItem(span: Span, fields: JsonObject, events: JsonObject[], warn: Warn): Item | Refusal {
+function validItem(
+  span: Span,
+  fields: JsonObject,
+  events: JsonObject[],
+  context: ItemContext,
+): Item | Refusal {
   if (!span.traceId)
     return { field: 'traceId', message: 'must be 16 bytes, not all zero (in JSON, 32 hex digits)' };
   if (!span.spanId)
     return { field: 'spanId', message: 'must be 8 bytes, not all zero (in JSON, 16 hex digits)' };
   const agent = fields.agent ?? span.resource.get('service.name');
   if (agent === undefined) return { field: 'agent', message: 'set service.name or calibrant.run.agent' };
-  const run = parseItem('runs', { value: { ...fields, agent, id: fields.id ?? span.traceId } }, { warn });
+  const run = parseItem('runs', { value: { ...fields, agent, id: fields.id ?? span.traceId } }, context);
   if (isRefusal(run)) return run;
 
   // On their own, not among the run's `events`, where they would take a `seq` from their place in this batch.
   for (const [place, event] of events.entries()) {
     const at = span.start && Math.floor(span.start / 1000) + place;
-    const call = parseItem('events', { value: { at, ...event, agent: run.agent, run: run.run } }, { warn });
+    const call = parseItem('events', { value: { at, ...event, agent: run.agent, run: run.run } }, context);
     if (isRefusal(call)) return call;
     run.events.push(...call.events);
   }

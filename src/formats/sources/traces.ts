@@ -64,7 +64,7 @@ async function openTraces(
     );
     const runs = new Map<string, OpenRun>();
     for (const [trace, spans] of traces.groups()) {
-      const items = spans.map(({ span }) => spanReader(warn)(span));
+      const items = spans.map(({ span }) => spanReader({ warn, inTransit: true })(span));
       reconcile(items);
       for (const [index, { span, place }] of spans.entries()) {
         const item = items[index];

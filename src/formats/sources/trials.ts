@@ -1,5 +1,6 @@
 // Reads a source that keeps whole runs: a coding agent's log, a benchmark's trial, or a question of an evaluation.
-import { quoted } from '../../contract/text.js';
+import { LIMITS } from '../../contract/limits.js';
+import { forSending, quoted } from '../../contract/text.js';
 import { readFlag } from '../columns/cells.js';
 import { layoutOf } from '../columns/columns.js';
 import { mappingOf } from '../columns/mapping.js';
@@ -114,15 +115,10 @@ export async function* gather(
   }
 }
 
-/** Far more of each end than is stored. */
-const END_CHARACTERS = 6_000;
-
 /** Without the middle of long texts, such as images, so that a day's session still fits in a request. */
 export function shortened(value: unknown): unknown {
   if (typeof value === 'string')
-    return value.length > 2 * END_CHARACTERS
-      ? structuredClone(`${value.slice(0, END_CHARACTERS)}…${value.slice(-END_CHARACTERS)}`)
-      : value;
+    return value.length > LIMITS.sentCharacters ? structuredClone(forSending(value)) : value;
   if (Array.isArray(value)) return value.map(shortened);
   return isObject(value)
     ? Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, shortened(inner)]))

@@ -69,9 +69,18 @@ export function describeFailure(call: Observation): Failure {
   };
 }
 
+/** The client posts a key, and half a secret would get no mask. */
+const WORD_AT_THE_CUT = /(?<![!-~])[!-~]+(?=…$)/;
+const FINGERPRINT = /… #\w{1,12}$/;
+
 function shortKey(text: string, characters: number): string {
   if (text.length <= characters) return text;
-  return `${startOf(text, characters)} #${fingerprint(text).toString(36)}`;
+  return `${startOf(text, characters).replace(WORD_AT_THE_CUT, '')} #${fingerprint(text).toString(36)}`;
+}
+
+/** A long failure is known by its fingerprint, wherever the text of a stored key was cut. */
+export function isSameFailure(key: string, other: string): boolean {
+  return (FINGERPRINT.exec(key)?.[0] ?? key) === (FINGERPRINT.exec(other)?.[0] ?? other);
 }
 
 /** One failure, and how often it has come since its call last succeeded. */

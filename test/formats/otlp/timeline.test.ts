@@ -141,6 +141,18 @@ it('keeps the start and the end of a long goal and result, and warns', async () 
   );
 });
 
+it.each([
+  ['user', ['"turns" was cut to 4,000 characters']],
+  ['system', []],
+])('warns of a long earlier turn of the %s only if it is not in every batch', async (role, expected) => {
+  const spans = [
+    span(1, speaking('chat', [message(role, 'x'.repeat(9_000)), message('user', 'Why?')], 'So.')),
+  ];
+  const warnings = [];
+  await itemsOf(exportOf(spans), 'application/json', (warning) => warnings.push(warning));
+  expect(warnings).toEqual(expected);
+});
+
 const evaluated = (...results) => ({
   events: results.map(([name, label, value]) => ({
     name: 'gen_ai.evaluation.result',

@@ -116,16 +116,14 @@ def _list_of(rule: Rule) -> Rule:
     return read
 
 
-def _shortened(rule: Rule, *, keep_end: bool = False) -> Rule:
-    """Cuts as the service would, but after redaction, which a secret cut in half could slip past."""
-    most = limits.TEXT_CHARACTERS
+def _shortened(rule: Rule) -> Rule:
+    """Cuts after redaction, and leaves the last cut to the service: half a secret would get no mask."""
+    most = limits.SENT_CHARACTERS
 
     def read(value: Any, field: str, copying: Copying) -> object:
         kept = rule(value, field, copying)
         text = kept if isinstance(kept, str) else json.dumps(kept, separators=(",", ":"), ensure_ascii=False)
-        if len(text) <= most:
-            return kept
-        return text[: most // 2] + GAP + text[len(GAP) - most // 2 :] if keep_end else text[:most]
+        return kept if len(text) <= most else text[: most // 2] + GAP + text[len(GAP) - most // 2 :]
 
     return read
 
@@ -144,9 +142,9 @@ def _turn(value: Any, field: str, copying: Copying) -> Json:
 
 
 _count = _between(0, LARGEST_EXACT, "a whole number from 0 up", whole=True)
-_prose = _shortened(_text, keep_end=True)
+_prose = _shortened(_text)
 _cost = _between(0, 1e15, "a number from 0 to 1e15")
-_answer = _shortened(snapshot, keep_end=True)
+_content = _shortened(snapshot)
 
 # Signals have no rule, since each of them is kept or left out by itself.
 EVENT: Mapping[str, Rule | None] = {
@@ -154,8 +152,8 @@ EVENT: Mapping[str, Rule | None] = {
     "tool": _word,
     "kind": _one_of(Kind),
     "status": _one_of(Status),
-    "args": _shortened(snapshot),
-    "output": _answer,
+    "args": _content,
+    "output": _content,
     "failureKey": _text,
     "target": _text,
     "hits": _list_of(_text),
@@ -169,7 +167,7 @@ EVENT: Mapping[str, Rule | None] = {
     "stage": _word,
     "cost": _cost,
     "signals": None,
-    "draft": _answer,
+    "draft": _content,
     "at": _time,
     "metadata": snapshot,
 }
@@ -183,7 +181,7 @@ RUN: Mapping[str, Rule | None] = {
     "scope": _list_of(_text),
     "requires": _list_of(_one_of(Kind)),
     "confidence": _share,
-    "result": _answer,
+    "result": _content,
     "turns": _list_of(_turn),
     "signals": None,
     "cost": _cost,
