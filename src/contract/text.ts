@@ -38,6 +38,11 @@ export function excerpt(text: string, characters: number): string {
   return text.length > characters ? `${cut(text, characters)}…` : text;
 }
 
+/** For a text that will be posted, and was cut where it starts or ends with "…". Half a secret would get no mask. */
+export function withoutHalfWords(text: string): string {
+  return text.replace(/(?<=^…)[!-~]+|(?<![!-~])[!-~]+(?=…$)/g, '');
+}
+
 /** A user's value, short enough to quote in a message. */
 export function quoted(value: unknown): string {
   return excerpt(typeof value === 'number' ? String(value) : (JSON.stringify(value) ?? 'nothing'), 60);

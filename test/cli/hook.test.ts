@@ -110,3 +110,15 @@ it("never blocks for a fault that is not the agent's", async () => {
     })),
   );
 });
+
+it('quotes no half of a secret, which the service could not mask when the log brings it back', async () => {
+  const key = ['ghp', 'Zx81Qm4TtV0aPLk93BnWe7RcY2uHs6JdF5oG'].join('_');
+  const command = `pytest -q tests/test_tax.py --github-login ${key}`;
+  const output = `Exit code 1\n${key} ${'. '.repeat(730)}\n1 failed`;
+  const { reason } = await hook('halves', [
+    ASK,
+    ...call('t', 'Bash', { command }, output, true),
+    says('Done.'),
+  ]);
+  expect(reason).toMatch(/--github-login …: … [. ]+\n1 failed$/);
+});

@@ -6,7 +6,7 @@ import type { Command } from 'commander';
 import type { Assessment } from '../../contract/assessment.js';
 import { name } from '../../contract/fields.js';
 import type { Receipt } from '../../contract/receipt.js';
-import { quoted } from '../../contract/text.js';
+import { quoted, withoutHalfWords } from '../../contract/text.js';
 import { asList, asObject, asText, type JsonObject } from '../../formats/json/object.js';
 import { streamNdjson } from '../../formats/json/stream.js';
 import { claudeCodeRun, HOOK_SIGNATURE } from '../../formats/sources/logs.js';
@@ -101,13 +101,13 @@ function reasonToGoOn(
 
 const OUTPUT_CHARACTERS = 1_500;
 
-/** The call, and the end of its output, where a runner sums up. */
+/** The call, and the end of its output, where a runner sums up. They go into the log, and so are posted later. */
 function lastFailureIn(log: JsonObject[], calls: Assessment['calls']): string | undefined {
   const parts = log.flatMap(({ content }) => asList(content)).map(asObject);
   const fromEnd = calls.findLastIndex(({ status }) => status === 'failed') - calls.length;
   const call = parts.filter(({ type }) => type === 'tool_use').at(fromEnd);
   const output = asText(parts.find(({ tool_use_id }) => call && tool_use_id === call.id)?.content);
-  return output
-    ? `${quoted(asObject(call?.input).command ?? call?.name)}: ${output.slice(-OUTPUT_CHARACTERS)}`
-    : undefined;
+  if (!output) return undefined;
+  const end = output.length > OUTPUT_CHARACTERS ? `…${output.slice(-OUTPUT_CHARACTERS)}` : output;
+  return [quoted(asObject(call?.input).command ?? call?.name), end].map(withoutHalfWords).join(': ');
 }

@@ -1,5 +1,5 @@
 import { LIMITS } from '../../contract/limits.js';
-import { cut, jsonIn, storable } from '../../contract/text.js';
+import { cut, jsonIn, storable, withoutHalfWords } from '../../contract/text.js';
 import type { EventKind } from '../../contract/vocabulary.js';
 import { hasArguments, startOf, textOf } from '../calls/arguments.js';
 import type { Observation } from '../calls/call.js';
@@ -69,13 +69,11 @@ export function describeFailure(call: Observation): Failure {
   };
 }
 
-/** The client posts a key, and half a secret would get no mask. */
-const WORD_AT_THE_CUT = /(?<![!-~])[!-~]+(?=…$)/;
 const FINGERPRINT = /… #\w{1,12}$/;
 
 function shortKey(text: string, characters: number): string {
   if (text.length <= characters) return text;
-  return `${startOf(text, characters).replace(WORD_AT_THE_CUT, '')} #${fingerprint(text).toString(36)}`;
+  return `${withoutHalfWords(startOf(text, characters))} #${fingerprint(text).toString(36)}`;
 }
 
 /** A long failure is known by its fingerprint, wherever the text of a stored key was cut. */
