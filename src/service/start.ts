@@ -35,8 +35,8 @@ export async function startService(
   });
   const jobs = createJobs(database.address);
   const backlog: Backlog = new Map();
-  // What was posted just before a crash has no summary yet.
-  const unwatched = new Set(await listAgentsWithRuns(database.queries, { unsummarised: true }));
+  // The last process may have ended before it looked at what was posted.
+  const unwatched = new Set(await listAgentsWithRuns(database.queries));
   const write = createWriter(database, ({ changes }) => {
     for (const change of changes.values()) {
       runStates.follow(change);

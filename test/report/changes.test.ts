@@ -12,7 +12,7 @@ import { codesOf, reportOn, runOf, times } from './fixtures.js';
 const DAY = 24 * 60 * 60_000;
 const dated = (runs, apart = DAY / 100) =>
   runs.map((run, index) => ({
-    at: new Date(Date.UTC(2026, 0, 1) + index * apart).toISOString(),
+    at: new Date(Date.UTC(2024, 0, 1) + index * apart).toISOString(),
     task: `task${index}`,
     ...run,
   }));
@@ -45,6 +45,27 @@ function alertsOver(runs, step) {
 }
 
 describe('watching an agent', () => {
+  test.each([
+    ['one run a year', 1, 365 * DAY],
+    ['one run some hours', 1, DAY / 2],
+    ['200 runs a week', 200, 7 * DAY],
+  ])('keeps a long outage standing after %s ahead', (_, count, ahead) => {
+    const baseline = dated(
+      times(400, () => calling('shipped')),
+      1,
+    );
+    const outage = times(2_000, (index) => ({
+      ...calling(OUTAGE),
+      at: new Date(Date.UTC(2024, 0, 1, 2) + index).toISOString(),
+    }));
+    const misdated = times(count, () => ({
+      ...calling('shipped'),
+      at: new Date(Date.now() + ahead).toISOString(),
+    }));
+    const runs = [...baseline, ...outage, ...misdated];
+    expect(alertsOver(runs, runs.length).standing).toEqual(['errors_rose']);
+  });
+
   test('raises at most one false alert a year, at 30 labelled runs a day and a release a week', () => {
     const random = seededRandom(1);
     const years = trials(1, 10);
@@ -96,7 +117,7 @@ describe('the report', () => {
     const { data } = findingOf(reportOn(dated([...steady, ...worse])), 'accuracy_fell');
     expect(data.before).toBeCloseTo(0.85, 1);
     expect(data.newest).toBeLessThan(0.55);
-    expect(data.from).toMatch(/^2026-01-0[45]/);
+    expect(data.from).toMatch(/^2024-01-0[45]/);
   });
 
   test('sees no change in runs without times, or in one task tried again and again', () => {

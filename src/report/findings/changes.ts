@@ -18,23 +18,30 @@ import type { Facts } from './rule.js';
 export type Watched = Pick<Facts, 'tally' | 'policy' | 'standing'>;
 
 const HOUR = 60 * 60_000;
-const YEAR = 365 * 24 * HOUR;
+const DAY = 24 * HOUR;
+const YEAR = 365 * DAY;
 
-/** The newest runs, and the last before some earlier moments, so that a busy agent's outage cannot push out its baseline. */
-export const WATCHED_STRETCHES = [
-  { before: 0, runs: 1_500 },
-  { before: HOUR, runs: 400 },
-  { before: 24 * HOUR, runs: 400 },
-  { before: 7 * 24 * HOUR, runs: 400 },
-];
+const NEWEST_RUNS = 1_500;
+
+/**
+ * The newest runs, and the last before some earlier moments, so that a busy agent's outage cannot push out its baseline.
+ * `latest` is when the last run began that is not dated after `now`. A wrong time zone puts a run up to a day ahead,
+ * and any later date is no use.
+ */
+export function watchedStretches(now: number, latest = now): { until: number; runs: number }[] {
+  const earlier = [HOUR, DAY, 7 * DAY].map((before) => ({ until: latest - before, runs: 400 }));
+  return [{ until: now + DAY, runs: NEWEST_RUNS }, ...earlier];
+}
 
 /** Of the rows that `counts`, those in the watched stretches, oldest first. */
 function watchedRows(table: RunTable, counts: (row: number) => boolean = () => true): number[] {
   const [times, tasks] = [table.at.values, table.task.values];
   const at = (row: number): number => times[row] ?? 0;
   const rows = new Set<number>();
-  for (const { before, runs } of WATCHED_STRETCHES) {
-    const until = at(times.length - 1) - before;
+  const now = Date.now();
+  let latest = times.length - 1;
+  while (at(latest) > now) latest--;
+  for (const { until, runs } of watchedStretches(now, times[latest])) {
     for (let row = times.length - 1, taken = 0; row >= 0 && taken < runs; row--) {
       if (at(row) > until || !counts(row)) continue;
       rows.add(row);
@@ -220,9 +227,7 @@ export function latestReleases({ table, versions }: Tally): string[] {
       (a, b) =>
         (firstSeen.get(b.number) ?? 0) - (firstSeen.get(a.number) ?? 0) || BY_NAME.compare(b.name, a.name),
     );
-  const isLive = rows
-    .slice(-(WATCHED_STRETCHES[0]?.runs ?? 0))
-    .some((row) => numbers[row] === releases[0]?.number);
+  const isLive = rows.slice(-NEWEST_RUNS).some((row) => numbers[row] === releases[0]?.number);
   return isLive ? releases.map(({ name }) => name) : [];
 }
 

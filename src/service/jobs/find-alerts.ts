@@ -1,7 +1,7 @@
 import type { ReportFinding } from '../../contract/report.js';
 import type { Tally } from '../../report/aggregate/tally.js';
 import type { Watched } from '../../report/findings/changes.js';
-import { changes, latestReleases, WATCHED_STRETCHES } from '../../report/findings/changes.js';
+import { changes, latestReleases, watchedStretches } from '../../report/findings/changes.js';
 import type { Database } from '../../store/database.js';
 import { readEnvironments } from '../../store/queries/agents.js';
 import type { RunFilter } from '../../store/queries/run-pages.js';
@@ -40,15 +40,16 @@ export async function findAlerts(
     return (await tallyAll(oldestFirst, policy, probabilityOf)).tally;
   }
 
-  const [newest] = await fetchNewest(1, {});
-  if (!newest) return [];
+  const now = Date.now();
+  const upTo = (time: number): string => new Date(time + 1).toISOString();
+  const [latest] = await fetchNewest(1, { to: upTo(now) });
   for (const labelled of [undefined, true]) {
-    for (const { before, runs } of WATCHED_STRETCHES) {
-      const to = new Date(Date.parse(newest.at) - before + 1).toISOString();
+    for (const { until, runs } of watchedStretches(now, latest && Date.parse(latest.at))) {
       // Fewer than were asked for are all that there are.
-      if ((await fetchNewest(runs, { labelled, to })).length < runs) break;
+      if ((await fetchNewest(runs, { labelled, to: upTo(until) })).length < runs) break;
     }
   }
+  if (found.size === 0) return [];
   const tally = await tallyFound();
   const releases = latestReleases(tally).slice(0, 2);
   for (const version of releases) await fetchNewest(RUNS_COMPARED, { labelled: true, version });

@@ -77,13 +77,12 @@ export async function countByAgent(
 }
 
 /** Hops along an index from one agent to the next, without reading their runs. */
-export async function listAgentsWithRuns(queries: Queries, { unsummarised = false } = {}): Promise<string[]> {
-  const counts = unsummarised ? isNull(runs.summaryStamp) : sql`true`;
+export async function listAgentsWithRuns(queries: Queries): Promise<string[]> {
   const rows = await queries.execute<{ agent: string }>(sql`
     with recursive found as (
-      select min(agent) as agent from ${runs} where ${counts}
+      select min(agent) as agent from ${runs}
       union all
-      select (select min(agent) from ${runs} where agent > found.agent and ${counts}) from found where agent is not null
+      select (select min(agent) from ${runs} where agent > found.agent) from found where agent is not null
     )
     select agent from found where agent is not null`);
   return rows.map(({ agent }) => agent);
