@@ -54,3 +54,6 @@ export type FindingCode = (typeof FINDING_CODES)[number];
 /** What can be masked before it is stored. */
 export const REDACTIONS = ['credentials', 'email'] as const;
 export type Redaction = (typeof REDACTIONS)[number];
+
+/** What is stored in place of a password. It is the same for all, so that no guess can be tried against it. */
+export const PASSWORD_MASK = '[password]';

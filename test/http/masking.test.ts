@@ -124,3 +124,21 @@ describe('what is stored', () => {
     }
   });
 });
+
+describe('calls with a password', () => {
+  const api = useService();
+  const codesOf = async (event) => {
+    const events = [1, 2, 3, 4].map((n) => ({ ...event, args: { user: 'ann', password: `hunter${n}` } }));
+    const { findings } = await api.post('/v1/assess', { agent: 'login', events });
+    return findings.map(({ code }) => code);
+  };
+
+  it('are no repeats for sharing a mask', async () => {
+    expect(await codesOf({ tool: 'login', output: 'welcome' })).toEqual([]);
+    expect(await codesOf({ tool: 'login', status: 'error', output: 'Error: access denied' })).toEqual([]);
+  });
+
+  it('are still stuck on a check that fails in the same way', async () => {
+    expect(await codesOf({ tool: 'pytest', status: 'failed', output: '1 failed' })).toContain('stuck');
+  });
+});

@@ -1,4 +1,5 @@
 import { LIMITS } from '../../contract/limits.js';
+import { PASSWORD_MASK } from '../../contract/vocabulary.js';
 import type { Failure } from '../failures/failure.js';
 import { withoutStamps } from '../failures/noise.js';
 import { FEWEST_LOOP_CALLS, LONGEST_CYCLE, LOOP_ROUNDS, STATE_CHARACTERS } from '../parameters.js';
@@ -18,6 +19,11 @@ export function outcomeOf({ event, status, matches }: Observation, failure: Fail
   return combine(combine(said, fingerprint(status)), matches ?? -1);
 }
 
+/** Calls that look alike may then have differed. */
+export function hidesPassword({ event }: Observation): boolean {
+  return textOf(event.args).includes(PASSWORD_MASK) || (event.target?.includes(PASSWORD_MASK) ?? false);
+}
+
 /** Records the call, and says whether it repeats an earlier one. Edits are counted before this is asked. */
 export function noteRepeat(repeats: Repeats, call: Observation, result: number, edits: number): boolean {
   if (!call.event.target && !hasArguments(call.event.args)) return false;
@@ -26,7 +32,7 @@ export function noteRepeat(repeats: Repeats, call: Observation, result: number, 
   const own = call.kind === 'edit' && call.status === 'ok' && call.target ? 1 : 0;
   const repeated = repeats.get(call.signature) === combine(result, editsThatMatter - own);
   repeats.set(call.signature, combine(result, editsThatMatter));
-  return repeated;
+  return repeated && !hidesPassword(call);
 }
 
 // A run is in a loop while each call is one that it made a moment ago, with the result that it had then.
@@ -90,7 +96,7 @@ export function noteLoop(loop: Loop, call: Observation, result: number): void {
     output: call.event.output,
   };
   const earlier = recent.findLastIndex((other) => isSameCall(other, latest));
-  const returned = earlier >= 0 && isComparable(call) && !isPolling(call);
+  const returned = earlier >= 0 && isComparable(call) && !isPolling(call) && !hidesPassword(call);
   loop.returns = returned ? loop.returns + 1 : 0;
   loop.length = returned ? Math.max(loop.length, recent.length - earlier) : 0;
   if (recent.push(latest) > LONGEST_CYCLE) recent.shift();

@@ -5,6 +5,7 @@ import { hasArguments, startOf, textOf } from '../calls/arguments.js';
 import type { Observation } from '../calls/call.js';
 import { fingerprint } from '../calls/fingerprint.js';
 import { isCheck } from '../calls/kinds.js';
+import { hidesPassword } from '../calls/repeats.js';
 import { TOO_OFTEN, TOO_OFTEN_FOR_A_TOOL } from '../parameters.js';
 import { withoutNoise, withoutTemporaryPaths } from './noise.js';
 
@@ -118,6 +119,7 @@ function isIdentifiable({ event, kind, status }: Observation): boolean {
 export function countFailure(failures: RepeatedFailures, call: Observation, failure: Failure): void {
   if (call.event.baseline || !isIdentifiable(call)) return;
   countForTool(failures, call, failure);
+  if (!isCheck(call.kind) && hidesPassword(call)) return;
   const repeat = failures.byKey.get(failure.key) ?? { failure, count: 0 };
   failures.byKey.set(failure.key, repeat);
   if (++repeat.count >= TOO_OFTEN) failures.tooOften.add(repeat);
