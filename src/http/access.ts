@@ -15,7 +15,7 @@ export type Keyless = 'loopback' | 'anyone';
 export const KEY_COOKIE = 'calibrant_key';
 
 const EVERYTHING: Access = { scopes: ['admin'], agent: null };
-const INGEST: Access = { scopes: ['ingest'], agent: null };
+const INGEST: Access = { scopes: ['ingest'], agent: null, keyless: true };
 const NOTHING: Access = { scopes: [], agent: null };
 
 export function allows(access: Access, permission: Permission): boolean {

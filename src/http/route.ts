@@ -24,8 +24,8 @@ export type Permission = keyof typeof PERMISSIONS;
 export type RouteRequest<Query> = {
   c: HttpContext;
   service: Service;
-  /** `signedIn`: the key came from the cookie that signing in sets. */
-  access: Access & { signedIn?: boolean };
+  /** `signedIn`: the key came from the cookie that signing in sets. `keyless`: let in only for seeming local. */
+  access: Access & { signedIn?: boolean; keyless?: boolean };
   query: Query;
   /** The path's `:agent`, which the caller may see. Empty where the path has none. */
   agent: string;

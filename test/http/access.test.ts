@@ -268,9 +268,21 @@ describe('without keys', () => {
     expect((await api.send('GET', agentPath('a', 'export'))).json.detail).toContain('calibrant keys local');
   });
 
+  it('gives a caller with no key no stored text for posting an id', async () => {
+    const search = { tool: 'search_elm', args: 'elm', hits: ['elm.ts'] };
+    const failing = { tool: 'pytest', args: 'elm', status: 'failed', output: 'no card at Elm Street' };
+    const run = { agent: 'a', id: 'order' };
+    await api.post('/v1/runs', { ...run, scope: ['elm.md'], events: [search, failing, failing, failing] });
+    const events = [{ seq: 5, tool: 'read', hits: ['a.ts'] }];
+    const { assessments } = await api.post('/v1/runs?assess=true', { ...run, events });
+    expect(assessments).toMatchObject([{ decidedBy: 'stuck', calls: [{ id: '5', status: 'ok' }] }]);
+    expect(JSON.stringify(assessments)).not.toMatch(/elm/i);
+  });
+
   it('signs in one browser by the link that it prints', async () => {
     const link = /\/sign-in\S+/.exec(api.process.stdout)[0];
     expect((await api.send('GET', '/sign-in?code=guess')).status).toBe(401);
+    expect((await api.send('HEAD', link)).headers.has('set-cookie')).toBe(false);
     const { status, headers } = await api.send('GET', link);
     expect([status, headers.get('location')]).toEqual([303, './agents/a']);
     const cookie = headers.get('set-cookie').split(';')[0];

@@ -41,7 +41,8 @@ def send(url, method="GET", data=None, headers=None):
 
 
 class Service:
-    def __init__(self, folder):
+    def __init__(self, folder, flags=("--allow-keyless",)):
+        self.flags = flags
         self.folder = folder
         self.url = "http://127.0.0.1:0"
         self.start()
@@ -51,7 +52,7 @@ class Service:
         port = self.url.rsplit(":", 1)[1]
         command = ["node", PROJECT / "dist/cli/main.js", "serve", "--port", port, "--data", self.folder]
         self.process = subprocess.Popen(
-            [*command, "--log-level", "error", "--allow-keyless"],
+            [*command, "--log-level", "error", *self.flags],
             stdout=subprocess.PIPE,
             text=True,
             env=plain_environment(),

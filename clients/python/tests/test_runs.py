@@ -3,6 +3,7 @@
 import asyncio
 
 import pytest
+from servers import Service
 
 
 def test_a_run_is_stored_with_its_stamp_calls_result_and_label(connect, service, agent, errors):
@@ -223,3 +224,17 @@ def test_turns_are_redacted_and_kept_in_order_with_the_calls(connect, stored):
     again = {"role": "user", "text": "Use ****", "after": 1}
     assert held["turns"] == [{"role": "system", "text": "Card ****", "after": 0}, again, again]
     assert held["events"][0]["confidence"] == 1
+
+
+def test_messages_are_whole_without_a_key(tmp_path, connect):
+    guarded = Service(tmp_path, flags=())
+    try:
+        client = connect(url=guarded.url)
+        run = client.start()
+        for _ in range(3):
+            run.record(tool="refund", args={"id": 1}, status="error", output="the card was declined")
+        assert run.next() == "escalate"
+        assert "the card was declined" in run.findings[0]["message"]
+        client.close()
+    finally:
+        guarded.kill()

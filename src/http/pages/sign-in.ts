@@ -28,7 +28,8 @@ export const signInRoutes: Route[] = [
     permission: 'public',
     query: z.object({ code: z.string().optional() }),
     async handle({ c, service, query: { code } }) {
-      if (code === undefined) return c.html(signInPage({ next: '/' }));
+      // A link's preview asks with HEAD, which must not use the link up.
+      if (code === undefined || c.env.incoming.method === 'HEAD') return c.html(signInPage({ next: '/' }));
       const { localKey } = service;
       if (localKey.redeem(code)) keepKey(c, localKey.secret);
       else if (!(await service.keyring.get()).accessOf(getCookie(c, KEY_COOKIE) ?? ''))

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import type { Assessment } from '../../contract/assessment.js';
 import { assessQuery, ingestQuery } from '../../contract/queries.js';
 import { readJsonBody, readRunsBody } from '../../formats/body.js';
 import { decodeBody } from '../../formats/decode.js';
@@ -24,6 +25,21 @@ const INGEST = {
   },
 } as const satisfies Partial<Route>;
 
+const WITHHELD = 'Send a key to read more, or post the whole run to /v1/assess.';
+
+/** Anyone can post a run's id, so without a key its words stay in. Only the fields named here go out. */
+function withoutText(assessment: Assessment): Assessment {
+  const { agent, run, policy, control, scores, next, answer, decidedBy } = assessment;
+  const findings = assessment.findings.map(({ code }) => ({
+    code,
+    message: `${code}: ${WITHHELD}`,
+    data: { withheld: true },
+  }));
+  const calls = assessment.calls.map(({ id, status, score }) => ({ id, status, score, reason: WITHHELD }));
+  const failure = assessment.failure === null ? null : WITHHELD;
+  return { agent, run, policy, control, scores, next, answer, decidedBy, failure, findings, calls };
+}
+
 async function handleIngest(
   kind: ItemKind,
   { c, service, access, query, readBody }: RouteRequest<z.output<typeof ingestQuery>>,
@@ -43,6 +59,7 @@ async function handleIngest(
     by,
     warnings,
   });
+  if (access.keyless) receipt.assessments &&= receipt.assessments.map(withoutText);
   const taken = receipt.accepted + receipt.duplicates;
   return c.json(receipt, receipt.rejected.length === 0 ? 200 : taken > 0 ? 207 : 422);
 }

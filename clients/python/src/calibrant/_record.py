@@ -137,6 +137,10 @@ class Record:
                 self._take_stamp(assessment, is_stored=posted is None)
         if assessment is None and not reply.is_outage:
             self._host.alert("unreachable", f"{reply.summary}, with no assessment; the agent goes on")
+        findings = assessment["findings"] if assessment and posted is None else []
+        if any("withheld" in finding["data"] for finding in findings):
+            # Without a key, the service quotes only a run that it is sent whole.
+            return self.assess(whole=True) or assessment
         return assessment
 
     def _take_stamp(self, assessment: Assessment, *, is_stored: bool) -> None:
