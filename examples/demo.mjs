@@ -31,7 +31,7 @@ function remembering(tools) {
 
 /** A client that keeps the policy of this moment. */
 function clientOf(url, agent) {
-  return connect({ agent, url, key: '', timeTools: false, timeout: 60_000, refreshInterval: Infinity });
+  return connect({ agent, url, key: '', timeout: 60_000, refreshInterval: Infinity });
 }
 
 async function fittedClient(url, agent, settings) {

@@ -35,7 +35,7 @@ export async function connect(options: ClientOptions): Promise<Client> {
     agent,
     version,
     environment,
-    timeTools = true,
+    timeTools = false,
     refreshInterval = 60_000,
     maxQueue = 10_000,
   } = options;

@@ -24,7 +24,7 @@ export interface ClientOptions {
   redact?: (text: string, key: string) => string;
   /** Told of everything that goes wrong. Default: one console warning of each kind. */
   onError?: (error: ClientError) => void;
-  /** Whether a wrapped tool's `cost` is the seconds that it took. Otherwise each call costs 1. Default: true. */
+  /** Whether a wrapped tool's `cost` is the seconds that it took. By default it is 1, as an imported call's is. */
   timeTools?: boolean;
   /** The longest wait for a request, in milliseconds, and the default for `flush` and `close`. Default: 5,000. */
   timeout?: number;

@@ -9,6 +9,7 @@ export const DEFAULT_SETTINGS: Readonly<Settings> = {
   handOverCost: null,
   recoveryCost: null,
   recoveryYield: null,
+  costUnit: 'calls',
   gatesByIntent: false,
   environment: null,
   defaultRecovery: null,

@@ -7,7 +7,11 @@ export const labelSchema = z.object(
   {
     correct: verdict.describe('Null means "could not tell".'),
     event: name.optional().describe("An event's id. Without it, the label is on the run."),
-    source: oneOf(LABEL_SOURCES).default('external').describe('Listed most trusted first.'),
+    // Not `default`, which generators of clients take for a required field.
+    source: oneOf(LABEL_SOURCES)
+      .optional()
+      .transform((source) => source ?? 'external')
+      .describe('Listed most trusted first. Default: `external`.'),
     note: text.optional(),
     by: name.optional().describe('Who gave it. On `/v1/labels`, the default is the name of the key.'),
     at: time.optional(),

@@ -47,6 +47,7 @@ export const settingsSchema = z.object({
   recoveryYield: share
     .nullable()
     .describe('The share of wrong answers that a recovery mends. Null: measured.'),
+  costUnit: name.describe('The word that pages and the terminal put after a cost.'),
   gatesByIntent: flag.describe("Decisions use an intent's own gates where it has them."),
   environment: name
     .nullable()

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { textOr } from '../contract/queries.js';
 import { VERSION } from '../service/version.js';
 import { type Content, PERMISSIONS, type Route } from './route.js';
-import { SCHEMAS, type SchemaName } from './schemas.js';
+import { SCHEMAS } from './schemas.js';
 
 const AS_POSTED = { io: 'input', unrepresentable: 'any' } as const;
 const referenceTo = (name: string): string => `#/components/schemas/${name}`;
@@ -74,18 +74,7 @@ function namedSchemas(): object {
   const registry = z.registry<{ id: string }>();
   for (const [id, schema] of Object.entries(SCHEMAS)) registry.add(schema, { id });
   const { schemas } = z.toJSONSchema(registry, { ...AS_POSTED, uri: referenceTo });
-  const runLabels = schemas.Run?.properties?.labels as z.core.JSONSchema.ArraySchema;
-  allowWithoutSource(schemas.Label, 'LabelWithOptionalSource');
-  allowWithoutSource(runLabels.items, 'RunLabelWithOptionalSource');
   return Object.fromEntries(
     Object.entries(schemas).map(([name, { $id, $schema, ...schema }]) => [name, schema]),
   );
-}
-
-/**
- * Generators take a field with a default for a required one, and the default of a label's `source`
- * is promised. The alternative changes nothing for a validator, and gives a generator a union.
- */
-function allowWithoutSource(label: unknown, alternative: SchemaName): void {
-  Object.assign(label as object, { anyOf: [{ $ref: referenceTo(alternative) }] });
 }

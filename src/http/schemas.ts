@@ -4,7 +4,7 @@ import { assessmentSchema, scoredRunSchema } from '../contract/assessment.js';
 import { choiceRequestSchema, choiceSchema } from '../contract/choice.js';
 import { comparisonSchema } from '../contract/comparison.js';
 import { loneEventSchema } from '../contract/event.js';
-import { labelSchema, loneLabelSchema } from '../contract/label.js';
+import { loneLabelSchema } from '../contract/label.js';
 import { policySchema } from '../contract/policy.js';
 import { receiptSchema } from '../contract/receipt.js';
 import { reportSchema } from '../contract/report.js';
@@ -14,7 +14,6 @@ import { settingsPatchSchema, settingsSchema } from '../contract/settings.js';
 import { thresholdsSchema } from '../contract/thresholds.js';
 
 const oneOrMany = (schema: z.ZodType): z.ZodType => z.union([schema, z.array(schema)]);
-const optionalSource = { source: labelSchema.shape.source.unwrap().optional() };
 
 /** The schemas that routes take and give, by their names in the OpenAPI document. */
 export const SCHEMAS = {
@@ -24,8 +23,6 @@ export const SCHEMAS = {
   Runs: oneOrMany(runSchema),
   Label: loneLabelSchema,
   Labels: oneOrMany(loneLabelSchema),
-  LabelWithOptionalSource: loneLabelSchema.extend(optionalSource),
-  RunLabelWithOptionalSource: labelSchema.extend(optionalSource),
   Receipt: receiptSchema,
   Assessment: assessmentSchema,
   Assessments: oneOrMany(assessmentSchema),

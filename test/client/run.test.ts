@@ -21,7 +21,7 @@ describe('a wrapped tool', () => {
     expect(grep('x', 'src')).toEqual(['a.ts']);
     expect(await read('a.ts')).toBe('text of a.ts');
     expect(await eventsSent(client, standIn)).toMatchObject([
-      { seq: 1, tool: 'grep', args: ['x', 'src'], hits: ['a.ts'], matches: 1, cost: expect.any(Number) },
+      { seq: 1, tool: 'grep', args: ['x', 'src'], hits: ['a.ts'], matches: 1 },
       { seq: 2, tool: 'read', args: 'a.ts', output: 'text of a.ts', stage: 'look', cost: 3 },
     ]);
   });
@@ -131,7 +131,7 @@ describe('what is recorded', () => {
       withNullPrototype: true,
     });
     const fields = fc.constantFrom(
-      ...'tool args output hits covers kind at cost goal scope task id requires'.split(' '),
+      ...'tool args output hits covers kind at goal scope task id requires'.split(' '),
     );
     const given = fc.oneof(anything, fc.dictionary(fields, anything)) as fc.Arbitrary<ToolCall>;
     const property = fc.property(given, given, (options, call) => {

@@ -20,6 +20,8 @@ const CHANGED = [
   /properties\/defaultRecovery\//,
   // What one fit hands to the next is the service's own affair.
   /properties\/lineage\/(properties\/(gatedFrom|pooledFrom)|required\[\] = gatedFrom)/,
+  // A label's `source` is as optional as it was, and the document now says so plainly.
+  /LabelWithOptionalSource|(Label|labels\/items)\/anyOf|properties\/source\/default/,
   /properties\/certifiedOn\/(properties\/at|required\[\] = at)/,
 ];
 

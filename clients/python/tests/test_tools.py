@@ -85,7 +85,7 @@ def test_a_generator_that_is_left_early_is_recorded_as_far_as_it_got(client, sto
 
 
 def test_arguments_are_named_and_copied_before_the_tool_changes_them(connect, service, agent):
-    with connect(time_tools=False) as client:
+    with connect() as client:
         run = client.start()
         take = run.tool("take", lambda names, count: names.clear())
         take(["a"], 1)

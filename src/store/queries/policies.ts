@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { and, desc, eq, lt, type SQL, sql } from 'drizzle-orm';
+import { DEFAULT_SETTINGS } from '../../contract/defaults.js';
 import type { Policy } from '../../contract/policy.js';
 import { servedUpTo, withPolicies } from '../../contract/rules/eligibility.js';
 import type { Settings } from '../../contract/settings.js';
@@ -33,7 +34,12 @@ export async function readPolicy(
   number: number,
 ): Promise<Policy | undefined> {
   const [row] = await queries.select({ body: policies.body }).from(policies).where(numbered(agent, number));
-  return row?.body;
+  return row && policyIn(row);
+}
+
+/** A setting that came after the policy was fitted had its default then. */
+function policyIn({ body }: { body: Policy }): Policy {
+  return { ...body, settings: { ...DEFAULT_SETTINGS, ...body.settings } };
 }
 
 export async function readOutOfFold(queries: Queries, agent: string, number: number): Promise<OutOfFold> {
@@ -61,7 +67,7 @@ export async function readPolicies(
     )
     .orderBy(desc(policies.number))
     .limit(page.limit);
-  return rows.map(({ body }) => body);
+  return rows.map(policyIn);
 }
 
 /**

@@ -33,7 +33,7 @@ def connect(
     environment: str | None = None,
     redact: Redact | None = None,
     on_error: Callable[[ClientError], object] | None = None,
-    time_tools: bool = True,
+    time_tools: bool = False,
     timeout: float = 5.0,
     refresh_interval: float = 60.0,
     max_queue: int = 10_000,
@@ -48,7 +48,7 @@ def connect(
         environment: Default: `production`. Runs in `test` are never fitted on.
         redact: Called on all free text before it is cut or sent, with the field or key that holds it.
         on_error: Told of everything that goes wrong, on any thread. Default: one warning of each kind.
-        time_tools: Whether a wrapped tool's `cost` is the seconds that it took. Otherwise it is 1.
+        time_tools: Whether a wrapped tool's `cost` is the seconds that it took. By default it is 1.
         timeout: The longest wait for a decision, in seconds, and the default for `flush` and `close`.
         refresh_interval: The seconds after which `thresholds` checks for new ones.
         max_queue: How many items may wait to be sent. Any more are dropped.
