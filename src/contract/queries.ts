@@ -120,4 +120,5 @@ export const runsPageQuery = runsQuery.extend({ counted: yesOrNo.optional() });
 
 export type ReportQuery = z.output<typeof reportQuery>;
 export type CompareQuery = z.output<typeof compareQuery>;
-export type RunsQuery = z.output<typeof runsPageQuery>;
+/** `byDecidingScore`: where `score` is not given, each run goes by the score whose gate it follows. */
+export type RunsQuery = z.output<typeof runsPageQuery> & { byDecidingScore?: boolean };

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { ALERT_CODES } from './alerts.js';
 import { attemptCountSchema } from './choice.js';
 import {
   accuracy,
@@ -182,6 +183,9 @@ const errorSchema = z.object({
   example: z.string(),
   runs: count,
   calls: count,
+  unresolved: count.describe('The runs in which no later call of the tool worked.'),
+  labelled: count,
+  ...accuracy,
   trend: z
     .enum(['growing', 'steady', 'fading'])
     .nullable()
@@ -197,6 +201,8 @@ const patternSchema = z.object({
   runs: count,
   labelled: count,
   accuracy: z.number(),
+  low: z.number().describe('Of the 95% interval.'),
+  high: z.number(),
   otherAccuracy: z.number().describe('Of the runs outside it.'),
   extraWrong: z.number().describe('How many fewer of its runs would be wrong at `otherAccuracy`.'),
   confidence: figure.describe("The agent's mean confidence in its labelled runs."),
@@ -226,6 +232,7 @@ export const reportSchema = z.object({
   correct: count,
   ...accuracy,
   served: thresholdsSchema
+    .extend({ costUnit: z.string() })
     .extend({ version: z.string().nullable().describe('The release that the policy was fitted for.') })
     .describe('The thresholds that assessments follow.'),
   trust: z
@@ -237,6 +244,9 @@ export const reportSchema = z.object({
     })
     .describe("Whether the agent's confidence can be trusted, in plain words."),
   findings: z.array(findingSchema).describe('What to mend first comes first.'),
+  alerts: z
+    .array(z.enum(ALERT_CODES))
+    .describe('Those that stand now. None for a period that is over, or a file.'),
   savings: savingsSchema
     .nullable()
     .describe('What obeying saved, against answering at once. Null without gated runs.'),

@@ -14,6 +14,7 @@ const listedRunSchema = runFieldsSchema.omit({ metadata: true, turns: true }).ex
   calls: z.number(),
   correct: z.boolean().nullable().describe("The verdict, unless it is only the agent's own."),
   undecided: z.literal(true).optional().describe('A person looked at it, and could not tell.'),
+  byJudge: z.literal(true).optional().describe("The verdict is a model judge's, and was not audited."),
   scores: assessmentSchema.shape.scores.describe('`probability` is from a model that did not see the run.'),
 });
 

@@ -60,6 +60,11 @@ export function withinTextLimit<Value>(value: Value): Value | string {
   return text === undefined ? value : cut(text, LIMITS.textCharacters);
 }
 
+/** Whether stored `args` were cut. Only a text of just that length is mistaken for one. */
+export function fillsTextLimit(value: unknown): boolean {
+  return typeof value === 'string' && [...value].length === LIMITS.textCharacters;
+}
+
 const GAP = '\n…\n';
 const HEAD_CHARACTERS = LIMITS.textCharacters / 2;
 

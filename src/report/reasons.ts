@@ -1,136 +1,120 @@
-// Why a run has its `probability`. The model reads hashed words, which say nothing to a person. So each
-// part of the run is taken out in turn, and its reason is how far that moves the log-odds.
+// Why a run has its `probability`. The model reads hashed words, which say nothing to a person. So only
+// what a person would call a cause is tried: it is changed, and its effect is how far that moves the log-odds.
 
 import type { RunEvent } from '../contract/event.js';
 import type { Policy } from '../contract/policy.js';
 import type { Run } from '../contract/run.js';
+import type { RunDetail } from '../contract/run-views.js';
 import { modelOf } from '../decision/model.js';
 import { wentWrong } from '../scoring/calls/call.js';
-import type { Features } from '../scoring/features/features.js';
-import { featuresOf, inputOf } from '../scoring/features/features.js';
-import { startHashedWords } from '../scoring/features/hashed-words.js';
+import { type Features, featuresOf, inputOf } from '../scoring/features/features.js';
 import { partsOfName } from '../scoring/features/named-inputs.js';
 import { reportedOf } from '../scoring/run-state.js';
-import type { Trajectory } from '../scoring/trajectory.js';
-import { trajectoryOf } from '../scoring/trajectory.js';
+import { type Trajectory, trajectoryOf } from '../scoring/trajectory.js';
 import { logOddsOf } from '../statistics/models/predictor.js';
 import { entryOf } from './aggregate/counting.js';
+import { summariseTraits } from './patterns/traits.js';
 import { decimal, named, shortened, whole } from './present/format.js';
+import { UNNAMED_TOOL } from './summary/calls.js';
 import { summariseErrors } from './summary/errors.js';
+import type { RunSummary } from './summary/summary.js';
 
-type Reason = { text: string; effect: number };
+const MOST_REASONS = 3;
+/** In log-odds. It moves a probability by up to five points. */
+const SMALLEST_EFFECT = 0.2;
 
-const MOST_REASONS = 6;
-/** In log-odds. It moves a probability by about one point. */
-const SMALLEST_EFFECT = 0.05;
-const MOST_WORDS_TRIED = 40;
+/** What the run did, and the calls that it would have made otherwise. */
+type Fault = [text: string, events: RunEvent[]];
 
-/** `usualTools` are those that most of the agent's runs call. The run is scored anew at most `replays` times. */
+/** `correctRuns` are others of the agent's. The run is scored anew at most `replays` times. */
 export function reasonsOf(
   policy: Policy,
   run: Run,
-  usualTools: readonly string[],
+  correctRuns: RunSummary[],
   replays: number,
-): Reason[] {
+): RunDetail['reasons'] {
   const predictor = modelOf(policy)?.probability;
   if (!predictor) return [];
   const logOdds = (features: Features): number => logOddsOf(predictor, inputOf(features, predictor.scales));
   const replay = (events: RunEvent[]): Trajectory =>
     trajectoryOf({ ...run, events }, policy.settings.toolKinds);
   const trajectory = replay(run.events);
-  const features = featuresOf(trajectory.state, trajectory.finalFields);
+  const { state, finalFields } = trajectory;
+  const features = featuresOf(state, finalFields);
+  const effectOf = (otherwise: Features): number =>
+    Math.round(100 * (logOdds(features) - logOdds(otherwise))) / 100;
 
-  const withOtherCalls = otherCalls(run, trajectory, usualTools)
+  // A model may like a failure, or dislike confidence, by chance. That is no reason.
+  const reasons = [
+    ...failedCalls(run, trajectory),
+    ...unusualCalls(run, alikeAmong(correctRuns, run, trajectory)),
+  ]
     .slice(0, replays)
-    .map(([text, events]): Variant => [text, featuresOf(replay(events).state, trajectory.finalFields)]);
-  const whole = logOdds(features);
-  return [...withOtherCalls, ...otherStatements(run, trajectory, features)]
-    .map(([text, without]) => ({ text, effect: Math.round(100 * (whole - logOdds(without))) / 100 }))
+    .map(([text, events]) => ({ text, effect: effectOf(featuresOf(replay(events).state, finalFields)) }))
+    .filter(({ effect }) => effect < 0);
+  const reported = reportedOf(state, finalFields.confidence);
+  const ofConfidence = effectOf(featuresOf(state, { ...finalFields, confidence: 0.5 }));
+  if (reported !== null && ofConfidence * (reported - 0.5) > 0)
+    reasons.push({ text: `Its own confidence is ${decimal(reported)}`, effect: ofConfidence });
+  for (const [input, value] of Object.entries(features.named ?? {})) {
+    const { source, name } = partsOfName(input);
+    if (source === 'intent') continue;
+    const { [input]: _, ...others } = features.named ?? {};
+    const text = `Its ${source === 'run' ? '' : `${source} `}signal ${named(name)} is ${+value.toPrecision(3)}`;
+    reasons.push({ text, effect: effectOf({ ...features, named: others }) });
+  }
+  return reasons
     .filter(({ effect }) => Math.abs(effect) >= SMALLEST_EFFECT)
     .sort((a, b) => Math.abs(b.effect) - Math.abs(a.effect))
     .slice(0, MOST_REASONS);
 }
 
-/** What the run did, and its features had it not. */
-type Variant = [text: string, without: Features];
-
-/** Each tool's failures, its empty results and its other calls taken out, and each usual tool put in. Failures come first. */
-function otherCalls(
-  { events }: Run,
-  trajectory: Trajectory,
-  usualTools: readonly string[],
-): [string, RunEvent[]][] {
-  const groups = new Map<string, { tool: string; result: 'failed' | 'empty' | 'ok'; ids: Set<string> }>();
-  for (const { id, tool, status } of trajectory.state.calls) {
-    if (tool === null) continue;
-    const result = wentWrong(status) ? 'failed' : status === 'empty' ? 'empty' : 'ok';
-    entryOf(groups, `${result} ${tool}`, () => ({ tool, result, ids: new Set<string>() }) as const).ids.add(
-      id,
-    );
-  }
+/** Each tool's failures, and its empty results. */
+function failedCalls({ events }: Run, trajectory: Trajectory): Fault[] {
   const { errors = [] } = summariseErrors(trajectory);
-  const takenOut = [...groups.values()]
-    .sort((a, b) => Number(a.result === 'ok') - Number(b.result === 'ok') || b.ids.size - a.ids.size)
-    .map(({ tool, result, ids }): [string, RunEvent[]] => {
-      const [name, times] = [shortened(tool, 60), ids.size === 1 ? 'once' : `${whole(ids.size)} times`];
-      const text = {
-        failed: `${name} failed ${times}: ${errors.find(([own]) => own === tool)?.[2] ?? 'no error message'}`,
-        empty: `${name} found nothing ${times}`,
-        ok: `It called ${name} ${times}`,
-      }[result];
-      return [text, events.filter(({ id }) => !ids.has(id))];
-    });
-  const putIn = usualTools
-    .filter((tool) => !events.some((event) => event.tool === tool))
-    .map((tool): [string, RunEvent[]] => [
-      `It never called ${shortened(tool, 60)}, which most runs call`,
-      [{ id: '', tool, status: 'ok' }, ...events],
-    ]);
-  return [...takenOut, ...putIn];
+  const groups = new Map<string, Set<string>>();
+  for (const { id, tool, status } of trajectory.state.calls) {
+    if (tool === null || status === 'ok') continue;
+    const failure = errors.find(([own]) => own === tool)?.[2] ?? 'no error message';
+    const text = `${shortened(tool, 60)} ${wentWrong(status) ? `failed: ${failure}` : 'found nothing'}`;
+    entryOf(groups, text, () => new Set<string>()).add(id);
+  }
+  return [...groups].map(([text, ids]) => [
+    ids.size > 1 ? `${text} (${whole(ids.size)} calls)` : text,
+    events.filter(({ id }) => !ids.has(id)),
+  ]);
 }
 
-/** Its confidence, its signals, its intent, and the words of its goal and answer. None needs the calls read again. */
-function otherStatements(
-  { goal = '', intent = '' }: Run,
-  { state, finalFields }: Trajectory,
-  features: Features,
-): Variant[] {
-  const variants: Variant[] = [];
-  const reported = reportedOf(state, finalFields.confidence);
-  if (reported !== null) {
-    const text = `Its own confidence is ${decimal(reported)}, and not an even 0.5`;
-    variants.push([text, featuresOf(state, { ...finalFields, confidence: 0.5 })]);
-  }
-  for (const [input, value] of Object.entries(features.named ?? {})) {
-    const { source, name } = partsOfName(input);
-    const { [input]: _, ...others } = features.named ?? {};
-    const signal = `${{ run: 'Its', last: 'The last', mean: 'The mean', intent: '' }[source]} ${named(name)} is ${+value.toPrecision(3)}`;
-    variants.push([
-      source === 'intent' ? `Its intent is ${named(intent)}` : signal,
-      { ...features, named: others },
-    ]);
-  }
-  // The goal's words stand first in the bag.
-  const laterWords = features.words.slice(startHashedWords(goal, intent).bag.length);
-  for (const [word, rest] of withoutEachWord(goal))
-    variants.push([
-      `Its goal says ${named(word)}`,
-      { ...features, words: startHashedWords(rest, intent).bag + laterWords },
-    ]);
-  const { result } = finalFields;
-  for (const [word, rest] of typeof result === 'string' ? withoutEachWord(result) : []) {
-    const { answerWords } = featuresOf(state, { ...finalFields, result: rest });
-    variants.push([`Its answer says ${named(word)}`, { ...features, answerWords }]);
-  }
-  if (result !== undefined) {
-    const { values } = featuresOf(state, { ...finalFields, result: undefined });
-    variants.push(['The length and form of its answer, and what backs it', { ...features, values }]);
-  }
-  return variants;
+const ALIKE = { most: 20, fewest: 5, overlap: 0.25 };
+/** A tool is usual where this share of like runs call it, and unusual where as many do not. */
+const USUAL = 0.8;
+
+/** Those of its intent whose goals share most words with its own. */
+function alikeAmong(others: RunSummary[], run: Run, { state }: Trajectory): RunSummary[] {
+  const own = new Set(summariseTraits(run, state).goalWords?.split(' '));
+  const overlapOf = ({ goalWords }: RunSummary): number => {
+    const words = goalWords?.split(' ') ?? [];
+    const shared = words.filter((word) => own.has(word)).length;
+    return own.size + words.length === 0 ? 1 : shared / (own.size + words.length - shared);
+  };
+  return others
+    .filter((other) => other.intent === state.intent && overlapOf(other) >= ALIKE.overlap)
+    .sort((a, b) => overlapOf(b) - overlapOf(a))
+    .slice(0, ALIKE.most);
 }
 
-function withoutEachWord(text: string): [word: string, rest: string][] {
-  const WORD = /\p{L}{3,}/gu;
-  const words = [...new Set(text.toLowerCase().match(WORD))].slice(0, MOST_WORDS_TRIED);
-  return words.map((word) => [word, text.replace(WORD, (each) => (each.toLowerCase() === word ? '' : each))]);
+/** The tools that like runs call and it does not, and the other way round. */
+function unusualCalls({ events }: Run, alike: RunSummary[]): Fault[] {
+  if (alike.length < ALIKE.fewest) return [];
+  const called = new Set(events.flatMap(({ tool }) => tool ?? []));
+  const theirs = alike.flatMap(({ tools = [] }) => tools.map(([tool]) => tool));
+  return [...new Set([...theirs, ...called])].flatMap((tool): Fault[] => {
+    const callers = theirs.filter((each) => each === tool).length;
+    const unlike = called.has(tool) ? alike.length - callers : callers;
+    if (tool === UNNAMED_TOOL || unlike < USUAL * alike.length) return [];
+    const text = `${shortened(tool, 60)}, unlike ${unlike} of ${alike.length} correct runs with a like request`;
+    return called.has(tool)
+      ? [[`It called ${text}`, events.filter((event) => event.tool !== tool)]]
+      : [[`It never called ${text}`, [{ id: '', tool, status: 'ok' }, ...events]]];
+  });
 }

@@ -3,70 +3,38 @@ import type { AgentCounts } from '../contract/agent.js';
 import type { Policy } from '../contract/policy.js';
 import { GATE_NAMES, gateAt, recommendedOf } from '../decision/gates.js';
 import { thresholdsOf } from '../decision/thresholds.js';
-import { NO_FIGURE, whole } from '../report/present/format.js';
+import { moment, NO_FIGURE, shortened, whole } from '../report/present/format.js';
 import { recoveryText, stopText } from '../report/present/guarantees.js';
 import { page, type Viewer } from './layout.js';
-import { Badge, GateStatus, Grid, RowName, Time } from './parts.js';
+import { Badge, Grid, Status } from './parts.js';
 import { agentPath } from './paths.js';
 
-export type AgentRow = AgentCounts & { policy: Policy };
-
 /** `origin` is where the reader reached the service, for commands that can be pasted. */
-export function agentsPage({
-  agents,
-  origin,
-  signedIn,
-}: Viewer & { agents: AgentRow[]; origin: string }): string {
-  const content =
-    agents.length > 0 ? <Agents agents={agents} /> : <FirstSteps origin={origin} signedIn={signedIn} />;
-  return page({ title: 'Agents', signedIn }, content);
-}
+type Props = { agents: (AgentCounts & { policy: Policy })[]; origin: string; viewer: Viewer };
 
-function Agents({ agents }: { agents: AgentRow[] }): JSX.Element {
-  const head = [
-    'agent',
-    'alerts',
-    'runs',
-    'labelled',
-    'events',
-    'recovery gate',
-    'stop gate',
-    'policy',
-    'last run (UTC)',
-  ];
-  return (
+const HEAD = ['agent', 'alerts', 'runs', 'labelled', 'events', 'recovery gate', 'stop gate', 'last run'];
+
+export function agentsPage({ agents, origin, viewer }: Props): string {
+  const frame = { title: 'Agents', viewer };
+  if (agents.length === 0) return page(frame, <FirstSteps origin={origin} viewer={viewer} />);
+  const rows = agents.map(({ agent, runs, labelled, events, lastRunAt, alerts, policy }) => [
+    <a href={agentPath(agent)}>{shortened(agent, 200)}</a>,
+    alerts.length > 0
+      ? alerts.map((code) => <Badge tone="bad">{code.replaceAll('_', ' ')}</Badge>)
+      : NO_FIGURE,
+    ...[runs, labelled, events].map(whole),
+    <Status word={statusOf(policy, 'recovery')} />,
+    <Status word={statusOf(policy, 'stop')} />,
+    lastRunAt ? moment(lastRunAt) : NO_FIGURE,
+  ]);
+  return page(
+    frame,
     <>
       <h1>Agents</h1>
       <div class="card">
-        <Grid label="Agents" head={head}>
-          {agents.map(({ agent, runs, labelled, events, lastRunAt, alerts, policy }) => (
-            <tr>
-              <RowName name={agent} href={agentPath(agent)} />
-              <td>
-                {alerts.length > 0
-                  ? alerts.map((code) => (
-                      <p>
-                        <Badge tone="bad">{code.replaceAll('_', ' ')}</Badge>
-                      </p>
-                    ))
-                  : NO_FIGURE}
-              </td>
-              <td>{whole(runs)}</td>
-              <td>{whole(labelled)}</td>
-              <td>{whole(events)}</td>
-              <td>
-                <GateStatus status={statusOf(policy, 'recovery')} />
-              </td>
-              <td>
-                <GateStatus status={statusOf(policy, 'stop')} />
-              </td>
-              <td>{policy.policy}</td>
-              <td>{lastRunAt ? <Time at={lastRunAt} /> : NO_FIGURE}</td>
-            </tr>
-          ))}
-        </Grid>
+        <Grid label="Agents" head={HEAD} rows={rows} />
       </div>
-    </>
+    </>,
   );
 }
 
@@ -80,8 +48,8 @@ function statusOf(policy: Policy, action: 'recovery' | 'stop'): string {
   return wasWithdrawn && (status === 'default' || status === 'off') ? 'withdrawn' : status;
 }
 
-function FirstSteps({ origin, signedIn }: Viewer & { origin: string }): JSX.Element {
-  const key = signedIn ? ' \\\n  -H "authorization: Bearer $CALIBRANT_KEY"' : '';
+function FirstSteps({ origin, viewer }: Omit<Props, 'agents'>): JSX.Element {
+  const key = viewer.signedIn ? ' \\\n  -H "authorization: Bearer $CALIBRANT_KEY"' : '';
   const run = '{"agent":"my-agent","confidence":0.8,"correct":true}';
   return (
     <>

@@ -3,18 +3,24 @@ import type { Names } from '../contract/agent.js';
 import { shortened } from '../report/present/format.js';
 import type { Filters } from './paths.js';
 
-/** One query parameter: typed in, or chosen from values and their words. */
+/** One query parameter: typed in, chosen from values and their words, or chosen from the agent's `names`. */
 export type Field = {
   name: string;
   label: string;
   type?: 'date';
   hint?: string;
   choices?: Record<string, string>;
+  among?: keyof Names;
 };
 
+/** `none` is the word for choosing none of them. */
+export function choicesAmong(none: string, values: readonly string[]): Record<string, string> {
+  return { '': none, ...Object.fromEntries(values.map((value) => [value, value])) };
+}
+
 export const RUN_FIELDS: Field[] = [
-  { name: 'intent', label: 'Intent' },
-  { name: 'version', label: 'Version' },
+  { name: 'intent', label: 'Intent', among: 'intent' },
+  { name: 'version', label: 'Version', among: 'version' },
   { name: 'environment', label: 'Environment' },
   { name: 'from', label: 'From', type: 'date' },
   { name: 'to', label: 'Before', type: 'date' },
@@ -28,13 +34,7 @@ export const REPORT_FIELDS: Field[] = [
 
 export const SEARCH_FIELD: Field = { name: 'q', label: 'Search runs' };
 
-type FormProps = {
-  action: string;
-  fields: Field[];
-  filters: Filters;
-  names?: Names | undefined;
-  open?: boolean;
-};
+type FormProps = { action: string; fields: Field[]; filters: Filters; names?: Names; open?: boolean };
 
 /** A GET form, so that filters live in the URL and a filtered page can be shared. */
 export function FilterForm({ action, fields, filters, names, open }: FormProps): JSX.Element {
@@ -64,17 +64,17 @@ export function FilterForm({ action, fields, filters, names, open }: FormProps):
   );
 }
 
-function Control({
-  field,
-  value,
-  names,
-}: {
-  field: Field;
-  value: string;
-  names: Names | undefined;
-}): JSX.Element {
-  const { name, type, hint } = field;
-  const choices = choicesOf(field, value, names);
+const BY_NAME = new Intl.Collator('en', { numeric: true });
+
+function Control({ field, value, names }: { field: Field; value: string; names?: Names }): JSX.Element {
+  const { name, type, hint, among } = field;
+  const known = among && names?.[among];
+  // The value in the URL stays on the list, or applying another filter would drop it.
+  const choices = known
+    ? [...new Set(['', ...known, value])]
+        .sort(BY_NAME.compare)
+        .map((each) => [each, shortened(each || (hint ?? 'any'), 60)])
+    : field.choices && Object.entries(field.choices);
   // A date picker would drop a time that was typed into the URL.
   const picksDate = type === 'date' && /^(\d{4}-\d\d-\d\d)?$/.test(value);
   if (!choices)
@@ -90,23 +90,4 @@ function Control({
       ))}
     </select>
   );
-}
-
-const BY_NAME = new Intl.Collator('en', { numeric: true });
-
-function choicesOf(
-  { name, choices }: Field,
-  value: string,
-  names: Names | undefined,
-): string[][] | undefined {
-  const known = ['version', 'base', 'candidate'].includes(name)
-    ? names?.version
-    : name === 'intent' && names?.intent;
-  if (!known) return choices && Object.entries(choices);
-  // The value in the URL stays on the list, or applying another filter would drop it.
-  const listed = [...new Set([...known, value])].filter(Boolean).sort(BY_NAME.compare);
-  return [
-    ['', name === 'base' || name === 'candidate' ? 'choose' : 'any'],
-    ...listed.map((each) => [each, shortened(each, 60)]),
-  ];
 }

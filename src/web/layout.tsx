@@ -1,17 +1,19 @@
 import type { Child } from 'hono/jsx';
 import type { JSX } from 'hono/jsx/jsx-runtime';
+import { shortened } from '../report/present/format.js';
 import { Tabs } from './parts.js';
 import { agentPath, type Filters, queuePath, runsPath, sharedFilters, withQuery } from './paths.js';
 import { STYLESHEET } from './style.js';
 
 /** What every page of the service knows of its reader. */
-export type Viewer = { signedIn?: boolean };
+export type Viewer = { signedIn?: boolean; name?: string; mayLabel?: boolean };
 
 /** The agent whose pages the header links to, and which of them this is. */
 export type Place = { agent: string; tab: 'Report' | 'Runs' | 'Label'; filters?: Filters };
 
-type Frame = Viewer & {
+type Frame = {
   title: string;
+  viewer?: Viewer;
   place?: Place | undefined;
   /** A page saved as a file has no service to link to. */
   standalone?: boolean;
@@ -43,7 +45,7 @@ export function page(frame: Frame, content: Child): string {
   return `<!doctype html>${document}`;
 }
 
-function Header({ place, signedIn, standalone }: Frame): JSX.Element {
+function Header({ place, viewer = {}, standalone }: Frame): JSX.Element {
   return (
     <header class="bar">
       <div>
@@ -63,12 +65,13 @@ function Header({ place, signedIn, standalone }: Frame): JSX.Element {
             links={{
               Report: withQuery(agentPath(place.agent), sharedFilters(place.filters ?? {})),
               Runs: withQuery(runsPath(place.agent), sharedFilters(place.filters ?? {})),
-              Label: queuePath(place.agent),
+              ...(viewer.mayLabel && { Label: queuePath(place.agent) }),
             }}
           />
         )}
-        {signedIn && (
-          <form method="post" action="/sign-out">
+        {viewer.signedIn && (
+          <form class="row" method="post" action="/sign-out">
+            {viewer.name && <span class="note">Signed in as {shortened(viewer.name, 40)}</span>}
             <button type="submit">Sign out</button>
           </form>
         )}

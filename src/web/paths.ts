@@ -15,16 +15,14 @@ export function withQuery(path: string, filters: Filters): string {
   return query.size > 0 ? `${path}?${query}` : path;
 }
 
-export function agentPath(agent: string): string {
-  return `/agents/${encodeURIComponent(agent)}`;
-}
+export const agentPath = (agent: string): string => `/agents/${encodeURIComponent(agent)}`;
+export const comparePath = (agent: string): string => `${agentPath(agent)}/compare`;
+export const runsPath = (agent: string): string => `${agentPath(agent)}/runs`;
+export const runPath = (agent: string, id: string): string => `${runsPath(agent)}/${encodeURIComponent(id)}`;
 
-export function settingsPath(agent: string): string {
-  return `${agentPath(agent)}/settings`;
-}
-
-export function runsPath(agent: string): string {
-  return `${agentPath(agent)}/runs`;
+/** Leads to a run of the queue, picked at random. */
+export function queuePath(agent: string, queue: Queue = 'waiting'): string {
+  return `${agentPath(agent)}/${queue === 'audit' ? 'audit' : 'queue'}`;
 }
 
 /** Gives the path that lists some of a report's runs. */
@@ -33,23 +31,3 @@ export type RunsLink = (filters: Filters) => string;
 export function runsLink(agent: string, ofReport: Filters): RunsLink {
   return (filters) => withQuery(runsPath(agent), { ...sharedFilters(ofReport), ...filters, counted: 'true' });
 }
-
-export function comparePath(agent: string): string {
-  return `${agentPath(agent)}/compare`;
-}
-
-export function runPath(agent: string, run: string): string {
-  return `${runsPath(agent)}/${encodeURIComponent(run)}`;
-}
-
-/** Leads to a run that waits for a label, picked at random. */
-export function queuePath(agent: string): string {
-  return `${agentPath(agent)}/queue`;
-}
-
-/** Leads to a run that only a judge has labelled, picked at random. */
-export function auditPath(agent: string): string {
-  return `${agentPath(agent)}/audit`;
-}
-
-export const QUEUE_PATHS: Record<Queue, (agent: string) => string> = { waiting: queuePath, audit: auditPath };

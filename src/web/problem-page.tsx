@@ -1,16 +1,25 @@
 import { type Field, FilterForm } from './filters.js';
+import { type Notice, NoticeLine } from './labelling/verdict.js';
 import { type Place, page, type Viewer } from './layout.js';
 import type { Filters } from './paths.js';
 
 /** A form to try again with, holding what was asked for. */
 export type Retry = { place: Place; action: string; fields: Field[]; filters: Filters };
 
-type Props = Viewer & { status: number; title: string; detail: string; retry?: Retry | undefined };
+type Props = {
+  status: number;
+  title: string;
+  detail: string;
+  retry?: Retry;
+  notice?: Notice;
+  viewer?: Viewer;
+};
 
-export function problemPage({ status, title, detail, retry, signedIn }: Props): string {
+export function problemPage({ status, title, detail, retry, notice, viewer }: Props): string {
   return page(
-    { title, place: retry?.place, signedIn },
+    { title, place: retry?.place, viewer },
     <>
+      <NoticeLine notice={notice} />
       <div class={retry ? 'card' : 'card narrow'}>
         <p class="question">Error {status}</p>
         <h1>{title}</h1>

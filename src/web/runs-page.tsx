@@ -1,22 +1,21 @@
+import type { Child } from 'hono/jsx';
 import type { JSX } from 'hono/jsx/jsx-runtime';
 import type { Names } from '../contract/agent.js';
 import type { ListedRun, RunPage } from '../contract/run-views.js';
 import { FINDING_CODES, SCORE_NAMES } from '../contract/vocabulary.js';
 import { describeTrait } from '../report/patterns/traits.js';
-import { decimal, NO_FIGURE, SCORE_MEANINGS, shortened, whole } from '../report/present/format.js';
-import { matchesText } from '../report/present/notes.js';
-import { type Field, FilterForm, RUN_FIELDS, SEARCH_FIELD } from './filters.js';
+import { SCORE_MEANINGS, shortened } from '../report/present/format.js';
+import { matchesText, runsTable } from '../report/present/runs.js';
+import { choicesAmong, type Field, FilterForm, RUN_FIELDS, SEARCH_FIELD } from './filters.js';
 import { page, type Viewer } from './layout.js';
-import { Badge, Empty, Grid, Tabs, Time, Verdict } from './parts.js';
+import { Badge, Empty, Grid, Tabs, Verdict } from './parts.js';
 import { type Filters, queuePath, runPath, runsPath, withQuery } from './paths.js';
 
-export const HIGH_SCORE = 0.6;
-
-/** The lists that people want most, each a set of filters. */
+/** The lists that people want most, each a set of filters. A run's score is the one that decides for it. */
 const VIEWS: Record<string, Filters> = {
   All: {},
-  'High score, but wrong': { correct: 'false', minScore: `${HIGH_SCORE}`, counted: 'true' },
-  'Low score, but correct': { correct: 'true', maxScore: `${HIGH_SCORE}`, counted: 'true' },
+  'High score, but wrong': { correct: 'false', minScore: '0.6', counted: 'true' },
+  'Low score, but correct': { correct: 'true', maxScore: '0.6', counted: 'true' },
   'Waiting for a label': { labelled: 'false', counted: 'true' },
   Control: { control: 'true' },
 };
@@ -25,27 +24,14 @@ const YES_OR_NO = { '': 'any', true: 'yes', false: 'no' };
 
 export const LIST_FIELDS: Field[] = [
   { name: 'task', label: 'Task' },
-  {
-    name: 'finding',
-    label: 'Finding',
-    choices: { '': 'any', ...Object.fromEntries(FINDING_CODES.map((code) => [code, code])) },
-  },
+  { name: 'finding', label: 'Finding', choices: choicesAmong('any', FINDING_CODES) },
   { name: 'pattern', label: 'Pattern', hint: 'an id from the report' },
   ...RUN_FIELDS,
   { name: 'labelled', label: 'Labelled', choices: YES_OR_NO },
   { name: 'correct', label: 'Correct', choices: YES_OR_NO },
   { name: 'control', label: 'Control', choices: YES_OR_NO },
   { name: 'counted', label: 'Runs', choices: { '': 'all', true: 'as in the report' } },
-  {
-    name: 'score',
-    label: 'Score',
-    choices: {
-      '': 'default',
-      reported: 'reported',
-      evidence: 'evidence',
-      probability: 'probability',
-    },
-  },
+  { name: 'score', label: 'Score', choices: choicesAmong('the one that decides', SCORE_NAMES) },
   { name: 'minScore', label: 'Lowest score', hint: '0' },
   { name: 'maxScore', label: 'Highest score', hint: '1' },
   { name: 'order', label: 'Order', choices: { '': 'newest first', score: 'lowest score first' } },
@@ -54,10 +40,9 @@ export const LIST_FIELDS: Field[] = [
 /** What a view sets. Any other filter, and the search, stay as they are from one view to the next. */
 const VIEW_FILTERS = ['labelled', 'correct', 'control', 'counted', 'score', 'minScore', 'maxScore'];
 
-export function runsPage(
-  props: Viewer & RunPage & { agent: string; filters: Filters; names?: Names; mayLabel?: boolean },
-): string {
-  const { agent, runs, nextCursor, total, filters, names, mayLabel, signedIn } = props;
+type Props = RunPage & { agent: string; filters: Filters; names?: Names; viewer: Viewer };
+
+export function runsPage({ agent, runs, nextCursor, total, filters, names, viewer }: Props): string {
   const path = runsPath(agent);
   const kept = Object.fromEntries(
     Object.entries(filters).filter(([name]) => ![...VIEW_FILTERS, 'cursor'].includes(name)),
@@ -69,11 +54,11 @@ export function runsPage(
     VIEW_FILTERS.every((name) => view[name] === filters[name]),
   );
   return page(
-    { title: `Runs of ${agent}`, place: { agent, tab: 'Runs', filters }, signedIn },
+    { title: `Runs of ${agent}`, place: { agent, tab: 'Runs', filters }, viewer },
     <>
       <div class="row spread">
         <h1>Runs of {agent}</h1>
-        {mayLabel && (
+        {viewer.mayLabel && (
           <a class="button" href={queuePath(agent)}>
             Label a random run
           </a>
@@ -119,7 +104,7 @@ function Search({ words }: { words: string | undefined }): JSX.Element {
         name={name}
         aria-label={label}
         value={words}
-        placeholder="Words in the goal, conversation, calls or answer"
+        placeholder="Words in the goal, conversation, tools, calls or answer"
       />
       <button form="filters" type="submit">
         Search
@@ -129,52 +114,26 @@ function Search({ words }: { words: string | undefined }): JSX.Element {
 }
 
 function Runs({ agent, runs }: { agent: string; runs: ListedRun[] }): JSX.Element {
-  const names = SCORE_NAMES.filter((name) => runs.some((run) => scoreOf(run, name) !== null));
-  const withTasks = runs.some(({ task }) => task !== undefined);
+  const { head, rows } = runsTable(runs);
+  const richer = (run: ListedRun): Record<string, Child> => ({
+    run: [
+      <a href={runPath(agent, run.id)}>{shortened(run.id, 60)}</a>,
+      run.goal && <p class="note">{shortened(run.goal, 70)}</p>,
+    ],
+    verdict: [run.outcome === 'stopped' && <Badge tone="warn">stopped</Badge>, ' ', <Verdict {...run} />],
+    task: run.task && [
+      <a href={withQuery(runsPath(agent), { task: run.task })}>{shortened(run.task, 24)}</a>,
+      run.attempt !== undefined && <p class="note">attempt {run.attempt}</p>,
+    ],
+  });
+  const cells = runs
+    .map(richer)
+    .map((own, row) => head.map((name, column) => own[name] ?? rows[row]?.[column]));
+  const scores = SCORE_NAMES.filter((name) => head.includes(name));
   return (
-    <div class={'card runs'}>
-      <Grid
-        label="Runs"
-        head={['run', 'verdict', ...names, 'calls', ...(withTasks ? ['task'] : []), 'intent', 'began (UTC)']}
-      >
-        {runs.map((run) => (
-          <tr>
-            <th scope="row" class="words">
-              <a href={runPath(agent, run.id)}>{shortened(run.id, 60)}</a>
-              {run.goal && <p class="note">{shortened(run.goal, 70)}</p>}
-            </th>
-            <td>
-              {run.outcome === 'stopped' && <Badge tone="warn">stopped</Badge>}{' '}
-              <Verdict correct={run.correct} undecided={run.undecided} />
-            </td>
-            {names.map((name) => (
-              <td>{decimal(scoreOf(run, name))}</td>
-            ))}
-            <td>{whole(run.calls)}</td>
-            {withTasks && <Task agent={agent} run={run} />}
-            <td>{shortened(run.intent, 20)}</td>
-            <td>
-              <Time at={run.at} />
-            </td>
-          </tr>
-        ))}
-      </Grid>
-      <p class="note">{names.map((name) => `${name} is ${SCORE_MEANINGS[name]}.`).join(' ')}</p>
+    <div class="card">
+      <Grid label="Runs" head={head} rows={cells} />
+      <p class="note">{scores.map((name) => `${name} is ${SCORE_MEANINGS[name]}.`).join(' ')}</p>
     </div>
   );
-}
-
-function Task({ agent, run: { task, attempt } }: { agent: string; run: ListedRun }): JSX.Element {
-  if (task === undefined) return <td>{NO_FIGURE}</td>;
-  return (
-    <td>
-      <a href={withQuery(runsPath(agent), { task })}>{shortened(task, 24)}</a>
-      {attempt !== undefined && <p class="note">attempt {attempt}</p>}
-    </td>
-  );
-}
-
-/** Without calls there is no evidence, which is not the same as weak evidence. */
-function scoreOf({ scores, calls }: ListedRun, name: keyof ListedRun['scores']): number | null {
-  return name === 'evidence' && calls === 0 ? null : scores[name];
 }

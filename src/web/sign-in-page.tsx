@@ -1,25 +1,22 @@
-import { type SentForm, verdictText } from './labelling/words.js';
+import { type Notice, NoticeLine } from './labelling/verdict.js';
 import { page } from './layout.js';
-import { Badge, Hidden } from './parts.js';
+import { Badge } from './parts.js';
 
-/** `next` is the path to go on to, and `unsaved` a verdict to take there. */
-type Props = { error?: string | undefined; next: string; unsaved?: SentForm | undefined };
-
-export function signInPage({ error, next, unsaved }: Props): string {
+/** `next` is the path to go on to. */
+export function signInPage({
+  error,
+  next,
+  notice,
+}: {
+  error?: string;
+  next: string;
+  notice?: Notice;
+}): string {
   return page(
     { title: 'Sign in' },
     <form class="card narrow" method="post" action="/sign-in">
       <h1>Sign in</h1>
-      {unsaved && (
-        <div class="stack" role="alert">
-          <p>
-            Your verdict, {verdictText(unsaved.correct)}, was not saved. Sign in with a key that may label, to
-            go back to it.
-          </p>
-          {unsaved.note && <pre>{unsaved.note}</pre>}
-          <Hidden fields={unsaved} />
-        </div>
-      )}
+      <NoticeLine notice={notice} />
       {error && (
         <p role="alert">
           <Badge tone="bad">Refused</Badge> {error}

@@ -23,7 +23,7 @@ h1 { font-size: 1.75rem; line-height: 1.2; letter-spacing: -.02em; }
 h2 { font-size: 1.15rem; letter-spacing: -.01em; }
 h3 { font-size: 1rem; }
 a { color: var(--link); text-underline-offset: .15em; }
-.fixes a { white-space: nowrap; }
+.items a { white-space: nowrap; }
 :focus-visible { outline: 2px solid var(--link); outline-offset: 2px; }
 code, pre { font: .85em/1.55 var(--mono); }
 pre { padding: .75rem 1rem; border-radius: 8px; background: var(--wash); white-space: pre-wrap; }
@@ -48,47 +48,38 @@ details[open] > summary { margin-bottom: .6rem; }
 .tabs a[aria-current] { border-color: var(--ink); color: var(--ink); font-weight: 600; }
 main { padding-block: 1.5rem 4rem; }
 main, .stack, .card, section { display: grid; grid-template-columns: minmax(0, 1fr); align-content: start; gap: 1rem; }
-main > h1 + details { margin-top: -.6rem; }
 .overview > .card { gap: .5rem; }
-.overview .list > li { padding-block: .4rem; }
-.part > summary { padding: .8rem 1.25rem; border: 1px solid var(--line); border-radius: 12px; background: var(--card); }
-.part > summary h2 { display: inline; margin: 0 .6rem 0 .2rem; color: var(--ink); }
-.part > div { gap: 1rem; scroll-margin-top: 5rem; }
+.part > h2 { margin-top: 1rem; font-size: 1.35rem; }
 .card, .stack { gap: .7rem; }
 .card { padding: 1.15rem 1.25rem; border: 1px solid var(--line); border-radius: 12px; background: var(--card); }
 .narrow { width: 100%; max-width: 28rem; margin: 3rem auto; }
 .row { display: flex; flex-wrap: wrap; align-items: center; gap: .4rem .75rem; }
 .spread { justify-content: space-between; }
-.halves, .thirds { display: grid; gap: 1rem; }
-.halves { grid-template-columns: repeat(auto-fit, minmax(min(100%, 27rem), 1fr)); }
-.thirds { grid-template-columns: repeat(auto-fill, minmax(min(100%, 19rem), 1fr)); }
+.halves { display: grid; gap: 1rem; grid-template-columns: repeat(auto-fit, minmax(min(100%, 27rem), 1fr)); }
 
 .question { color: var(--soft); font-size: .78rem; font-weight: 700; letter-spacing: .06em; text-transform: uppercase; }
-.verdict { grid-template-columns: repeat(auto-fit, minmax(min(100%, 27rem), 1fr)); align-items: center; gap: 1rem 3.5rem;
-  border-left: 5px solid var(--tone); }
 .headline { font-size: 1.45rem; font-weight: 650; line-height: 1.25; letter-spacing: -.015em; }
-.stats { display: grid; grid-template-columns: repeat(auto-fit, minmax(6.5rem, 1fr)); gap: .75rem 1rem; }
-.stats dt { color: var(--soft); font-size: .85rem; }
-.number { font-size: 1.7rem; font-weight: 650; line-height: 1.2; letter-spacing: -.02em; white-space: nowrap; }
+.stats { display: grid; grid-template-columns: repeat(3, 1fr); gap: 1rem; }
+.stats dt { color: var(--soft); font-size: .85rem; white-space: nowrap; }
+.stats dd { font-size: 1.7rem; font-weight: 650; line-height: 1.2; white-space: nowrap; }
 .badge { padding: .08rem .55rem; border-radius: 1rem; color: var(--tone); font-size: .78rem; font-weight: 600;
   background: color-mix(in srgb, var(--tone) 11%, transparent); white-space: nowrap; }
-.list { padding: 0; list-style: none; counter-reset: item; }
-.list > li { display: grid; grid-template-columns: auto minmax(0, 1fr); gap: .8rem; padding: .65rem 0; }
+.headline .badge { vertical-align: middle; letter-spacing: 0; }
+.list { padding: 0; list-style: none; }
+.list:empty, .captioned:empty, nav:empty { display: none; }
+.list > li { position: relative; padding: .55rem 0; }
 .list > li + li { border-top: 1px solid var(--line); }
-.gates > li, .reasons > li { grid-template-columns: 6.3rem minmax(0, 1fr); align-items: baseline; justify-items: start; }
-.reasons > li { padding-block: .4rem; font-size: .92rem; }
-.fixes > li::before { counter-increment: item; content: counter(item); width: 1.5rem; height: 1.5rem; border-radius: 50%;
+.items > li { padding-left: 2.3rem; font-size: .92rem; }
+.items > li::before { counter-increment: item; content: counter(item); position: absolute; left: 0; width: 1.5rem; border-radius: 50%;
   background: var(--wash); font-size: .8rem; font-weight: 700; line-height: 1.5rem; text-align: center; }
-.fixes p { font-size: .92rem; }
 .empty { place-content: center; min-height: 7rem; border-style: dashed; background: none; text-align: center; }
 
 .run, .run > * { display: grid; grid-template-columns: minmax(0, 1fr); align-content: start; align-items: start; gap: 1rem; }
 .run .chart svg { font-size: 14px; }
-.run .stats { grid-template-columns: repeat(3, 1fr); }
 .run .headline { font-size: 1.2rem; }
 .run h2:not(:first-child) { margin-top: .4rem; }
 .run pre { max-height: 20rem; padding: .4rem .7rem; overflow: auto; }
-.calls > li { grid-template-columns: 4.2rem minmax(0, 1fr); align-items: baseline; padding-block: .9rem; }
+.calls > li { display: grid; gap: .8rem; grid-template-columns: 4.2rem minmax(0, 1fr); align-items: baseline; padding-block: .9rem; }
 .turn .question { white-space: nowrap; }
 .turn.user .question { color: var(--link); }
 .turn.user > p { font-weight: 500; }
@@ -96,10 +87,8 @@ main > h1 + details { margin-top: -.6rem; }
 .cut { display: block; margin: .5rem 0; padding: .15rem 0; border-block: 1px dashed var(--warn); color: var(--warn); font-size: .85rem; }
 .calls .stack, .captioned { display: grid; gap: .35rem; }
 .calls .meter { margin-right: .3rem; }
-.captioned:empty { display: none; }
 .captioned > div { display: grid; grid-template-columns: 4.4rem minmax(0, 1fr); align-items: baseline; }
 .captioned dt { color: var(--soft); font-size: .85rem; }
-.labels > li { grid-template-columns: minmax(0, 1fr); }
 .attempts a { font-size: .85rem; }
 .attempts a[title] { padding: .25rem .35rem .25rem .7rem; border: 1px solid var(--line); border-radius: 1rem; background: var(--card); text-decoration: none; }
 .attempts a[aria-current] { border-color: var(--ink); color: var(--ink); font-weight: 600; }
@@ -110,7 +99,7 @@ main > h1 + details { margin-top: -.6rem; }
 .settling { animation: settling .7s; }
 @keyframes settling { from, to { pointer-events: none; } }
 
-.chart svg { display: block; width: 100%; max-width: 34rem; height: auto; margin: 0 auto; color: var(--soft); overflow: visible; }
+.chart > svg { display: block; width: 100%; max-width: 34rem; height: auto; margin: 0 auto; color: var(--soft); overflow: visible; }
 .legend { display: flex; flex-wrap: wrap; gap: .1rem 1rem; color: var(--soft); font-size: .8rem; }
 .legend svg { margin-right: .35rem; vertical-align: middle; }
 .meter { display: inline-block; width: 3.5rem; height: .4rem; margin-left: .5rem; border-radius: 1rem; vertical-align: middle;
@@ -121,14 +110,12 @@ main > h1 + details { margin-top: -.6rem; }
   linear-gradient(to left, var(--line), transparent) right / 1rem 100% no-repeat; }
 .tall .scroll { max-height: 26rem; }
 table { width: 100%; border-collapse: collapse; font-size: .88rem; font-variant-numeric: tabular-nums; }
-th, td { padding: .42rem .55rem; border-top: 1px solid var(--line); text-align: right; vertical-align: baseline; white-space: nowrap; }
-thead th { border-top: 0; white-space: normal; overflow-wrap: normal; vertical-align: bottom; color: var(--soft); font-size: .78rem; font-weight: 600; }
-tbody th { font-weight: 500; }
+th, td { padding: .42rem .55rem; border-top: 1px solid var(--line); text-align: right; vertical-align: baseline; overflow-wrap: normal; }
+thead th { border-top: 0; vertical-align: bottom; color: var(--soft); font-size: .78rem; font-weight: 600; }
+tbody th { min-width: 7.5rem; font-weight: 500; overflow-wrap: anywhere; }
+tbody th p { font-weight: 400; }
 tr > :first-child { padding-left: 0; text-align: left; }
 tr > :last-child { padding-right: 0; }
-.words { min-width: 8.5rem; white-space: normal; }
-.words p { font-weight: 400; }
-.chart table { font-size: .8rem; }
 
 label { display: grid; grid-template-columns: minmax(0, 1fr); gap: .15rem; color: var(--soft); font-size: .85rem; }
 label.row { display: flex; }
@@ -137,6 +124,9 @@ input, select, button, .button { padding: .42rem .7rem; border: 1px solid var(--
 [aria-invalid] { border: 2px solid var(--bad); }
 input:not([type=checkbox]), select { width: 100%; min-width: 0; height: 2.3rem; }
 button, .button { padding-inline: .95rem; font-weight: 600; text-decoration: none; white-space: nowrap; cursor: pointer; }
+.wraps { max-width: 100%; white-space: normal; }
+.unseen.unseen { position: absolute; width: 1px; height: 1px; padding: 0; border: 0; opacity: 0; pointer-events: none; }
+:checked + button { outline: 3px solid var(--link); outline-offset: 1px; }
 button:hover, .button:hover { background: var(--wash); }
 .primary, .primary:hover { border-color: var(--ink); background: var(--ink); color: var(--card); }
 .primary:hover { background: var(--soft); }
@@ -144,6 +134,8 @@ button:hover, .button:hover { background: var(--wash); }
 
 @media (min-width: 60rem) {
   .run { grid-template-columns: minmax(0, 1fr) 25rem; }
+  .charted { grid-template-columns: 1fr 1fr; column-gap: 2.5rem; }
+  .charted > :is(h3, p) { grid-column: 1 / -1; }
   .following { position: sticky; top: 1rem; }
   .on-phones { display: none; }
 }
@@ -154,11 +146,8 @@ button:hover, .button:hover { background: var(--wash); }
   .card { padding: 1rem; }
   th, td { padding-inline: .35rem; }
   .headline { font-size: 1.25rem; }
-  .halves .chart svg { font-size: 14px; }
-  .stats { grid-template-columns: repeat(2, 1fr); }
+  .chart svg { font-size: 14px; }
   .captioned > div, .calls > li { grid-template-columns: minmax(0, 1fr); gap: .2rem; }
-  .gates > li { grid-template-columns: minmax(0, 1fr); gap: .3rem; }
-  .runs .words { min-width: 7rem; }
   .on-keyboards { display: none; }
 }
 @media print { .bar, form { display: none; } .card { break-inside: avoid; } }

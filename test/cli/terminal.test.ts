@@ -4,39 +4,41 @@ import { renderThresholds } from '../../src/cli/terminal/thresholds.js';
 import type { Gate } from '../../src/contract/policy.js';
 import { defaultPolicy } from '../../src/decision/policy.js';
 import { thresholdsOf } from '../../src/decision/thresholds.js';
-import { FLAT_SCORES, reportOn, variedRuns } from '../report/fixtures.js';
+import { analysisOf } from '../report/analysis.js';
+import { FLAT_SCORES, reportOn, shopRuns, variedRuns } from '../report/fixtures.js';
 
 describe('the terminal report', () => {
-  test('gives the verdict, then what to fix, then a diagram', () => {
-    const text = renderReport(reportOn(FLAT_SCORES));
-    expect(text).toMatch(
-      /^finder: 98% correct.*50 labelled of 50 runs.*1\. \[underconfident\].*far too low.*Reliability/s,
-    );
-    expect(text).toContain('0.60–0.70    38     100%  ·         ·         ·    │    ·     ────●');
+  test('fits a screen, and says how to see the rest', () => {
+    for (const runs of [FLAT_SCORES, variedRuns(200), shopRuns(600)]) {
+      const lines = renderReport(analysisOf(runs).report).split('\n');
+      expect(lines.length).toBeLessThanOrEqual(32);
+      expect(lines.at(-1)).toContain('--full');
+    }
   });
 
   test('has every part for varied runs, within 80 columns', () => {
-    const lines = renderReport(reportOn(variedRuns(200))).split('\n');
+    const lines = renderReport(reportOn(variedRuns(200)), true).split('\n');
     const parts = [
-      'Recovery',
+      'What obeying did',
       'Findings in runs',
       'Tools',
       'Intents',
       'Waste',
       'Attempts',
       'Over time',
-      'Labels',
+      'Which runs have labels',
+      'Reliability of reported',
     ];
     expect(lines).toEqual(expect.arrayContaining(parts));
     expect(lines.filter((line) => line.length > 80 || /NaN|undefined|null/.test(line))).toEqual([]);
   });
 
   test('is short when there is nothing to show', () => {
-    expect(renderReport(reportOn([])).split('\n')).toHaveLength(4);
+    expect(renderReport(reportOn([])).split('\n')).toHaveLength(1);
   });
 
   test("shows the control characters in users' names instead of obeying them", () => {
-    const text = renderReport(reportOn(variedRuns(60, '\u001b[2J\r\u202e')));
+    const text = renderReport(reportOn(variedRuns(60, '\u001b[2J\r\u202e')), true);
     expect(text).toContain('\\u001b[2J\\u000d\\u202e');
     expect(text.replaceAll('\n', '')).not.toMatch(/[\p{Cc}\u202e]/u);
   });

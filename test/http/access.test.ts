@@ -53,7 +53,6 @@ const ALLOWED = {
   'GET /agents/:agent/queue': READERS,
   'POST /agents/:agent/runs/:id/label': POSTERS,
   'GET /agents/:agent/audit': READERS,
-  'POST /agents/:agent/runs/:id': READERS,
   'POST /agents/:agent/runs/:id/undo': POSTERS,
   'GET /sign-in': ANYONE,
   'POST /sign-in': ANYONE,

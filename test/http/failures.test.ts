@@ -64,10 +64,10 @@ describe('where an agent fails', () => {
     const [refused] = await reasonsOf(
       (run) => calls(run, 'verify_identity') && calls(run, 'charge_card')?.output.startsWith('Error'),
     );
-    expect(refused.text).toMatch(/^charge_card failed once: .*does not match/);
+    expect(refused.text).toMatch(/^charge_card failed: .*does not match/);
     expect(refused.effect).toBeLessThan(-1);
     const [skipped] = await reasonsOf((run) => !calls(run, 'verify_identity') && !calls(run, 'charge_card'));
-    expect(skipped.text).toBe('It never called verify_identity, which most runs call');
+    expect(skipped.text).toMatch(/^It never called verify_identity, unlike (1[6-9]|20) of 20 correct runs/);
     expect(skipped.effect).toBeLessThan(-0.5);
   });
 

@@ -109,7 +109,9 @@ describe('the report', () => {
     const runs = [...steady, ...times(60, () => calling(OUTAGE))].map(({ events }) => ({ events }));
     const [first] = reportOn(dated(runs)).findings;
     expect(first.code).toBe('errors_rose');
-    expect(first.message).toMatch(/^get_order fails with “.*connection refused” in (9\d|100)% of the newest/);
+    expect(first.message).toMatch(
+      /^get_order fails with “.*connection refused” in (9\d|100)% of \d+ runs since 2024-/,
+    );
   });
 
   test('says since when accuracy fell', () => {

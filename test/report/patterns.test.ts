@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
+import { fixesOf } from '../../src/report/overview/fixes.js';
 import { hasTrait } from '../../src/report/patterns/traits.js';
-import { fixesOf } from '../../src/report/present/failures.js';
 import { summarise } from '../../src/report/summary/summary.js';
 import { trajectoryOf } from '../../src/scoring/trajectory.js';
 import { seededRandom } from '../../src/statistics/random.js';
@@ -68,9 +68,29 @@ describe('errors', () => {
 
   it('lead the report while there are no labels', () => {
     const [first] = fixesOf(reportOn(shopRuns(200).map(({ correct: _, ...run }) => run)));
-    expect(first.messages[0]).toMatch(
-      /charge_card fails with an error such as “Error: amount \d+ does not match/,
-    );
+    expect(first.text).toMatch(/charge_card fails with an error such as “Error: amount \d+ does not match/);
+  });
+
+  describe('are ranked by harm', () => {
+    const flaky = [
+      { tool: 'fetch', output: 'Error: busy' },
+      { tool: 'fetch', output: 'a page' },
+    ];
+    const broken = [{ tool: 'save', output: 'Error: disk full' }];
+    const ignored = [{ tool: 'ping', output: 'Error: no route' }];
+    const toolsToFix = (runs) =>
+      fixesOf(reportOn(runs)).flatMap(({ text }) => /^(\w+) fails/.exec(text)?.[1] ?? []);
+
+    it('which is none where every run gets over it', () => {
+      expect(toolsToFix(times(100, (index) => ({ events: index < 90 ? flaky : broken })))).toEqual(['save']);
+    });
+
+    it('or where labels show that its runs end well', () => {
+      const runs = times(100, (index) =>
+        index < 50 ? { events: ignored, correct: true } : { events: broken },
+      );
+      expect(toolsToFix([...runs, { correct: false }])).toEqual(['save']);
+    });
   });
 });
 
@@ -92,6 +112,16 @@ describe('patterns', () => {
       ]);
     }
     expect(fixesOf(report)[0].advice).toContain('its confidence in them averages 0.90');
+  });
+
+  it('says how few labels a pattern rests on', () => {
+    const runs = shopRuns(3000).map((run, index) => (index < 100 ? run : { ...run, correct: undefined }));
+    const report = reportOn(runs);
+    const [{ labelled, runs: count, low, high }] = report.patterns;
+    expect([labelled < 20, count > 300, high - low > 0.2]).toEqual([true, true, true]);
+    expect(fixesOf(report)[0].text).toMatch(
+      new RegExp(`\\d+ of ${labelled} labelled are right \\(probably \\d+% to \\d+%\\)`),
+    );
   });
 
   it.each([0.3, 0.6, 0.9])(

@@ -111,8 +111,10 @@ describe('the interval covers what was truly saved', () => {
     const { truth, savings } = weekOf(alone[0], random, { rescues: 0.05, spoils: 0.8 });
     expect(truth).toBeLessThan(0);
     expect(savings.total.high).toBeLessThan(0);
-    expect(savingsHeadline(savings)).toMatch(/^They lost about/);
-    expect(savingsText(savings)).toMatch(/spoiled about \d+\. That lost [\d,]+ \([\d,]+ to [\d,]+\)/);
+    expect(savingsHeadline(savings, 'cents')).toMatch(/^They lost about [\d,]+ cents$/);
+    expect(savingsText(savings, 'cents')).toMatch(
+      /between a loss of [\d,]+ cents and a loss of [\d,]+ cents/,
+    );
   });
 });
 
@@ -132,7 +134,7 @@ describe('without costs', () => {
       { policy: 0, control: true, correct: false },
     ]);
     expect(savings).toMatchObject({ runs: 5, recovered: 4, rescued: 3, spoiled: 0, total: null });
-    expect(savingsText(savings)).toBe(
+    expect(savingsText(savings, 'calls')).toBe(
       'Of 5 runs that obeyed them, the gates sent 4 back, rescued 3, and spoiled 0. Going back took 8 calls.',
     );
   });

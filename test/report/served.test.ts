@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { renderReport } from '../../src/cli/terminal/report.js';
 import { assess } from '../../src/decision/assess.js';
 import { thresholdText } from '../../src/report/present/guarantees.js';
-import { bestWithin, limitOf } from '../../src/report/present/trade-offs.js';
+import { whatIfSections } from '../../src/report/sections/what-if.js';
 import { analysisOf, findingOf, scoredRuns } from './analysis.js';
 import { codesOf, reportOn, runOf, seeded, times } from './fixtures.js';
 
@@ -35,7 +35,9 @@ describe('an agent without a confidence', () => {
       1,
     );
     expect(served.next.costSaved).toBeGreaterThan(0.2);
-    expect(renderReport(report)).toMatch(/^finder: .*\n\nWhat it is served\n.*Stop when the stop rule/s);
+    expect(renderReport(report, true)).toMatch(
+      /^finder: .*\n\nWhat it is served\n.*Stop when the stop rule/s,
+    );
   });
 
   test('is not told that evidence is overconfident or underconfident', () => {
@@ -63,16 +65,10 @@ test('advice names the gate that is served', () => {
   expect(findingOf(report, 'overconfident').advice).toContain(`threshold on ${report.served.score}.`);
 });
 
-test('what-if goes by the bound in force', () => {
-  const within = (settings) => {
-    const { report, policy } = analysisOf(scoredRuns(seeded(4), 1500), settings);
-    return bestWithin(report, 'recovery', limitOf(report.served, 'recovery', policy.settings))[0];
-  };
-  expect(within({}).disturbed).toBeCloseTo(0.1, 1);
-  const { caught, disturbed } = within({ maxAcceptedError: 0.03 });
-  expect(disturbed).toBeGreaterThan(0.25);
-  expect((0.3 * (1 - caught)) / (0.3 * (1 - caught) + 0.7 * (1 - disturbed))).toBeLessThan(0.033);
-  expect(within({ wrongAnswerCost: 10 })).toBeUndefined();
+test("what-if lists each score's boldest threshold within each allowance of harm", () => {
+  const [{ table }] = whatIfSections(analysisOf(scoredRuns(seeded(4), 1500)).report);
+  const ofReported = table.rows.filter(([rule]) => rule.startsWith('reported'));
+  expect(ofReported.map(([, , disturbed]) => disturbed)).toEqual(['5%', '10%', '25%']);
 });
 
 describe('control runs', () => {

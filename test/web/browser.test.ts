@@ -29,7 +29,6 @@ describe.skipIf(NO_BROWSER)('in a browser', () => {
     expect(await calibrant(['analyze', 'examples/answers.csv', '--html', file])).toMatchObject({ code: 0 });
     const page = await open(pathToFileURL(file).href);
     expect(await page.locator('h1').innerText()).toBe('answers.csv');
-    await page.getByRole('heading', { name: 'Scores', level: 2 }).click();
     const box = await page.getByRole('img', { name: 'Reliability diagram of reported' }).boundingBox();
     expect(box?.height).toBeGreaterThan(200);
   });
@@ -60,13 +59,16 @@ describe.skipIf(NO_BROWSER)('in a browser', () => {
       expect(await page.locator('main').innerText()).toMatch(/Filtered: intent locate.*133 runs/s);
     });
 
-    test('the confident and wrong runs are a click away', async () => {
-      const page = await open(AGENT_PAGE);
-      await follow(page, 'link', 'See the runs that were confident and wrong');
-      const expected = variedRuns(200).filter(
-        ({ correct, confidence = 0 }) => correct === false && confidence >= 0.6,
-      );
-      expect(await page.locator('tbody .badge').allInnerTexts()).toEqual(expected.map(() => '✕ wrong'));
+    test('the runs that score high and are wrong go by the score that decides', async () => {
+      const { served } = await service.get(agentPath(AGENT, 'report'));
+      const page = await open(`${AGENT_PAGE}/runs`);
+      await follow(page, 'link', 'High score, but wrong');
+      const idsBy = async (score) =>
+        (await service.get(agentPath(AGENT, `runs?correct=false&minScore=0.6&score=${score}`))).runs.map(
+          ({ id }) => id,
+        );
+      expect(await idsBy(served.score)).not.toEqual(await idsBy('reported'));
+      expect(await page.locator('tbody th a').allInnerTexts()).toEqual(await idsBy(served.score));
     });
 
     test.each(['light', 'dark'] as const)(

@@ -16,10 +16,15 @@ if (NO_BROWSER) console.log('No Chromium on PATH or in TEST_CHROMIUM, so the bro
  * One browser for all the tests of a `describe`. It gives a function that opens a tab on the site. A tab
  * fails its test if a page breaks its security policy or asks for anything outside the site.
  */
-export function useBrowser(site: { url: string }) {
+export function useBrowser(site: { url: string }, { backForwardCache = false } = {}) {
   let browser: Browser;
   beforeAll(async () => {
-    browser = await chromium.launch({ executablePath });
+    // Playwright turns that cache off, though people have it on. Chromium keeps a `no-store` page in it only with this feature.
+    const cache = {
+      ignoreDefaultArgs: ['--disable-back-forward-cache'],
+      args: ['--enable-features=CacheControlNoStoreEnterBackForwardCache:level/restore-unless-cookie-change'],
+    };
+    browser = await chromium.launch({ executablePath, ...(backForwardCache && cache) });
   });
   afterAll(() => browser?.close());
 

@@ -1,6 +1,7 @@
 import { parseHTML } from 'linkedom';
 import { describe, expect, test } from 'vitest';
 import type { RunDetail } from '../../src/contract/run-views.js';
+import { withinTextLimit } from '../../src/contract/text.js';
 import { assess } from '../../src/decision/assess.js';
 import { defaultPolicy } from '../../src/decision/policy.js';
 import { agentPage, standalonePage } from '../../src/web/agent-page.js';
@@ -30,7 +31,7 @@ function pageOfRun(sketch: Sketch, from = 1): string {
     reasons: [],
     assessment: assess(policy, run, { steps: true }),
   };
-  return runPage({ run: detail, policy, from, intent: 'other', attempts: [], heldOut: null });
+  return runPage({ run: detail, policy, from, intent: 'other', attempts: [], heldOut: null, viewer: {} });
 }
 
 function textsOf(html: string, selector: string): string[] {
@@ -42,27 +43,35 @@ describe("an agent's page", () => {
     const html = pageOn(FLAT_SCORES);
     expect(textsOf(html, '.overview h2')).toEqual([
       'How is it doing?',
-      'Where does it fail? What do I fix first?',
+      'What do I fix first?',
       'What do the gates buy?',
       'What do I do next?',
     ]);
     expect(textsOf(html, '.overview .headline')).toEqual([
-      'Right 98% of the time',
-      'Recover when reported is below 0.5.',
+      'Right 98% of the time ',
+      'Recover when reported is below 0.5 ○ default',
     ]);
     expect(textsOf(html, '.overview')[0]).toContain("The agent's confidence runs far too low.");
-    expect(textsOf(html, '.gates li')[0]).toContain('29 more tasks');
+    expect(textsOf(html, '.overview')[0]).toContain('29 more tasks');
   });
 
-  test('asks for no more runs where more of the same would bring no stop gate', () => {
-    const stop = textsOf(pageOn(FLAT_SCORES), '.gates li')[1];
-    expect(stop).toMatch(/off.*Never stop early.*post tool calls as events/);
-    expect(stop).not.toContain('59');
+  test('says nothing of a stop gate or of attempts to an agent that has no steps and never retries', () => {
+    expect(textsOf(pageOn(FLAT_SCORES), 'main')[0]).not.toMatch(/stop early|attempts|retries/);
+  });
+
+  test('has no link that leads into something folded, or nowhere', () => {
+    const [report, settings] = [reportOn(variedRuns(200)), policy.settings];
+    const { document } = parseHTML(agentPage({ report, policy, settings, filters: {}, viewer: {} }));
+    const targets = [...document.querySelectorAll('[href^="#"]')].map((link) =>
+      document.querySelector(link.getAttribute('href')),
+    );
+    expect(targets.length).toBeGreaterThan(4);
+    expect(targets.filter((target) => !target || target.closest('details'))).toEqual([]);
   });
 
   test('says why it is empty, where all runs are in another environment', () => {
     const environments = { shown: ['production'], others: ['staging'] };
-    const html = agentPage({ report: reportOn([], { environments }), policy, history: [], filters: {} });
+    const html = agentPage({ report: reportOn([], { environments }), policy, filters: {}, viewer: {} });
     expect(textsOf(html, 'a[href$="environment=staging"]')).toEqual(['staging']);
   });
 
@@ -85,7 +94,7 @@ describe("an agent's page", () => {
       labels,
     }));
     expect(shown(rich)).toEqual(parts);
-    expect(textsOf(pageOn(rich), '#gates')[0]).toContain('mix 2 releases');
+    expect(textsOf(pageOn(rich), '#gates')[0]).toContain('nothing has been fitted yet');
   });
 
   test('as a file names what it was made from', () => {
@@ -110,8 +119,7 @@ describe("an agent's page", () => {
   test("gives every chart's figures as a table", () => {
     const charts = [...parseHTML(pageOn(variedRuns(200))).document.querySelectorAll('.chart')];
     expect(charts).toHaveLength(6);
-    for (const chart of charts)
-      expect(chart.closest('.card')?.querySelector('details tbody td')).toBeTruthy();
+    for (const chart of charts) expect(chart.closest('.card')?.querySelector('tbody td')).toBeTruthy();
   });
 
   test('as a file has one stylesheet, and refers to nothing outside itself', () => {
@@ -125,7 +133,7 @@ test('a long run is shown a page of calls at a time', () => {
   const events = times(450, (index) => ({ tool: 'read_file', target: `part${index + 1}.ts` }));
   const html = pageOfRun({ events }, 401);
   expect(textsOf(html, '.calls code')).toEqual(times(50, (index) => `part${401 + index}.ts`));
-  expect(textsOf(html, 'nav[aria-label=Calls] a')).toEqual(['Earlier calls']);
+  expect(textsOf(html, '[aria-label=Calls] button')).toEqual(['Earlier calls']);
 });
 
 test('a run without a result leads with its last draft', () => {
@@ -133,10 +141,19 @@ test('a run without a result leads with its last draft', () => {
   expect(textsOf(html, '.run section:first-child > *').slice(2, 4)).toEqual(['Last draft', 'false']);
 });
 
+test('arguments that were cut say so', () => {
+  const marks = (args) =>
+    textsOf(pageOfRun({ events: [{ tool: 'write', args: withinTextLimit(args) }] }), '.cut');
+  expect(marks({ text: 'é'.repeat(5_000), path: 'a.txt' })).toEqual([
+    expect.stringContaining('arguments was cut'),
+  ]);
+  expect(marks({ text: 'short', path: 'a.txt' })).toEqual([]);
+});
+
 test('only a reader who has signed in is offered to sign out', () => {
   const buttons = (signedIn: boolean) =>
     textsOf(
-      agentsPage({ agents: [], origin: 'http://localhost', signedIn }),
+      agentsPage({ agents: [], origin: 'http://localhost', viewer: { signedIn } }),
       'form[action="/sign-out"] button',
     );
   expect([buttons(true), buttons(false)]).toEqual([['Sign out'], []]);
@@ -157,11 +174,19 @@ describe("users' text stays text", () => {
         agentsPage({
           agents: [{ agent: text, runs: 1, labelled: 0, events: 0, lastRunAt: at, policy, alerts: [] }],
           origin: text,
+          viewer: { signedIn: true, name: text },
         }),
     ],
     [
       'agent',
-      () => agentPage({ report: reportOn(variedRuns(60, text), { agent: text }), policy, history, filters }),
+      () =>
+        agentPage({
+          report: reportOn(variedRuns(60, text), { agent: text }),
+          policy,
+          history,
+          filters,
+          viewer: {},
+        }),
     ],
     [
       'runs',
@@ -170,6 +195,7 @@ describe("users' text stays text", () => {
           agent: text,
           runs: [{ id: text, goal: text, intent: text, at, calls: 1, correct: true, scores }],
           nextCursor: text,
+          viewer: {},
           filters,
         }),
     ],

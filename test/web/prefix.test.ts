@@ -79,7 +79,7 @@ describe.skipIf(NO_BROWSER)('under a path prefix', () => {
       await follow(page, 'button', 'Wrong');
       expect(await page.locator('h1').innerText()).toBe('waiting');
       await follow(page, 'button', /^Undo/);
-      expect(await page.getByRole('status').innerText()).toContain('undone');
+      expect(await page.getByRole('alert').innerText()).toContain('undone');
       await follow(page, 'link', 'Report');
       expect(await page.locator('h1').innerText()).toBe(AGENT);
       await follow(page, 'button', 'Sign out');

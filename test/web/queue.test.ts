@@ -26,7 +26,7 @@ describe.skipIf(NO_BROWSER)('the queue', () => {
     ]);
     const page = await open('/agents/few/queue');
     const seen = [];
-    for (const left of ['3 runs are', '2 runs are', '1 run is']) {
+    for (const left of ['3 runs', '2 runs', '1 run']) {
       expect(await textOf(page, '.progress')).toContain(`${left} waiting for a label.`);
       seen.push(await textOf(page, 'h1'));
       await page.getByLabel('Note').fill('read it');
@@ -35,28 +35,42 @@ describe.skipIf(NO_BROWSER)('the queue', () => {
       await Promise.all([page.waitForEvent('load'), page.keyboard.press('Enter')]);
     }
     expect(seen.toSorted()).toEqual(['w0', 'w1', 'w2']);
-    expect(await textOf(page)).toMatch(/Saved “wrong”.*No run is waiting.*This queue is finished/s);
+    expect(await textOf(page)).toMatch(/Saved “wrong”.*0 runs waiting.*This queue is finished/s);
     expect((await runOf('few', 'w1')).labels).toMatchObject([
       { correct: false, source: 'human', note: 'read it' },
     ]);
   });
 
-  test('shows the verdict on a run that the reader goes back to, and undoes that one', async () => {
-    await post('back', waiting(3));
-    const page = await open('/agents/back/queue');
+  test('a shortcut picks a verdict and Enter gives it, so neither labels a second run when it is held', async () => {
+    await post('held', waiting(4));
+    const labelled = async () => (await service.get(agentPath('held', 'runs?labelled=true'))).runs;
+    const page = await open('/agents/held/queue');
     const first = await textOf(page, 'h1');
-    await follow(page, 'button', 'Correct');
+    // Playwright's own Alt+W carries no text, which an access key needs.
+    const devtools = await page.context().newCDPSession(page);
+    const altW = { type: 'keyDown', modifiers: 1, key: 'w', text: 'w', unmodifiedText: 'w' } as const;
+    for (const key of times(10, () => altW)) await devtools.send('Input.dispatchKeyEvent', key);
+    expect(await labelled()).toEqual([]);
+    await Promise.all([page.waitForEvent('load'), page.keyboard.down('Enter')]);
     const second = await textOf(page, 'h1');
-    const clickedAfter = new Date().toISOString();
-    await follow(page, 'button', 'Wrong');
-    expect((await runOf('back', second)).labels[0].at >= clickedAfter).toBe(true);
+    for (const key of times(10, () => 'Enter')) await page.keyboard.down(key);
+    expect([await textOf(page, 'h1'), await labelled()]).toMatchObject([
+      second,
+      [{ id: first, correct: false }],
+    ]);
+  });
 
-    await page.goBack();
-    expect(await page.getByRole('status').innerText()).toContain(`Saved “wrong” for ${second}`);
-    await follow(page, 'button', `Undo “wrong” for ${second}`);
-    expect([(await runOf('back', first)).correct, (await runOf('back', second)).correct]).toEqual([
+  test('Undo fits a phone, whatever the length of the id', async () => {
+    await post(
+      'phone',
+      times(2, (index) => ({ id: `${index}${'W'.repeat(150)}` })),
+    );
+    const page = await open('/agents/phone/queue', { viewport: { width: 320, height: 600 } });
+    await follow(page, 'button', 'Could not tell');
+    const { x, width } = await page.getByRole('button', { name: /^Undo/ }).boundingBox();
+    expect([x + width < 320, await page.evaluate('document.documentElement.scrollWidth')]).toEqual([
       true,
-      null,
+      320,
     ]);
   });
 
@@ -76,7 +90,7 @@ describe.skipIf(NO_BROWSER)('the queue', () => {
       /0\.77/,
       /evidence/,
       /Under policy/i,
-      /Findings/,
+      /unverified/,
       /recovery/,
       /success/,
       /Attempt 1/,
@@ -122,13 +136,9 @@ describe.skipIf(NO_BROWSER)('the queue', () => {
 
   test('stores one label for a form that is sent many times, at once or in turn', async () => {
     await post('resent', { id: 'r', labels: [{ source: 'human', correct: false }] });
-    const page = await open('/agents/resent/runs/r');
-    const form = new URLSearchParams({
-      correct: 'true',
-      shown: await page.locator('[name=shown]').inputValue(),
-    });
+    const form = 'correct=true';
     const send = async () =>
-      (await service.send('POST', '/agents/resent/runs/r/label', `${form}`)).headers.get('location');
+      (await service.send('POST', '/agents/resent/runs/r/label', form)).headers.get('location');
     const locations = [...(await Promise.all(times(5, send))), await send()];
     expect(new Set(locations).size).toBe(1);
     expect((await runOf('resent', 'r')).labels).toMatchObject([{ correct: false }, { correct: true }]);
@@ -146,7 +156,7 @@ describe.skipIf(NO_BROWSER)('the queue', () => {
     expect(await counted()).toBe(1);
 
     await follow(page, 'button', /^Undo/);
-    expect(await textOf(page)).toMatch(new RegExp(`undone.*2 runs are waiting.*${first}`, 's'));
+    expect(await textOf(page)).toMatch(new RegExp(`undone.*2 runs waiting.*${first}`, 's'));
     expect(await page.getByLabel('Note').inputValue()).toBe('too hasty & <wrong>');
     expect(await runOf('undo', first)).toMatchObject({ correct: null, labels: [] });
     expect(await counted()).toBe(0);
@@ -172,14 +182,14 @@ describe.skipIf(NO_BROWSER)('the queue', () => {
     expect(await textOf(page)).toContain('This queue is finished');
   });
 
-  test('"could not tell" is a disagreement only with a person, whose verdict it sets aside', async () => {
-    const labels = ['judge', 'human'].map((source) => ({ source, correct: true }));
-    await post('aside', { id: 'r', labels });
+  test('"could not tell" neither disputes nor cancels the verdict of another person', async () => {
+    await post('aside', { id: 'r', labels: [{ source: 'human', by: 'ada', correct: true }] });
     const page = await open('/agents/aside/runs/r');
     await follow(page, 'button', 'Could not tell');
-    const said = await page.getByRole('status').innerText();
-    expect(said.match(/Earlier.*/g)).toEqual(['Earlier, a person said “correct”.']);
-    expect(said).toContain('The verdict of the judge counts.');
+    expect(await page.getByRole('status').innerText()).not.toContain('disagreement');
+    expect((await runOf('aside', 'r')).correct).toBe(true);
+    expect((await service.get(agentPath('aside', 'report'))).labelled).toBe(1);
+    expect((await service.get(agentPath('aside', 'runs?correct=true'))).runs).toHaveLength(1);
   });
 
   test('a person can change a verdict, and change it back', async () => {
@@ -191,6 +201,7 @@ describe.skipIf(NO_BROWSER)('the queue', () => {
       verdicts.push((await runOf('minds', 'r')).correct);
     }
     expect(verdicts).toEqual([true, false, true, null]);
+    expect((await runOf('minds', 'r')).labels).toHaveLength(1);
   });
 
   test('says how many labels bring the first certificate, and counts down', async () => {
@@ -202,7 +213,7 @@ describe.skipIf(NO_BROWSER)('the queue', () => {
     expect(await textOf(page, '.progress')).toMatch(/About (57|42) more labels/);
   });
 
-  test("offers an audit of the runs that have only a judge's label, blind to it, and counts down", async () => {
+  test('opens on the audit where that is the only work, blind to the judge, and counts down', async () => {
     const judge = { source: 'judge', correct: true, note: 'Looks fine' };
     await post('judged', [
       ...['j0', 'j1'].map((id) => ({ id, labels: [judge] })),
@@ -213,14 +224,15 @@ describe.skipIf(NO_BROWSER)('the queue', () => {
     await service.post(agentPath('judged', 'fit'));
     const page = await open('/agents/judged/queue');
     // 29 correct runs certify the default bound, and 27 of 27 leave a small doubt about the next two.
-    expect(await textOf(page, '.progress')).toMatch(/No run is waiting.*about 3 more audits/);
-    await follow(page, 'link', 'Audit the judge');
-    expect(await textOf(page, '.progress')).toContain("2 runs have only a judge's label.");
+    expect(await textOf(page, '.progress')).toMatch(/27 done\. 2 runs left.*about 3 more audits/);
     expect(await textOf(page, 'h1')).toMatch(/^j[01]$/);
     expect(await page.content()).not.toMatch(/Looks fine|class="badge/);
 
     await follow(page, 'button', 'Correct');
-    expect(await textOf(page, '.progress')).toMatch(/1 run has.*about 2 more audits/);
+    await follow(page, 'button', /^Undo/);
+    expect(await textOf(page, '.progress')).toMatch(/27 done\. 2 runs left/);
+    await follow(page, 'button', 'Correct');
+    expect(await textOf(page, '.progress')).toMatch(/28 done\. 1 run left.*about 2 more audits/);
     expect(await textOf(page)).not.toContain('disagreement');
     await follow(page, 'button', 'Wrong');
     expect(await textOf(page)).toMatch(
@@ -234,9 +246,10 @@ describe.skipIf(NO_BROWSER)('the queue', () => {
     await page.getByLabel('Note').fill('a long thought');
     await service.send('DELETE', agentPath('gone', 'runs/w0'));
     await follow(page, 'button', 'Wrong');
-    expect(await page.getByRole('alert').innerText()).toMatch(/“wrong”, was not saved.*has no run "w0"/);
+    expect(await textOf(page)).toMatch(/was not saved.*has no run "w0"/s);
     await post('gone', waiting(1));
-    await follow(page, 'button', 'Try again');
+    await page.reload();
+    await follow(page, 'button', 'Wrong');
     expect((await runOf('gone', 'w0')).labels).toMatchObject([{ correct: false, note: 'a long thought' }]);
   });
 });

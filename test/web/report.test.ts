@@ -1,9 +1,9 @@
 // The report page, in real Chromium.
 import { beforeAll, describe, expect, test } from 'vitest';
 import { scoredRuns } from '../report/analysis.js';
-import { seeded, shopRuns } from '../report/fixtures.js';
+import { seeded, shopRuns, times } from '../report/fixtures.js';
 import { withIds } from '../support/runs.js';
-import { agentPath, createKey, useService } from '../support/service.js';
+import { agentPath, createKey, eventually, useService } from '../support/service.js';
 import { follow, NO_BROWSER, signIn, useBrowser } from './browser.js';
 
 const ODD_INTENT = '<b>refund & "more"';
@@ -12,7 +12,6 @@ describe.skipIf(NO_BROWSER)('the report page', () => {
   const service = useService();
   const open = useBrowser(service);
   const lead = (page) => page.getByRole('region', { name: 'What do the gates buy?' }).innerText();
-  const unfold = (page, name) => page.getByRole('heading', { name, level: 2, exact: true }).click();
 
   beforeAll(async () => {
     const random = seeded(1);
@@ -32,9 +31,8 @@ describe.skipIf(NO_BROWSER)('the report page', () => {
     const [{ decidedBy }] = await service.post('/v1/assess', [{ agent: 'shop', confidence: 0.5 }]);
     const page = await open('/agents/shop');
     const threeDigits = Number(served.recovery.toFixed(9).slice(0, 5));
-    expect(await lead(page)).toContain(`Recover when ${decidedBy} is below ${threeDigits}.`);
-    await page.getByRole('link', { name: 'More on the gates' }).click();
-    expect(await page.locator('#gates').innerText()).toMatch(/release "v10".*mix 2 releases/s);
+    expect(await lead(page)).toContain(`Recover when ${decidedBy} is below ${threeDigits}`);
+    expect(await page.locator('#gates').innerText()).toMatch(/release "v10".*other releases/s);
     expect(await page.locator('[aria-label^="Wrong runs caught"] [aria-label=served]').count()).toBe(1);
   });
 
@@ -43,7 +41,7 @@ describe.skipIf(NO_BROWSER)('the report page', () => {
     expect((await page.locator('tbody td').allInnerTexts()).slice(1, 3)).toEqual(['701', '700']);
     await follow(page, 'link', 'shop');
     expect(await page.locator('main').innerText()).toContain('700 labelled of 701 runs');
-    await follow(page, 'link', 'See the runs that were confident and wrong');
+    for (const name of ['Runs', 'High score, but wrong']) await follow(page, 'link', name);
     expect(await page.locator('tbody tr').count()).toBeGreaterThan(10);
     expect(await page.locator('main').innerText()).not.toMatch(/a-test|was-stopped/);
   });
@@ -73,15 +71,40 @@ describe.skipIf(NO_BROWSER)('the report page', () => {
     await service.post('/v1/runs?agent=till', withIds(shopRuns(400)));
     const [{ description, runs }] = (await service.get(agentPath('till', 'report'))).patterns;
     const page = await open('/agents/till');
-    expect(await page.locator('.fixes li').first().innerText()).toContain(description);
+    expect(await page.locator('.items li').first().innerText()).toContain(description);
     await follow(page, 'link', `${runs} runs`);
     expect(await page.locator('main').innerText()).toMatch(new RegExp(`${runs} runs`));
 
     await page.goto('/agents/shop');
-    await unfold(page, 'Releases and labels');
     await follow(page, 'link', 'Compare two releases');
     const { verdict } = await service.get(agentPath('shop', 'compare?base=v9&candidate=v10'));
     expect(await page.getByRole('status').innerText()).toMatch(new RegExp(`${verdict}.*"v10".*"v9"`, 's'));
+  });
+
+  test('offers the filters again where they leave out a release to compare', async () => {
+    const page = await open('/agents/shop/compare?base=v9&candidate=v10&intent=faq');
+    expect(await page.getByRole('alert').innerText()).toMatch(/"v9" within the filters: widen them/);
+    await page.getByLabel('Intent').clear();
+    await follow(page, 'button', 'Apply');
+    expect(await page.getByRole('status').innerText()).toContain('none of them are labelled in both');
+  });
+
+  test('says when an alert began, leads to the runs since, and is not red for a period that is over', async () => {
+    const timeOf = (index) => new Date(Date.UTC(2026, 2, 1) + index * 600_000).toISOString();
+    const runs = times(400, (index) => ({
+      id: `r${index}`,
+      at: timeOf(index),
+      events: [{ tool: 'pay', output: index >= 350 || index % 70 === 0 ? 'Error: refused' : 'paid' }],
+    }));
+    await service.post('/v1/runs?agent=outage', runs);
+    await eventually(async () => (await service.get(agentPath('outage', 'report'))).alerts.length > 0);
+    const page = await open('/agents/outage');
+    const first = () => page.locator('.items li').first().innerText();
+    expect(await first()).toMatch(/alert.*of 5\d runs since 2026-03-03 10:\d0 UTC/);
+    await follow(page, 'link', 'See them');
+    expect(await page.getByRole('status').innerText()).toContain('50 runs match');
+    await page.goto(`/agents/outage?to=${timeOf(390)}`);
+    expect(await first()).toMatch(/^! change pay fails/);
   });
 
   test('keeps a refused setting in its form, and saves a mended one', async () => {
@@ -98,15 +121,12 @@ describe.skipIf(NO_BROWSER)('the report page', () => {
     await follow(page, 'button', 'Save and refit');
     expect(new URL(page.url()).searchParams.get('version')).toBe('v10');
     expect(await page.getByRole('status').innerText()).toBe('The settings are saved.');
-    expect(await lead(page)).toMatch(/estimated.*of wrong runs.*of correct ones/s);
-    await unfold(page, 'Gates');
-    expect(await page.locator('main').innerText()).toContain('chosen by cost, with no bound');
+    expect(await lead(page)).toMatch(/estimated.*wrong runs.*correct ones.*should cost [\d.]+ calls/s);
     expect(await service.get(agentPath('shop', 'settings'))).toMatchObject({
       wrongAnswerCost: 20,
       maxFalseStop: 0.02,
     });
 
-    await unfold(page, 'Settings');
     await page.getByLabel('A wrong answer costs').clear();
     await page.getByLabel('Handing over costs').fill('5');
     await follow(page, 'button', 'Save and refit');
@@ -118,7 +138,6 @@ describe.skipIf(NO_BROWSER)('the report page', () => {
     const page = await open('/agents/shop');
     const others = { recoveryCost: 7, gatesByIntent: true };
     await service.patch(agentPath('shop', 'settings'), others);
-    await unfold(page, 'Settings');
     await page.getByLabel('Most false stops').fill('0.03');
     await follow(page, 'button', 'Save and refit');
     expect(await service.get(agentPath('shop', 'settings'))).toMatchObject({ ...others, maxFalseStop: 0.03 });

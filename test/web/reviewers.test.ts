@@ -1,5 +1,6 @@
 // Labelling where keys are in use, in a browser.
 import { beforeAll, describe, expect, test } from 'vitest';
+import { times } from '../report/fixtures.js';
 import { agentPath, apiOf, createKey, useService } from '../support/service.js';
 import { follow, NO_BROWSER, signIn, textOf, useBrowser } from './browser.js';
 
@@ -47,11 +48,30 @@ describe.skipIf(NO_BROWSER)('reviewers with keys', () => {
   test("nobody can undo another's verdict", async () => {
     await api.post('/v1/runs', { agent: 'own', id: 'r' });
     await follow(await openAs('ada', '/agents/own/runs/r'), 'button', 'Correct');
-    const [{ at }] = (await api.get(agentPath('own', 'runs/r'))).labels;
-    const undoAs = async (who) =>
-      (await apiOf(service.url, keys[who]).send('POST', `/agents/own/runs/r/undo?at=${at}`)).status;
-    expect([await undoAs('grace'), (await api.get(agentPath('own', 'runs/r'))).correct]).toEqual([403, true]);
-    expect([await undoAs('ada'), await undoAs('ada')]).toEqual([307, 307]);
+    const afterUndoBy = async (who) => {
+      const { status } = await apiOf(service.url, keys[who]).send('POST', '/agents/own/runs/r/undo');
+      return [status, (await api.get(agentPath('own', 'runs/r'))).correct];
+    };
+    expect(await afterUndoBy('grace')).toEqual([303, true]);
+    expect([await afterUndoBy('ada'), await afterUndoBy('ada')]).toEqual([
+      [303, null],
+      [303, null],
+    ]);
+  });
+
+  test('two unnamed keys are two people, and the page says who is signed in', async () => {
+    await api.post('/v1/runs', { agent: 'unnamed', id: 'r' });
+    const names = [];
+    for (const verdict of ['Correct', 'Could not tell']) {
+      const key = await createKey(service, '--scope', 'read,ingest');
+      const page = await open('/agents/unnamed/runs/r');
+      await signIn(page, key);
+      expect(await textOf(page)).not.toContain('Undo');
+      names.push(/Signed in as (key \w+)/.exec(await textOf(page, 'header'))[1]);
+      await follow(page, 'button', verdict);
+    }
+    const { correct, labels } = await api.get(agentPath('unnamed', 'runs/r'));
+    expect([correct, labels.map(({ by }) => by), new Set(names).size]).toEqual([true, names, 2]);
   });
 
   test('an export keeps who gave each label, whoever imports it', async () => {
@@ -65,28 +85,32 @@ describe.skipIf(NO_BROWSER)('reviewers with keys', () => {
     ]);
   });
 
-  test('a key that can only read is offered no form', async () => {
-    await api.post('/v1/runs', { agent: 'read', id: 'r' });
-    const page = await openAs('reader', '/agents/read/runs/r?queue=waiting');
-    expect(await page.locator('main form').count()).toBe(0);
-    await follow(page, 'link', 'Runs');
-    expect(await textOf(page)).not.toContain('Label a random run');
-    await follow(page, 'link', 'Label');
-    expect(await textOf(page)).toMatch(/1 run is waiting.*This key can only read/s);
+  test('a key that can only read is offered nothing that it cannot do', async () => {
+    await api.post('/v1/runs?agent=read', [
+      { id: 'r', confidence: 0.5 },
+      ...times(99, (index) => ({ confidence: index / 100, correct: index > 30 })),
+    ]);
+    await api.post('/v1/runs', { agent: 'read', labels: [{ source: 'judge', correct: true }] });
+    await api.post(agentPath('read', 'fit'));
+    const page = await openAs('reader', '/');
+    for (const path of ['', '/runs', '/runs/r?queue=waiting', '/queue']) {
+      await page.goto(`/agents/read${path}`);
+      const actions = 'main form[method=post], [href$=queue], [href$=audit], [href="#settings"]';
+      expect(await page.locator(actions).count(), path).toBe(0);
+    }
+    expect(await textOf(page)).toMatch(/This key can only read/);
   });
 
   test('a verdict that finds its sign-in ended says so, and signing in leads back to it', async () => {
     await api.post('/v1/runs', { agent: 'late', id: 'a/b', confidence: 0.93 });
-    const note = `"長い" & <careful> ${'考'.repeat(3_000)}`;
+    const note = `"長い" & <careful> ${'考'.repeat(470)}`;
     const page = await openAs('ada', '/agents/late/queue');
     await page.getByLabel('Note').fill(note);
     await page.context().clearCookies();
     await follow(page, 'button', 'Wrong');
-    for (const key of ['mistyped', keys.reader, keys.ada]) {
-      expect(await textOf(page)).toMatch(/“wrong”, was not saved.*<careful>/s);
-      await signIn(page, key);
-    }
-    expect(await textOf(page)).toMatch(/“wrong”, is not saved yet.*1 run is waiting.*a\/b/s);
+    expect(await textOf(page)).toContain('was not saved');
+    for (const key of ['mistyped', keys.ada]) await signIn(page, key);
+    expect(await textOf(page)).toMatch(/was not saved.*1 run waiting.*a\/b/s);
     expect(await page.content()).not.toContain(keys.ada);
     expect(await page.getByLabel('Note').inputValue()).toBe(note);
     await follow(page, 'button', 'Wrong');

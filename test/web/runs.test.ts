@@ -1,7 +1,7 @@
 // Finding a run and reading it, in a browser.
 import type { Page } from 'playwright-core';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { variedRuns } from '../report/fixtures.js';
+import { times, variedRuns } from '../report/fixtures.js';
 import { agentPath, useService } from '../support/service.js';
 import { follow, NO_BROWSER, textOf, useBrowser } from './browser.js';
 
@@ -74,6 +74,22 @@ describe.skipIf(NO_BROWSER)('runs', () => {
     ]);
   });
 
+  test("a search finds a tool's name", async () => {
+    expect(await idsOn(await open('/agents/maths/runs?q=is_negative'))).toEqual(['second']);
+  });
+
+  test("a run's heading says what its row says, also of a judge that an audit refutes", async () => {
+    const judge = { source: 'judge', correct: true };
+    const audited = times(30, () => ({ labels: [judge, { source: 'test', correct: false }] }));
+    await service.post('/v1/runs?agent=lenient', [...audited, { id: 'alone', labels: [judge] }]);
+    await service.post(agentPath('lenient', 'fit'));
+    const page = await open('/agents/lenient/runs?q=alone');
+    expect(await textOf(page, 'tbody .badge')).toBe('✓ judged correct');
+    await follow(page, 'link', 'alone');
+    expect(await textOf(page, 'h1 + .badge')).toBe('✓ judged correct');
+    expect(await textOf(page, '.labels')).toContain('No figure counts it');
+  });
+
   test('the search, the filters and the lists keep each other', async () => {
     const page = await open('/agents/maths/runs?from=2026-01-02');
     await page.getByLabel('Search runs').fill('sum');
@@ -93,10 +109,10 @@ describe.skipIf(NO_BROWSER)('runs', () => {
     const page = await open('/agents/maths/runs/second');
     const text = (await textOf(page, '.run')).replace(/\s+/g, ' ');
     expect(text).toMatch(/^Goal Сколько будет 2 − 2\? Result 0 Calls 1 calculate /);
-    expect(text).toContain('args sum: 2 - 2 output 0 draft 0 signals tokens 0');
+    expect(text).toContain('args sum: 2 - 2 output 0 draft 0 signals tokens: 0');
     expect(text).toContain('is_negative args 0 output false metadata false');
     expect(text).toContain('log output empty');
-    expect(text).toContain('signals logprob -0.4 metadata ticket: www');
+    expect(text).toContain('signals logprob: -0.4 metadata ticket: www');
   });
 
   test("a run's page gives the API's probability, and beside it the list's, in every release", async () => {
@@ -121,9 +137,9 @@ describe.skipIf(NO_BROWSER)('runs', () => {
       const { assessment } = await service.get(agentPath('fitted', `runs/${id}`));
       const served = assessment.scores.probability.toFixed(2);
       expect(await textOf(page, '.stats > :last-child dd'), id).toBe(served);
-      expect(await textOf(page, '.verdict .badge'), id).toContain(assessment.answer);
+      expect(await textOf(page, '.decision .row .badge'), id).toContain(assessment.answer);
       if (served === listed.get(id)) continue;
-      expect(await textOf(page, '.verdict'), id).toContain(`gives a probability of ${listed.get(id)}`);
+      expect(await textOf(page, '.decision'), id).toContain(`gives a probability of ${listed.get(id)}`);
       flattered++;
     }
     expect(flattered).toBeGreaterThan(0);
@@ -172,7 +188,7 @@ describe.skipIf(NO_BROWSER)('runs', () => {
       const faults = await page.evaluate(() => {
         for (const details of document.querySelectorAll('details')) details.open = true;
         const fields = [...document.querySelectorAll('input, select, button')].filter((field) =>
-          field.checkVisibility(),
+          field.checkVisibility({ opacityProperty: true }),
         );
         const overlap = (a, b) =>
           a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;

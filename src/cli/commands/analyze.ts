@@ -15,11 +15,12 @@ import { FILES_HELP, findInputs, isAnInput } from '../input-paths.js';
 import { addFlagsOf, parsedBy } from '../options.js';
 import { note, print, printJson } from '../output.js';
 import { setOption, settingsOf } from '../settings.js';
-import { renderReport } from '../terminal/report.js';
+import { FULL_HELP, renderReport } from '../terminal/report.js';
 import { renderThresholds } from '../terminal/thresholds.js';
 
 type AnalyzeFlags = FileFlags & {
   json?: boolean;
+  full?: boolean;
   html?: string;
   score?: ScoreName;
   set?: string[];
@@ -33,6 +34,7 @@ export function defineAnalyze(command: Command): void {
   command
     .argument('<file...>', FILES_HELP)
     .option('--json', 'print { report, thresholds }')
+    .option('--full', FULL_HELP)
     .option('--html <file>', 'also write the report as one self-contained page')
     .addOption(setOption())
     .option('--agent <name>', 'which agent, where the file has several', parsedBy(name));
@@ -58,13 +60,10 @@ export function defineAnalyze(command: Command): void {
       settings: flags.set ?? [],
     };
     if (flags.html !== undefined) await writePage(flags.html, { report, policy, source });
-    // A reader is shown the recommended score. A script always gets the same one.
-    const score =
-      flags.score ?? (flags.json ? 'reported' : thresholdsOf(policy, 'reported', flags.intent).recommended);
-    const thresholds = thresholdsOf(policy, score, flags.intent);
-    if (flags.json) await printJson({ report, thresholds });
-    else if (flags.score === undefined && flags.intent === undefined) await print(renderReport(report));
-    else await print(renderReport(report, ['', renderThresholds(thresholds, flags.intent)]));
+    const thresholds = thresholdsOf(policy, flags.score ?? 'reported', flags.intent);
+    if (flags.json) return printJson({ report, thresholds });
+    await print(renderReport(report, flags.full));
+    if (flags.score !== undefined) await print(`\n${renderThresholds(thresholds, flags.intent)}`);
   });
 }
 

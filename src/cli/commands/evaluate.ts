@@ -38,6 +38,6 @@ export function defineEvaluate(command: Command): void {
       folds: flags.folds,
       onFold: (fold, folds) => note(`fitting fold ${fold} of ${folds}`),
     });
-    await (flags.json ? printJson(evaluation) : print(renderEvaluation(evaluation)));
+    await (flags.json ? printJson(evaluation) : print(renderEvaluation(evaluation, settings.costUnit)));
   });
 }

@@ -11,12 +11,13 @@ import type { Thresholds } from '../../contract/thresholds.js';
 import { addFlagsOf, parsedBy, queryOf } from '../options.js';
 import { print, printJson, write } from '../output.js';
 import { addRemoteFlags, agentPath, call, callForJson, type Remote } from '../remote.js';
-import { renderReport } from '../terminal/report.js';
+import { FULL_HELP, renderReport } from '../terminal/report.js';
 import { renderRuns } from '../terminal/runs.js';
 import { renderThresholds } from '../terminal/thresholds.js';
 
 export function defineReport(command: Command): void {
-  defineView(command, reportQuery, async (read) => renderReport(await read<Report>()));
+  command.option('--full', FULL_HELP);
+  defineView(command, reportQuery, async (read) => renderReport(await read<Report>(), command.opts().full));
 }
 
 export function defineThresholds(command: Command): void {

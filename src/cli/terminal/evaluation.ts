@@ -1,10 +1,9 @@
 import type { Evaluation, GateFigures } from '../../evaluation/evaluate.js';
 import type { Ranker, StopRule } from '../../evaluation/replay.js';
-import { CHOOSING_TITLE, choosingTable } from '../../report/present/answers.js';
-import { counted, decimal, NO_FIGURE, percent, whole } from '../../report/present/format.js';
-import type { Table } from '../../report/present/tables.js';
-import { tableOf } from '../../report/present/tables.js';
-import { paragraph, section, tableLines } from './text.js';
+import { cost, counted, decimal, NO_FIGURE, percent, whole } from '../../report/present/format.js';
+import { type Table, tableOf } from '../../report/present/table.js';
+import { choosingSection } from '../../report/sections/gates.js';
+import { paragraph, sectionLines, tableLines, titled } from './text.js';
 
 const TITLES: Record<string, string> = {
   runLength: 'fewer calls (baseline)',
@@ -26,7 +25,7 @@ function finePercent(share: number | null): string {
   return share === null ? NO_FIGURE : `${decimal(100 * share, 1)}%`;
 }
 
-export function renderEvaluation(evaluation: Evaluation): string {
+export function renderEvaluation(evaluation: Evaluation, costUnit: string): string {
   const { agent, runs, tasks, accuracy, folds, leftOut } = evaluation;
   const gateColumns: Record<string, (row: Titled<GateFigures>) => string> = {
     rule: ({ title }) => title,
@@ -54,18 +53,15 @@ export function renderEvaluation(evaluation: Evaluation): string {
     ...(leftOut > 0
       ? paragraph(`Left out: ${counted(leftOut, 'run')} that a gate stopped, or could have.`)
       : []),
-    ...section(
+    ...titled(
       'Scores (AUROC: higher is better, 0.5 is chance; Brier and ECE: lower is better)',
       tableLines(scores),
     ),
-    ...section('Recovery would have fired on', tableLines(tableOf(rowsOf(evaluation.recovery), gateColumns))),
-    ...section('With few labels, recovery would have fired on', tableLines(learningTable(evaluation))),
-    ...section('Stopping would have cut short', tableLines(stops)),
-    ...section(
-      `${CHOOSING_TITLE} (the share answered correctly)`,
-      tableLines(choosingTable(evaluation.choosing)),
-    ),
-    ...section('Cost of a run, with its recovery and wrong answers', costLines(evaluation.cost)),
+    ...titled('Recovery would have fired on', tableLines(tableOf(rowsOf(evaluation.recovery), gateColumns))),
+    ...titled('With few labels, recovery would have fired on', tableLines(learningTable(evaluation))),
+    ...titled('Stopping would have cut short', tableLines(stops)),
+    ...sectionLines(choosingSection(evaluation.choosing, costUnit)),
+    ...titled('Cost of a run, with its recovery and wrong answers', costLines(evaluation.cost, costUnit)),
     '',
     ...paragraph('Where a fold had too few runs to certify a gate, its default was replayed.'),
   ].join('\n');
@@ -82,18 +78,18 @@ function learningTable({ learning, folds }: Evaluation): Table {
   });
 }
 
-function costLines(cost: Evaluation['cost']): string[] {
-  if (!cost) return [];
-  const { gates, never, always, fixed } = cost.rules;
+function costLines(costs: Evaluation['cost'], unit: string): string[] {
+  if (!costs) return [];
+  const { gates, never, always, fixed } = costs.rules;
   const rules = {
     'the recommended gate': gates,
     'never recover': never,
     'always recover': always,
     'recover below 0.7': fixed,
   };
-  const rows = Object.entries(rules).map(([rule, mean]) => [rule, decimal(mean, mean < 1 ? 4 : 2)]);
+  const rows = Object.entries(rules).map(([rule, mean]) => [rule, cost(mean, unit, 4)]);
   return [
     ...tableLines({ head: ['rule', 'cost'], rows }),
-    ...paragraph(`Where none ran, ${cost.recovery}.`, 2),
+    ...paragraph(`Where none ran, ${costs.recovery}.`, 2),
   ];
 }

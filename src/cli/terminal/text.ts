@@ -3,7 +3,7 @@
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
 import { shortened } from '../../report/present/format.js';
-import type { Table } from '../../report/present/tables.js';
+import { type Section, type Table, thatApply } from '../../report/present/table.js';
 import { printable } from '../output.js';
 
 const WIDTH = 80;
@@ -31,6 +31,19 @@ export function tableLines({ head, rows }: Table, indent = 2): string[] {
 }
 
 /** A heading over its lines, or nothing when there are none. */
-export function section(title: string, lines: readonly string[]): string[] {
+export function titled(title: string, lines: readonly string[]): string[] {
   return lines.length > 0 ? ['', title, ...lines] : [];
+}
+
+const MOST_ROWS = 12;
+
+/** Any section of a report. */
+export function sectionLines({ title, key, table = { head: [], rows: [] }, notes = [] }: Section): string[] {
+  const { head, rows } = table;
+  const more = rows.length > MOST_ROWS && `… and ${rows.length - MOST_ROWS} more, with --json.`;
+  const texts = thatApply(more, rows.length > 0 && key, ...notes);
+  return titled(title, [
+    ...tableLines({ head, rows: rows.slice(0, MOST_ROWS) }),
+    ...texts.flatMap((text) => paragraph(text, 2)),
+  ]);
 }

@@ -4,7 +4,6 @@ import { named, percent } from '../../report/present/format.js';
 import {
   attemptsText,
   forecastText,
-  type GateText,
   ownStopOf,
   recoveryText,
   stopText,
@@ -36,16 +35,11 @@ export function renderThresholds(thresholds: Thresholds, askedIntent?: string): 
     ...paragraph(
       `Thresholds on ${score} for ${agent}${intent === null ? '' : `, intent ${named(intent)}`} (policy ${policy}${policy === 0 ? ', the defaults' : ''})`,
     ),
-    ...gateLines([recoveryText(thresholds), ...stops, attemptsText(thresholds)], notes),
-  ].join('\n');
-}
-
-export function gateLines(gates: readonly GateText[], notes: readonly string[]): string[] {
-  return [
-    ...gates.flatMap(({ rule, status, promise }) => [
+    ...[recoveryText(thresholds), ...stops, attemptsText(thresholds)].flatMap(({ rule, status, promise }) => [
       ...paragraph(`${rule} [${status}]`, 2),
       ...paragraph(promise, 4),
     ]),
-    ...notes.flatMap((note) => paragraph(note, 2)),
-  ];
+    '',
+    ...notes.flatMap((note) => paragraph(note)),
+  ].join('\n');
 }

@@ -14,32 +14,39 @@ export function verdictOf(labels: readonly Label[], event?: string): Verdict | n
 
 /** The label that gives that verdict. */
 export function countingLabel(labels: readonly Label[], event?: string): Label | undefined {
-  const newest = lastWords(labels, event);
+  const verdicts = lastWords(labels, event).filter(({ correct }) => correct !== null);
   for (const source of LABEL_SOURCES) {
-    const label = newest.get(source);
-    if (label && label.correct !== null) return label;
+    const label = verdicts.findLast((each) => each.source === source);
+    if (label) return label;
   }
   return undefined;
 }
 
-/** Each source's newest label, on the run or on one event. */
-export function lastWords(labels: readonly Label[], event?: string): Map<LabelSource, Label> {
-  const newest = new Map<LabelSource, Label>();
-  for (const label of labels) {
-    if (label.event === event && label.at >= (newest.get(label.source)?.at ?? ''))
-      newest.set(label.source, label);
-  }
-  return newest;
+/** Whose word a label is. Each person has their own, so that one's "could not tell" takes back no other's verdict. */
+export function giverKey({ source, by = '' }: Pick<Label, 'source' | 'by'>): string {
+  return source === 'human' ? `${source}\n${by}` : source;
 }
 
-/** The last verdict that one person gave on the run, or the one of theirs that has this time. */
-export function personsLabel(
-  labels: readonly Label[],
-  by: string | undefined,
-  at?: string,
-): Label | undefined {
-  const own = labels.filter((label) => label.by === by && label.at === (at ?? label.at));
-  return lastWords(own).get('human');
+/** Each giver's newest label, on the run or on one event, oldest first. */
+export function lastWords(labels: readonly Label[], event?: string): Label[] {
+  const byTime = labels
+    .filter((label) => label.event === event)
+    .sort((a, b) => Number(a.at > b.at) - Number(a.at < b.at));
+  const newest = new Map(byTime.map((label) => [giverKey(label), label]));
+  return byTime.filter((label) => newest.get(giverKey(label)) === label);
+}
+
+/** The verdict that one person has on the run. */
+export function personsLabel(labels: readonly Label[], by: string): Label | undefined {
+  return lastWords(labels).find((label) => label.source === 'human' && label.by === by);
+}
+
+/** A person looked at the run and could not tell, and no one else could. */
+export function isUndecided(labels: readonly Label[]): boolean {
+  return (
+    independentVerdict(labels) === null &&
+    labels.some(({ source, event }) => source === 'human' && event === undefined)
+  );
 }
 
 /** What fits and figures may rest on: an agent's verdict on itself proves nothing. */

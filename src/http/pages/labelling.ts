@@ -1,47 +1,40 @@
-// The queues, and the forms that give a verdict and take it back.
+// The queues, and the forms that give a verdict and take it back. Every form ends in a redirect, so that
+// Back and Reload never send one again.
 import { z } from 'zod';
-import { name, oneOf, text, time, verdict } from '../../contract/fields.js';
+import { name, oneOf, text, verdict } from '../../contract/fields.js';
 import { Problem } from '../../contract/problem.js';
-import { QUEUES } from '../../contract/queues.js';
+import { LONGEST_NOTE, QUEUES } from '../../contract/queues.js';
 import { personsLabel } from '../../contract/rules/verdict.js';
+import { cut } from '../../contract/text.js';
 import { describeRefusal, refusalOf } from '../../formats/items.js';
-import { drawFromQueue, queueSizes } from '../../service/runs/queues.js';
-import { giveVerdict, labellerName, readLabels, undoVerdict } from '../../service/runs/verdicts.js';
-import type { Confirmed } from '../../web/labelling/confirmation.js';
-import { queuePage } from '../../web/labelling/queue-page.js';
-import { unsavedPage } from '../../web/labelling/unsaved-page.js';
-import { QUEUE_PATHS, runPath, withQuery } from '../../web/paths.js';
-import { signInPage } from '../../web/sign-in-page.js';
-import { allows } from '../access.js';
-import { givenQuery } from '../parameters.js';
-import { type Route, type RouteRequest, route } from '../route.js';
-import { refusedWith } from './refusals.js';
+import { drawFromQueues, queueSizes } from '../../service/runs/queues.js';
+import { readLabels, reviewerOf, setVerdict } from '../../service/runs/verdicts.js';
+import { queuePage } from '../../web/labelling/queue.js';
+import { type Confirmed, NOTICE_NAMES, type Notice } from '../../web/labelling/verdict.js';
+import { queuePath, runPath, withQuery } from '../../web/paths.js';
+import { type HttpContext, type Route, type RouteRequest, route } from '../route.js';
+import { wantsPage } from './unknown-page.js';
+import { viewerOf } from './viewer.js';
 
-/** `after` and `at` name the run that was just labelled, and its label. */
+const queueName = oneOf(QUEUES).optional();
+
+/** `after` is the run that was just labelled, and `note` one that is typed but not stored. */
 export const labellingQuery = z.object({
-  queue: z.preprocess((value) => (value === 'true' ? 'waiting' : value), oneOf(QUEUES)).optional(),
+  queue: queueName,
   after: name.optional(),
-  at: time.optional(),
+  notice: oneOf(NOTICE_NAMES).optional(),
+  note: text.optional(),
 });
 
-type LabellingQuery = z.output<typeof labellingQuery>;
-
-/**
- * The verdict that the page offers to undo. It is read back from the stored labels, so a page never
- * confirms what is not there. Someone who went back to a run that they labelled is shown that run's.
- */
-export async function confirmedIn(request: RouteRequest<LabellingQuery>): Promise<Confirmed | undefined> {
-  const { service, access, agent, id, query } = request;
-  if (!allows(access, 'post')) return undefined;
-  const by = await labellerName(service, agent, access.name);
-  async function verdictOn(run: string, at?: string): Promise<Confirmed | undefined> {
-    const labels = (await readLabels(service.database.queries, { agent, id: run })) ?? [];
-    const label = personsLabel(labels, by, at);
-    return label && { agent, run, label, labels };
-  }
-  const { queue, after, at } = query;
-  const onThisRun = queue && id !== '' ? await verdictOn(id) : undefined;
-  return onThisRun ?? (after !== undefined && at !== undefined ? verdictOn(after, at) : undefined);
+/** The reviewer's verdict on a run. It is read from the stored labels, so a page never confirms what is not there. */
+export async function verdictOn(
+  { service, access, agent }: RouteRequest<unknown>,
+  id: string | undefined,
+): Promise<Confirmed | undefined> {
+  if (id === undefined || !viewerOf(access).mayLabel) return undefined;
+  const labels = (await readLabels(service.database.queries, { agent, id })) ?? [];
+  const label = personsLabel(labels, await reviewerOf(service, agent, access));
+  return label && { agent, id, label, labels };
 }
 
 const queueRoutes = QUEUES.map((queue) =>
@@ -53,21 +46,38 @@ const queueRoutes = QUEUES.map((queue) =>
     query: labellingQuery,
     async handle(request) {
       const { c, service, access, agent, query } = request;
-      const mayLabel = allows(access, 'post');
-      const next = await drawFromQueue(service, agent, queue);
-      if (next !== undefined && mayLabel)
-        return c.redirect(withQuery(runPath(agent, next), { ...query, queue }), 303);
-      const [sizes, confirmed] = await Promise.all([queueSizes(service, agent), confirmedIn(request)]);
-      return c.html(queuePage({ agent, queue, sizes, confirmed, mayLabel, signedIn: access.signedIn }));
+      const viewer = viewerOf(access);
+      const next = await drawFromQueues(service, agent, queue === 'audit' ? [queue] : QUEUES);
+      if (next && viewer.mayLabel)
+        return c.redirect(withQuery(runPath(agent, next.id), { queue: next.queue, after: query.after }), 303);
+      const [sizes, confirmed] = await Promise.all([
+        queueSizes(service, agent),
+        verdictOn(request, query.after),
+      ]);
+      return c.html(queuePage({ agent, queue, sizes, confirmed, viewer }));
     },
   }),
 );
 
-const verdictForm = z.object({
-  correct: z.preprocess((value) => (value === 'null' ? null : value), verdict),
-  note: text.transform((note) => note || undefined).optional(),
-  shown: time.optional(),
-});
+const formVerdict = z.preprocess((value) => (value === 'null' ? null : value), verdict);
+const verdictForm = z.object({ correct: formVerdict, note: text.optional(), queue: queueName });
+/** `on` is the run that the page showed, where the verdict to undo is that of the one before. */
+const undoForm = z.object({ on: name.optional(), queue: queueName });
+
+function parsed<Form>(schema: z.ZodType<Form>, fields: object): Form {
+  const form = schema.safeParse(fields);
+  if (form.success) return form.data;
+  throw new Problem(422, describeRefusal(refusalOf(form.error)));
+}
+
+/** The run's page meets the same refusal, such as an ended sign-in, and explains it. A program gets the status. */
+function backToRun(notice: Notice): Route['refuse'] {
+  return (c: HttpContext) => {
+    const { agent = '', id = '' } = c.req.param();
+    const { queue, note } = c.get('form') ?? {};
+    return wantsPage(c) ? c.redirect(withQuery(runPath(agent, id), { queue, notice, note }), 303) : undefined;
+  };
+}
 
 export const labellingRoutes: Route[] = [
   ...queueRoutes,
@@ -76,28 +86,14 @@ export const labellingRoutes: Route[] = [
     method: 'POST',
     path: '/agents/:agent/runs/:id/label',
     permission: 'post',
-    query: labellingQuery,
     keepsForm: true,
-    async handle({ c, service, access, agent, id, query: { queue } }) {
-      const form = verdictForm.safeParse(c.get('form'));
-      if (!form.success) throw new Problem(422, describeRefusal(refusalOf(form.error)));
-      const { correct, note, shown } = form.data;
-      const given = {
-        correct,
-        note,
-        by: access.name ?? undefined,
-        shown: shown ? Date.parse(shown) : Date.now(),
-      };
-      const at = await giveVerdict(service, { agent, id }, given);
-      return c.redirect(
-        withQuery(queue ? QUEUE_PATHS[queue](agent) : runPath(agent, id), { after: id, at }),
-        303,
-      );
-    },
-    refuse(c, reply) {
-      const { agent = '', id = '' } = c.req.param();
-      const form = c.get('form') ?? {};
-      return refusedWith(unsavedPage({ ...reply, agent, run: id, queue: givenQuery(c).queue, form }), reply);
+    refuse: backToRun('unsaved'),
+    async handle({ c, service, access, agent, id }) {
+      const { chosen, ...fields } = c.get('form') ?? {};
+      const { correct, note, queue } = parsed(verdictForm, { correct: chosen, ...fields });
+      const by = await reviewerOf(service, agent, access);
+      await setVerdict(service, { agent, id }, by, { correct, note: note || undefined });
+      return c.redirect(queue ? withQuery(queuePath(agent, queue), { after: id }) : runPath(agent, id), 303);
     },
   }),
   route({
@@ -105,20 +101,20 @@ export const labellingRoutes: Route[] = [
     method: 'POST',
     path: '/agents/:agent/runs/:id/undo',
     permission: 'post',
-    query: labellingQuery,
-    async handle({ c, service, access, agent, id, query: { queue, at } }) {
-      if (at === undefined) throw new Problem(400, 'at: give the time of the verdict to undo');
-      await undoVerdict(service, { agent, id }, at, await labellerName(service, agent, access.name));
-      // The browser sends the form on, and with it the note.
-      return c.redirect(withQuery(runPath(agent, id), { queue }), 307);
-    },
-    refuse(c, reply) {
-      if (reply.status !== 401) return undefined;
-      const { agent = '', id = '' } = c.req.param();
-      const next = withQuery(runPath(agent, id), { ...givenQuery(c), after: id });
-      return refusedWith(
-        signInPage({ next, error: 'The verdict was not undone. Sign in to try again.' }),
-        reply,
+    keepsForm: true,
+    refuse: backToRun('kept'),
+    async handle(request) {
+      const { c, service, access, agent, id } = request;
+      const { on, queue } = parsed(undoForm, c.get('form') ?? {});
+      // Back can bring up a page as it was before its own run was labelled. Whoever presses Undo there means that run.
+      if (on !== undefined && on !== id && (await verdictOn(request, on)))
+        return c.redirect(withQuery(runPath(agent, on), { queue, notice: 'outdated' }), 303);
+      const undone = await verdictOn(request, id);
+      if (undone) await setVerdict(service, { agent, id }, await reviewerOf(service, agent, access), null);
+      const { note } = undone?.label ?? {};
+      return c.redirect(
+        withQuery(runPath(agent, id), { queue, notice: 'undone', note: note && cut(note, LONGEST_NOTE) }),
+        303,
       );
     },
   }),

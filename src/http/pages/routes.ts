@@ -7,6 +7,7 @@ import { labellingRoutes } from './labelling.js';
 import { publicUrl } from './prefix.js';
 import { reportRoutes } from './report.js';
 import { runsRoutes } from './runs.js';
+import { viewerOf } from './viewer.js';
 
 export const pageRoutes: Route[] = [
   route({
@@ -19,7 +20,7 @@ export const pageRoutes: Route[] = [
       for (const counts of await listAgents(service, access.agent, { asInReports: true })) {
         agents.push({ ...counts, policy: await service.policies.current(counts.agent) });
       }
-      return c.html(agentsPage({ agents, origin: publicUrl(c), signedIn: access.signedIn }));
+      return c.html(agentsPage({ agents, origin: publicUrl(c), viewer: viewerOf(access) }));
     },
   }),
   ...reportRoutes,

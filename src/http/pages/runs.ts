@@ -6,40 +6,13 @@ import { listRuns } from '../../service/runs/runs.js';
 import { showRun } from '../../service/runs/shown-run.js';
 import { readNames } from '../../store/queries/names.js';
 import { SEARCH_FIELD } from '../../web/filters.js';
+import { runsPath } from '../../web/paths.js';
 import { LIST_FIELDS, runsPage } from '../../web/runs-page.js';
-import { allows } from '../access.js';
 import { givenQuery } from '../parameters.js';
 import { type Route, route } from '../route.js';
-import { confirmedIn, labellingQuery } from './labelling.js';
+import { labellingQuery, verdictOn } from './labelling.js';
 import { offerFilters, offerSearch } from './refusals.js';
-
-/** A form that is posted to a run's page stores nothing. It brings back a note that was not saved, or was undone. */
-const runRoutes = (['GET', 'POST'] as const).map((method) =>
-  route({
-    page: true,
-    method,
-    path: '/agents/:agent/runs/:id',
-    permission: 'read',
-    query: labellingQuery.extend({ from: wholeNumberText(1, LIMITS.runEvents).default(1) }),
-    keepsForm: method === 'POST',
-    refuse: offerSearch,
-    async handle(request) {
-      const { c, service, access, agent, id, query } = request;
-      const mayLabel = allows(access, 'post');
-      const queue = mayLabel ? query.queue : undefined;
-      const [{ runPage }, shown, confirmed, inQueue] = await Promise.all([
-        import('../../web/run-page.js'),
-        showRun(service, agent, id),
-        confirmedIn(request),
-        queue && queueSizes(service, agent).then((sizes) => ({ queue, sizes })),
-      ]);
-      const form = mayLabel ? { shown: new Date().toISOString(), returned: c.get('form') } : undefined;
-      return c.html(
-        runPage({ ...shown, from: query.from, inQueue, confirmed, form, signedIn: access.signedIn }),
-      );
-    },
-  }),
-);
+import { viewerOf } from './viewer.js';
 
 export const runsRoutes: Route[] = [
   route({
@@ -48,17 +21,35 @@ export const runsRoutes: Route[] = [
     path: '/agents/:agent/runs',
     permission: 'read',
     query: runsPageQuery,
-    refuse: offerFilters('Runs', [SEARCH_FIELD, ...LIST_FIELDS]),
+    refuse: offerFilters('Runs', runsPath, [SEARCH_FIELD, ...LIST_FIELDS]),
     async handle({ c, service, access, agent, query }) {
       const [runs, names] = await Promise.all([
-        listRuns(service, agent, { ...query, count: true }),
+        listRuns(service, agent, { ...query, count: true, byDecidingScore: true }),
         readNames(service.database, agent),
       ]);
-      const mayLabel = allows(access, 'post');
-      return c.html(
-        runsPage({ agent, ...runs, filters: givenQuery(c), names, mayLabel, signedIn: access.signedIn }),
-      );
+      return c.html(runsPage({ agent, ...runs, filters: givenQuery(c), names, viewer: viewerOf(access) }));
     },
   }),
-  ...runRoutes,
+  route({
+    page: true,
+    method: 'GET',
+    path: '/agents/:agent/runs/:id',
+    permission: 'read',
+    query: labellingQuery.extend({ from: wholeNumberText(1, LIMITS.runEvents).default(1) }),
+    refuse: offerSearch,
+    async handle(request) {
+      const { c, service, access, agent, id } = request;
+      const { after, from, notice, note } = request.query;
+      const viewer = viewerOf(access);
+      const queue = viewer.mayLabel ? request.query.queue : undefined;
+      const [{ runPage }, shown, own, previous, inQueue] = await Promise.all([
+        import('../../web/run-page.js'),
+        showRun(service, agent, id),
+        verdictOn(request, id),
+        verdictOn(request, after),
+        queue && queueSizes(service, agent).then((sizes) => ({ queue, sizes })),
+      ]);
+      return c.html(runPage({ ...shown, from, inQueue, own, previous, notice, note, viewer }));
+    },
+  }),
 ];

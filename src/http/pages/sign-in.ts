@@ -50,19 +50,13 @@ export const signInRoutes: Route[] = [
       const form = new URLSearchParams((await readBody()).toString());
       const secret = form.get('key')?.trim() ?? '';
       const next = OWN_PATH.exec(form.get('next') ?? '')?.[0] ?? '/';
-      const unsaved = form.has('correct')
-        ? { correct: form.get('correct') ?? '', note: form.get('note') ?? '' }
-        : undefined;
       const access = (await service.keyring.get()).accessOf(secret);
       if (access === undefined)
-        return c.html(signInPage({ next, unsaved, error: 'That key is unknown or revoked.' }), 401);
-      const lacking = !allows(access, 'read') ? 'read' : unsaved && !allows(access, 'post') && 'ingest';
-      if (lacking)
-        return c.html(signInPage({ next, unsaved, error: `That key lacks the scope "${lacking}".` }), 403);
-
+        return c.html(signInPage({ next, error: 'That key is unknown or revoked.' }), 401);
+      if (!allows(access, 'read'))
+        return c.html(signInPage({ next, error: 'That key lacks the scope "read".' }), 403);
       keepKey(c, secret);
-      // After a 307 the browser sends the form on, which brings a note of any length back to its run.
-      return c.redirect(next, unsaved ? 307 : 303);
+      return c.redirect(next, 303);
     },
   }),
   route({

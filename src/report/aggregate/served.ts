@@ -12,7 +12,11 @@ export function followedGates(policy: Policy, intent?: string): Record<'recovery
   return { recovery: set.gates.recovery[recommendedOf(set)], stop: gateAt(set.gates, followedStopOf(set)) };
 }
 
-export function servedOf(policy: Policy, hasEvents: boolean, intent?: string): Report['served'] {
+export function servedOf(
+  policy: Policy,
+  hasEvents: boolean,
+  intent?: string,
+): Omit<Report['served'], 'costUnit'> {
   const set = intent === undefined ? policy : gatesFor(policy, intent);
   // Until a gate is in force, a run without calls is decided on its own confidence.
   const score =

@@ -10,7 +10,7 @@ import { followedGates } from '../aggregate/served.js';
 import type { Tally } from '../aggregate/tally.js';
 import { accuracyByTask, differenceOf } from '../compare.js';
 import { forEachTrait, isErrorCode } from '../patterns/trait-table.js';
-import { counted, percent, shortened } from '../present/format.js';
+import { counted, moment, percent, shortened } from '../present/format.js';
 import { differenceText } from '../present/releases.js';
 import type { Facts } from './rule.js';
 
@@ -93,13 +93,19 @@ function changeIn(
     : null;
 }
 
-function dataOf({ table }: Tally, { rows }: Change, before: number, newest: number): ReportFinding['data'] {
+type ChangeData = { before: number; newest: number; runs: number; from: string };
+
+function dataOf({ table }: Tally, { rows }: Change, before: number, newest: number): ChangeData {
   return {
     before,
     newest,
     runs: rows.length,
     from: new Date(table.at.values[rows[0] ?? 0] ?? 0).toISOString(),
   };
+}
+
+function runsSince({ runs, from }: ChangeData, noun = 'run'): string {
+  return `${counted(runs, noun)} since ${moment(from)}`;
 }
 
 /** Beside all errors together, this many of the latest are watched alone, since a new one can hide among the usual. */
@@ -135,7 +141,8 @@ function errorsRose(facts: Watched): ReportFinding[] {
   if (!change) return [];
   const { id, error: { tool, kind } = {} } =
     traits.names.get(ofOneKind?.code ?? commonestIn(change.rows)[0] ?? 0) ?? {};
-  const rates = `in ${percent(change.is)} of the newest ${counted(change.rows.length, 'run')}, against ${percent(change.was)} before`;
+  const data = dataOf(facts.tally, change, change.was, change.is);
+  const rates = `in ${percent(change.is)} of ${runsSince(data)}, against ${percent(change.was)} before`;
   const error = tool === undefined ? 'One error occurs' : `${shortened(tool, 60)} fails with “${kind}”`;
   return [
     {
@@ -144,7 +151,7 @@ function errorsRose(facts: Watched): ReportFinding[] {
         ? `${error} ${rates}.`
         : `A call fails ${rates}.${tool === undefined ? '' : ` Most often, ${error}.`}`,
       advice: 'Check the tool and what it depends on, and what was released at that time.',
-      data: { ...dataOf(facts.tally, change, change.was, change.is), pattern: id },
+      data: { ...data, pattern: id },
     },
   ];
 }
@@ -168,7 +175,7 @@ function accuracyFell(facts: Watched): ReportFinding[] {
   return [
     {
       code: 'accuracy_fell',
-      message: `Since ${`${data.from}`.slice(0, 10)}, ${percent(1 - change.is)} of ${counted(change.rows.length, 'labelled run')} are correct, against ${percent(1 - change.was)} before.`,
+      message: `Of ${runsSince(data, 'labelled run')}, ${percent(data.newest)} are correct, against ${percent(data.before)} before.`,
       advice: 'Read the wrong runs since then, and check what changed: the agent, its tools or its tasks.',
       data,
     },
@@ -196,13 +203,14 @@ function scoreShift(facts: Watched): ReportFinding[] {
       : null);
   if (!change) return [];
   const [was, is] = fall ? [change.was, change.is] : [1 - change.was, 1 - change.is];
+  const data = dataOf(facts.tally, change, was, is);
   return [
     {
       code: 'score_shift',
-      message: `Scores have ${fall ? 'fallen' : 'risen'}: the recovery gate fires on ${percent(is)} of the newest ${counted(change.rows.length, 'run')}, against ${percent(was)} before.`,
+      message: `Scores have ${fall ? 'fallen' : 'risen'}: the recovery gate fires on ${percent(is)} of ${runsSince(data)}, against ${percent(was)} before.`,
       advice:
         'Label a random sample of the new runs, to learn whether the answers changed or only their scores. If the agent changed, give it a new version.',
-      data: dataOf(facts.tally, change, was, is),
+      data,
     },
   ];
 }

@@ -1,7 +1,7 @@
 // What an audit says of a model judge, and what the lack of one leaves open.
 import type { ReportFinding } from '../../contract/report.js';
 import { BEYOND_NOISE, ENOUGH_RUNS } from '../aggregate/counting.js';
-import { counted, percent, range, whole } from '../present/format.js';
+import { counted, percent, whole } from '../present/format.js';
 import type { Facts } from './rule.js';
 
 export function unauditedJudge({ figures: { judge }, policy }: Facts): ReportFinding[] {
@@ -12,7 +12,7 @@ export function unauditedJudge({ figures: { judge }, policy }: Facts): ReportFin
   return [
     {
       code: 'unaudited_judge',
-      message: `A model judge labelled ${counted(judged, 'run')}, and ${audited > 0 ? `only ${whole(audited)}` : 'none'} of them ${audited === 1 ? 'was' : 'were'} audited, so the figures take it at its word.`,
+      message: `A model judge labelled ${counted(judged, 'run')}, and ${audited > 0 ? `only ${whole(audited)}` : 'none'} of them ${audited === 1 ? 'was' : 'were'} audited, so most figures take it at its word.`,
       advice: `Have a person or a test label about ${whole(needed)} more of them, picked at random.`,
       data: { judged, audited, needed },
     },
@@ -25,7 +25,7 @@ export function biasedJudge({ figures: { judge, labels }, policy }: Facts): Repo
   const seen =
     sensitivity === null || specificity === null
       ? "The audit shows that the judge's labels mislead."
-      : `The judge passes ${percent(1 - specificity)} of wrong runs, and fails ${percent(1 - sensitivity)} of correct ones. It calls ${percent(passed)} of its runs correct, where the audit of ${whole(audited)} puts that at ${percent(accuracy.estimate)} (${range(accuracy)}).`;
+      : `In an audit of ${counted(audited, 'run')}, the judge passed ${percent(1 - specificity)} of wrong ones, and failed ${percent(1 - sensitivity)} of correct ones.`;
   return [
     {
       code: 'biased_judge',

@@ -2,17 +2,24 @@
 
 import type { Report } from '../../contract/report.js';
 import { differenceInterval } from '../../statistics/bounds/intervals.js';
-import { BEYOND_NOISE, ENOUGH_RUNS, entryOf } from '../aggregate/counting.js';
+import {
+  accuracyOf,
+  BEYOND_NOISE,
+  countOutcome,
+  ENOUGH_RUNS,
+  entryOf,
+  noOutcomes,
+  type Outcomes,
+} from '../aggregate/counting.js';
 import { NumberList } from '../aggregate/number-list.js';
-import type { RunTable } from '../aggregate/run-table.js';
-import type { Named, TraitTable } from './trait-table.js';
-import { forEachTrait, isErrorCode } from './trait-table.js';
+import { type RunTable, verdictAt } from '../aggregate/run-table.js';
+import { forEachTrait, isErrorCode, type Named, type TraitTable } from './trait-table.js';
 
 const MOST_ERRORS = 20;
 /** The newest share of the runs, which is compared with the rest. */
 const RECENT = 0.25;
 
-type Hits = { runs: number; calls: number; recent: number; earlier: number };
+type Hits = Outcomes & { calls: number; unresolved: number; recent: number; earlier: number };
 
 export function errorsOf(traits: TraitTable, table: RunTable): Report['errors'] {
   const [times, undated] = [table.at.values, table.undated.values];
@@ -24,15 +31,26 @@ export function errorsOf(traits: TraitTable, table: RunTable): Report['errors'] 
   while (dated.values[earlierRuns - 1] === recentFrom) earlierRuns--;
 
   const hits = new Map<number, Hits>();
-  const calls = traits.errorCalls.values;
+  const [calls, unresolved, verdicts] = [
+    traits.errorCalls.values,
+    traits.unresolved.values,
+    table.verdict.values,
+  ];
   let seen = 0;
   forEachTrait(traits, (code, row) => {
     if (!isErrorCode(code)) return;
-    const callsInRun = calls[seen++] ?? 0;
+    const at = seen++;
     if (!traits.names.has(code)) return;
-    const hit = entryOf(hits, code, () => ({ runs: 0, calls: 0, recent: 0, earlier: 0 }));
-    hit.runs++;
-    hit.calls += callsInRun;
+    const hit = entryOf(hits, code, () => ({
+      ...noOutcomes(),
+      calls: 0,
+      unresolved: 0,
+      recent: 0,
+      earlier: 0,
+    }));
+    countOutcome(hit, verdictAt(verdicts, row));
+    hit.calls += calls[at] ?? 0;
+    hit.unresolved += unresolved[at] ?? 0;
     if (!undated[row]) hit[(times[row] ?? 0) < recentFrom ? 'earlier' : 'recent']++;
   });
 
@@ -47,6 +65,7 @@ export function errorsOf(traits: TraitTable, table: RunTable): Report['errors'] 
     .slice(0, MOST_ERRORS)
     .map(([code, hit]) => {
       const { id, error } = traits.names.get(code) as Required<Named>;
-      return { id, ...error, runs: hit.runs, calls: hit.calls, trend: trendOf(hit) };
+      const { runs, calls, unresolved } = hit;
+      return { id, ...error, runs, calls, unresolved, ...accuracyOf(hit), trend: trendOf(hit) };
     });
 }

@@ -6,8 +6,7 @@ import {
   discoveryCutOff,
   intraclassCorrelation,
 } from '../../statistics/bounds/association.js';
-import type { Proportion } from '../../statistics/bounds/intervals.js';
-import { differenceInterval } from '../../statistics/bounds/intervals.js';
+import { differenceInterval, type Proportion, wilsonInterval } from '../../statistics/bounds/intervals.js';
 import type { CallsTally } from '../aggregate/calls.js';
 import type { Outcomes } from '../aggregate/counting.js';
 import { countOutcome, entryOf, noOutcomes, ratio } from '../aggregate/counting.js';
@@ -290,6 +289,7 @@ function measure(chosen: Chosen[], traits: TraitTable, table: RunTable): Measure
       runs: inside.runs,
       labelled: own.n,
       accuracy,
+      ...wilsonInterval(own),
       otherAccuracy,
       extraWrong: inside.runs * (otherAccuracy - accuracy),
       confidence: ratio(inside.confidence, inside.withConfidence),

@@ -12,8 +12,9 @@ export type TraitTable = {
   /** Each run's traits, end to end, and how many each run has. */
   codes: NumberList;
   counts: NumberList;
-  /** For each error among the codes, in their order: how many calls met it. */
+  /** For each error among the codes, in their order: how many calls met it, and whether it stayed unresolved. */
   errorCalls: NumberList;
+  unresolved: NumberList;
   names: Map<number, Named>;
   /** The names of the tasks that have a wrong run. */
   wrongTasks: Map<number, string>;
@@ -21,7 +22,14 @@ export type TraitTable = {
 
 export function startTraitTable(): TraitTable {
   const column = (): NumberList => new NumberList(Int32Array);
-  return { codes: column(), counts: column(), errorCalls: column(), names: new Map(), wrongTasks: new Map() };
+  return {
+    codes: column(),
+    counts: column(),
+    errorCalls: column(),
+    unresolved: column(),
+    names: new Map(),
+    wrongTasks: new Map(),
+  };
 }
 
 /** An error's code is odd, and any other's even. */
@@ -38,7 +46,10 @@ export function tallyTraits(table: TraitTable, run: RunSummary, correct: boolean
     const code = codeOfTrait(id);
     const error = isErrorCode(code) ? run.errors?.[errors++] : undefined;
     table.codes.push(code);
-    if (error) table.errorCalls.push(error[3]);
+    if (error) {
+      table.errorCalls.push(error[3]);
+      table.unresolved.push(Number(error[4]));
+    }
     const named = table.names.get(code);
     if (named) named.runs++;
     else

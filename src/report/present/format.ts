@@ -37,9 +37,24 @@ export function range({ low, high }: { low: number | null; high: number | null }
   return low === null || high === null ? NO_FIGURE : `${percent(low)} to ${percent(high)}`;
 }
 
+export function bandText({ lo, hi }: { lo: number; hi: number }): string {
+  const digits = hi - lo < 0.01 ? 4 : 2;
+  return `${decimal(lo, digits)}–${decimal(hi, digits)}`;
+}
+
+/** `unit` is the setting `costUnit`. */
+export function cost(amount: number, unit: string, digits = 3): string {
+  return `${amount.toLocaleString('en', { maximumSignificantDigits: digits })} ${unit}`;
+}
+
 /** "1 run", "1,200 runs". */
 export function counted(count: number, noun: string): string {
   return `${whole(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** To the minute, in UTC: a page without scripts cannot know its reader's time zone. */
+export function moment(at: string): string {
+  return `${at.slice(0, 16).replace('T', ' ')} UTC`;
 }
 
 export function shortened(text: string, characters: number): string {
@@ -53,6 +68,6 @@ export function named(name: string): string {
 
 export const SCORE_MEANINGS: Record<ScoreName, string> = {
   reported: "the agent's own confidence",
-  evidence: "a score of the run's tool calls, which needs no labels",
+  evidence: "a score of the run's tool calls",
   probability: 'the chance that the run is right, as learned from labels',
 };

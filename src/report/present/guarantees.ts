@@ -2,7 +2,7 @@
 
 import type { Guarantee, Thresholds } from '../../contract/thresholds.js';
 import { riskOf } from '../../decision/risks.js';
-import { counted, named, percent } from './format.js';
+import { cost, counted, named, percent } from './format.js';
 
 /** A setting such as 0.025 is quoted in full, since it is a promise. */
 function exactPercent(share: number): string {
@@ -64,6 +64,10 @@ function promiseAt(threshold: number, gate: Guarantee, needs?: string): string {
 
 export type GateText = { rule: string; status: string; promise: string };
 
+export function gateSentence({ rule, status, promise }: GateText): string {
+  return `${rule} (${status}). ${promise}`.trim();
+}
+
 export function ruleOf(
   { score, recovery, handOver }: Pick<Thresholds, 'score' | 'recovery' | 'handOver'>,
   gate?: Guarantee,
@@ -77,17 +81,11 @@ export function ruleOf(
   return sentence(rules.join(', or else ') || 'never recover').slice(0, -1);
 }
 
-function costText(cost: number): string {
-  return `${+cost.toPrecision(3)}`;
-}
-
 /** What obeying the gates should save, where costs are set. */
-export function forecastText({ expectedCost }: Thresholds): string[] {
+export function forecastText({ expectedCost, costUnit = '' }: Thresholds & { costUnit?: string }): string[] {
   if (!expectedCost) return [];
-  const [gated, ungated] = [expectedCost.gated, expectedCost.ungated].map(costText);
-  return [
-    `A run should cost ${gated} with these gates, and ${ungated} with none, counting its wrong answers.`,
-  ];
+  const [gated, ungated] = [expectedCost.gated, expectedCost.ungated].map((each) => cost(each, costUnit));
+  return [`Counting wrong answers, a run should cost ${gated} with the gates, and ${ungated} with none.`];
 }
 
 export function recoveryText(thresholds: Thresholds): GateText {

@@ -3,6 +3,7 @@
 import type { Outlook, Thresholds } from '../../contract/thresholds.js';
 import { MORE_LABELS, ON_AVERAGE } from '../../fitting/outlook.js';
 import { counted, percent, whole } from './format.js';
+import { thatApply } from './table.js';
 
 /** A gain of less than this is within what a different sample of labels would show. */
 const LEAST_GAIN = 0.02;
@@ -14,29 +15,24 @@ export function nextSteps(thresholds: Thresholds): string[] {
   const { caught, guaranteeLevel } = gates.recovery;
   const onAverage = outlook.caughtOnAverage ?? 0;
   const lower = guaranteeLevel ? `, and not with ${percent(guaranteeLevel)} confidence` : '';
-  return [
-    ...labellingSteps(thresholds),
+  return thatApply(
+    labellingStep(thresholds),
     onAverage >= (caught ?? 0) + LEAST_GAIN &&
       `With guaranteeLevel=${ON_AVERAGE} it would catch about ${percent(onAverage)}. The bound would then hold on average${lower}.`,
     !outlook.byCost &&
       'If you can say what a wrong answer costs, set wrongAnswerCost to get the gates that cost you least.',
-  ].filter((step) => step !== false);
+  );
 }
 
-/** What the next labels bring: the first certificate, and then a gate that catches more. */
-export function labellingSteps({ outlook, gates }: Thresholds): string[] {
-  if (!outlook || outlook.byCost) return [];
-  const { certificate, caughtWithMoreLabels: then } = outlook;
-  const now = gates.recovery.caught ?? null;
-  const first =
-    certificate.tasks > 0 &&
-    `About ${counted(certificate.labels, 'more label')}, picked at random, should bring the first certificate. ${needText(certificate)}`;
-  if (then === null || now === null) return first ? [first] : [];
-  const more =
-    gates.recovery.status === 'certified' && then < now + LEAST_GAIN
-      ? `It catches ${percent(now)} of wrong runs, and ${MORE_LABELS} more labels would add little unless they teach the model more.`
-      : `After ${MORE_LABELS} more labels, a certified gate should catch about ${percent(then)} of wrong runs, against ${percent(now)} now.`;
-  return first ? [first, more] : [more];
+/** What the next labels bring: the first certificate, and then a gate that catches more. Undefined for little. */
+export function labellingStep({ outlook, gates }: Thresholds): string | undefined {
+  if (!outlook || outlook.byCost) return undefined;
+  const { certificate, caughtWithMoreLabels } = outlook;
+  if (certificate.tasks > 0)
+    return `About ${counted(certificate.labels, 'more label')}, picked at random, should bring the first certificate. ${needText(certificate)}`;
+  const gain = (caughtWithMoreLabels ?? 0) - (gates.recovery.caught ?? 1);
+  if (gain < LEAST_GAIN) return undefined;
+  return `${MORE_LABELS} more labels, picked at random, should raise the gate's catch by about ${whole(100 * gain)} points.`;
 }
 
 export function auditStep({ audit }: Outlook): string {
@@ -46,5 +42,5 @@ export function auditStep({ audit }: Outlook): string {
 
 function needText({ tasks, newTasks }: Outlook['certificate']): string {
   const unmet = newTasks > 0 ? `, and the agent has yet to meet ${whole(newTasks)} of them` : '';
-  return `Each task counts once, and it takes a correct run of ${counted(tasks, 'more task')}${unmet}.`;
+  return `It takes a correct run of ${counted(tasks, 'more task')}${unmet}.`;
 }

@@ -2,9 +2,9 @@ import type { Comparison } from '../../contract/comparison.js';
 import type { VersionFigures } from '../../contract/figures.js';
 import type { Difference } from '../compare.js';
 import { counted, decimal, named, points, whole } from './format.js';
-import { type Table, tableOf } from './tables.js';
+import { type Table, tableOf } from './table.js';
 
-export function versionsTable(versions: readonly VersionFigures[]): Table {
+export function versionsTable(versions: readonly VersionFigures[], costUnit?: string): Table {
   return tableOf(
     versions,
     {
@@ -13,14 +13,11 @@ export function versionsTable(versions: readonly VersionFigures[]): Table {
       runs: ({ runs }) => whole(runs),
       labelled: ({ labelled }) => whole(labelled),
       stopped: ({ stopped }) => whole(stopped || null),
-      cost: ({ meanCost }) => decimal(meanCost, 1),
+      [costUnit ? `mean cost (${costUnit})` : 'mean cost']: ({ meanCost }) => decimal(meanCost, 1),
     },
-    ({ version }) => (version === null ? {} : { version }),
+    ({ version }) => (version === null ? undefined : { version }),
   );
 }
-
-export const VERSIONS_KEY =
-  'Releases meet different tasks, so their accuracies are not listed side by side. A comparison goes by the tasks that both ran.';
 
 export function comparisonText(comparison: Comparison): string {
   const { base, candidate } = comparison;
@@ -43,7 +40,7 @@ export function differenceText(
       : `${is} is ${verdict} than ${was}`;
   const on =
     method === 'paired'
-      ? `the ${counted(paired, 'task')} that both ran`
-      : 'all tasks of each, since they share too few';
+      ? `the ${counted(paired, 'task')} labelled in both`
+      : `all labelled tasks of each, since ${paired > 0 ? `only ${whole(paired)}` : 'none'} of them ${paired === 1 ? 'is' : 'are'} labelled in both`;
   return `${finding}: ${points(difference ?? 0)} points of accuracy (95% interval: ${points(low ?? 0)} to ${points(high ?? 0)}), on ${on}.`;
 }

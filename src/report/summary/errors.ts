@@ -2,14 +2,15 @@
 
 import { cut, excerpt } from '../../contract/text.js';
 import { parsedArguments } from '../../scoring/calls/arguments.js';
+import { wentWrong } from '../../scoring/calls/call.js';
 import { looseJson } from '../../scoring/results/loose-json.js';
 import { withoutTerminalCodes } from '../../scoring/results/wording.js';
 import type { Trajectory } from '../../scoring/trajectory.js';
 import { entryOf } from '../aggregate/counting.js';
 import { UNNAMED_TOOL } from './calls.js';
 
-/** `kind` is the message with its ids, amounts and names left out. */
-export type ErrorRow = [tool: string, kind: string, example: string, calls: number];
+/** `kind` is the message with its ids, amounts and names left out. `unresolved`: the tool's last call failed too. */
+export type ErrorRow = [tool: string, kind: string, example: string, calls: number, unresolved: boolean];
 
 const MOST_KINDS = 20;
 const MOST_WORDS = 12;
@@ -17,16 +18,21 @@ const EXAMPLE_CHARACTERS = 160;
 const GAP = '…';
 const NO_MESSAGE = 'no error message';
 
-export function summariseErrors({ failedCalls }: Trajectory): { errors?: ErrorRow[] } {
+export function summariseErrors({ failedCalls, state }: Trajectory): { errors?: ErrorRow[] } {
+  if (failedCalls.length === 0) return {};
+  const lastFailed = new Map(
+    state.calls.map(({ tool, status }) => [tool ?? UNNAMED_TOOL, wentWrong(status)]),
+  );
   const rows = new Map<string, ErrorRow>();
   for (const { tool = UNNAMED_TOOL, args, output, failureKey, viaShell } of failedCalls) {
     const message = cut(failureKey ?? messageIn(output, viaShell) ?? NO_MESSAGE, 500);
     const kind = kindOf(message, args);
     const key = `${tool}\n${kind}`;
     if (rows.size === MOST_KINDS && !rows.has(key)) continue;
-    entryOf(rows, key, (): ErrorRow => [tool, kind, excerpt(message, EXAMPLE_CHARACTERS), 0])[3]++;
+    const example = excerpt(message, EXAMPLE_CHARACTERS);
+    entryOf(rows, key, (): ErrorRow => [tool, kind, example, 0, lastFailed.get(tool) ?? true])[3]++;
   }
-  return rows.size > 0 ? { errors: [...rows.values()] } : {};
+  return { errors: [...rows.values()] };
 }
 
 /** Where a structured result says what went wrong, best first. */

@@ -1,5 +1,5 @@
 import type { Obedience } from '../../contract/rules/eligibility.js';
-import { independentVerdict, lastWords, verdictBy, verdictOf } from '../../contract/rules/verdict.js';
+import { independentVerdict, isUndecided, verdictBy, verdictOf } from '../../contract/rules/verdict.js';
 import type { StoredRun } from '../../contract/run.js';
 import { fingerprint } from '../../scoring/calls/fingerprint.js';
 import { firstAnswerOf } from '../../scoring/drafts.js';
@@ -19,7 +19,7 @@ import type { Path } from './path.js';
 import { pathOf } from './path.js';
 
 /** Goes up with every change to what a summary holds, so that stored ones are made again. */
-const SUMMARY_FORMAT = 3;
+const SUMMARY_FORMAT = 4;
 
 export const SUMMARY_REVISION = 1000 * SUMMARY_FORMAT + SCORER_REVISION;
 
@@ -111,7 +111,7 @@ export function summarise(run: Omit<StoredRun, 'events'>, trajectory: Trajectory
     ...(state.calls.length > 0 && { path: pathOf(trajectory, cost) }),
     ...((run.outcome === 'success' || verdictBy(run.labels, 'self')) && { claimed: true }),
     ...(source === 'self' && { selfLabelled: true }),
-    ...(correct === null && lastWords(run.labels).has('human') && { undecided: true }),
+    ...(isUndecided(run.labels) && { undecided: true }),
     ...(recovery && { recovery }),
   };
 }

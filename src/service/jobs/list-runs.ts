@@ -135,11 +135,13 @@ async function* matchingRuns(
     if ((pattern !== undefined && !hasTrait(summary, pattern)) || (hasFinding && !hasFinding(id, summary)))
       continue;
     // A run's page assesses it under its own release's policy, and so must the list.
-    const probability = (await servedTo(version ?? undefined)).probabilityOf(id, summary);
+    const { policy, probabilityOf } = await servedTo(version ?? undefined);
+    const probability = probabilityOf(id, summary);
     const { reported, evidence, correct, undecided } = summary;
     // Without calls there is no evidence, which is not the same as weak evidence.
     const own = { reported, evidence: summary.calls > 0 ? evidence : null, probability };
-    const score = query.score ? own[query.score] : (reported ?? own.evidence ?? probability);
+    const name = query.score ?? (query.byDecidingScore && answerByScore(policy, summary.intent, own).score);
+    const score = name ? own[name] : (reported ?? own.evidence ?? probability);
     if (
       (minScore ?? maxScore) !== undefined &&
       (score === null || score < (minScore ?? 0) || score > (maxScore ?? 1))
@@ -152,6 +154,7 @@ async function* matchingRuns(
       calls,
       correct,
       undecided,
+      ...(summary.judge?.audited === false && { byJudge: true as const }),
       scores: { reported, evidence, probability },
     };
     yield { run, score: score ?? UNSCORED_LAST };

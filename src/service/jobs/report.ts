@@ -36,7 +36,9 @@ export async function report(
     countWaitingLabels(database.queries, agent),
     readAlerts(database.queries, agent),
   ]);
-  const standing = alerts.map(({ code }) => code);
+  // An alert that stands now says nothing of a period that is over.
+  const isOver = filters.to !== undefined && filters.to < new Date().toISOString();
+  const standing = isOver ? [] : alerts.map(({ code }) => code);
   const options = { agent, bins, binning, intent: filters.intent, environments, waitingLabels, standing };
   const { state, tally } = await startTallying(database, policy, {
     ...filters,
@@ -77,7 +79,7 @@ export async function compare(
     if (figures) return { tally, figures };
     throw new Problem(
       404,
-      `${side}: agent ${quoted(agent)} has no runs of version ${quoted(query[side])} that match: its report lists its versions`,
+      `${side}: agent ${quoted(agent)} has no runs of version ${quoted(query[side])} within the filters: widen them, or pick a version that its report lists`,
     );
   };
   const [base, candidate] = [await read('base'), await read('candidate')];

@@ -44,7 +44,8 @@ export async function searchFor(
 
 async function* textsOf({ id, fields, events }: RunRecord): AsyncGenerator<unknown[]> {
   yield [id, fields?.task, fields?.goal, fields?.result, fields?.turns?.map(({ text }) => text)];
-  for await (const { args, output, target, hits, draft } of events) yield [args, output, target, hits, draft];
+  for await (const { tool, args, output, target, hits, draft } of events)
+    yield [tool, args, output, target, hits, draft];
 }
 
 /** A line for each key and value. JSON inside a string is read too, or its line breaks and accents would be escapes. */

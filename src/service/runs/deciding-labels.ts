@@ -1,8 +1,9 @@
 import type { Label } from '../../contract/label.js';
+import { giverKey } from '../../contract/rules/verdict.js';
 import type { RunRecord } from '../../store/queries/runs.js';
 
 /**
- * Of any number of labels, those that verdicts rest on: each source's newest on the run and on each of
+ * Of any number of labels, those that verdicts rest on: each giver's newest on the run and on each of
  * these events, without its note.
  */
 export async function decidingLabels(
@@ -12,8 +13,11 @@ export async function decidingLabels(
   const newest = new Map<string, Label>();
   for await (const { note: _, ...label } of labels) {
     if (label.event !== undefined && !eventIds.has(label.event)) continue;
-    const key = `${label.source} ${label.event ?? ''}`;
-    if (label.at >= (newest.get(key)?.at ?? '')) newest.set(key, label);
+    const key = `${label.event ?? ''}\n${giverKey(label)}`;
+    if (label.at < (newest.get(key)?.at ?? '')) continue;
+    // They stay in order of arrival, which settles a tie in time.
+    newest.delete(key);
+    newest.set(key, label);
   }
   return [...newest.values()];
 }

@@ -3,21 +3,27 @@ import type { Queue, QueueSizes } from '../../contract/queues.js';
 import type { Outlook } from '../../contract/thresholds.js';
 import { recommendedOf } from '../../decision/gates.js';
 import { thresholdsOf } from '../../decision/thresholds.js';
+import { auditOf } from '../../fitting/audit.js';
 import { readEnvironments } from '../../store/queries/agents.js';
 import { countQueued, drawQueued } from '../../store/queries/queues.js';
 import { requireKnown } from '../agents.js';
 import { surveyOf } from '../policies/due.js';
 import type { Service } from '../service.js';
 
-/** A run's id, or nothing once the queue is empty. */
-export async function drawFromQueue(
+/** A run from the first of these queues that has any. */
+export async function drawFromQueues(
   service: Service,
   agent: string,
-  queue: Queue,
-): Promise<string | undefined> {
+  queues: readonly Queue[],
+): Promise<{ id: string; queue: Queue } | undefined> {
   await requireKnown(service, agent);
   const { queries } = service.database;
-  return drawQueued(queries, agent, (await readEnvironments(queries, agent)).main, queue);
+  const { main } = await readEnvironments(queries, agent);
+  for (const queue of queues) {
+    const id = await drawQueued(queries, agent, main, queue);
+    if (id !== undefined) return { id, queue };
+  }
+  return undefined;
 }
 
 export async function queueSizes(
@@ -36,7 +42,7 @@ export async function queueSizes(
   return {
     waiting,
     audit,
-    hasJudge,
+    audited: auditOf(groups).audited,
     thresholds: { ...thresholds, outlook: outlook && after(given, outlook) },
   };
 }

@@ -1,73 +1,55 @@
-// The verdicts that people give on a run's page.
+// The verdicts that people give on a run's page. A reviewer has at most one on a run, so a form that is
+// sent twice, or from a page that the browser kept, does no harm.
+import type { Access } from '../../contract/key.js';
 import type { Label } from '../../contract/label.js';
 import { Problem } from '../../contract/problem.js';
-import { independentVerdict, lastWords, personsLabel } from '../../contract/rules/verdict.js';
+import { independentVerdict, lastWords, provenanceOf } from '../../contract/rules/verdict.js';
 import { quoted } from '../../contract/text.js';
-import { describeRefusal } from '../../formats/items.js';
 import { maskJson, maskText } from '../../formats/masking.js';
 import type { Queries } from '../../store/database.js';
-import { eraseHumanLabel, rewriteVerdict } from '../../store/queries/labels.js';
+import { appendLabel, erasePersonsLabels, rewriteVerdict } from '../../store/queries/labels.js';
 import { type RunKey, readRun } from '../../store/queries/runs.js';
 import { noteActivity } from '../backlog.js';
-import { ingest } from '../ingest/ingest.js';
-import { contentOf } from '../ingest/merge.js';
 import type { Service } from '../service.js';
 
-/** `shown` is when its form was shown, in Unix milliseconds. */
-export type GivenVerdict = Pick<Label, 'correct' | 'note' | 'by'> & { shown: number };
-
-/** Stores a verdict once, however often its form is sent, and returns the label's time. */
-export async function giveVerdict(
-  service: Service,
-  run: RunKey,
-  { shown, ...given }: GivenVerdict,
-): Promise<string> {
-  const { queries } = service.database;
-  const labels = await readLabels(queries, run);
-  if (!labels) throw new Problem(404, `agent ${quoted(run.agent)} has no run ${quoted(run.id)}`);
-  const kinds = (await service.redactions.get())(run.agent);
-  const label = { ...maskJson(given, kinds), source: 'human' } as const;
-  const isSame = (other: Label): boolean => contentOf(other) === contentOf(label);
-  const last = lastWords(labels).get('human');
-  const lastAt = last ? Date.parse(last.at) : 0;
-  if (last && lastAt >= shown && isSame(last)) return last.at;
-
-  // Ingest dates a label on arrival, and takes the second half of a double click for a resend. It needs
-  // a time only to return to an earlier verdict, or to follow one whose clock was ahead.
-  const at = labels.some(isSame) || lastAt >= Date.now() ? Math.max(Date.now(), lastAt + 1) : undefined;
-  const value = { agent: run.agent, run: run.id, ...label, at };
-  const [refusal] = (await ingest(service, 'labels', [{ value }])).rejected;
-  if (refusal) throw new Problem(422, describeRefusal(refusal));
-  return (await readLabels(queries, run))?.findLast(isSame)?.at ?? new Date().toISOString();
+/** Who holds a key. Without one of their own, all who reach the pages are one person. */
+export function holderOf({ name, id }: Access): string {
+  return name || (id === undefined ? 'admin' : `key ${id}`);
 }
 
-/** The name on the labels of whoever holds a key of this name. It may be an address, and so be masked. */
-export async function labellerName(
-  service: Service,
-  agent: string,
-  keyName: string | null | undefined,
-): Promise<string | undefined> {
-  return keyName ? maskText(keyName, (await service.redactions.get())(agent)) : undefined;
+/** The name on a reviewer's labels. It may be an address, and so be masked. */
+export async function reviewerOf(service: Service, agent: string, access: Access): Promise<string> {
+  return maskText(holderOf(access), (await service.redactions.get())(agent));
 }
 
-/** Erases the label, so that the run is as it was before, and in its queue again. Doing it twice does no harm. */
-export async function undoVerdict(
+/** Puts `given` in place of the reviewer's verdict. With null, the run is as it was before they gave any. */
+export async function setVerdict(
   service: Service,
   run: RunKey,
-  at: string,
-  by: string | undefined,
+  by: string,
+  given: Pick<Label, 'correct' | 'note'> | null,
 ): Promise<void> {
-  const labels = (await readLabels(service.database.queries, run)) ?? [];
-  if (personsLabel(labels, by, at) === undefined) {
-    if (!labels.some((label) => label.source === 'human' && label.at === at)) return;
-    throw new Problem(403, 'only whoever gave a verdict can undo it: give your own instead');
-  }
+  const masked = given && maskJson(given, (await service.redactions.get())(run.agent));
   await service.database.transaction(async (queries) => {
-    await eraseHumanLabel(queries, run, at, by);
-    await rewriteVerdict(queries, run, independentVerdict((await readLabels(queries, run)) ?? []));
+    await erasePersonsLabels(queries, run, by);
+    const labels = await readLabels(queries, run);
+    if (!labels) throw new Problem(404, `agent ${quoted(run.agent)} has no run ${quoted(run.id)}`);
+    if (masked) {
+      const label: Label = { ...masked, source: 'human', by, at: timeAfter(labels) };
+      await appendLabel(queries, run, label);
+      labels.push(label);
+    }
+    await rewriteVerdict(queries, run, { correct: independentVerdict(labels), ...provenanceOf(labels) });
   });
   noteActivity(service.backlog, run.agent);
   service.unwatched.add(run.agent);
+}
+
+/** Now, unless another person's label came from a clock that is ahead. */
+function timeAfter(labels: Label[]): string {
+  const now = new Date().toISOString();
+  const { at = now } = lastWords(labels).findLast(({ source }) => source === 'human') ?? {};
+  return at.localeCompare(now) > 0 ? at : now;
 }
 
 /** The labels on the run itself, in order of arrival. Undefined where there is no such run. */

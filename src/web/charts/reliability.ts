@@ -2,11 +2,7 @@ import * as Plot from '@observablehq/plot';
 import type { ScoreBlock } from '../../contract/figures.js';
 import type { Report } from '../../contract/report.js';
 import type { ScoreName } from '../../contract/vocabulary.js';
-import { type Chart, draw, PERCENT } from './plot.js';
-import { STROKES } from './series.js';
-
-/** Three diagrams stand side by side. */
-const THIRD = 330;
+import { type Chart, draw, PERCENT, STROKES } from './plot.js';
 
 const SCORE_AXIS = { domain: [0, 1], ticks: [0, 0.25, 0.5, 0.75, 1], tickFormat: String };
 
@@ -16,8 +12,6 @@ export function reliabilityChart(name: ScoreName, { bins, curve }: ScoreBlock): 
   const { stroke } = STROKES[name];
   const corner = { fontStyle: 'italic', fontSize: 10 };
   return draw(`Reliability diagram of ${name}`, {
-    width: THIRD,
-    height: 270,
     marginBottom: 22,
     x: { ...SCORE_AXIS, label: null, grid: true },
     y: { ...PERCENT, label: 'Share correct' },
@@ -51,7 +45,6 @@ export function histogramChart(name: ScoreName, bands: Report['histograms'][Scor
   const bottom = Math.max(...filled.map(({ wrong }) => wrong));
   const ticks = [...new Set([top, -bottom])].filter((count) => Math.abs(count) > (top + bottom) / 8);
   return draw(`Histogram of ${name}`, {
-    width: THIRD,
     height: 116,
     marginTop: 10,
     x: { ...SCORE_AXIS, label: `Runs by ${name}: correct above the line, wrong below` },

@@ -2,13 +2,13 @@
 import type { JSX } from 'hono/jsx/jsx-runtime';
 import type { Call as CallScore } from '../../contract/assessment.js';
 import type { RunEvent } from '../../contract/event.js';
-import type { Queue } from '../../contract/queues.js';
 import type { RunDetail } from '../../contract/run-views.js';
+import { fillsTextLimit } from '../../contract/text.js';
 import type { Turn } from '../../contract/turns.js';
 import { decimal, shortened, whole } from '../../report/present/format.js';
 import { Badge } from '../parts.js';
-import { runPath, withQuery } from '../paths.js';
-import { Captioned, facts, Metadata, Prose, signalsText } from './content.js';
+import { runPath } from '../paths.js';
+import { Captioned, facts, Metadata, Prose } from './content.js';
 
 const CALLS_A_PAGE = 200;
 const HITS_SHOWN = 50;
@@ -21,18 +21,11 @@ export function pageOf<Item>(items: readonly Item[], from: number): (Item & { ca
     .map((item, index) => ({ ...item, call: from + index }));
 }
 
-/** In a queue, nothing shows what Calibrant or the agent thought of a call. */
-export function Calls({
-  run,
-  from,
-  queue,
-  keepsNote,
-}: {
-  run: RunDetail;
-  from: number;
-  queue: Queue | undefined;
-  keepsNote: boolean;
-}): JSX.Element | null {
+/** With `hasForm`, paging sends the verdict's form along, so that a note that was typed comes back. */
+type Props = { run: RunDetail; from: number; blind: boolean; hasForm: boolean };
+
+/** A `blind` reader sees nothing of what Calibrant or the agent thought of a call. */
+export function Calls({ run, from, blind, hasForm }: Props): JSX.Element | null {
   const { events, turns = [] } = run;
   if (events.length === 0 && turns.length === 0) return null;
   const scores = new Map(run.assessment.calls.map((call) => [call.id, call]));
@@ -40,16 +33,19 @@ export function Calls({
     turns
       .filter(({ after }) => Math.min(after, events.length) === count)
       .map((turn) => <Said {...turn} goal={run.goal} />);
-  /** Where there is a verdict form, paging sends it along, so that a note that was typed comes back. */
-  function pageLink(words: string, call: number): JSX.Element {
-    const path = withQuery(runPath(run.agent, run.id), { from: `${Math.max(1, call)}`, queue });
-    if (!keepsNote) return <a href={path}>{words}</a>;
-    return (
-      <button type="submit" form="verdict" formaction={path}>
-        {words}
-      </button>
-    );
-  }
+  const pageButton = (words: string, call: number): JSX.Element => (
+    <button
+      type="submit"
+      name="from"
+      value={Math.max(1, call)}
+      form={hasForm ? 'verdict' : undefined}
+      formmethod="get"
+      formaction={runPath(run.agent, run.id)}
+      formnovalidate
+    >
+      {words}
+    </button>
+  );
   return (
     <section class="card">
       <h2>{turns.length > 0 ? 'Conversation' : 'Calls'}</h2>
@@ -59,17 +55,17 @@ export function Calls({
           <>
             <li>
               <span class="soft">{event.call}</span>
-              <Call event={event} scored={scores.get(event.id)} blind={queue !== undefined} />
+              <Call event={event} scored={scores.get(event.id)} blind={blind} />
             </li>
             {turnsAfter(event.call)}
           </>
         ))}
       </ol>
-      {(from > 1 || run.events.length > CALLS_A_PAGE) && (
-        <nav class="row" aria-label="Calls">
-          {from > 1 && pageLink('Earlier calls', Math.min(from, run.events.length + 1) - CALLS_A_PAGE)}
-          {from + CALLS_A_PAGE <= run.events.length && pageLink('Later calls', from + CALLS_A_PAGE)}
-        </nav>
+      {(from > 1 || events.length > CALLS_A_PAGE) && (
+        <form class="row" aria-label="Calls">
+          {from > 1 && pageButton('Earlier calls', Math.min(from, events.length + 1) - CALLS_A_PAGE)}
+          {from + CALLS_A_PAGE <= events.length && pageButton('Later calls', from + CALLS_A_PAGE)}
+        </form>
       )}
     </section>
   );
@@ -99,7 +95,7 @@ function Call({
   blind,
 }: {
   event: RunEvent;
-  scored: CallScore | undefined;
+  scored?: CallScore;
   blind: boolean;
 }): JSX.Element {
   const { recovery, target, args, output, hits, draft, matches, stage, cost, confidence } = event;
@@ -111,7 +107,7 @@ function Call({
     cost,
     ...(!blind && { confidence, 'run confidence': event.runConfidence }),
   });
-  const signals = blind ? undefined : signalsText(event.signals);
+  const signals = blind ? undefined : event.signals;
   return (
     <div class="stack">
       <p class="row">
@@ -122,6 +118,9 @@ function Call({
         {notes.length > 0 && <span class="note">{notes.join(' · ')}</span>}
       </p>
       <Captioned values={{ args, output, hits: hits && hitsText(hits), draft, signals }} />
+      {fillsTextLimit(args) && (
+        <i class="cut">The rest of the arguments was cut, since they were too long to store.</i>
+      )}
       <Metadata value={event.metadata} blind={blind} />
       {scored && !blind && (
         <p class="note">

@@ -67,15 +67,6 @@ function outlineOf(value: unknown): string {
   return lines.join('\n');
 }
 
-export function signalsText(signals: Record<string, number> | undefined): string | undefined {
-  return (
-    signals &&
-    Object.entries(signals)
-      .map(([name, value]) => `${name} ${value}`)
-      .join('\n')
-  );
-}
-
 /** Metadata often holds a score or the verdict, so a blind reader opens it only on purpose. */
 export function Metadata({ value, blind }: { value: unknown; blind: boolean }): JSX.Element | null {
   if (value === undefined) return null;
@@ -110,7 +101,7 @@ export function GoalAndResult({ run }: { run: RunDetail }): JSX.Element {
 }
 
 export function Extras({ run, blind }: { run: RunDetail; blind: boolean }): JSX.Element | null {
-  const signals = blind ? undefined : signalsText(run.signals);
+  const signals = blind ? undefined : run.signals;
   if (!signals && run.metadata === undefined) return null;
   return (
     <section class="card">

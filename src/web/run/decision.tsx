@@ -1,13 +1,16 @@
+// What today's policy decides for a run and why, and how its scores went from call to call.
 import type { JSX } from 'hono/jsx/jsx-runtime';
 import type { Assessment } from '../../contract/assessment.js';
-import type { Policy } from '../../contract/policy.js';
 import type { ShownRun } from '../../contract/run-views.js';
 import type { Thresholds } from '../../contract/thresholds.js';
-import { SCORE_NAMES, type ScoreName } from '../../contract/vocabulary.js';
+import { SCORE_NAMES } from '../../contract/vocabulary.js';
 import { thresholdsOf } from '../../decision/thresholds.js';
-import { decimal, named } from '../../report/present/format.js';
+import { decimal, named, whole } from '../../report/present/format.js';
 import { thresholdText } from '../../report/present/guarantees.js';
-import { Badge, FindingTitle, Stat, type Tone } from '../parts.js';
+import { Legend } from '../charts/plot.js';
+import { stepsChart } from '../charts/steps.js';
+import { Badge, Grid, type Tone } from '../parts.js';
+import { pageOf } from './calls.js';
 
 const ANSWERS: Record<Assessment['answer'], { tone: Tone; headline: string }> = {
   accept: { tone: 'good', headline: 'It may answer.' },
@@ -15,35 +18,24 @@ const ANSWERS: Record<Assessment['answer'], { tone: Tone; headline: string }> = 
   escalate: { tone: 'bad', headline: 'It should hand the task over.' },
 };
 
-export function decidingScore({ decidedBy }: Assessment): ScoreName | undefined {
-  return SCORE_NAMES.find((name) => name === decidedBy);
-}
-
-/** The thresholds that decide for a run of this intent. */
-export function thresholdsFor(policy: Policy, score: ScoreName, intent: string): Thresholds {
-  return thresholdsOf(policy, score, policy.settings.gatesByIntent ? intent : undefined);
-}
-
 export function Decision(shown: ShownRun): JSX.Element {
   const { run, policy, heldOut } = shown;
-  const { answer, scores } = run.assessment;
+  const { answer, scores, findings } = run.assessment;
   const { tone, headline } = ANSWERS[answer];
   return (
-    <section class={`card verdict ${tone}`}>
-      <div class="stack">
-        <div class="row">
-          <h2 class="question">Under policy {policy.policy}</h2>
-          <Badge tone={tone}>{answer}</Badge>
-        </div>
-        <p class="headline">{headline}</p>
-        <p class="soft">{reasonOf(shown)}</p>
+    <section class={`card notice decision ${tone}`}>
+      <div class="row">
+        <h2 class="question">Under policy {policy.policy}</h2>
+        <Badge tone={tone}>{answer}</Badge>
       </div>
+      <p class="headline">{headline}</p>
+      <p class="soft">{groundOf(shown)}</p>
       <dl class="stats">
         {SCORE_NAMES.map((name) => (
-          <Stat
-            name={name}
-            value={decimal(name === 'evidence' && run.events.length === 0 ? null : scores[name])}
-          />
+          <div>
+            <dt>{name}</dt>
+            <dd>{decimal(name === 'evidence' && run.events.length === 0 ? null : scores[name])}</dd>
+          </div>
         ))}
       </dl>
       {heldOut !== null && (
@@ -52,60 +44,61 @@ export function Decision(shown: ShownRun): JSX.Element {
           {decimal(heldOut)}, which is what lists and reports use.
         </p>
       )}
+      {run.reasons.map(({ text, effect }) => (
+        <p class="reason">
+          <Badge tone={effect < 0 ? 'bad' : 'good'}>{effect < 0 ? 'lowers' : 'raises'} probability</Badge>{' '}
+          {text}
+        </p>
+      ))}
+      {findings.map(({ code, message }) => (
+        <p class="verbatim">
+          <Badge tone="warn">{code}</Badge> {message}
+        </p>
+      ))}
     </section>
   );
 }
 
-function reasonOf({ run: { assessment, control }, policy, intent }: ShownRun): string {
-  const score = decidingScore(assessment);
-  if (!score) return `The finding ${named(assessment.decidedBy)} decides, whatever the scores.`;
+/** Those of the score that decides. Undefined where a finding does. */
+function decidingThresholds({ run, policy, intent }: ShownRun): Thresholds | undefined {
+  const score = SCORE_NAMES.find((name) => name === run.assessment.decidedBy);
+  return score && thresholdsOf(policy, score, policy.settings.gatesByIntent ? intent : undefined);
+}
+
+function groundOf(shown: ShownRun): string {
+  const { assessment, control } = shown.run;
+  const thresholds = decidingThresholds(shown);
+  if (!thresholds) return `The finding ${named(assessment.decidedBy)} decides, whatever the scores.`;
   if (control) return 'It is a control run, so no score gate applies.';
+  const { score, recovery, handOver } = thresholds;
   const value = assessment.scores[score];
   if (value === null) return `It has no ${score} score, so no gate applies.`;
-  const { recovery, handOver } = thresholdsFor(policy, score, intent);
   const [gate, threshold] =
     assessment.answer === 'escalate' ? ['hand-over', handOver] : ['recovery', recovery];
   const side = assessment.answer === 'accept' ? 'not below' : 'below';
   return `Its ${score} score, ${decimal(value, 3)}, is ${side} the ${gate} threshold of ${thresholdText(threshold)}.`;
 }
 
-export function Reasons({ run: { reasons } }: ShownRun): JSX.Element | null {
-  if (reasons.length === 0) return null;
+export function Steps(shown: ShownRun & { from: number }): JSX.Element | null {
+  const steps = pageOf(shown.run.assessment.steps ?? [], shown.from);
+  if (steps.length < 2) return null;
+  const names = SCORE_NAMES.filter((name) => steps.some(({ scores }) => scores[name] !== null));
+  const halt = steps.find(({ next }) => next !== 'continue');
+  const rows = steps.map(({ call, scores, next }) => [
+    call,
+    ...names.map((name) => decimal(scores[name])),
+    next,
+  ]);
   return (
-    <section class="card">
-      <h2>What moved its probability</h2>
-      <ol class="list reasons">
-        {reasons.map(({ text, effect }) => (
-          <li>
-            <Badge tone={effect < 0 ? 'bad' : 'good'}>{effect < 0 ? 'lowered' : 'raised'}</Badge>
-            <p>
-              {text}{' '}
-              <span class="note">
-                (odds {effect < 0 ? '÷' : '×'} {decimal(Math.exp(Math.abs(effect)), 1)})
-              </span>
-            </p>
-          </li>
-        ))}
-      </ol>
-    </section>
-  );
-}
-
-export function Findings({ assessment: { findings } }: { assessment: Assessment }): JSX.Element | null {
-  if (findings.length === 0) return null;
-  return (
-    <section class="card">
-      <h2>Findings</h2>
-      <ol class="list fixes">
-        {findings.map(({ code, message }) => (
-          <li>
-            <div>
-              <FindingTitle code={code} />
-              <p class="verbatim">{message}</p>
-            </div>
-          </li>
-        ))}
-      </ol>
+    <section class="card tall">
+      <h2>Step by step</h2>
+      <Legend names={names} />
+      <div class="chart">{stepsChart(steps, names, decidingThresholds(shown))}</div>
+      {halt && <p class="note">{`The policy says to ${halt.next} after call ${whole(halt.call)}.`}</p>}
+      <details>
+        <summary>Figures</summary>
+        <Grid label="Steps" head={['call', ...names, 'next']} rows={rows} />
+      </details>
     </section>
   );
 }

@@ -1,15 +1,17 @@
 import type { JSX } from 'hono/jsx/jsx-runtime';
-import { COST_SETTINGS } from '../../contract/defaults.js';
-import type { Settings } from '../../contract/settings.js';
-import { page, type Viewer } from '../layout.js';
-import { Hidden, Notes } from '../parts.js';
-import { type Filters, settingsPath, withQuery } from '../paths.js';
+import { COST_SETTINGS } from '../contract/defaults.js';
+import type { Settings } from '../contract/settings.js';
+import { thatApply } from '../report/present/table.js';
+import { page, type Viewer } from './layout.js';
+import { Hidden } from './parts.js';
+import { agentPath, type Filters, withQuery } from './paths.js';
 
-/** The numbers that the form sets, each with its label and what an empty field means. */
-export const NUMBER_SETTINGS = {
+/** The settings that are typed in, each with its label and what an empty field means. */
+export const TYPED_SETTINGS = {
   wrongAnswerCost: ['A wrong answer costs', 'not by cost'],
   handOverCost: ['Handing over costs', 'to no one'],
   recoveryCost: ['A recovery costs', 'measured'],
+  costUnit: ['Costs are in', 'calls'],
   recoveryYield: ['Share that recovery mends', 'measured'],
   maxNeedlessRecovery: ['Most needless recovery', 'the default'],
   maxAcceptedError: ['Most accepted error', 'no limit'],
@@ -18,39 +20,26 @@ export const NUMBER_SETTINGS = {
 } satisfies Partial<Record<keyof Settings, [string, string]>>;
 
 /** Each of the form's fields as a browser sends it. */
-export type FormTexts = Record<string, string>;
+type FormTexts = Record<string, string>;
 
 export function formTextsOf(settings: Settings): FormTexts {
-  const names = Object.keys(NUMBER_SETTINGS) as (keyof typeof NUMBER_SETTINGS)[];
-  return {
-    ...Object.fromEntries(names.map((name) => [name, `${settings[name] ?? ''}`])),
-    gatesByIntent: settings.gatesByIntent ? 'true' : '',
-  };
+  const names = Object.keys(TYPED_SETTINGS) as (keyof typeof TYPED_SETTINGS)[];
+  const typed = Object.fromEntries(names.map((name) => [name, `${settings[name] ?? ''}`]));
+  return { ...typed, gatesByIntent: settings.gatesByIntent ? 'true' : '' };
 }
 
-type Props = {
-  agent: string;
-  /** The settings as they stood when the form was first shown. Only those that differ from these are saved. */
-  shown: FormTexts;
-  typed?: FormTexts;
-  /** The field that was refused. */
-  faulty?: string | undefined;
-  idle?: string[];
-  /** Those of the report to come back to. */
-  filters: Filters;
-};
+/** `shown` are the settings as they stood when the form was first shown. Only those that differ are saved. */
+type Props = { agent: string; filters: Filters; shown: FormTexts; typed?: FormTexts; faulty?: string };
 
-export function SettingsForm({
-  agent,
-  shown,
-  typed = shown,
-  faulty,
-  idle = [],
-  filters,
-}: Props): JSX.Element {
+export function SettingsForm({ agent, filters, shown, typed = shown, faulty }: Props): JSX.Element {
   return (
-    <form class="card" method="post" action={withQuery(settingsPath(agent), filters)}>
-      <h3>Costs and bounds</h3>
+    <form
+      id="settings"
+      class="card"
+      method="post"
+      action={withQuery(`${agentPath(agent)}/settings`, filters)}
+    >
+      <h2>Settings</h2>
       <Hidden fields={{ shown: `${new URLSearchParams(shown)}` }} />
       <p class="note">
         Costs are in the unit of a call's cost, and the others are shares, such as 0.05. Once a wrong answer
@@ -58,13 +47,11 @@ export function SettingsForm({
         error lets a wrong one through, and a false stop ends one that would have been right.
       </p>
       <div class="filters settings">
-        {Object.entries(NUMBER_SETTINGS).map(([name, [label, empty]]) => (
-          <label for={name}>
+        {Object.entries(TYPED_SETTINGS).map(([name, [label, empty]]) => (
+          <label>
             {label}
             <input
-              id={name}
               name={name}
-              inputmode="decimal"
               value={typed[name]}
               placeholder={empty}
               aria-invalid={name === faulty ? 'true' : undefined}
@@ -73,16 +60,9 @@ export function SettingsForm({
           </label>
         ))}
       </div>
-      <Notes notes={idle} />
       <div class="row spread">
-        <label class="row" for="gatesByIntent">
-          <input
-            id="gatesByIntent"
-            name="gatesByIntent"
-            type="checkbox"
-            value="true"
-            checked={typed.gatesByIntent === 'true'}
-          />
+        <label class="row">
+          <input name="gatesByIntent" type="checkbox" value="true" checked={typed.gatesByIntent === 'true'} />
           Give each intent its own gates
         </label>
         <button type="submit" class="primary">
@@ -96,27 +76,23 @@ export function SettingsForm({
 /** What would make a change of the settings do nothing. */
 export function idleSettings(settings: Settings): string[] {
   const costs = COST_SETTINGS.filter((name) => settings[name] !== null && settings.wrongAnswerCost === null);
-  return [
+  return thatApply(
     settings.pinnedPolicy !== null &&
       `Policy ${settings.pinnedPolicy} is pinned, so the gates will not change until pinnedPolicy is reset.`,
     costs.length > 0 &&
       withLabels(`Until wrongAnswerCost is filled in, the gates ignore ${costs.join(' and ')}.`),
-  ].filter((note) => note !== false);
+  );
 }
 
 /** The form's own words for the settings that a message names. */
 function withLabels(message: string): string {
-  const labels = new Map(Object.entries(NUMBER_SETTINGS));
+  const labels = new Map(Object.entries(TYPED_SETTINGS));
   return message.replace(/\w+/g, (word) => (labels.has(word) ? `“${labels.get(word)?.[0]}”` : word));
 }
 
-export function refusedSettingsPage({
-  reason,
-  signedIn,
-  ...form
-}: Props & Viewer & { reason: string }): string {
+export function refusedSettingsPage(form: Props, reason: string, viewer: Viewer): string {
   return page(
-    { title: 'Not saved', place: { agent: form.agent, tab: 'Report' }, signedIn },
+    { title: 'Not saved', place: { agent: form.agent, tab: 'Report' }, viewer },
     <>
       <h1>The settings were not saved</h1>
       <p role="alert">{withLabels(reason).replace(/(give|set .* to) null/, 'leave it empty')}</p>

@@ -1,0 +1,79 @@
+// The gate that answers follow. What it catches is said here, and nowhere else.
+import type { Report } from '../../contract/report.js';
+import { ENOUGH_OF_A_VERDICT } from '../aggregate/counting.js';
+import { FINDING_MEANINGS } from '../patterns/traits.js';
+import { counted, percent, SCORE_MEANINGS } from '../present/format.js';
+import { forecastText, type GateText, gateSentence, recoveryText } from '../present/guarantees.js';
+import { savingsHeadline, savingsText } from '../present/savings.js';
+import { thatApply } from '../present/table.js';
+import type { Basis } from './accuracy.js';
+import type { Answer } from './answer.js';
+
+/** `advised`: there is a gate, but none of these runs obeyed it. Its status says what it promises. */
+export type Stage = 'no score' | 'advised' | 'obeyed';
+
+export function stageOf({ histograms, served, savings }: Report): Stage {
+  if (histograms[served.score].length === 0) return 'no score';
+  return savings ? 'obeyed' : 'advised';
+}
+
+export function gateAnswer(report: Report, basis: Basis, stage: Stage): Answer {
+  const { served, savings } = report;
+  const question = 'What do the gates buy?';
+  if (stage === 'no score')
+    return {
+      question,
+      headline: 'No gate can act',
+      lines: thatApply('These runs have no score to hold against a threshold.', heldByFindings(report)),
+    };
+  const { rule, status, promise } = followedGate(report);
+  const effect = status === 'off' ? promise : `${catchOf(report, basis)} ${promise}`;
+  if (savings) {
+    const lines = [savingsText(savings, served.costUnit), gateSentence({ rule, status, promise: effect })];
+    return { question, headline: savingsHeadline(savings, served.costUnit), lines };
+  }
+  const terms = `To recover is to look further before answering, and ${served.score} is ${SCORE_MEANINGS[served.score]}.`;
+  const lines = thatApply(effect, ...forecastText(served), heldByFindings(report), terms);
+  return { question, headline: rule, status, lines };
+}
+
+/** Without the figures of its fit, which `catchOf` and the next steps stand in for. */
+function followedGate({ served, intents }: Report): GateText {
+  const recovery = { ...served.gates.recovery, caught: undefined, needed: undefined };
+  const pooled = recoveryText({ ...served, gates: { ...served.gates, recovery } });
+  const own = served.intent === null ? intents.flatMap(({ ownGate }) => ownGate ?? []) : [];
+  if (own.length === 0)
+    return pooled.status === 'default'
+      ? { ...pooled, promise: 'As a default, it promises nothing.' }
+      : pooled;
+  const [status = '', ...others] = new Set(own.map((gate) => gate.status));
+  return {
+    rule: 'Recover below the threshold of the run’s own intent',
+    status: others.length === 0 ? status : 'mixed',
+    promise: `${counted(own.length, 'intent')} of ${intents.length} have one.${own.length < intents.length ? ` For the others: ${pooled.rule}.` : ''}`,
+  };
+}
+
+/** Replayed on this report's runs. Where too few of them show it, as when all obeyed, the fit has measured it. */
+function catchOf({ gates: { whatIf }, served, intents, labelled, correct }: Report, basis: Basis): string {
+  if (basis === 'none') return 'Labels would show what it catches.';
+  const wrong = whatIf.runs - whatIf.correct;
+  const byJudge = basis === 'labels' ? '' : "On the judge's word, it";
+  const { caught, disturbed } = whatIf.served.recovery;
+  if (Math.min(wrong, whatIf.correct) >= ENOUGH_OF_A_VERDICT)
+    return `${byJudge || 'It'} holds back ${percent(caught)} of ${counted(wrong, 'wrong run')}, and ${percent(disturbed)} of ${counted(whatIf.correct, 'correct one')}.`;
+  const fitted = served.gates.recovery;
+  const isKnown = labelled - correct >= ENOUGH_OF_A_VERDICT && !intents.some(({ ownGate }) => ownGate);
+  return isKnown && typeof fitted.caught === 'number'
+    ? `In its fit it held back ${percent(fitted.caught)} of wrong runs.`
+    : `To tell what it catches takes ${ENOUGH_OF_A_VERDICT} labelled runs of each verdict.`;
+}
+
+/** A finding that holds back fewer runs than this changes little of what the gate's figures say. */
+const NOTABLE_SHARE = 0.1;
+
+function heldByFindings({ gates, runs }: Report): string | undefined {
+  const commonest = gates.findings.find(({ decides, muted }) => decides && !muted);
+  if (!commonest || commonest.runs < NOTABLE_SHARE * runs) return undefined;
+  return `Whatever the score, a finding holds back the ${percent(commonest.runs / runs)} of runs in which ${FINDING_MEANINGS[commonest.code]}.`;
+}

@@ -1,0 +1,63 @@
+// The first screen, worked out once. The service's page, a file's page and the terminal all print it.
+// Whose word the labels are, and how far the gate has come, are each one of a few exclusive states, and
+// those choose the sentences. So no two sentences can rest on different readings of the report.
+import type { Report } from '../../contract/report.js';
+import { inForce } from '../../decision/gates.js';
+import { auditStep, labellingStep } from '../present/next-steps.js';
+import { thatApply } from '../present/table.js';
+import { accuracyAnswer, type Basis, basisOf } from './accuracy.js';
+import type { Answer, Item } from './answer.js';
+import { fixesOf } from './fixes.js';
+import { gateAnswer, type Stage, stageOf } from './gate.js';
+
+export const AT_A_GLANCE = 3;
+
+export function overviewOf(report: Report): Answer[] {
+  const [basis, stage] = [basisOf(report), stageOf(report)];
+  if (report.runs === 0) return [accuracyAnswer(report, basis)];
+  const fixes = fixesOf(report);
+  const isClear = report.patterns.some(({ strength }) => strength === 'clear');
+  const noPattern =
+    basis !== 'none' && !isClear && 'No kind of run is clearly wrong more often than the rest.';
+  return [
+    accuracyAnswer(report, basis),
+    {
+      question: 'What do I fix first?',
+      lines: thatApply(noPattern, basis === 'none' && fixes.length === 0 && 'Nothing shows without labels.'),
+      items: fixes.slice(0, AT_A_GLANCE),
+    },
+    gateAnswer(report, basis, stage),
+    { question: 'What do I do next?', lines: [], items: stepsOf(report, basis, stage).slice(0, AT_A_GLANCE) },
+  ];
+}
+
+function stepsOf({ served, runs, labelled, labels }: Report, basis: Basis, stage: Stage): Item[] {
+  const { outlook, recovery, handOver } = served;
+  const isFitted = inForce(served.gates.recovery);
+  const unlabelled = runs - labelled - labels.stopped - labels.refuted;
+  const action = labels.refuted > unlabelled ? 'audit' : unlabelled > 0 ? 'label' : undefined;
+  const labelling =
+    labellingStep(served) ?? (basis === 'none' && 'Label about a hundred runs, picked at random.');
+  const auditing = basis === 'judge' || (basis === 'audited' && Boolean(outlook?.audit.tasks));
+  const steps: (Item | false)[] = [
+    stage === 'no score' && { text: "Post each run's tool calls or its confidence, so that it has a score." },
+    auditing && { text: outlook ? auditStep(outlook) : 'Audit some of its labels.', action: 'audit' },
+    !auditing && labelling !== false && { text: labelling, action },
+    isFitted &&
+      !outlook?.byCost &&
+      basis !== 'judge' && {
+        text: 'Say what a wrong answer costs (wrongAnswerCost), to get the gates that cost you least.',
+        action: 'settings',
+      },
+    stage === 'advised' &&
+      recovery + handOver > 0 && {
+        text: 'Have the agent obey, through a client or by posting "gated": true. The report then shows what that saved.',
+      },
+  ];
+  const open = steps.filter((step) => step !== false);
+  const upkeep: Item = {
+    text: 'Keep labelling a few runs at random, so that a change in the agent shows.',
+    action,
+  };
+  return open.length > 0 ? open : [upkeep];
+}
