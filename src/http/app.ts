@@ -1,6 +1,7 @@
 import { Hono } from 'hono';
 import { Problem } from '../contract/problem.js';
 import { requireAgent } from '../service/keys.js';
+import { storedId } from '../service/runs/runs.js';
 import type { Service } from '../service/service.js';
 import { authorise, type Keyless, keyringFor } from './access.js';
 import { type BodyBudget, createBodyBudgets, withBody } from './body.js';
@@ -43,8 +44,10 @@ function callRoute(service: Service, keyless: Keyless, route: Route, budget: Bod
       if (route.page) protectPage(c);
       if (route.keepsForm) c.set('form', Object.fromEntries(new URLSearchParams(`${await readBody()}`)));
       const access = authorise(c, route, await keyringFor(route, service.keyring), keyless);
-      const { agent, id } = namesIn(c);
+      const { agent, id: posted } = namesIn(c);
       if (agent !== '') requireAgent(access.agent, agent);
+      // Erasing looks for every form of the id by itself.
+      const id = posted && route.method !== 'DELETE' ? await storedId(service, agent, posted) : posted;
       return route.handle({ c, service, access, query: readQuery(c), agent, id, readBody });
     });
 }

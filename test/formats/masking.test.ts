@@ -1,59 +1,46 @@
-import { createHash, generateKeyPairSync } from 'node:crypto';
+import { generateKeyPairSync, randomBytes } from 'node:crypto';
 import { expect, it } from 'vitest';
 import { startAndEnd } from '../../src/contract/text.js';
-import { maskJson, maskText } from '../../src/formats/masking.js';
+import { maskJson, maskText } from '../../src/formats/masking/mask.js';
+import { HEX as hex, K, ORDINARY, P, SECRETS, W } from './spellings.js';
 
-// Made here, so that no scanner takes this file for a leak.
-const random = (length) =>
-  createHash('sha512').update('seed').digest('base64').replace(/\W/g, 'x').slice(0, length);
-const mask = (text) => maskText(text, ['credentials']);
-const secret = random(36);
-const hex = createHash('md5').update('seed').digest('hex');
+const mask = (value) => maskJson(value, ['credentials']);
+const secretsIn = (value) => [P, K, hex, W].filter((secret) => JSON.stringify(value).includes(secret));
 
-it.each([
-  ...[
-    'sk-',
-    'sk-proj-',
-    'sk-ant-api03-',
-    'ghp_',
-    'github_pat_',
-    'glpat-',
-    'xoxb-123-',
-    'AIza',
-    'hf_',
-    'sk_live_',
-    'gsk_',
-  ].map((prefix) => [`use ${prefix}${secret}, please`, secret]),
-  [`AKIA${secret.slice(0, 16).toUpperCase()}`, secret.slice(0, 16).toUpperCase()],
-  [`aws_secret_access_key = ${secret}/a+b`, secret],
-  [`curl -H 'Authorization: Bearer ${secret}'`, secret],
-  [`Authorization: Basic ${secret}==`, secret],
-  [`api-key: ${hex}`, hex],
-  [`https://example.com/?access_token=${secret}&page=2`, secret],
-  [`eyJhbGciOiJIUzI1NiJ9.${secret}.${secret}`, secret],
-  [`keys:\nghp_${secret}`, secret],
-  ['postgres://app:hunter2@db.example.com/shop', 'hunter2'],
-  ['redis://:p@ssw0rd@cache:6379', 'ssw0rd'],
-  ['jdbc:mysql://db/shop?user=app&password=hunter2', 'hunter2'],
-  ['PGPASSWORD=hunter2 psql', 'hunter2'],
-  ['{"user": "ann", "password": "hunter2"}', 'hunter2'],
-])('masks %s, also inside JSON text, and only once', (text, hidden) => {
-  expect(mask(text)).not.toContain(hidden);
-  expect(JSON.parse(mask(JSON.stringify(text)))).toBe(mask(text));
-  expect(mask(mask(text))).toBe(mask(text));
+it.each(SECRETS.map((value) => [value]))('masks %j, also inside JSON text, and only once', (value) => {
+  const inText = mask(JSON.stringify(value));
+  const inTextInText = mask(JSON.stringify(JSON.stringify(value)));
+  expect(secretsIn([mask(value), JSON.parse(inText), JSON.parse(inTextInText)])).toEqual([]);
+  expect(mask(mask(value))).toEqual(mask(value));
+});
+
+it.each(ORDINARY.map((value) => [value]))('leaves %j as it is', (value) => {
+  expect([mask(value), mask(JSON.stringify(value))]).toEqual([value, JSON.stringify(value)]);
 });
 
 it.each([
-  `commit ${createHash('sha1').update('seed').digest('hex')} and ${hex}`,
-  '0b9c7a52-6f0e-4d0a-9c55-2f4d7e1a8b33',
-  `call_${secret} toolu_${secret} chatcmpl-${secret}`,
-  `task-runner-configuration-file disk-${secret} sk-learn-2024-annual-report`,
-  'Send a bearer token, as in Authorization: Bearer YOUR_API_KEY_HERE',
-  'connect(password=password, api_key=settings.apiKey); secret = load_secret_value()',
-  'https://example.com:8080/@ann git@example.com:org/repo.git',
-  'print("Enter your password: ", name, "again")',
-])('leaves %s as it is', (text) => {
-  expect(mask(text)).toBe(text);
+  [`db:\n  password: ${P} # old\n  port: 5432`, 'db:\n  password: [password] # old\n  port: 5432'],
+  [`?user=app&password=${P}&ssl=true`, '?user=app&password=[password]&ssl=true'],
+  [`postgres://app:a@${P}@db/x?to=a@b.test`, 'postgres://app:[password]@db/x?to=a@b.test'],
+  [`Cookie: id=${P}; theme=dark`, 'Cookie: id=[password]; theme=dark'],
+  [{ cookies: [{ name: 'id', value: P }] }, { cookies: [{ name: 'id', value: '[password]' }] }],
+  [
+    { password: 123456, port: 5432 },
+    { password: '[password]', port: 5432 },
+  ],
+])('keeps what stands round the secret in %j', (value, masked) => {
+  expect(mask(value)).toEqual(masked);
+});
+
+it('hashes nothing that could be guessed', () => {
+  const basic = Buffer.from(`administrator:${P}`).toString('base64');
+  for (const text of [`API_KEY=${P}`, `token: ${P}`, `password=${K}`, `Authorization: Basic ${basic}`])
+    expect(mask(text)).toMatch(/[ =]\[password\]$/);
+});
+
+it('takes an encoded file of any length for no key', () => {
+  const file = `-sk-${randomBytes(9e6).toString('hex')}`;
+  expect(mask(file) === file).toBe(true);
 });
 
 it('masks a private key, also after a client has cut out its middle', () => {
@@ -64,7 +51,7 @@ it('masks a private key, also after a client has cut out its middle', () => {
 });
 
 it('knows a credential by the key that holds it, and masks keys too', () => {
-  const value = { headers: { 'X-Api-Key': hex, etag: hex }, password: 'hunter2', [`ghp_${secret}`]: [1] };
+  const value = { headers: { 'X-Api-Key': hex, etag: hex }, password: 'hunter2', [`ghp_${K}`]: [1] };
   expect(JSON.stringify(maskJson(value, ['credentials'])).replace(/:\w{12}\]/g, ']')).toBe(
     `{"headers":{"X-Api-Key":"[credential]","etag":"${hex}"},"password":"[password]","[credential]":[1]}`,
   );
@@ -82,7 +69,11 @@ it('gives equal addresses equal masks, and others other ones', () => {
 it.each([
   'a',
   'sk-',
-  'eyJ',
+  'eyJ-',
+  'pw=a ',
+  'key=',
+  'curl -u ',
+  '漢字',
   '://a:',
   'a@',
   '\\',

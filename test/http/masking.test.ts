@@ -104,6 +104,39 @@ describe('what is stored', () => {
     ]);
   });
 
+  it('holds no part of a secret in the message of a failed span', async () => {
+    const failed = {
+      ...span(1, { 'openinference.span.kind': 'TOOL' }),
+      status: { code: 2, message: `${'. '.repeat(990)}${key} ${'. '.repeat(3000)}` },
+    };
+    await api.post('/v1/traces', exportOf([failed], { 'service.name': 'status' }), {
+      'content-type': 'application/json',
+    });
+    expect(await exported('status')).toContain('[credential:');
+    expect(await exported('status')).not.toContain(secret.slice(0, 8));
+  });
+
+  it('is found and erased by the id that was posted, whatever the setting has since become', async () => {
+    const id = 'ann@example.com/42';
+    const path = agentPath('ids', `runs/${encodeURIComponent(id)}`);
+    await api.patch(agentPath('ids', 'settings'), { redact: ['email'] });
+    await api.post('/v1/runs', { agent: 'ids', id, task: id, confidence: 0.5 });
+    expect((await api.get(agentPath('ids', `runs?task=${encodeURIComponent(id)}`))).runs).toHaveLength(1);
+    await api.patch(agentPath('ids', 'settings'), { redact: [] });
+    expect((await api.get(path)).id).toMatch(/^\[email:\w+\]\/42$/);
+    await api.post('/v1/runs', { agent: 'ids', id, confidence: 0.6 });
+    expect((await api.send('DELETE', path)).json.runs).toBe(2);
+  });
+
+  it('has each turn once when a transcript is posted again under another setting', async () => {
+    const said = [`I am ann@example.com. ${'More. '.repeat(900)}`, 'Hello, ann@example.com', 'Thanks', 'Bye'];
+    const messages = said.map((content, place) => ({ role: place % 2 ? 'assistant' : 'user', content }));
+    await api.post('/v1/runs', { agent: 'talk', id: 'r', messages: messages.slice(0, 2) });
+    await api.patch(agentPath('talk', 'settings'), { redact: ['email'] });
+    await api.post('/v1/runs', { agent: 'talk', id: 'r', messages });
+    expect(await api.get(agentPath('talk', 'runs/r'))).toMatchObject({ turns: { length: 4 }, result: 'Bye' });
+  });
+
   it('comes with a warning where retention will erase it', async () => {
     const post = async (at) => (await api.post('/v1/runs', { agent: 'old', at })).warnings;
     expect([await post(Date.now()), await post('2020-01-01')]).toEqual([

@@ -7,7 +7,7 @@ import { quoted } from '../../contract/text.js';
 import type { RedactionOf } from '../items.js';
 import { type Item, isRefusal, type Refusal } from '../items.js';
 import { TOO_MANY_ITEMS } from '../json/parse.js';
-import { maskItem, maskJson } from '../masking.js';
+import { maskItem, maskJson } from '../masking/mask.js';
 import type { Warn } from '../raw-item.js';
 import { jsonSpans, type Pause } from './json.js';
 import { encodeMessage, protobufSpans } from './protobuf.js';
@@ -66,6 +66,7 @@ function withLongTextsMasked(span: Span, redactionOf: RedactionOf): Span {
     new Map(Array.from(given, ([key, value]) => [key, isName(value) ? value : maskJson(value, kinds)]));
   return {
     ...span,
+    statusMessage: maskJson(span.statusMessage, kinds),
     attributes: mask(attributes),
     events: events.map((event) => ({ ...event, attributes: mask(event.attributes) })),
   };

@@ -5,6 +5,7 @@ import { verdictOf } from '../../contract/rules/verdict.js';
 import type { RunDetail, RunPage } from '../../contract/run-views.js';
 import { quoted } from '../../contract/text.js';
 import { exportLines } from '../../formats/export.js';
+import { maskText, storedFormsOf } from '../../formats/masking/mask.js';
 import type { Database } from '../../store/database.js';
 import { eraseRunsById } from '../../store/maintenance/erase.js';
 import { walkRuns } from '../../store/queries/run-pages.js';
@@ -17,7 +18,14 @@ import { assessStored } from './assess.js';
 
 export async function listRuns(service: Service, agent: string, query: RunsQuery): Promise<RunPage> {
   await requireKnown(service, agent);
-  return service.jobs.run('listRuns', { agent, query });
+  const task = query.task && maskText(query.task, (await service.redactions.get())(agent));
+  return service.jobs.run('listRuns', { agent, query: { ...query, task } });
+}
+
+/** An id that holds an address or a credential is stored masked, and is still found as it was posted. */
+export async function storedId({ database }: Service, agent: string, posted: string): Promise<string> {
+  const runs = storedFormsOf(posted).map((id) => ({ agent, id }));
+  return (runs.length > 1 && (await measureRuns(database.queries, runs))[0]?.id) || posted;
 }
 
 export async function getRun(service: Service, agent: string, id: string): Promise<RunDetail> {
@@ -64,7 +72,7 @@ async function all<Value>(values: Iterable<Value> | AsyncIterable<Value>): Promi
 
 /** Erases its events and labels too. A policy that learned from it stands until the next fit. */
 export async function deleteRun(service: Service, agent: string, id: string): Promise<number> {
-  const erased = await eraseRunsById(service.database, agent, [id]);
+  const erased = await eraseRunsById(service.database, agent, storedFormsOf(id));
   if (erased === 0) throw new Problem(404, `agent ${quoted(agent)} has no run ${quoted(id)}`);
   // It may have been the newest run, which says whose version's policy is served.
   await publish(service, agent);
