@@ -7,6 +7,7 @@ import { codeOf } from '../contract/error-code.js';
 import { Problem } from '../contract/problem.js';
 import type { Open } from '../formats/decode.js';
 import type { InputFile } from '../formats/files.js';
+import { note } from './output.js';
 import { openSpool } from './spool.js';
 
 export const FILES_HELP =
@@ -55,8 +56,14 @@ async function filesIn(folder: string): Promise<InputFile[]> {
   );
   const files: InputFile[] = [];
   for (const name of wanted.sort().map((entry) => join(folder, entry))) {
-    if ((await stat(name).catch(cannotRead(name))).isFile())
-      files.push({ name, path: await readablePath(name), found: folder });
+    try {
+      await access(name, constants.R_OK);
+      if ((await stat(name)).isFile()) files.push({ name, path: name, found: folder });
+    } catch (error) {
+      note(
+        `warning: passed over ${name}: ${codeOf(error) === 'ENOENT' ? 'it links to nothing' : reasonOf(error)}`,
+      );
+    }
   }
   if (files.length > 0) return files;
   throw new Problem(
@@ -80,10 +87,20 @@ async function readablePath(name: string): Promise<string> {
   }
 }
 
+const REASONS: Record<string, string> = {
+  ENOENT: 'there is no such file',
+  EISDIR: 'it is a folder',
+  EACCES: 'you may not read it',
+  ELOOP: 'its links go round in a circle',
+};
+
+function reasonOf(error: unknown): string {
+  const code = codeOf(error) ?? '';
+  return REASONS[code] ?? code;
+}
+
 function cannotRead(name: string): (error: unknown) => never {
   return (error) => {
-    const reasons: Record<string, string> = { ENOENT: 'there is no such file', EISDIR: 'it is a folder' };
-    const code = codeOf(error) ?? '';
-    throw new Problem(400, `cannot read ${name}: ${reasons[code] ?? code}`);
+    throw new Problem(400, `cannot read ${name}: ${reasonOf(error)}`);
   };
 }

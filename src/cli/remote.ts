@@ -4,7 +4,7 @@ import { type Command, Option } from 'commander';
 import { z } from 'zod';
 import { codeOf } from '../contract/error-code.js';
 import { Problem, type ProblemStatus } from '../contract/problem.js';
-import { readLocalKey } from './local-key.js';
+import { readLocalKey } from './local-services.js';
 import { parsedBy } from './options.js';
 import { note } from './output.js';
 

@@ -1,6 +1,6 @@
-import { LIMITS } from '../contract/limits.js';
 import { type ItemKind, type Refusal, withPlace } from './items.js';
-import type { FileItem, Place } from './raw-item.js';
+import type { FileItem, Place, Warn } from './raw-item.js';
+import { fitsRequest, inParts } from './split-run.js';
 
 /** One request's worth of a file. */
 export type Batch = {
@@ -12,27 +12,35 @@ export type Batch = {
 };
 
 const BATCH = { items: 2_000, bytes: 1_000_000 };
-const TOO_LARGE = 'an item may be at most 16 MiB: split a large run into several with one id';
+const TOO_LARGE = 'one event or field may be at most 16 MiB, as may a run without an id: send less of it';
 
 type Pending = { texts: string[]; bytes: number; places: Place[]; agents: Batch['agents'] };
+
+async function* textsOf(
+  items: AsyncIterable<FileItem>,
+  reject: (refusal: Refusal) => void,
+  warn: Warn,
+): AsyncGenerator<{ kind: ItemKind; text: string; raw: Place & { value: unknown } }> {
+  for await (const { kind, raw } of items) {
+    if ('problem' in raw) reject(withPlace(raw.problem, raw));
+    else {
+      for await (const text of inParts(raw.value, warn)) {
+        if (fitsRequest(text)) yield { kind, text, raw };
+        else reject(withPlace({ field: null, message: TOO_LARGE }, raw));
+      }
+    }
+  }
+}
 
 /** Groups a file's items into requests. Items of one kind keep their order. */
 export async function* batchesOf(
   items: AsyncIterable<FileItem>,
   reject: (refusal: Refusal) => void,
+  warn: Warn,
 ): AsyncGenerator<Batch> {
   const pending = new Map<ItemKind, Pending>();
-  for await (const { kind, raw } of items) {
-    if ('problem' in raw) {
-      reject(withPlace(raw.problem, raw));
-      continue;
-    }
-    const text = JSON.stringify(raw.value);
+  for await (const { kind, text, raw } of textsOf(items, reject, warn)) {
     const bytes = Buffer.byteLength(text);
-    if (bytes + '[]'.length > LIMITS.requestBytes) {
-      reject(withPlace({ field: null, message: TOO_LARGE }, raw));
-      continue;
-    }
     let batch = pending.get(kind);
     if (batch === undefined || batch.texts.length === BATCH.items || batch.bytes + bytes > BATCH.bytes) {
       if (batch) yield finish(kind, batch);

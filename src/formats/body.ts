@@ -1,9 +1,10 @@
 // The items of a request's body, which is in memory and is read whole.
+import { isUtf8 } from 'node:buffer';
 import { layoutOf } from './columns/columns.js';
 import { readByColumns } from './columns/read.js';
-import { openCsv } from './containers/csv.js';
-import { containerOf } from './containers/open.js';
+import { containerOf, openTable } from './containers/open.js';
 import type { Records } from './containers/records.js';
+import { decodeBody, STRAY_BYTES } from './decode.js';
 import { createIdMaker } from './ids.js';
 import { readJson, readNdjson } from './json/parse.js';
 import type { FileOptions } from './options.js';
@@ -17,20 +18,22 @@ export function readJsonBody(text: string, contentType = ''): RawItem[] {
     : readJson(text);
 }
 
-/** Runs may also come as a table. JSON is taken as it is, unless the request names columns. */
-export async function readRunsBody(
-  text: string,
+/** With `options`, the items are runs and may come as a table. JSON is taken as it is, unless the options name columns. */
+export async function readItemsBody(
+  bytes: Buffer,
   contentType = '',
-  options: FileOptions,
+  options: FileOptions | undefined,
   warn: Warn,
 ): Promise<RawItem[]> {
+  const text = decodeBody(bytes, options?.encoding);
   const looksLikeTable = containerOf(text) === 'csv' && !/json/i.test(contentType);
-  const isTable = looksLikeTable || /csv|tab-separated|ms-excel/i.test(contentType);
+  const isTable = options && (looksLikeTable || /csv|tab-separated|ms-excel/i.test(contentType));
+  if (!isTable && !options?.encoding && text.includes('\uFFFD') && !isUtf8(bytes)) warn(STRAY_BYTES);
   const json = isTable ? [] : readJsonBody(text, contentType);
-  if (!isTable && !options.columns) return json;
+  if (!options || !(isTable || options.columns)) return json;
 
   const records: Records = isTable
-    ? await openCsv(() => inTurn(text.match(/.{1,65536}/gsu) ?? []), options)
+    ? await openTable(() => inChunks(bytes), options, warn)
     : { read: () => inTurn(json), notes: [] };
   const layout = await layoutOf(records, 'post', options, warn);
   for (const note of records.notes) warn(note);
@@ -47,4 +50,10 @@ export async function readRunsBody(
 
 async function* inTurn<Value>(values: Value[]): AsyncGenerator<Value> {
   yield* values;
+}
+
+const CHUNK_BYTES = 64 * 1024;
+
+async function* inChunks(bytes: Buffer): AsyncGenerator<Buffer> {
+  for (let at = 0; at < bytes.length; at += CHUNK_BYTES) yield bytes.subarray(at, at + CHUNK_BYTES);
 }

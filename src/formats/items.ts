@@ -10,8 +10,8 @@ import { type RunFields, runSchema, TOO_MANY_EVENTS } from '../contract/run.js';
 import type { SpanClaims } from '../contract/span-claims.js';
 import { forSending, startAndEnd, withinTextLimit } from '../contract/text.js';
 import type { Redaction } from '../contract/vocabulary.js';
-import { isObject } from './json/object.js';
-import { maskItem } from './masking.js';
+import { asList, asObject, isObject } from './json/object.js';
+import { maskItem } from './masking/mask.js';
 import { prepare } from './prepare.js';
 import { describePlace, type ItemKind, type Place, type RawItem, type Warn } from './raw-item.js';
 import { fillFromTranscript, type Implied } from './transcripts/transcript.js';
@@ -26,6 +26,8 @@ export type Item = {
   events: PostedEvent[];
   labels: PostedLabel[];
   implied?: Implied;
+  /** Its turns gave no `after`, so only their order tells them from earlier ones. */
+  unplacedTurns?: true;
   /** It came from a file, so its arrival says nothing of when it ran. */
   imported?: true;
   /** Set for a span. `named`: it names its own run or agent. `onlyImplies`: it is no call, and states no field. */
@@ -124,7 +126,11 @@ function parseRun(value: unknown, context: ItemContext): Item | Refusal {
   for (const turn of fields.turns ?? []) turn.text = bounded('turns', turn.text, context);
 
   const waiting = labelsOnly && events.length === 0 && Object.keys(fields).length === 0;
-  return { agent, run, fields: waiting ? null : fields, events, labels, ...(implied && { implied }) };
+  const item: Item = { agent, run, fields: waiting ? null : fields, events, labels };
+  if (implied) item.implied = implied;
+  if (parsed.turns && asList(asObject(value).turns).every((turn) => asObject(turn).after === undefined))
+    item.unplacedTurns = true;
+  return item;
 }
 
 function parseEvent(value: unknown, context: ItemContext): Item | Refusal {

@@ -33,7 +33,7 @@ export const fileOptionsSchema = z.object({
     .string()
     .refine(isEncoding, 'give a known encoding, such as utf-8 or shift_jis')
     .optional()
-    .describe("The file's encoding, such as shift_jis. Default: detected."),
+    .describe("The file's encoding, such as shift_jis. Default: UTF-8, or for a table detected."),
 });
 
 export type FileOptions = z.output<typeof fileOptionsSchema>;

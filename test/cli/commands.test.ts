@@ -1,7 +1,7 @@
-import { rmSync, writeFileSync } from 'node:fs';
+import { rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { afterAll, describe, expect, it } from 'vitest';
+import { afterAll, describe, expect, it, onTestFinished } from 'vitest';
 import { calibrant } from '../support/command.js';
 import { scratchFolder } from '../support/databases.js';
 import { labelledRuns, ndjson, parseNdjson } from '../support/runs.js';
@@ -142,4 +142,13 @@ describe('the command alone', () => {
     expect(stderr).toEqual(oneLineWith('cannot use the Postgres server'));
     expect(stderr).not.toContain('secret');
   });
+});
+
+it('names a link to nothing in a folder, and reads the rest', async () => {
+  const logs = scratchFolder();
+  onTestFinished(() => rmSync(logs, { recursive: true }));
+  writeFileSync(join(logs, 'runs.jsonl'), '{"id": "a", "confidence": 0.5, "correct": true}\n');
+  symlinkSync(join(logs, 'gone'), join(logs, 'latest.jsonl'));
+  const { code, stderr } = await calibrant(['analyze', logs]);
+  expect([code, stderr]).toEqual([0, expect.stringContaining('latest.jsonl: it links to nothing')]);
 });

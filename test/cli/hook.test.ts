@@ -1,10 +1,10 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, expect, it } from 'vitest';
+import { afterAll, expect, it, onTestFinished } from 'vitest';
 import { calibrant } from '../support/command.js';
 import { scratchFolder } from '../support/databases.js';
 import { ndjson } from '../support/runs.js';
-import { agentPath, freePort, useService } from '../support/service.js';
+import { agentPath, freePort, startService, useService } from '../support/service.js';
 
 const api = useService('embedded');
 const folder = scratchFolder();
@@ -120,5 +120,62 @@ it('quotes no half of a secret, which the service could not mask when the log br
     ...call('t', 'Bash', { command }, output, true),
     says('Done.'),
   ]);
-  expect(reason).toMatch(/--github-login …: … [. ]+\n1 failed$/);
+  expect(reason).toMatch(/--github-login …: … 1\n\[credential:\w+\] [. ]+\n1 failed$/);
+});
+
+it('gives a whole reason without a key', async () => {
+  const guarded = await startService('embedded', [], {
+    CALIBRANT_ALLOW_KEYLESS: 'false',
+    XDG_STATE_HOME: folder,
+  });
+  onTestFinished(guarded.stop);
+  const tries = ['a', 'b', 'c'].flatMap((id) =>
+    call(id, 'Bash', { command: 'make' }, 'Exit code 2\nno rule', true),
+  );
+  const { reason } = await hook('keyless', [ASK, ...tries, says('Done.')], {}, [
+    '--agent',
+    'a',
+    '--url',
+    guarded.url,
+  ]);
+  expect(reason).toContain('no rule');
+});
+
+it('passes on no control character of a tool', async () => {
+  const output = 'Exit code 1\n\x1b[31m1 failed\x1b[0m\x1b]0;title\x07\x08\x9b2J\u202e\r\n\tat tax.py';
+  const { reason } = await hook('controls', [
+    ASK,
+    ...call('t', 'Bash', { command: 'pytest' }, output, true),
+    says('Done.'),
+  ]);
+  expect(reason).toContain('\n\tat tax.py');
+  const { stdout } = await calibrant(['export', 'controls', '--url', api.url]);
+  expect(reason + stdout).not.toMatch(/(?![\n\t])[\p{Cc}\u202e]/u);
+  expect(JSON.parse(stdout).events[0].output).toBe(output);
+});
+
+const reads = (count, content) =>
+  Array.from({ length: count }, (_, at) => call(`r${at}`, 'Read', { file_path: `${at}.py` }, content)).flat();
+
+it('records and gates a log that is too large for one request, as import does', async () => {
+  const start = [ASK, ...reads(3, 'x = 1\n'.repeat(1_900))];
+  await hook('large', start);
+  const log = [ASK, ...reads(1_500, 'x = 1\n'.repeat(1_900)), ...work('a', true), says('Fixed.')];
+  expect(await hook('large', log)).toMatchObject({ reason: expect.stringContaining('1 failed'), stderr: '' });
+  expect(
+    (await calibrant(['import', join(folder, 'large'), '--agent', 'imported', '--url', api.url])).code,
+  ).toBe(0);
+  for (const name of ['large', 'imported'])
+    expect(await api.get(agentPath(name, 'runs/s'))).toMatchObject({
+      result: 'Fixed.',
+      events: { length: 1_502 },
+      turns: { length: 2 },
+    });
+});
+
+it('does not judge a run by its start when its end was not stored', async () => {
+  await api.post('/v1/runs', { agent: 'stale', id: 's', events: [{ tool: 'pytest', status: 'failed' }] });
+  expect(await hook('stale', [ASK, ...work('a', false), says('Fixed.')])).toEqual({
+    stderr: expect.stringContaining('were ignored'),
+  });
 });

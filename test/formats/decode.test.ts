@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { decodeBody } from '../../src/formats/decode.js';
+import { readItemsBody } from '../../src/formats/body.js';
 import { fileOptionsSchema } from '../../src/formats/options.js';
 import { read } from './files/support.js';
 
@@ -20,7 +20,26 @@ it.each([
   ['UTF-16 without a mark, by name', Buffer.from(table('é'), 'utf16le'), 'é', 'utf-16le'],
 ])('reads %s, in a file and in a post', async (_, bytes, goal, encoding?) => {
   expect((await read(bytes, { encoding })).runs.at(-1).goal).toBe(goal);
-  expect(decodeBody(bytes, encoding).split(';').at(-1)).toBe(goal);
+  expect((await readItemsBody(bytes, 'text/csv', { encoding }, () => {})).at(-1).value.goal).toBe(goal);
+});
+
+const withStrayByte = (before, after) =>
+  Buffer.concat([Buffer.from(before), Buffer.of(0xe6), Buffer.from(after)]);
+
+it('lets a stray byte in JSON harm only itself, and says so', async () => {
+  const bytes = withStrayByte('{"correct":true,"goal":"Où"}\n{"correct":true,"goal":"cut ', '"}\n');
+  const file = await read(bytes);
+  const warnings = [];
+  const items = await readItemsBody(bytes, '', {}, (warning) => warnings.push(warning));
+  for (const runs of [file.runs, items.map(({ value }) => value)])
+    expect(runs.map(({ goal }) => goal)).toEqual(['Où', 'cut \uFFFD']);
+  for (const said of [file.warnings, warnings]) expect(`${said}`).toContain('not UTF-8');
+});
+
+it('refuses a table with a stray byte, until it is told the encoding', async () => {
+  const bytes = withStrayByte(`${table('Où')}\n0;cut `, '\n1;and so on\n');
+  await expect(read(bytes)).rejects.toThrow(/partly UTF-8/);
+  expect((await read(bytes, { encoding: 'utf-8' })).runs[0].goal).toBe('Où');
 });
 
 it.each([

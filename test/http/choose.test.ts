@@ -56,12 +56,12 @@ it('gives what the client gives, for its own runs and for plain ones', async () 
   expect(() => client.choose([])).toThrow(/1 to 32 attempts/);
 });
 
-it('reads a request in any encoding, and with any spelling of its keys', async () => {
+it('reads a request with a byte-order mark, and with any spelling of its keys', async () => {
   const text = JSON.stringify({ agent: 'new', attempts: ['é', 'è', 'è'].map((result) => ({ result })) });
   const bodies = [`\ufeff${text}`, text.replace('attempts', '\\u0061ttempts')].map((each) =>
     Buffer.from(each),
   );
-  for (const body of [...bodies, Buffer.from(`\ufeff${text}`, 'utf16le'), Buffer.from(text, 'latin1')])
+  for (const body of [...bodies, Buffer.from(`\ufeff${text}`, 'utf16le')])
     expect(await (await fetch(`${api.url}/v1/choose`, { method: 'POST', body })).json()).toMatchObject({
       best: 1,
     });

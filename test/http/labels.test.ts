@@ -62,17 +62,35 @@ describe.each(DATABASES)('labels, on the %s database', (kind) => {
     expect([run.correct, run.labels.length, report.labelled]).toEqual([true, 3, 1]);
   });
 
-  it('lets no late resend undo a correction, and says how to change a verdict back', async () => {
+  it('counts a verdict that is changed back, and no resend of the latest', async () => {
     const { run, receipts } = await afterLabels(
-      'corrected',
-      { correct: true },
-      { correct: false },
-      { correct: true },
+      'back',
+      ...[true, false, true, true].map((correct) => ({ correct })),
     );
-    expect(run.correct).toBe(false);
-    expect(receipts[2]).toMatchObject({
-      duplicates: 1,
-      warnings: [expect.stringContaining('send it with "at"')],
+    expect([run.correct, receipts.map(({ accepted }) => accepted)]).toEqual([true, [1, 1, 1, 0]]);
+  });
+
+  it('lets no late resend that has its time undo a correction, and no wrong date outlast one', async () => {
+    const first = { correct: true, at: '2099-01-01' };
+    const { run } = await afterLabels('corrected', first, { correct: false }, first);
+    expect([run.correct, run.labels.length]).toEqual([false, 2]);
+  });
+
+  it('adds nothing for a batch that comes again, though its labels disagree', async () => {
+    const labels = [true, false].map((correct, by) => ({ agent: 'batch', run: 'r', correct, by }));
+    await api.post('/v1/labels', labels);
+    expect((await api.post('/v1/labels', labels)).duplicates).toBe(2);
+  });
+
+  it('keeps the last of a list through a resend, an export and an import', async () => {
+    const run = { agent: 'list', id: 'r', labels: [true, false, true].map((correct) => ({ correct })) };
+    await api.post('/v1/runs', run);
+    expect((await api.post('/v1/runs', run)).duplicates).toBe(1);
+    const exported = JSON.parse((await api.send('GET', agentPath('list', 'export'))).text);
+    await api.post('/v1/runs', { ...exported, agent: 'copy' });
+    expect(await api.get(agentPath('copy', 'runs/r'))).toMatchObject({
+      correct: true,
+      labels: { length: 3 },
     });
   });
 

@@ -1,18 +1,19 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { times } from '../report/fixtures.js';
 import { ANY_DATABASE, freshDatabase } from '../support/databases.js';
 import { apiOf, createKey, eventually, serve, startService } from '../support/service.js';
 
-/** A webhook's receiver, which is away for its first request. */
-async function startReceiver(onTestFinished) {
-  const receiver = { url: '', requests: 0, notices: [] };
+/** A webhook's receiver, which refuses its first request. */
+async function startReceiver(onTestFinished, [status, headers, word] = [503]) {
+  const receiver = { url: '', times: [], notices: [] };
   const server = createServer(async (request, response) => {
     const notice = await json(request);
-    if (receiver.requests++ === 0) response.writeHead(503);
-    else receiver.notices.push(notice);
+    if (receiver.times.push(Date.now()) === 1) return response.writeHead(status, headers).end(word);
+    receiver.notices.push(notice);
     response.end();
   }).listen(0, '127.0.0.1');
   await once(server, 'listening');
@@ -70,12 +71,53 @@ describe('an outage', () => {
   });
 });
 
+const OUTAGE = [...runsFrom(0, 200, 'shipped'), ...runsFrom(200, 30, 'Error: connection refused')];
+
+describe('a webhook that refuses', () => {
+  async function outageWith(onTestFinished, refusal) {
+    const receiver = await startReceiver(onTestFinished, refusal);
+    const service = await startService(ANY_DATABASE, ['--alert-webhook', receiver.url]);
+    onTestFinished(service.stop);
+    await service.post('/v1/runs?agent=shop', OUTAGE);
+    return { receiver, service };
+  }
+
+  it.concurrent('is left alone for as long as it asks', async ({ onTestFinished }) => {
+    const { receiver } = await outageWith(onTestFinished, [429, { 'retry-after': '20' }, 'rate_limited']);
+    await eventually(() => receiver.notices.length > 0);
+    expect(receiver.times[1] - receiver.times[0]).toBeGreaterThanOrEqual(20_000);
+  });
+
+  it.concurrent('for good is not sent that notice again, and its reason is logged', async ({
+    onTestFinished,
+  }) => {
+    const { receiver, service } = await outageWith(onTestFinished, [410, {}, 'channel_is_archived']);
+    await eventually(() => service.process.stderr.includes('410 channel_is_archived'));
+    await service.post('/v1/runs?agent=shop', runsFrom(230, 100, 'shipped'));
+    await eventually(() => receiver.notices.length > 0);
+    expect(receiver.notices).toMatchObject([{ state: 'cleared' }]);
+  });
+});
+
+it('raises an alert that a restart came before, with no further post', async () => {
+  const service = await startService();
+  onTestFinished(service.stop);
+  // After one look the next is 20 seconds off, and a report leaves no run to summarise.
+  await service.post('/v1/runs?agent=shop', OUTAGE.slice(0, 200));
+  await sleep(3_000);
+  await service.post('/v1/runs?agent=shop', OUTAGE.slice(200));
+  await service.get('/v1/agents/shop/report');
+  await service.kill('SIGTERM');
+  const again = await serve(service.database.flags);
+  onTestFinished(() => again.kill());
+  await eventually(async () => (await again.get('/v1/agents')).agents[0].alerts.includes('errors_rose'));
+});
+
 it("a key for one agent sees no other's alerts in the metrics", async () => {
   const service = await startService();
   onTestFinished(service.stop);
-  const outage = [...runsFrom(0, 200, 'shipped'), ...runsFrom(200, 30, 'Error: connection refused')];
   for (const agent of ['mine', 'theirs']) {
-    await service.post(`/v1/runs?agent=${agent}`, outage);
+    await service.post(`/v1/runs?agent=${agent}`, OUTAGE);
     await eventually(async () => (await service.send('GET', '/metrics')).text.includes(`agent="${agent}"`));
   }
 

@@ -11,10 +11,11 @@ const OPTIMISE_LESS = '--liftoff-only';
 export type Started = { child: ChildProcess; stdout: string; stderr: string; exited: Promise<number | null> };
 
 /** The developer's own DATABASE_URL or CALIBRANT_URL must never reach a test. */
-export function start(args: string[], env: Record<string, string> = {}, main = MAIN): Started {
+export function start(args: string[], env: Record<string, string> = {}, main = MAIN, cwd?: string): Started {
   const inherited = Object.entries(process.env).filter(([name]) => !/^(DATABASE_URL$|CALIBRANT_)/.test(name));
   const child = spawn(process.execPath, [OPTIMISE_LESS, main, ...args], {
     env: { ...Object.fromEntries(inherited), ...env },
+    cwd,
   });
   const started: Started = {
     child,
@@ -32,9 +33,9 @@ export function start(args: string[], env: Record<string, string> = {}, main = M
 
 export async function calibrant(
   args: string[],
-  options: { env?: Record<string, string>; input?: string } = {},
+  options: { env?: Record<string, string>; input?: string; cwd?: string } = {},
 ) {
-  const started = start(args, options.env);
+  const started = start(args, options.env, MAIN, options.cwd);
   started.child.stdin?.end(options.input);
   const code = await started.exited;
   return { code, stdout: started.stdout, stderr: started.stderr };

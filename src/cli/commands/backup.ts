@@ -8,13 +8,16 @@ import type { Database } from '../../store/database.js';
 import { backUp, restore } from '../../store/maintenance/backup.js';
 import { openInput } from '../input-paths.js';
 import { addDatabaseFlags, withDatabase } from '../options.js';
-import { note, print, write } from '../output.js';
+import { note, print, printableLines, write } from '../output.js';
 import { openSpool } from '../spool.js';
+
+const writeSafely = (json: string): Promise<void> =>
+  write(process.stdout.isTTY ? printableLines(json) : json);
 
 export function defineBackup(command: Command): void {
   addDatabaseFlags(command).action(async () => {
     const rows = await withDatabase(command, 'copy', (database) =>
-      'url' in database.address ? backUp(database, write) : backUpThroughSpool(database),
+      'url' in database.address ? backUp(database, writeSafely) : backUpThroughSpool(database),
     );
     note(`Backed up ${counted(rows, 'row')}.`);
   });
@@ -24,7 +27,7 @@ export function defineRestore(command: Command): void {
   addDatabaseFlags(command)
     .argument('<file>', 'a backup, gzipped or not; - for standard input')
     .action(async (path: string) => {
-      const text = decodeStream((await inflating(await openInput(path)))(), 'utf-8');
+      const text = decodeStream((await inflating(await openInput(path)))());
       const rows = await withDatabase(command, 'own', (database) => restore(database, linesOf(text)));
       await print(`Restored ${counted(rows, 'row')}.`);
     });
@@ -37,7 +40,7 @@ async function backUpThroughSpool(database: Database): Promise<number> {
     if (!spool.write(text)) await once(spool, 'drain');
   });
   await once(spool.end(), 'close');
-  for await (const chunk of createReadStream(spool.path)) await write(chunk);
+  for await (const chunk of createReadStream(spool.path, 'utf8')) await writeSafely(chunk);
   return rows;
 }
 

@@ -2,6 +2,7 @@
 import { createReadStream } from 'node:fs';
 import { homedir } from 'node:os';
 import { json } from 'node:stream/consumers';
+import { stripVTControlCharacters } from 'node:util';
 import type { Command } from 'commander';
 import type { Assessment } from '../../contract/assessment.js';
 import { name } from '../../contract/fields.js';
@@ -9,9 +10,12 @@ import type { Receipt } from '../../contract/receipt.js';
 import { quoted, withoutHalfWords } from '../../contract/text.js';
 import { asList, asObject, asText, type JsonObject } from '../../formats/json/object.js';
 import { streamNdjson } from '../../formats/json/stream.js';
+import { maskText } from '../../formats/masking/mask.js';
 import { claudeCodeRun, HOOK_SIGNATURE } from '../../formats/sources/logs.js';
+import { inParts } from '../../formats/split-run.js';
+import { CALLS_IGNORED } from '../../formats/transcripts/transcript.js';
 import { parsedBy } from '../options.js';
-import { note, print } from '../output.js';
+import { note, print, printableLines } from '../output.js';
 import { addRemoteFlags, callForJson, type Remote } from '../remote.js';
 
 type HookFlags = Remote & { agent: string };
@@ -45,22 +49,49 @@ async function hook(flags: HookFlags): Promise<void> {
   const answer = asText(input.last_assistant_message);
   if (answer !== '' && log.at(-1)?.role !== 'assistant') log.push({ role: 'assistant', content: answer });
 
-  const post = (run: JsonObject): Promise<Receipt> =>
-    callForJson(flags, {
-      method: 'POST',
-      path: '/v1/runs',
-      query: { agent: flags.agent, assess: 'true' },
-      body: JSON.stringify({ id, ...run }),
-    });
-  const { assessments: [assessment] = [], rejected } = await post({ ...fields, messages: log, gated: true });
-  if (!assessment) throw new Error(rejected[0]?.message);
+  const run = { id, ...fields, messages: log, gated: true };
+  const assessment = await record(flags, run);
 
   const isWaiting = asList(input.background_tasks).some((task) => AWAITED.test(asText(asObject(task).type)));
-  const reason =
-    input.stop_hook_active || isWaiting || isOnlyTalk(log) ? undefined : reasonToGoOn(assessment, log);
+  if (input.stop_hook_active || isWaiting || isOnlyTalk(log)) return;
+  // Without a key, the service quotes only a run that it is sent whole.
+  if (assessment.findings.some(({ data }) => data.withheld)) {
+    const whole = await post<Assessment>(flags, '/v1/assess', JSON.stringify(run)).catch(() => assessment);
+    assessment.findings = whole.findings;
+  }
+  const reason = reasonToGoOn(assessment, log);
   if (!reason) return;
-  if (assessment.answer === 'escalate') await post({ outcome: 'stopped' });
-  await print(JSON.stringify({ decision: 'block', reason: `${HOOK_SIGNATURE} ${reason}` }));
+  if (assessment.answer === 'escalate')
+    await post(flags, '/v1/runs', JSON.stringify({ id, outcome: 'stopped' }));
+  // Claude Code shows the reason in the terminal.
+  const shown = printableLines(stripVTControlCharacters(reason).replaceAll('\r\n', '\n'));
+  await print(JSON.stringify({ decision: 'block', reason: `${HOOK_SIGNATURE} ${shown}` }));
+}
+
+function post<Result>(flags: HookFlags, path: string, body: string, assess?: 'true'): Promise<Result> {
+  return callForJson(flags, { method: 'POST', path, query: { agent: flags.agent, assess }, body });
+}
+
+/** Throws unless the service has all of the run's calls, since it would judge the run as it stood some time ago. */
+async function record(flags: HookFlags, run: JsonObject): Promise<Assessment> {
+  const warnings: string[] = [];
+  const parts: string[] = [];
+  for await (const part of inParts(run, (warning) => warnings.push(warning))) parts.push(part);
+  let assessment: Assessment | undefined;
+  for (const [index, part] of parts.entries()) {
+    const receipt = await post<Receipt>(
+      flags,
+      '/v1/runs',
+      part,
+      index === parts.length - 1 ? 'true' : undefined,
+    );
+    if (receipt.rejected[0]) throw new Error(receipt.rejected[0].message);
+    warnings.push(...receipt.warnings);
+    assessment = receipt.assessments?.[0];
+  }
+  const loss = warnings.find((warning) => warning.startsWith(CALLS_IGNORED));
+  if (loss || !assessment) throw new Error(loss);
+  return assessment;
 }
 
 async function runIn(path: string): Promise<JsonObject> {
@@ -104,9 +135,12 @@ const OUTPUT_CHARACTERS = 1_500;
 /** The call, and the end of its output, where a runner sums up. They go into the log, and so are posted later. */
 function lastFailureIn(log: JsonObject[], calls: Assessment['calls']): string | undefined {
   const parts = log.flatMap(({ content }) => asList(content)).map(asObject);
-  const fromEnd = calls.findLastIndex(({ status }) => status === 'failed') - calls.length;
-  const call = parts.filter(({ type }) => type === 'tool_use').at(fromEnd);
-  const output = asText(parts.find(({ tool_use_id }) => call && tool_use_id === call.id)?.content);
+  const failed = calls.findLastIndex(({ status }) => status === 'failed');
+  const call =
+    failed < 0 ? undefined : parts.filter(({ type }) => type === 'tool_use').at(failed - calls.length);
+  // Masked before the cut, which could part a secret from its name.
+  const said = asText(parts.find(({ tool_use_id }) => call && tool_use_id === call.id)?.content);
+  const output = maskText(said, ['credentials']);
   if (!output) return undefined;
   const end = output.length > OUTPUT_CHARACTERS ? `…${output.slice(-OUTPUT_CHARACTERS)}` : output;
   return [quoted(asObject(call?.input).command ?? call?.name), end].map(withoutHalfWords).join(': ');

@@ -64,7 +64,7 @@ async function importFile(paths: string[], flags: ImportFlags): Promise<void> {
 
   // One batch is sent while the next is read. No more, since a later item may replace an earlier one's fields.
   let sending = Promise.resolve();
-  for await (const batch of batchesOf(readFiles(files, flags, warn), (refusal) => reject([refusal]))) {
+  for await (const batch of batchesOf(readFiles(files, flags, warn), (refusal) => reject([refusal]), warn)) {
     for (const named of batch.agents) {
       const agent = name.safeParse(named ?? flags.agent).data;
       if (agent) agents.add(agent);

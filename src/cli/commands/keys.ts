@@ -1,13 +1,14 @@
+import { existsSync, realpathSync } from 'node:fs';
 import type { Command } from 'commander';
 import { z } from 'zod';
 import { name, oneOf } from '../../contract/fields.js';
 import { type Key, type KeyScope, SCOPES } from '../../contract/key.js';
 import { Problem } from '../../contract/problem.js';
 import { createKey, listKeys, revokeKey } from '../../service/keys.js';
-import { readLocalKey } from '../local-key.js';
-import { addDatabaseFlags, parsedBy, withDatabase } from '../options.js';
+import { readLocalKey, runningServices } from '../local-services.js';
+import { addDatabaseFlags, locationOf, parsedBy, withDatabase } from '../options.js';
 import { note, print, printJson } from '../output.js';
-import { urlOption } from '../remote.js';
+import { callForJson, urlOption } from '../remote.js';
 
 type CreateFlags = { scope?: KeyScope[]; agent?: string; name?: string; json?: boolean };
 
@@ -30,9 +31,14 @@ export function defineKeys(keys: Command): void {
     .option('--json', 'print the key with its details')
     .action(async (flags: CreateFlags, command: Command) => {
       const { agent = null, scope: scopes = [agent === null ? 'admin' : 'ingest'] } = flags;
-      const key = await withDatabase(command, 'change', (database) =>
-        createKey(database, { name: flags.name ?? null, scopes, agent }),
-      );
+      checkAgainstServices(command);
+      const key = await withDatabase(command, 'change', async (database) => {
+        if ((await listKeys(database)).length === 0)
+          note(
+            'This is the first key: from now on every caller needs one, and the local key no longer works.',
+          );
+        return createKey(database, { name: flags.name ?? null, scopes, agent });
+      });
       if (flags.json) return printJson(key);
       note(`New ${describeKey(key)}. It is not shown again:`);
       await print(key.secret);
@@ -44,10 +50,10 @@ export function defineKeys(keys: Command): void {
     .addOption(urlOption())
     .action(async ({ url }: { url: string }) => {
       const secret = readLocalKey(url);
-      if (secret) return print(secret);
+      if (secret && (await isAccepted(url, secret))) return print(secret);
       throw new Problem(
         404,
-        `you have no local key for ${url}: start it with "calibrant serve", or give --url. A service that has other keys makes none`,
+        `you have no local key for ${url}: start it with "calibrant serve", or give --url. Once a service has other keys it has none: use one of those, or "calibrant keys create"`,
       );
     });
 
@@ -67,6 +73,28 @@ export function defineKeys(keys: Command): void {
     await withDatabase(command, 'inspect', (database) => revokeKey(database, id));
     await print(`Revoked key ${id}.`);
   });
+}
+
+/** A key works only for a service on its database. A folder that was named may be for one that is yet to start. */
+function checkAgainstServices(command: Command): void {
+  const location = locationOf(command);
+  if (!('folder' in location)) return;
+  const services = runningServices();
+  const real = existsSync(location.folder) ? realpathSync(location.folder) : location.folder;
+  const [other] = services;
+  if (!other || services.some(({ folder }) => folder === real)) return;
+  const remedy = other.folder ? `--data ${other.folder}` : 'its --database-url';
+  const mismatch = `a key in ${location.folder} would not work for the service at ${other.url}: give ${remedy}`;
+  if (command.opts().data) note(`warning: ${mismatch}`);
+  else throw new Problem(409, `${mismatch}, or --data ${location.folder} if you mean that folder`);
+}
+
+/** The key's file outlasts the key, which ends with the first lasting one, or when its service is killed. */
+function isAccepted(url: string, key: string): Promise<boolean> {
+  return callForJson({ url, key }, { path: '/v1/agents' }).then(
+    () => true,
+    (error) => (error instanceof Problem && error.status === 401 ? false : Promise.reject(error)),
+  );
 }
 
 function describeKey(key: Key): string {

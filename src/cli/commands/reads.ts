@@ -9,7 +9,7 @@ import type { Report } from '../../contract/report.js';
 import type { RunPage } from '../../contract/run-views.js';
 import type { Thresholds } from '../../contract/thresholds.js';
 import { addFlagsOf, parsedBy, queryOf } from '../options.js';
-import { print, printJson, write } from '../output.js';
+import { print, printableLines, printJson, write } from '../output.js';
 import { addRemoteFlags, agentPath, call, callForJson, type Remote } from '../remote.js';
 import { FULL_HELP, renderReport } from '../terminal/report.js';
 import { renderRuns } from '../terminal/runs.js';
@@ -60,7 +60,8 @@ function defineView(
 async function exportAgent(agent: string, flags: Remote & { scores?: boolean }): Promise<void> {
   const { body } = await call(flags, { path: agentPath(agent, flags.scores ? 'scores' : 'export') });
   try {
-    for await (const chunk of body ?? []) await write(chunk);
+    for await (const text of body?.pipeThrough(new TextDecoderStream()) ?? [])
+      await write(printableLines(text));
   } catch (error) {
     throw new Problem(503, 'the export was cut short, so it is not whole: try again', { cause: error });
   }

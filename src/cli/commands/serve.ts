@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { realpathSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import { z } from 'zod';
 import { codeOf } from '../../contract/error-code.js';
@@ -10,7 +11,7 @@ import type { Service } from '../../service/service.js';
 import { startService } from '../../service/start.js';
 import { createLog, LOG_LEVELS, type LogLevel } from '../../service/telemetry/log.js';
 import { type DatabaseLocation, openDatabase } from '../../store/open.js';
-import { saveLocalKey } from '../local-key.js';
+import { saveLocalKey, saveLocalService } from '../local-services.js';
 import { addDatabaseFlags, locationOf, parsedBy } from '../options.js';
 import { print } from '../output.js';
 
@@ -80,6 +81,7 @@ async function serve(location: DatabaseLocation, flags: ServeFlags): Promise<voi
         once(process, 'SIGINT'),
         ...(database.ended ? [database.ended] : []),
       ]);
+      saveLocalService(url, 'folder' in location ? realpathSync(location.folder) : undefined);
       const needsLocalKey = !flags.allowKeyless && !(await service.keyring.get()).inUse;
       await print(welcome(url, location, needsLocalKey ? shareLocalKey(service, url) : url));
       await stopped;

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { LIMITS } from '../../contract/limits.js';
 import { Problem } from '../../contract/problem.js';
-import { decodeStream, isUtf8Stream, type Open } from '../decode.js';
+import { decodeStream, encodingOfTable, type Open, STRAY_BYTES } from '../decode.js';
 import { inflating } from '../gzip.js';
 import { isNdjson } from '../json/parse.js';
 import { streamNdjson } from '../json/stream.js';
@@ -13,7 +13,7 @@ import { openCsv } from './csv.js';
 import { openJson, unwrapped } from './json.js';
 import type { Records } from './records.js';
 
-const NOT_UTF8 = `the file is not UTF-8, so unless it has a byte-order mark it was read as Windows-1252; name another with ${flag('encoding', 'NAME')}`;
+const NOT_UTF8 = `the table is not UTF-8, so it was read as Windows-1252; name another encoding with ${flag('encoding', 'NAME')}`;
 
 /** A workbook gives the records of each sheet, and any other file one set. */
 export async function openFile(path: string, options: FileOptions, warn: Warn): Promise<Records[]> {
@@ -27,27 +27,34 @@ export async function openFile(path: string, options: FileOptions, warn: Warn): 
   return [await openText(await inflating(bytes), options, warn)];
 }
 
-export async function openText(bytes: Open, options: FileOptions, warn: Warn): Promise<Records> {
-  const encoding = options.encoding ?? ((await isUtf8Stream(bytes())) ? 'utf-8' : undefined);
-  const text = (): AsyncIterable<string> => decodeStream(bytes(), encoding);
-  const json = (): AsyncIterable<string> => unwrapped(text());
-  const container = containerOf(await startOf(json()));
-  if (!container) throw new Unrecognised('the file is empty');
+async function* textOf(bytes: Open, encoding: string | undefined, warn: Warn): AsyncGenerator<string> {
+  for await (const chunk of decodeStream(bytes(), encoding)) {
+    if (!encoding && chunk.includes('\uFFFD')) warn(STRAY_BYTES);
+    yield chunk;
+  }
+}
 
-  const records: Records =
-    container === 'csv'
-      ? await openCsv(text, options)
-      : container === 'json'
-        ? await openJson(json, warn)
-        : { read: () => streamNdjson(json(), warn), notes: [] };
-  if (!encoding) records.notes.push(NOT_UTF8);
-  return container === 'csv' ? records : { ...records, digest: () => digestOf(bytes) };
+export async function openTable(bytes: Open, options: FileOptions, warn: Warn): Promise<Records> {
+  const encoding = options.encoding ?? (await encodingOfTable(bytes()));
+  const table = await openCsv(() => textOf(bytes, encoding, warn), options);
+  if (encoding !== options.encoding) table.notes.push(NOT_UTF8);
+  return table;
+}
+
+export async function openText(bytes: Open, options: FileOptions, warn: Warn): Promise<Records> {
+  const container = containerOf(await startOf(unwrapped(decodeStream(bytes(), options.encoding))));
+  if (!container) throw new Unrecognised('the file is empty');
+  if (container === 'csv') return openTable(bytes, options, warn);
+  const json = (): AsyncIterable<string> => unwrapped(textOf(bytes, options.encoding, warn));
+  const records =
+    container === 'json' ? await openJson(json, warn) : { read: () => streamNdjson(json(), warn), notes: [] };
+  return { ...records, digest: () => digestOf(bytes) };
 }
 
 /** By how a text begins. Undefined if it is blank. */
 export function containerOf(text: string): 'ndjson' | 'json' | 'csv' | undefined {
   const start = text.trimStart();
-  if (/^(PK\p{Cc}{2}|ÐÏ\p{Cc}à|PAR1\p{Cc})/u.test(start))
+  if (/^(PK\p{Cc}{2}|\uFFFD{2}\p{Cc}|PAR1\p{Cc})/u.test(start))
     throw new Problem(
       415,
       'this is a workbook or an archive, not text: save the sheet as CSV, or give an .xlsx, .parquet or .eval file to calibrant import',

@@ -15,7 +15,7 @@ export async function* members(
     const entries = new Map<string, Entry>();
     for await (const entry of zip.eachEntry())
       if (isWanted(entry.fileName)) entries.set(entry.fileName, entry);
-    for (const entry of entries.values()) yield decodeStream(bytesOf(zip, entry), 'utf-8');
+    for (const entry of entries.values()) yield decodeStream(bytesOf(zip, entry));
   } catch (error) {
     refuse(error);
   } finally {

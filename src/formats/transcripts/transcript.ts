@@ -29,6 +29,9 @@ type Waiting = {
   inOrder: PostedEvent[];
 };
 
+/** How a warning begins when the stored run lacks some of a transcript's calls. */
+export const CALLS_IGNORED = 'the calls in "messages" were ignored';
+
 /** Calls keep their places as a transcript grows, so a longer copy repeats the events of a shorter one. */
 export function readTranscript(given: unknown, warn: Warn): Transcript {
   const transcript: Transcript = {
@@ -87,7 +90,7 @@ export function readTranscript(given: unknown, warn: Warn): Transcript {
       else answerCall(transcript.events, waiting, entry, warn);
     }
     if (transcript.events.length <= LIMITS.runEvents) continue;
-    warn(`the end of "messages" was ignored: ${TOO_MANY_EVENTS}`);
+    warn(`${CALLS_IGNORED} past the last that fits: ${TOO_MANY_EVENTS}`);
     transcript.events.length = LIMITS.runEvents;
     break;
   }

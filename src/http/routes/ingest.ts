@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import type { Assessment } from '../../contract/assessment.js';
 import { assessQuery, ingestQuery } from '../../contract/queries.js';
-import { readJsonBody, readRunsBody } from '../../formats/body.js';
+import { readItemsBody, readJsonBody } from '../../formats/body.js';
 import { decodeBody } from '../../formats/decode.js';
 import type { ItemKind } from '../../formats/items.js';
 import { type FileOptions, fileOptionsSchema } from '../../formats/options.js';
@@ -46,9 +46,8 @@ async function handleIngest(
   file?: FileOptions,
 ): Promise<Response> {
   const warnings = createWarnings();
-  const text = decodeBody(await readBody(), file?.encoding);
   const type = c.env.incoming.headers['content-type'];
-  const raw = file ? await readRunsBody(text, type, file, warnings.warn) : readJsonBody(text, type);
+  const raw = await readItemsBody(await readBody(), type, file, warnings.warn);
   // Labels inside runs are left as they are, since an import only passes on what others said.
   const by = (kind === 'labels' && access.name) || undefined;
   const undated = query.undated ?? type?.includes('csv');

@@ -12,6 +12,7 @@ import {
   writeOrLockRuns,
 } from '../../store/queries/ingest.js';
 import { measureBatches, type RunKey, type RunRecord, readBatch } from '../../store/queries/runs.js';
+import { resentWithoutTime } from './labels.js';
 import { isChanged, mergeItem, type Outcome, type PendingRun, startPendingRun } from './merge.js';
 import { resumePendingRun, wantedFor } from './stored-run.js';
 
@@ -125,7 +126,15 @@ function changeOf(
   now: string,
   stored?: RunRecord,
 ): RunChange {
-  const outcomes = items.map((item) => mergeItem(pending, item, now));
+  const resent =
+    pending.labelIndex &&
+    resentWithoutTime(
+      items.flatMap(({ labels }) => labels),
+      pending.labelIndex,
+    );
+  const newsOf = (item: Item): Item =>
+    resent?.size ? { ...item, labels: item.labels.filter((label) => !resent.has(label)) } : item;
+  const outcomes = items.map((item) => mergeItem(pending, newsOf(item), now));
   const correct = pending.newLabels > 0 ? independentVerdict(pending.labels) : (stored?.correct ?? null);
   const topEventId = pending.newEvents.reduce(
     (top, event) => (WHOLE_NUMBER.test(event.id) ? Math.max(top, Number(event.id)) : top),

@@ -1,7 +1,7 @@
 import type { Assessment } from '../../contract/assessment.js';
 import type { Receipt } from '../../contract/receipt.js';
 import { type Item, type ItemKind, isRefusal, parseItem, type Refusal } from '../../formats/items.js';
-import { maskText } from '../../formats/masking.js';
+import { maskText } from '../../formats/masking/mask.js';
 import type { RawItem, Warn } from '../../formats/raw-item.js';
 import { createWarnings, type Warnings } from '../../formats/warnings.js';
 import { requireAgent } from '../keys.js';
@@ -22,9 +22,6 @@ export type IngestOptions = {
   /** Holds what the reader has already warned of. */
   warnings?: Warnings;
 };
-
-const STALE_LABEL =
-  'a label repeats one that its source has since replaced, so it changed nothing: to go back to that verdict, send it with "at"';
 
 /** Validates and stores what a reader found. It resolves only after the commit. */
 export async function ingest(
@@ -66,7 +63,6 @@ export async function ingestItems(
     if (isRefusal(outcome)) receipt.rejected.push({ index, ...outcome });
     else if (outcome === 'accepted') receipt.accepted++;
     else receipt.duplicates++;
-    if (outcome === 'stale') warnings.warn(STALE_LABEL);
     return isRefusal(entry) || isRefusal(outcome) ? null : entry;
   });
   for (const { pending } of committed.changes.values())

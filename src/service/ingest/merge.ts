@@ -14,6 +14,8 @@ import type { Item, Refusal } from '../../formats/items.js';
 import { isRefusal } from '../../formats/items.js';
 import { mergeClaims, releaseClaims, type TracedFields } from '../../formats/otlp/merge-claims.js';
 import { withoutCopies } from '../../formats/otlp/timeline.js';
+import { CALLS_IGNORED } from '../../formats/transcripts/transcript.js';
+import { type LabelIndex, newLabelsIn, startLabelIndex } from './labels.js';
 import { combineCopies, differOnlyInMasks, isSameJson, newFieldsOf } from './resend.js';
 import type { RunSize } from './run-size.js';
 import { takeRoom } from './run-size.js';
@@ -40,8 +42,7 @@ export type PendingRun = RunSize & {
   fieldsChanged: boolean;
 };
 
-/** A `stale` item repeats a label that a later one replaced: a duplicate, but worth a warning. */
-export type Outcome = 'accepted' | 'duplicate' | 'stale' | Refusal;
+export type Outcome = 'accepted' | 'duplicate' | Refusal;
 
 export function startPendingRun(): PendingRun {
   return {
@@ -98,7 +99,7 @@ export function mergeItem(pending: PendingRun, item: Item, now: string): Outcome
   if (tooLarge) return tooLarge;
   if (isRefusal(news)) {
     const { message } = news.field === 'id' ? OWN_EVENTS : news;
-    pending.warnings.push(`the calls in "messages" were ignored: ${message}`);
+    pending.warnings.push(`${CALLS_IGNORED}: ${message}`);
   }
 
   for (const event of events) keepEvent(pending, event);
@@ -108,8 +109,7 @@ export function mergeItem(pending: PendingRun, item: Item, now: string): Outcome
   const fieldsChanged =
     mergeFields(pending, given && withUndated(given, pending.fields, item), now) || claimed || released;
   const labelsAdded = mergeLabels(pending, item.labels, now);
-  if (events.length > 0 || fieldsChanged || labelsAdded) return 'accepted';
-  return repeatsReplacedLabel(pending, item.labels) ? 'stale' : 'duplicate';
+  return events.length > 0 || fieldsChanged || labelsAdded ? 'accepted' : 'duplicate';
 }
 
 const OWN_EVENTS: Refusal = {
@@ -193,39 +193,11 @@ function mergeFields(pending: PendingRun, given: RunFields | null, now: string):
   return true;
 }
 
-export const contentOf = ({ event, source, by, correct, note }: PostedLabel): string =>
-  JSON.stringify([event, source, by, correct, note]);
-export const voiceOf = ({ event, source }: PostedLabel): string => `${source} ${event ?? ''}`;
-
-/** What the labels say, with and without their times, and each source's last word on each thing. */
-export type LabelIndex = { said: Set<string>; lastWord: Map<string, boolean | null> };
-
-function indexLabel({ said, lastWord }: LabelIndex, label: Label): void {
-  said.add(contentOf(label)).add(contentOf(label) + label.at);
-  lastWord.set(voiceOf(label), label.correct);
-}
-
-function labelIndexOf(pending: PendingRun): LabelIndex {
-  pending.labelIndex ??= { said: new Set(), lastWord: new Map() };
-  return pending.labelIndex;
-}
-
-/** Without a time of its own, a label is a resend of any that says the same. */
 function mergeLabels(pending: PendingRun, posted: PostedLabel[], now: string): boolean {
-  const before = pending.newLabels;
-  for (const given of posted) {
-    const index = labelIndexOf(pending);
-    if (index.said.has(contentOf(given) + (given.at ?? ''))) continue;
-    const label = { ...given, at: given.at ?? now };
-    indexLabel(index, label);
-    pending.labels.push(label);
-    pending.newLabels++;
-  }
-  return pending.newLabels > before;
-}
-
-function repeatsReplacedLabel(pending: PendingRun, posted: PostedLabel[]): boolean {
-  const label = posted.at(-1);
-  if (label === undefined || label.at !== undefined) return false;
-  return labelIndexOf(pending).lastWord.get(voiceOf(label)) !== label.correct;
+  if (posted.length === 0) return false;
+  pending.labelIndex ??= startLabelIndex();
+  const added = newLabelsIn(posted, pending.labelIndex, now);
+  for (const label of added) pending.labels.push(label);
+  pending.newLabels += added.length;
+  return added.length > 0;
 }

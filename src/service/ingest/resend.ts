@@ -5,11 +5,12 @@ import { LIMITS } from '../../contract/limits.js';
 import type { RunFields } from '../../contract/run.js';
 import { mergeSignals } from '../../contract/signals.js';
 import { startAndEnd } from '../../contract/text.js';
-import { mergeTurns, TOO_MANY_TURNS } from '../../contract/turns.js';
+import { mergeTurns, TOO_MANY_TURNS, type Turn } from '../../contract/turns.js';
 import { REDACTIONS } from '../../contract/vocabulary.js';
 import type { Item } from '../../formats/items.js';
-import { maskJson } from '../../formats/masking.js';
+import { MASK, maskJson } from '../../formats/masking/mask.js';
 import type { Warn } from '../../formats/raw-item.js';
+import { overlap } from './overlap.js';
 
 /**
  * The event as both copies tell it, or null where they disagree. A call may get its answer, its
@@ -41,35 +42,83 @@ function callOf({ output: _o, status: _s, draft: _d, signals: _n, ...call }: Run
   return call;
 }
 
+/** Of each end of a long text, what stays in place when a mask moves the cut. */
+const STEADY_CHARACTERS = LIMITS.textCharacters / 4;
+
+/** A value as it reads under any setting of `redact`, and whichever release masked it. */
+function underAnyMasks<Value>(value: Value): Value {
+  return JSON.parse(JSON.stringify(maskJson(value, REDACTIONS)).replace(MASK, '[mask]'), (_, text) =>
+    typeof text === 'string' && text.length > 3 * STEADY_CHARACTERS && text.includes('[mask]')
+      ? text.slice(0, STEADY_CHARACTERS) + text.slice(-STEADY_CHARACTERS)
+      : text,
+  );
+}
+
 /** The first copy may have been stored under another setting of `redact`. It stays as it is. */
 export function differOnlyInMasks(first: RunEvent, again: RunEvent): boolean {
-  return combineCopies(maskJson(first, REDACTIONS), maskJson(again, REDACTIONS), () => {}) !== null;
+  return combineCopies(underAnyMasks(first), underAnyMasks(again), () => {}) !== null;
+}
+
+function readsTheSame(a: unknown, b: unknown): boolean {
+  return isSameJson(a, b) || isSameJson(underAnyMasks(a ?? null), underAnyMasks(b ?? null));
+}
+
+/** The run's turns after a post, and the stored turn that the post has rewritten, if any. */
+function turnsAfter(
+  stored: Turn[],
+  given: Turn[],
+  item: Item,
+  warn: Warn,
+): { turns: Turn[]; rewritten?: Turn } {
+  const parting = given.findIndex(
+    (turn, place) => turn.role !== stored[place]?.role || !readsTheSame(turn, stored[place]),
+  );
+  const shared = parting < 0 ? given.length : parting;
+  const later = [...stored.slice(0, shared), ...given.slice(shared)];
+  const merged = (earlier: Turn[], posted = later): Turn[] =>
+    mergeTurns(earlier, posted, () => warn(TOO_MANY_TURNS));
+
+  const [was, is] = [stored[shared], given[shared]];
+  if (item.implied && was && is && was.role === is.role && was.after === is.after) {
+    // A message that is still being written grows, and an answer may be made anew.
+    const isRemade = was.role === 'agent' && shared > 0;
+    const isOlder = was.text.startsWith(is.text) || (isRemade && stored.length > given.length);
+    if (shared === given.length - 1 && isOlder) return { turns: stored };
+    if (shared === stored.length - 1 && (isRemade || is.text.startsWith(was.text)))
+      return { turns: merged(stored.slice(0, shared)), rewritten: was };
+  }
+  if (!item.unplacedTurns || (parting < 0 && shared > 1)) return { turns: merged(stored) };
+  // The second "yes" of a conversation is no resend of the first.
+  const said = (turns: Turn[]): string[] => turns.map(({ role, text }) => `${role} ${text}`);
+  const repeated = overlap(said(stored.filter(({ after }) => after === 0)), said(later));
+  return { turns: merged(stored, [...stored, ...later.slice(repeated)]) };
 }
 
 /**
  * An item's fields as the run is to have them. A transcript keeps a goal that the run has. It changes the result
- * only if it goes on after it, so neither a shorter copy nor a given result is undone.
+ * only if it goes on after it or rewrites it, so neither a shorter copy nor a given result is undone.
  */
 export function newFieldsOf(
-  { fields, implied }: Item,
+  item: Item,
   stored: RunFields | null,
   addsEvents: boolean,
   warn: Warn,
 ): RunFields | null {
+  const { fields, implied } = item;
   if (!fields?.turns && !implied) return fields;
-  const kept = { ...fields };
-  if (kept.turns) kept.turns = mergeTurns(stored?.turns, kept.turns, () => warn(TOO_MANY_TURNS));
+  const { turns, rewritten } = turnsAfter(stored?.turns ?? [], fields?.turns ?? [], item, warn);
+  const kept = { ...fields, ...(fields?.turns && { turns }) };
   if (!implied || !stored) return kept;
-  if (implied.goal) kept.goal = stored.goal ?? kept.goal;
+  if (implied.goal && stored.goal !== undefined && stored.goal !== rewritten?.text) kept.goal = stored.goal;
   if (!implied.earlierResults) return kept;
   const goesOn =
-    addsEvents ||
-    (kept.turns?.length ?? 0) > (stored.turns?.length ?? 0) ||
-    kept.turns?.length === LIMITS.runTurns;
-  const isOutdated =
+    addsEvents || rewritten || turns.length > (stored.turns?.length ?? 0) || turns.length === LIMITS.runTurns;
+  const isOutdated = (): boolean =>
     stored.result === undefined ||
-    implied.earlierResults.some((result) => isSameJson(startAndEnd(result), stored.result));
-  return { ...kept, result: goesOn && isOutdated ? kept.result : stored.result };
+    stored.result === rewritten?.text ||
+    implied.earlierResults?.findLast((result) => readsTheSame(startAndEnd(result), stored.result)) !==
+      undefined;
+  return { ...kept, result: goesOn && isOutdated() ? kept.result : stored.result };
 }
 
 /** As they would be once stored, where -0 is 0 and the order of keys means nothing. */

@@ -4,7 +4,8 @@ import type { Label, PostedLabel } from '../../contract/label.js';
 import type { Item } from '../../formats/items.js';
 import type { RunRecord, WantedRun } from '../../store/queries/runs.js';
 import { decidingLabels } from '../runs/deciding-labels.js';
-import { contentOf, type LabelIndex, type PendingRun, startPendingRun, voiceOf } from './merge.js';
+import { contentOf, indexLabel, type LabelIndex, startLabelIndex, voiceOf } from './labels.js';
+import { type PendingRun, startPendingRun } from './merge.js';
 import { combineCopies, differOnlyInMasks } from './resend.js';
 
 export function wantedFor({ agent, id, items }: { agent: string; id: string; items: Item[] }): WantedRun {
@@ -15,7 +16,7 @@ export function wantedFor({ agent, id, items }: { agent: string; id: string; ite
 export async function resumePendingRun(record: RunRecord, items: Item[]): Promise<PendingRun> {
   const { trace, eventCount, eventBytes, fieldBytes, labelCount } = record;
   const fields = record.fields && { ...record.fields, trace };
-  const labelIndex: LabelIndex = { said: new Set(), lastWord: new Map() };
+  const labelIndex = startLabelIndex();
   const postedLabels = items.flatMap(({ labels }) => labels);
   const labels = await decidingLabels(indexing(record.labels, postedLabels, labelIndex));
   const events = await eventsNamedBy(items, record.events);
@@ -53,14 +54,13 @@ async function eventsNamedBy(items: Item[], stored: RunRecord['events']): Promis
 async function* indexing(
   stored: RunRecord['labels'],
   posted: PostedLabel[],
-  { said, lastWord }: LabelIndex,
+  index: LabelIndex,
 ): AsyncGenerator<Label> {
-  const contents = new Set(posted.map((label) => contentOf(label) + (label.at ?? '')));
+  const contents = new Set(posted.map(contentOf));
   const voices = new Set(posted.map(voiceOf));
   for await (const label of stored) {
     const content = contentOf(label);
-    for (const key of [content, content + label.at]) if (contents.has(key)) said.add(key);
-    if (voices.has(voiceOf(label))) lastWord.set(voiceOf(label), label.correct);
+    if (voices.has(voiceOf(label))) indexLabel(index, label, contents.has(content) ? content : '');
     yield label;
   }
 }

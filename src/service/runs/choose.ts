@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import { type Choice, choiceEnvelopeSchema } from '../../contract/choice.js';
 import { LIMITS } from '../../contract/limits.js';
 import type { Policy } from '../../contract/policy.js';
@@ -58,9 +57,8 @@ async function openRequest(
   pause: () => Promise<void>,
 ): Promise<{ agent: string | undefined; count: number; runAt: (index: number) => Run }> {
   const list = { field: 'attempts', most: LIMITS.attempts };
-  const utf8 = isUtf8(body) ? body : Buffer.from(decodeBody(body));
-  const { outline, items } = await splitList(utf8, list, pause);
-  const envelope = choiceEnvelopeSchema.safeParse(parseJson(decodeBody(outline)));
+  const { outline, items } = await splitList(Buffer.from(decodeBody(body)), list, pause);
+  const envelope = choiceEnvelopeSchema.safeParse(parseJson(outline.toString()));
   if (!envelope.success) throw new Problem(422, describeRefusal(refusalOf(envelope.error)));
   const { agent, attempts } = envelope.data;
   const context = { agent: agent ?? onlyAgent ?? undefined, warn };

@@ -5,7 +5,7 @@ import type { Label } from '../../contract/label.js';
 import { Problem } from '../../contract/problem.js';
 import { independentVerdict, lastWords, provenanceOf } from '../../contract/rules/verdict.js';
 import { quoted } from '../../contract/text.js';
-import { maskJson, maskText } from '../../formats/masking.js';
+import { maskJson, maskText } from '../../formats/masking/mask.js';
 import type { Queries } from '../../store/database.js';
 import { appendLabel, erasePersonsLabels, rewriteVerdict } from '../../store/queries/labels.js';
 import { type RunKey, readRun } from '../../store/queries/runs.js';

@@ -1,7 +1,7 @@
 // The alerts that stand, and the notices of their changes that the webhook has yet to take.
 
 import { randomUUID } from 'node:crypto';
-import { and, eq, sql } from 'drizzle-orm';
+import { and, eq, type SQL, sql } from 'drizzle-orm';
 import type { AlertCode, AlertNotice } from '../../contract/alerts.js';
 import type { Database, Queries } from '../database.js';
 import { alertNotices, alerts } from '../schema.js';
@@ -35,11 +35,13 @@ export function changeAlert(database: Database, notice: AlertNotice, toBeSent: b
 
 export type ClaimedNotice = Pick<typeof alertNotices.$inferSelect, 'id' | 'body' | 'madeAt'>;
 
+const inSeconds = (seconds: number): SQL => sql`now() + make_interval(secs => ${seconds})`;
+
 /** Takes a notice that is due, which no replica then tries again for `seconds`. An agent's notices go in order. */
 export async function claimNotice(queries: Queries, seconds: number): Promise<ClaimedNotice | undefined> {
   const [claimed] = await queries
     .update(alertNotices)
-    .set({ dueAt: sql`now() + make_interval(secs => ${seconds})` })
+    .set({ dueAt: inSeconds(seconds) })
     .where(sql`due_at <= now() and id = (
       select id from (select distinct on (agent) * from ${alertNotices} order by agent, made_at) as oldest
       where due_at <= now() order by due_at limit 1)`)
@@ -49,4 +51,11 @@ export async function claimNotice(queries: Queries, seconds: number): Promise<Cl
 
 export async function deleteNotice(queries: Queries, id: string): Promise<void> {
   await queries.delete(alertNotices).where(eq(alertNotices.id, id));
+}
+
+export async function postponeNotice(queries: Queries, id: string, seconds: number): Promise<void> {
+  await queries
+    .update(alertNotices)
+    .set({ dueAt: inSeconds(seconds) })
+    .where(eq(alertNotices.id, id));
 }

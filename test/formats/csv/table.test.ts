@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import { describe, expect, it } from 'vitest';
-import { readRunsBody } from '../../../src/formats/body.js';
+import { readItemsBody } from '../../../src/formats/body.js';
 import { openCsv } from '../../../src/formats/containers/csv.js';
 import { column, read } from './support.js';
 
@@ -150,7 +150,7 @@ describe('rows that are events', () => {
 
 describe('limits', () => {
   it('refuses too many rows before it yields one', async () => {
-    const opening = readRunsBody(`correct${'\n1'.repeat(100_001)}`, 'text/csv', {}, () => {});
+    const opening = readItemsBody(Buffer.from(`correct${'\n1'.repeat(100_001)}`), 'text/csv', {}, () => {});
     await expect(opening).rejects.toMatchObject({ status: 413 });
   });
 

@@ -149,6 +149,73 @@ it('keeps the conversation in order with the calls, however it arrives', () => {
   expect([saidIn(inParts), inParts.outcomes.at(-1)]).toEqual([said, 'duplicate']);
 });
 
+it.each([
+  ['one a post', [[0], [1], [2], [3], [3]]],
+  [
+    'two a post',
+    [
+      [0, 1],
+      [2, 3],
+      [2, 3],
+    ],
+  ],
+  [
+    'all so far',
+    [
+      [0, 1],
+      [0, 1, 2],
+      [0, 1, 2, 3],
+      [0, 1, 2],
+    ],
+  ],
+])('keeps a second "yes" among turns without a place, posted %s', (_, posts) => {
+  const turns = ['Delete A?', 'yes', 'Delete B?', 'yes'].map((text, at) => ({
+    role: at % 2 ? 'user' : 'agent',
+    text,
+  }));
+  expect(posted(...posts.map((places) => ({ turns: places.map((at) => turns[at]) })))).toMatchObject({
+    turns,
+  });
+});
+
+it.each([
+  [
+    'an answer that grew',
+    [
+      ['Greet', 'Hel'],
+      ['Greet', 'Hello'],
+      ['Greet', 'Hel'],
+    ],
+  ],
+  [
+    'an answer that grew, and more',
+    [
+      ['Greet', 'Hel'],
+      ['Greet', 'Hello', 'Again', 'Hi'],
+      ['Greet', 'Hel'],
+    ],
+  ],
+  [
+    'an answer that was made anew',
+    [
+      ['Greet', 'Hi'],
+      ['Greet', 'Hello'],
+    ],
+  ],
+  [
+    'a long answer that grew',
+    [
+      ['Greet', 'a'.repeat(5_000)],
+      ['Greet', `${'a'.repeat(5_000)}b`],
+    ],
+  ],
+  ['a request that grew', [['Gre'], ['Greet', 'Hello']]],
+])('has only the newest copy of %s', (_, copies) => {
+  const runs = copies.map((said) => ({ messages: said.map((words, at) => (at % 2 ? agent : user)(words)) }));
+  const { goal, turns, result } = posted(runs[1]);
+  expect(posted(...runs)).toMatchObject({ goal, turns, result });
+});
+
 it('keeps the start and the end of a long goal, result and turn, and warns', () => {
   const long = `Rules. ${'x'.repeat(9_000)} Why?`;
   const { goal, result, turns, warnings } = posted({ messages: [user(long), agent(long)] });
