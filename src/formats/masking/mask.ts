@@ -2,11 +2,12 @@
 // "Bearer 9f8Qx…" becomes "Bearer [credential:4be1c07a92d3]". The digits are from a hash, so equal
 // values stay equal, and a repeated call or a resend is still seen to be one.
 import { hash } from 'node:crypto';
+import { LIMITS } from '../../contract/limits.js';
 import { jsonIn } from '../../contract/text.js';
 import { PASSWORD_MASK, REDACTIONS, type Redaction } from '../../contract/vocabulary.js';
 import type { Warn } from '../raw-item.js';
 import { assignedCredentials } from './assignments.js';
-import { NAMES_A_SECRET } from './names.js';
+import { namesSecret } from './names.js';
 import { COLOUR, OUTER_QUOTE, plainText, type Secret } from './plain.js';
 import { emailAddresses, mayHoldShape, PEM_MARKER, privateKeys, shapedCredentials } from './shapes.js';
 
@@ -38,14 +39,12 @@ const DISGUISE = new RegExp(String.raw`${COLOUR}|\\u00[4-7]|%[2-7][\dA-Fa-f]`);
 
 /** Nearly all text fails this quick test, and is spared the search. */
 function mayHoldSecret(text: string): boolean {
-  return (
-    text.length >= SHORTEST_SECRET && (NAMES_A_SECRET.test(text) || mayHoldShape(text) || DISGUISE.test(text))
-  );
+  return text.length >= SHORTEST_SECRET && (namesSecret(text) || mayHoldShape(text) || DISGUISE.test(text));
 }
 
 /** `name` is the key that holds the text, as in {"x-api-key": "…"}. */
 export function maskText(text: string, kinds: readonly Redaction[], name = ''): string {
-  const isNamed = text !== '' && NAMES_A_SECRET.test(name);
+  const isNamed = text !== '' && namesSecret(name);
   const mayHoldAddress = kinds.includes('email') && text.includes('@');
   if (kinds.length === 0 || !(isNamed || mayHoldAddress || mayHoldSecret(text))) return text;
   return hide(text, function* (plain) {
@@ -75,13 +74,23 @@ function maskLines(list: unknown[], kinds: readonly Redaction[]): unknown[] {
   return masked === text ? list : ((jsonIn(masked) ?? [masked]) as unknown[]);
 }
 
+/** A name under which only what looks random is masked, for a value that may be a secret. */
+const DOUBTFUL = 'token';
+
 /** The name that a member's value goes by. In {"name": "DB_PASSWORD", "value": "…"} it is not its key. */
-function nameOf(holder: Record<string, unknown>, key: string, outer: string): string {
-  if (key !== 'value' && key !== 'Value') return /cookies?$/i.test(outer) && key !== 'name' ? outer : key;
-  return (
-    [holder.name, holder.key, holder.Name, outer].filter(isText).find((name) => NAMES_A_SECRET.test(name)) ??
-    key
-  );
+function nameOfMember(holder: Record<string, unknown>, key: string, outer: string): string {
+  const isValue = key === 'value' || key === 'Value';
+  const given = isValue && [holder.name, holder.key, holder.Name].filter(isText).find(namesSecret);
+  if (given) return given;
+  if (!namesSecret(outer) || namesSecret(key)) return key;
+  return isValue ? outer : /(?:cookie|secret)s$/i.test(outer) ? DOUBTFUL : key;
+}
+
+/** In a command's words a flag names the next one, and in a pair the first may name the second. */
+function nameOfEntry(list: unknown[], index: number, outer: string): string {
+  const before = list[index - 1];
+  if (!isText(before) || before.length > LIMITS.nameCharacters || !namesSecret(before)) return outer;
+  return before.startsWith('--') ? before : list.length === 2 && !namesSecret(outer) ? DOUBTFUL : outer;
 }
 
 /** The same for every text and key in a JSON value. Only what changes is copied. */
@@ -91,19 +100,16 @@ export function maskJson<Value>(value: Value, kinds: readonly Redaction[], name 
     return (maskText(`${value}`, kinds, name) === PASSWORD_MASK ? PASSWORD_MASK : value) as Value;
   if (typeof value !== 'object' || value === null) return value;
   if (Array.isArray(value)) {
-    // In a command's words, a flag names the next one.
-    const items = maskLines(value, kinds).map((item, index) => {
-      const before = value[index - 1];
-      const isName = isText(before) && /^--[\w-]+$/.test(before);
-      return maskJson(item, kinds, isName ? before : name);
-    });
+    const items = maskLines(value, kinds).map((item, index) =>
+      maskJson(item, kinds, nameOfEntry(value, index, name)),
+    );
     return items.every((item, index) => item === value[index]) ? value : (items as Value);
   }
   let changed: Map<string, [string, unknown]> | undefined;
   for (const key in value) {
     const given = value[key];
     const maskedKey = maskText(key, kinds);
-    const item = maskJson(given, kinds, nameOf(value as Record<string, unknown>, key, name));
+    const item = maskJson(given, kinds, nameOfMember(value as Record<string, unknown>, key, name));
     if (maskedKey === key && item === given) continue;
     changed ??= new Map();
     changed.set(key, [maskedKey, item]);
@@ -128,10 +134,6 @@ export function maskItem<Item extends { agent?: unknown }>(
 
 /** What an id may be stored as, under any setting of `redact`. */
 export function storedFormsOf(id: string): string[] {
-  return [
-    ...new Set([
-      id,
-      ...[REDACTIONS, ...REDACTIONS.map((kind) => [kind])].map((kinds) => maskText(id, kinds)),
-    ]),
-  ];
+  const settings = [[], REDACTIONS, ...REDACTIONS.map((kind) => [kind])];
+  return [...new Set(settings.map((kinds) => maskText(id, kinds)))];
 }

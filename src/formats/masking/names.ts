@@ -9,7 +9,7 @@ export type Bar = 'any' | 'opaque' | 'random' | 'cookies';
 
 /** The word that a secret's name ends in, and what may still follow it. */
 export const SECRET_WORD =
-  /pass(?:word|wd|phrase|code)?|pwd?|secret|token|key|auth(?:orization)?|cred(?:ential)?|bearer|cookie|sess(?:ion)?id|sig(?:nature)?|pat|identified by/i;
+  /pass(?:wor[dt]|wd|phrase|code)?|pwd?|psk|jwt|secret|token|key|auth(?:orization)?|cred(?:ential)?|bearer|cookie|sess(?:ion(?:id)?|id)|sig(?:nature)?|pat|identified by/i;
 export const SUFFIX =
   /s?(?:[_.-]?(?:\d{1,2}|confirm(?:ation)?|again|prod(?:uction)?|staging|dev|test|live|old|new|value|plain|base(?:64)?|b64|data|string)){0,2}/i;
 
@@ -23,11 +23,11 @@ const BARS: [RegExp, Bar | undefined][] = [
   [/cookie$/, 'cookies'],
   // A function, a test or a switch is named after what it does to a password.
   [
-    /(^|_)(reset|forgot|change|update|has|is|show|use|validate|check|verify|requires?|hash|get|wrong|invalid|missing|empty|existing|with(out)?|no|ask|first|second|boarding|render|forward|backward|proxy(?=_pass$)|tests?(?=_pass$)|all)_(pass\w*|secret)$/,
+    /(^|_)(reset|forgot|change|update|has|is|show|use|validate|check|verify|requires?|hash|get|wrong|invalid|missing|empty|existing|with(out)?|no|ask|first|second|boarding|season|day|render|forward|backward|proxy(?=_pass$)|tests?(?=_pass$)|all)_(pass\w*|secret)$/,
     'random',
   ],
   [
-    /pass(word|wd|phrase|code)$|(_|db|require|admin|root|user|store|key)(pass|pwd?)$|\wsecret$|secret_?key$|identified_by$/,
+    /pass(wor[dt]|wd|phrase|code)$|(^|_)psk$|(_|db|require|admin|root|user|store|key)(pass|pwd?)$|\wsecret$|secret_?key$|identified_by$/,
     'any',
   ],
   [
@@ -38,14 +38,18 @@ const BARS: [RegExp, Bar | undefined][] = [
     /(access|refresh|auth|api|session|private|bearer|bot|secret)_?token$|_authorization$|masterauth$/,
     'opaque',
   ],
-  [/(token|sessid)$|^j?sessionid$|(^|_)(key|auth|cred|credential|sig)$|_pat$|amz_signature$/, 'random'],
+  [
+    /(token|sessid)$|^j?sessionid$|^session$|(^|_)(jwt|key|auth|cred|credential|sig)$|_pat$|amz_signature$/,
+    'random',
+  ],
 ];
 
-/** Nearly all text, and nearly every key in JSON, fails this. */
-export const NAMES_A_SECRET = new RegExp(
-  String.raw`(?:${SECRET_WORD.source})${SUFFIX.source}(?![a-z\d_])`,
-  'i',
-);
+const NAMES_A_SECRET = new RegExp(String.raw`(?:${SECRET_WORD.source})${SUFFIX.source}(?![a-z\d_])`, 'i');
+
+/** A quick test, which nearly all text and nearly every key in JSON fails. */
+export function namesSecret(text: string): boolean {
+  return text !== '' && NAMES_A_SECRET.test(text);
+}
 
 const bars = new LRUCache<string, { bar?: Bar }>({
   max: 1_000,

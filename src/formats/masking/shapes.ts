@@ -30,8 +30,8 @@ function* providerKeys(text: string): Generator<Secret> {
   }
 }
 
-export const PEM_MARKER = /PRIVATE KEY(?: BLOCK)?-----/;
-const PEM_PART = /-----(BEGIN|END) ([A-Z\d ]{1,40})-----|[A-Za-z\d+/][A-Za-z\d+/][A-Za-z\d+/=]+/g;
+export const PEM_MARKER = /PRIVATE\sKEY(?:\sBLOCK)?-----/;
+const PEM_PART = /-----(BEGIN|END)\s([A-Z\d\s]{1,40})-----|[A-Za-z\d+/][A-Za-z\d+/][A-Za-z\d+/=]+/g;
 /** Between two lines of a key there may be a line's number, a file's name, a header or a list's punctuation. */
 const LONGEST_GAP = 300;
 
@@ -44,7 +44,7 @@ export function* privateKeys(text: string): Generator<Secret> {
   let last = 0;
   for (const { 0: part, 1: edge, 2: title = '', index: start } of text.matchAll(PEM_PART)) {
     const end = start + part.length;
-    const isPrivate = title.includes('PRIVATE KEY');
+    const isPrivate = title.includes('PRIVATE');
     const isNear = start - last <= LONGEST_GAP;
     const isFull = part.length >= 32 && /[A-Z]/.test(part);
     if (edge || (isFull && !isNear)) {
@@ -64,7 +64,7 @@ function isShortLine(part: string): boolean {
 
 /** A variable, a template, a search pattern or a mask, where a value would stand. */
 export const PLACEHOLDER =
-  /^(?:\$(?:[{(]|(?:[A-Z_][A-Z\d_]*|[a-z][A-Za-z_]*|\d)(?![\w!#%*]))|[#%]?\{[{\w]|%[(s]|%\w+%|<[\w -]+>|\(?\[(?:\^|\w-\w)|\.[*+{]|\\+[|wsS]|\[(?:password\]|credential:|email:)|\[?(?:REDACTED|[Rr]edacted|FILTERED)|\*{3}|[xX]{3,}\b|\.{3}|…|•)/;
+  /^(?:\$(?:[{(]|(?:[A-Z_][A-Z\d_]*|[a-z][A-Za-z_]*|\d)(?![\w!#%*]))|[#%]?\{(?:\{|[A-Za-z_]+[}.[(!:]|\d?\})|%[(s]|%\w+%|<[\w -]+>|\(?\[(?:\^|\w-\w)|\.[*+{]|\\+[|wsS]|\[(?:password\]|credential:|email:)|\[?(?:REDACTED|[Rr]edacted|FILTERED)|\*{3}|[xX]{3,}\b|\.{3}|…|•)/;
 
 /** After a host, digits and then a path or a query are a port. Go's drivers write "user:password@tcp(host)". */
 const IN_ADDRESS = new RegExp(
@@ -77,11 +77,14 @@ const URL_USER = /:\/\/([\w-]{20,200})(?=(?::[\w-]{0,20})?@)/g;
 /** Programs that take a password after a flag that does not say so. */
 const PASSWORD_FLAGS = [
   ['curl', String.raw`(?:-[uU] ?|--(?:proxy-)?user[ =])[^\s:]{0,100}:`],
+  ['curl', String.raw`-b [^\s=]{1,100}=`],
   [String.raw`(?:mysql|mariadb)\w{0,9}`, '-p'],
   ['sshpass(?= -p)|(?:docker|podman|az|oc) login|mongo(?:sh|dump|restore)', '-p ?'],
   ['redis-cli', '-a '],
+  ['sqlcmd', '-P ?'],
+  ['ldapsearch', '-w '],
 ].map(([program, flag]) => ({
-  command: new RegExp(String.raw`\b(?:${program}) (?:(?! [|&;]|; )[^\n]){1,2000}`, 'g'),
+  command: new RegExp(String.raw`\b(?:${program}) (?:(?! [|&;]|; )[^\n]|(?<=\\)\n){1,2000}`, 'g'),
   password: new RegExp(` ${flag}[${QUOTES}]?((?!-)[^\\s${QUOTES}]{1,200})`),
 }));
 
@@ -114,7 +117,7 @@ export function* shapedCredentials(text: string): Generator<Secret> {
 
 const PREFIX = new RegExp(`${SURE_PREFIX.source}|${LIKELY_PREFIX.source}|A[KS]IA`);
 const OTHER_SIGN =
-  /PRIVATE KEY|hooks[./]|:5432:|:\\*\/\\*\/[^\s/]{0,100}[:@]|@tcp\(|@unix\(|curl |mysql|mariadb|sshpass| login |mongo|redis-cli/;
+  /PRIVATE\sKEY|hooks[./]|:5432:|:\\*\/\\*\/[^\s/]{0,100}[:@]|@tcp\(|@unix\(|curl |mysql|mariadb|sshpass| login |mongo|redis-cli|sqlcmd|ldapsearch/;
 
 /** A quick test, which nearly all text fails. */
 export function mayHoldShape(text: string): boolean {
