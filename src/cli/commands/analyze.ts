@@ -64,6 +64,8 @@ export function defineAnalyze(command: Command): void {
     if (flags.json) return printJson({ report, thresholds });
     await print(renderReport(report, flags.full));
     if (flags.score !== undefined) await print(`\n${renderThresholds(thresholds, flags.intent)}`);
+    else if (report.scores.reported && report.served.score !== 'reported')
+      await print("For a threshold on the agent's own confidence, add --score reported.");
   });
 }
 

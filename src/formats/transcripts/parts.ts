@@ -42,7 +42,10 @@ const FIELD_READERS: [string[], (value: JsonObject) => Entry][] = [
 
 const TEXT = /^(|text|input_text|output_text|refusal|user-prompt)$/;
 
-/** Reasoning, images and the like give nothing. `by` is undefined where the words are nobody's. */
+/** A part's type, or where it has none its one field, as in Gemini and Bedrock. */
+const ATTACHMENT = /^(?:input_)?(image|audio|video|document|file|binary|blob|inline)(?:[-_]?(?:url|data))?$/i;
+
+/** Reasoning gives nothing, and what a user attaches only its kind, as in "[image]". `by` is undefined where the words are nobody's. */
 export function entriesOfPart(part: unknown, by: Speech['by'] | undefined): Entry[] {
   if (typeof part === 'string') return by ? speechOf(part, by) : [];
   if (!isObject(part)) return [];
@@ -63,6 +66,8 @@ export function entriesOfPart(part: unknown, by: Speech['by'] | undefined): Entr
     const value = firstOf(part, fields);
     if (isObject(value)) return [read(value)];
   }
+  const attached = by === 'user' && ATTACHMENT.exec(type || Object.keys(part).join())?.[1];
+  if (attached) return speechOf(`[${/binary|blob|inline/.test(attached) ? 'file' : attached}]`, 'user');
   const text = TEXT.test(type) && !part.thought ? firstOf(part, ['text', 'content', 'refusal']) : undefined;
   return [text].flat().flatMap((inner) => (inner === undefined ? [] : entriesOfPart(inner, by)));
 }

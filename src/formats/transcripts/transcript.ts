@@ -148,7 +148,12 @@ function submittedBy({ tool = '', args }: PostedEvent): unknown {
 /** Of a prompt that is text or a list of messages. */
 export function lastRequestIn(prompt: unknown): string | undefined {
   if (typeof prompt === 'string') return prompt;
-  return readTranscript(prompt, () => {}).turns.findLast(({ role }) => role === 'user')?.text;
+  return readTranscript(prompt, () => {}).turns.findLast(isRequest)?.text;
+}
+
+/** An attachment alone asks for nothing. */
+function isRequest({ role, text }: Turn): boolean {
+  return role === 'user' && !/^(\[[a-z]+\]\n?)+$/.test(text);
 }
 
 /** Whether a value of a file, under whatever name, is a transcript. */
@@ -218,7 +223,7 @@ export function fillFromTranscript(
   warn: Warn,
 ): { events: PostedEvent[]; implied: Implied } {
   const { events, turns, result, earlierResults } = readTranscript(messages, warn);
-  const goal = turns.find(({ role }) => role === 'user')?.text;
+  const goal = turns.find(isRequest)?.text;
   const implied = {
     events: given.length === 0 && events.length > 0,
     goal: fields.goal === undefined && goal !== undefined,

@@ -54,6 +54,21 @@ it('leaves a call unanswered when its turn has passed, even if its id comes agai
   expect(outputs(...again, ...results)).toEqual([undefined, '2', '3']);
 });
 
+it.each([
+  [{ type: 'image', source: { data: 'AAAA' } }, '[image]'],
+  [{ type: 'image_url', image_url: { url: 'data:image/png;base64,AAAA' } }, '[image]'],
+  [{ type: 'input_file', file_id: 'f1' }, '[file]'],
+  [{ inlineData: { mimeType: 'image/png', data: 'AAAA' } }, '[file]'],
+  [{ image: { format: 'png', source: { bytes: 'AAAA' } } }, '[image]'],
+])('leaves a trace of the attachment %j, which is not the goal', (part, trace) => {
+  const messages = [
+    { role: 'user', content: [part] },
+    { role: 'user', content: 'What is this?' },
+  ];
+  const { goal, turns } = posted({ messages });
+  expect([goal, turns.map(({ text }) => text)]).toEqual(['What is this?', [trace, 'What is this?']]);
+});
+
 it('keeps a list that is the tool’s own, and drops the bytes of an image', () => {
   const files = [{ type: 'file', name: 'a.ts' }];
   const shot = [
