@@ -15,6 +15,7 @@ export async function* inParts(item: unknown, warn: Warn): AsyncGenerator<string
   const whole = JSON.stringify(item);
   if (fitsRequest(whole) || !isObject(item) || item.id === undefined || item.run !== undefined)
     return yield whole;
+  warn('a run over 16 MiB is sent in parts, and each counts as an item');
   const { agent, id, messages = [], events: given, labels, ...rest } = JSON.parse(whole);
   const fields: RunFields = rest;
   const { events } = fillFromTranscript(fields, given ?? [], messages, warn);

@@ -18,9 +18,9 @@ import { parsedBy } from '../options.js';
 import { note, print, printableLines } from '../output.js';
 import { addRemoteFlags, callForJson, type Remote } from '../remote.js';
 
-type HookFlags = Remote & { agent: string };
+type HookFlags = Remote & { agent: string; timer: NodeJS.Timeout };
 
-/** The person at the terminal waits for the hook. */
+/** For each answer of the service. The person at the terminal waits for the hook. */
 const PATIENCE_MS = 10_000;
 
 /** While such work goes on in the background, the agent is pausing and not finishing. */
@@ -31,8 +31,8 @@ export function defineHook(command: Command): void {
     // No fault of ours may hold the agent up or look like its own, not even a mistyped flag.
     .exitOverride(() => process.exit(0))
     .action((flags: HookFlags) => {
-      setTimeout(() => giveUp(new Error('the service did not answer in time')), PATIENCE_MS).unref();
-      return hook(flags).catch(giveUp);
+      const timer = setTimeout(() => giveUp(new Error('the service did not answer in time')), PATIENCE_MS);
+      return hook({ ...flags, timer: timer.unref() }).catch(giveUp);
     });
 }
 
@@ -69,6 +69,7 @@ async function hook(flags: HookFlags): Promise<void> {
 }
 
 function post<Result>(flags: HookFlags, path: string, body: string, assess?: 'true'): Promise<Result> {
+  flags.timer.refresh();
   return callForJson(flags, { method: 'POST', path, query: { agent: flags.agent, assess }, body });
 }
 
