@@ -11,8 +11,8 @@ import { namesSecret } from './names.js';
 import { COLOUR, OUTER_QUOTE, plainText, type Secret } from './plain.js';
 import { emailAddresses, mayHoldShape, PEM_MARKER, privateKeys, shapedCredentials } from './shapes.js';
 
-/** Any mask in a stored text. */
-export const MASK = /\[(?:password|(?:credential|email):[\da-f]{12})\]/g;
+/** Either mask that a credential may be stored as. */
+export const CREDENTIAL_MASK = /\[(?:password|credential:[\da-f]{12})\]/g;
 
 function maskOf(kind: Secret['kind'], value: string): string {
   if (kind === 'password') return PASSWORD_MASK;

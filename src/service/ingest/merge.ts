@@ -16,7 +16,7 @@ import { mergeClaims, releaseClaims, type TracedFields } from '../../formats/otl
 import { withoutCopies } from '../../formats/otlp/timeline.js';
 import { CALLS_IGNORED } from '../../formats/transcripts/transcript.js';
 import { type LabelIndex, newLabelsIn, startLabelIndex } from './labels.js';
-import { combineCopies, differOnlyInMasks, isSameJson, newFieldsOf } from './resend.js';
+import { combineCopies, differOnlyInMasks, fullerCopy, isSameJson, newFieldsOf } from './resend.js';
 import type { RunSize } from './run-size.js';
 import { takeRoom } from './run-size.js';
 
@@ -136,7 +136,9 @@ function newsIn(item: Item, pending: PendingRun): RunEvent[] | Refusal {
       news.set(event.id, event);
       continue;
     }
-    const combined = combineCopies(first, event, () => pending.warnings.push(TOO_MANY_SIGNALS));
+    const combined =
+      combineCopies(first, event, () => pending.warnings.push(TOO_MANY_SIGNALS)) ??
+      (item.implied?.events && !differOnlyInMasks(first, event) ? fullerCopy(first, event) : null);
     if (combined === null && !differOnlyInMasks(first, event)) {
       const message = `event ${quoted(event.id)} of this run already has other content, which stays: give this one its own id or seq`;
       return { field: 'id', message };

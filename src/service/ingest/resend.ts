@@ -4,11 +4,11 @@ import type { RunEvent } from '../../contract/event.js';
 import { LIMITS } from '../../contract/limits.js';
 import type { RunFields } from '../../contract/run.js';
 import { mergeSignals } from '../../contract/signals.js';
-import { startAndEnd } from '../../contract/text.js';
+import { piecesOf, startAndEnd } from '../../contract/text.js';
 import { mergeTurns, TOO_MANY_TURNS, type Turn } from '../../contract/turns.js';
-import { REDACTIONS } from '../../contract/vocabulary.js';
+import { PASSWORD_MASK, REDACTIONS } from '../../contract/vocabulary.js';
 import type { Item } from '../../formats/items.js';
-import { MASK, maskJson } from '../../formats/masking/mask.js';
+import { CREDENTIAL_MASK, maskJson } from '../../formats/masking/mask.js';
 import type { Warn } from '../../formats/raw-item.js';
 import { overlap } from './overlap.js';
 
@@ -34,6 +34,24 @@ export function combineCopies(first: RunEvent, again: RunEvent, onFull: () => vo
   return isSameJson(first, combined) ? first : combined;
 }
 
+/**
+ * A transcript may have been posted while a call's arguments or its output were still being written.
+ * Gives the fuller copy, or null where neither is the start of the other.
+ */
+export function fullerCopy(first: RunEvent, again: RunEvent): RunEvent | null {
+  const startOf = (value: unknown): string => (typeof value === 'string' ? (piecesOf(value)[0] ?? '') : '');
+  const growsInto = (early: RunEvent, late: RunEvent): boolean =>
+    isSameJson(early.args, late.args)
+      ? typeof early.output === 'string' &&
+        typeof late.output === 'string' &&
+        late.output.startsWith(startOf(early.output))
+      : isUnanswered(early) &&
+        typeof early.args === 'string' &&
+        (typeof late.args !== 'string' || late.args.startsWith(early.args));
+  if (first.tool !== again.tool) return null;
+  return growsInto(first, again) ? { ...first, ...again } : growsInto(again, first) ? first : null;
+}
+
 function isUnanswered({ output, status }: RunEvent): boolean {
   return output === undefined && status === undefined;
 }
@@ -47,10 +65,12 @@ const STEADY_CHARACTERS = LIMITS.textCharacters / 4;
 
 /** A value as it reads under any setting of `redact`, and whichever release masked it. */
 function underAnyMasks<Value>(value: Value): Value {
-  return JSON.parse(JSON.stringify(maskJson(value, REDACTIONS)).replace(MASK, '[mask]'), (_, text) =>
-    typeof text === 'string' && text.length > 3 * STEADY_CHARACTERS && text.includes('[mask]')
-      ? text.slice(0, STEADY_CHARACTERS) + text.slice(-STEADY_CHARACTERS)
-      : text,
+  return JSON.parse(
+    JSON.stringify(maskJson(value, REDACTIONS)).replace(CREDENTIAL_MASK, PASSWORD_MASK),
+    (_, text) =>
+      typeof text === 'string' && text.length > 3 * STEADY_CHARACTERS && /\[(?:password|email)/.test(text)
+        ? text.slice(0, STEADY_CHARACTERS) + text.slice(-STEADY_CHARACTERS)
+        : text,
   );
 }
 

@@ -6,7 +6,7 @@ import type { RunRecord, WantedRun } from '../../store/queries/runs.js';
 import { decidingLabels } from '../runs/deciding-labels.js';
 import { contentOf, indexLabel, type LabelIndex, startLabelIndex, voiceOf } from './labels.js';
 import { type PendingRun, startPendingRun } from './merge.js';
-import { combineCopies, differOnlyInMasks } from './resend.js';
+import { combineCopies, differOnlyInMasks, fullerCopy } from './resend.js';
 
 export function wantedFor({ agent, id, items }: { agent: string; id: string; items: Item[] }): WantedRun {
   const eventIds = items.flatMap(({ events }) => events.flatMap((event) => event.id ?? []));
@@ -34,7 +34,8 @@ export async function resumePendingRun(record: RunRecord, items: Item[]): Promis
 }
 
 const isCopy = (first: RunEvent, again: RunEvent): boolean =>
-  combineCopies(first, again, () => {}) !== null || differOnlyInMasks(first, again);
+  (combineCopies(first, again, () => {}) ?? fullerCopy(first, again)) !== null ||
+  differOnlyInMasks(first, again);
 
 /** An event that no item repeats is kept as its id and time, which still differ from any posted event. */
 async function eventsNamedBy(items: Item[], stored: RunRecord['events']): Promise<Map<string, RunEvent>> {

@@ -231,6 +231,29 @@ it.each([
   expect(posted(...runs)).toMatchObject({ goal, turns, result });
 });
 
+it('has the fullest copy of a call that was posted while it was being written', () => {
+  const copy = (args, ...output) => ({
+    messages: [
+      agent(null, { tool_calls: [{ id: 'c', function: { name: 'bash', arguments: args } }] }),
+      ...output.map((content) => ({ role: 'tool', tool_call_id: 'c', content })),
+    ],
+  });
+  const copies = [
+    copy('{"comm'),
+    copy('{"command": "pytest"}', '..'),
+    copy('{"command": "pytest"}', '.. 2 passed'),
+  ];
+  expect(posted(...copies, ...copies.slice(0, 2))).toMatchObject({
+    events: posted(copies[2]).events,
+    warnings: [],
+  });
+});
+
+it('takes no turn for a resend because only its address differs', () => {
+  const posts = ['ann@example.com', 'bob@example.com'].map((text) => ({ turns: [{ role: 'user', text }] }));
+  expect(posted(...posts).turns).toHaveLength(2);
+});
+
 it('keeps the start and the end of a long goal, result and turn, and warns', () => {
   const long = `Rules. ${'x'.repeat(9_000)} Why?`;
   const { goal, result, turns, warnings } = posted({ messages: [user(long), agent(long)] });
