@@ -21,7 +21,7 @@ type Rule = { expected: string; read: (value: unknown, field: string, copying: C
 type Rules<Fields> = Record<Exclude<keyof Fields, 'signals'>, Rule>;
 
 export type CleanEvent = Omit<PostedEvent, 'seq'>;
-export type CleanRun = Omit<RunFields, 'policy' | 'gated' | 'undated'> & { id?: string };
+export type CleanRun = Omit<RunFields, 'policy' | 'gated' | 'undated' | 'decisions'> & { id?: string };
 export type CleanLabel = Partial<Omit<PostedLabel, 'correct'>>;
 
 export type Cleaner = {

@@ -1,4 +1,5 @@
 import type { Assessment } from '../contract/assessment.js';
+import type { RecordedDecision } from '../contract/decisions.js';
 import type { PostedEvent, RunEvent } from '../contract/event.js';
 import { LIMITS } from '../contract/limits.js';
 import type { Policy } from '../contract/policy.js';
@@ -74,6 +75,13 @@ export function startRun(host: Host, given: CleanRun, gated: boolean): Run {
     else host.post({ agent, id, events: [event] });
   }
 
+  /** A run that only records obeys nothing, so what it was told is of no account. */
+  function noteDecision(decision: Omit<RecordedDecision, 'after'>): void {
+    if (!gated || (sent.decisions?.length ?? 0) >= LIMITS.runDecisions) return;
+    sent.decisions = [...(sent.decisions ?? []), { after: events, ...decision }];
+    host.post({ agent, id, decisions: sent.decisions });
+  }
+
   const run: HeldRun = {
     id,
     control,
@@ -98,6 +106,7 @@ export function startRun(host: Host, given: CleanRun, gated: boolean): Run {
     },
     next() {
       const next = decideNext(policy, state, fields);
+      if (next !== 'continue' && !halted) noteDecision({ question: 'next', action: next });
       halted = gated && next !== 'continue';
       return next;
     },
@@ -110,8 +119,17 @@ export function startRun(host: Host, given: CleanRun, gated: boolean): Run {
         append({ draft: said.result, runConfidence: confidence, signals });
         update({ result: said.result, confidence });
       }
-      const { answer, decidedBy } = decideStep(policy, state, fields);
-      // Whoever takes the task over will get it right, which says nothing of this run.
+      const { answer, decidedBy, gate } = decideStep(policy, state, fields);
+      const known = (['result', 'signals'] as const).filter((field) => fields[field] !== undefined);
+      noteDecision({
+        question: 'answer',
+        action: answer,
+        decidedBy,
+        gate,
+        confidence: fields.confidence,
+        known,
+      });
+      // How the task then ends is up to whoever takes it over, and says nothing of this run.
       halted = gated && answer === 'escalate' && SCORE_NAMES.some((score) => score === decidedBy);
       recovering ||= gated && answer === 'recover';
       return answer;

@@ -55,7 +55,10 @@ export interface Client {
 }
 
 export interface RunOptions
-  extends Omit<RunFields, 'policy' | 'version' | 'confidence' | 'outcome' | 'result' | 'undated'> {
+  extends Omit<
+    RunFields,
+    'policy' | 'version' | 'confidence' | 'outcome' | 'result' | 'undated' | 'decisions'
+  > {
   /** Must be new. Default: a random UUID. */
   id?: string;
   /** False for a run that only records, and will not obey `next` and `answer`. Default: true. */

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { readingSchema } from './decisions.js';
 import { EVENT_STATUSES, FINDING_CODES, SCORE_NAMES } from './vocabulary.js';
 
 export const scoresSchema = z.object({
@@ -33,6 +34,7 @@ const stepSchema = z.object({
 
 const decisionSchema = stepSchema.extend({
   decidedBy: z.enum([...SCORE_NAMES, ...FINDING_CODES]).describe('The finding or score behind `answer`.'),
+  gate: readingSchema.describe('The recovery gate that was read, whether or not it decided.'),
   failure: z.string().nullable().describe('The key of the failed check that the run ends on.'),
   findings: z.array(findingSchema),
 });

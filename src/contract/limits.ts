@@ -8,6 +8,7 @@ export const LIMITS = {
   requestValues: 2_000_000,
   runEvents: 20_000,
   runTurns: 2_000,
+  runDecisions: 200,
   /** Its fields and events, as JSON. Scoring, showing, exporting and importing all take this much. */
   runBytes: 24 * 1024 * 1024,
   /** Events leave room for the result, which comes last. */

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { settingsSchema } from './settings.js';
 import { attemptsAdviceSchema, expectedCostSchema, guaranteeSchema, outlookSchema } from './thresholds.js';
-import { SCORE_NAMES } from './vocabulary.js';
+import { KNOWN, SCORE_NAMES } from './vocabulary.js';
 
 const proportionSchema = z.object({ count: z.number(), n: z.number() });
 
@@ -48,20 +48,32 @@ const defaultSchema = z.object({
 
 /** What one fit hands to the next, to tell which runs a gate may rest on. */
 const lineageSchema = z.object({
-  gatedPolicies: z
-    .array(z.tuple([z.number(), z.number()]))
-    .describe('The first and last of each stretch of policies that were served with gates.'),
   driftedAt: z.string().nullable().describe('Only runs that began after this may certify a gate.'),
   intentsDriftedAt: z
     .record(z.string(), z.string())
     .optional()
     .describe('The same for the gates of single intents, by a hash of their names.'),
   watchedFrom: z.string().nullable().describe('Runs that began after this are watched for drift.'),
-  unstoppedFrom: z.string().optional().describe('Where the time that ends at `unstoppedUntil` begins.'),
-  unstoppedUntil: z
-    .string()
-    .nullish()
-    .describe('Up to this time, runs that name no policy were seen to ignore the stop gates.'),
+});
+
+/** What decides for one kind of state: its model, and the gates that were fitted on that. */
+const stateSchema = gateSetSchema.extend({
+  needs: z
+    .array(z.enum(KNOWN))
+    .optional()
+    .describe('What a run must have given, to be scored by this model.'),
+  model: z
+    .looseObject({ format: z.number() })
+    .nullable()
+    .describe('Opaque. A reader that does not know its format decides on `evidence`.'),
+  defaults: z
+    .partialRecord(z.enum(SCORE_NAMES), defaultSchema)
+    .optional()
+    .describe("The default recovery thresholds from the agent's own runs, in place of `defaultRecovery`."),
+  intents: z
+    .record(z.string(), gateSetSchema)
+    .optional()
+    .describe('The gates of each intent that has its own, by a hash of its name.'),
 });
 
 export const policySchema = z.object({
@@ -71,23 +83,16 @@ export const policySchema = z.object({
   environments: z.array(z.string()).describe('The environment of those runs, in each of its spellings.'),
   fittedAt: z.string().nullable(),
   labelled: z.number().describe('How many labelled runs the fit read.'),
+  ungated: z.number().optional().describe('How many of those were control runs, or obeyed no policy.'),
   scorer: z.number().describe('The revision of the scorer that it rests on.'),
   settings: settingsSchema,
   controlShare: z.number().describe('The setting, or more while a gate lacks runs.'),
-  model: z
-    .looseObject({ format: z.number() })
-    .nullable()
-    .describe('Opaque. A reader that does not know its format decides on `evidence`.'),
+  ...stateSchema.shape,
   gates: scoreGatesSchema.extend({ attempts: attemptsGateSchema }),
-  recommended,
-  defaults: z
-    .partialRecord(z.enum(SCORE_NAMES), defaultSchema)
+  otherStates: z
+    .array(stateSchema)
     .optional()
-    .describe("The default recovery thresholds from the agent's own runs, in place of `defaultRecovery`."),
-  intents: z
-    .record(z.string(), gateSetSchema)
-    .optional()
-    .describe('The gates of each intent that has its own, by a hash of its name.'),
+    .describe('The same for runs that give more or less than usual when they ask, most informed first.'),
   judgeRefuted: z.literal(true).optional().describe("The audit shows that the judge's labels mislead."),
   outlook: outlookSchema.optional(),
   lineage: lineageSchema,
@@ -97,6 +102,7 @@ export type Gate = z.output<typeof gateSchema>;
 export type AttemptsGate = z.output<typeof attemptsGateSchema>;
 export type Lineage = z.output<typeof lineageSchema>;
 export type Policy = z.output<typeof policySchema>;
+export type StatePolicy = z.output<typeof stateSchema>;
 export type Gates = Policy['gates'];
 
 /** The gates that compare a score with a threshold. */

@@ -1,7 +1,7 @@
 // Query parameters arrive as text. These read them strictly: `z.coerce` takes "false" for true.
 import { z } from 'zod';
 import { expected, name, oneOf, text, time } from './fields.js';
-import { FINDING_CODES, SCORE_NAMES } from './vocabulary.js';
+import { FINDING_CODES, LABEL_SOURCES, SCORE_NAMES } from './vocabulary.js';
 
 /** For the OpenAPI document: a generated client may be given the value itself, as well as its text. */
 export const textOr = (type: 'boolean' | 'number'): { anyOf: object[] } => ({
@@ -97,6 +97,9 @@ export const runsQuery = z.object({
   ...runFilters,
   labelled: yesOrNo.optional().describe("Has a verdict other than the agent's own."),
   correct: yesOrNo.optional().describe('Has this verdict.'),
+  source: oneOf(LABEL_SOURCES)
+    .optional()
+    .describe('Has a label from this source, such as `user`. `correct` then asks what that label says.'),
   control: yesOrNo.optional().describe('Is a control run.'),
   score: oneOf(SCORE_NAMES)
     .optional()

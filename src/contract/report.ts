@@ -106,7 +106,7 @@ const effect = {
 const costSaved = figure.describe('The cost after the stop on wrong runs, as a share of all cost.');
 
 const whatIfSchema = z.object({
-  runs: count.describe('Labelled runs that obeyed no fitted gate, on which the curves are replayed.'),
+  runs: count.describe('Labelled runs that obeyed no gate, on which the curves are replayed.'),
   correct: count.describe('Those of them whose first answer was right.'),
   served: z
     .object({ recovery: z.object(effect), stop: z.object({ ...effect, costSaved }) })
@@ -127,7 +127,7 @@ const armSchema = z.object({
 });
 
 const recoverySchema = z.object({
-  runs: count.describe('Runs with a recovery call.'),
+  runs: count.describe('Runs that were sent back.'),
   ofCorrect: figure.describe('The share of correct runs that recovered.'),
   ofWrong: figure,
   foundNew: figure.describe('The share of recovering runs in which it brought something new.'),
@@ -140,8 +140,8 @@ const recoverySchema = z.object({
     .object({
       gated: armSchema,
       control: armSchema,
-      difference: z.number().describe('The accuracy of gated runs less that of control runs.'),
-      low: z.number().describe('Of the 95% interval, widened to hold whatever stopped runs would have done.'),
+      difference: z.number().describe('How much recovery changed the accuracy of the runs that obeyed them.'),
+      low: z.number().describe('Of the 95% interval.'),
       high: z.number(),
       helps: z.boolean().nullable().describe('Null while the interval holds 0.'),
     })

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { recordedDecisionSchema } from './decisions.js';
 import { eventSchema, type RunEvent } from './event.js';
 import {
   cost,
@@ -57,6 +58,10 @@ export const runFieldsSchema = z
       policy: wholeNumber(0).describe('The policy whose gates the run obeyed.'),
       control: flag.describe('The run ignored every score gate and `maxAttempts`.'),
       gated: flag.describe('The agent will obey, so the service fills in `policy` and `control`.'),
+      decisions: z
+        .array(recordedDecisionSchema, expected('a list of decisions'))
+        .max(LIMITS.runDecisions, `a run holds at most ${LIMITS.runDecisions} decisions`)
+        .describe('Each time that it asked to answer, and a `next` that ended it. The clients record them.'),
       version: name.describe("The agent's release or model."),
       environment: name.describe('Default: `production`.'),
       at: time.describe('When it began. Default: when it was received.'),

@@ -21,6 +21,12 @@ export const guaranteeSchema = z.object({
     .number()
     .optional()
     .describe('For a stop gate: the cost after the stop on wrong runs, as a share of all cost.'),
+  fires: z.number().optional().describe('The share of all runs that it fired on in its fit.'),
+  censored: z
+    .number()
+    .optional()
+    .describe('How many of its runs hid their verdict from it, and were taken at their worst.'),
+  awaitsControls: z.literal(true).optional().describe('More control runs would make it better.'),
   needed: z.number().optional().describe('How many more eligible correct runs it takes.'),
   reason: z.string().optional().describe('Why it is not certified.'),
   fromVersion: z.string().nullable().optional().describe('The release that it was certified on.'),
@@ -46,7 +52,7 @@ const needSchema = z.object({
 export const outlookSchema = z
   .object({
     certificate: needSchema.describe("What the release's first certified recovery gate still takes."),
-    audit: needSchema.describe("The same without a judge's labels."),
+    audit: needSchema.describe("The same, since a judge's labels certify nothing."),
     caughtWithMoreLabels: z
       .number()
       .nullable()

@@ -21,7 +21,7 @@ export type EventStatus = (typeof EVENT_STATUSES)[number];
 export const OUTCOMES = ['success', 'failure', 'stopped', 'crashed'] as const;
 
 /** Most trusted first. */
-export const LABEL_SOURCES = ['human', 'test', 'external', 'judge', 'self'] as const;
+export const LABEL_SOURCES = ['human', 'test', 'external', 'judge', 'user', 'self'] as const;
 export type LabelSource = (typeof LABEL_SOURCES)[number];
 
 export const SCORE_NAMES = ['reported', 'evidence', 'probability'] as const;
@@ -30,6 +30,10 @@ export type ScoreName = (typeof SCORE_NAMES)[number];
 export function perScore<Value>(make: (score: ScoreName) => Value): Record<ScoreName, Value> {
   return { reported: make('reported'), evidence: make('evidence'), probability: make('probability') };
 }
+
+/** What an agent may give when it asks to answer, or only when it ends. */
+export const KNOWN = ['confidence', 'result', 'signals'] as const;
+export type Known = (typeof KNOWN)[number];
 
 /** What an assessment can find in one run. The report's own findings have other codes. */
 export const FINDING_CODES = [

@@ -1,4 +1,5 @@
 import type { Decision, Scores, Step } from '../contract/assessment.js';
+import type { Reading } from '../contract/decisions.js';
 import type { GateSet, Policy } from '../contract/policy.js';
 import type { RunFields } from '../contract/run.js';
 import type { ScoreName } from '../contract/vocabulary.js';
@@ -6,11 +7,12 @@ import { evidenceOf } from '../scoring/evidence/evidence.js';
 import { type Features, featuresOf } from '../scoring/features/features.js';
 import { findingsOf, type RaisedFinding, showsAnswer } from '../scoring/findings.js';
 import { failureOf, type RunState, reportedOf } from '../scoring/run-state.js';
-import { gatesOfIntent, inForce, recommendedOf, stopScoreOf } from './gates.js';
-import { modelOf, probabilityOf, scoreOf } from './model.js';
+import type { Snapshot } from '../scoring/trajectory.js';
+import { gatesOfIntent, inForce, PREFERRED_SCORES, recommendedOf, stopScoreOf } from './gates.js';
+import { forState, modelOf, probabilityOf, scoreOf } from './model.js';
 import { defaultRecoveryOf, maxAttemptsOf, thresholdOf } from './thresholds.js';
 
-export type StepDecision = Step & Pick<Decision, 'decidedBy'> & { raised: RaisedFinding[] };
+export type StepDecision = Step & Pick<Decision, 'decidedBy' | 'gate'> & { raised: RaisedFinding[] };
 
 /** What to do with a run as it stands, with the findings put into words. */
 export function decide(policy: Policy, state: RunState, run: RunFields): Decision {
@@ -27,18 +29,19 @@ export function decideStep(policy: Policy, state: RunState, run: RunFields): Ste
   const features = modelOf(policy) && featuresOf(state, run);
   const scores = scoresOf(policy, state, run, features);
   const byScore = answerByScore(
-    policy,
+    features ? forState(policy, features) : policy,
     state.intent,
     state.calls.length > 0 ? scores : { ...scores, evidence: null },
   );
-  const answerIsJudged = byScore.score === 'probability' && showsAnswer(state, run);
+  const answerIsJudged = byScore.gate.score === 'probability' && showsAnswer(state, run);
   const raised = raisedBy(policy, state, run, answerIsJudged);
   const deciding = raised.find((finding) => decides(policy, finding));
   return {
     scores,
     next: nextOf(policy, state, run, raised, features),
     answer: deciding?.answer ?? (run.control ? 'accept' : byScore.answer),
-    decidedBy: deciding?.code ?? byScore.score,
+    decidedBy: deciding?.code ?? byScore.gate.score,
+    gate: byScore.gate,
     raised,
   };
 }
@@ -91,29 +94,41 @@ export function gatesFor(policy: Policy, intent: string): GateSet {
   return (policy.settings.gatesByIntent && gatesOfIntent(policy, intent)) || policy;
 }
 
-/** Follows the recommended gate, unless the run lacks its score. `evidence` is null for a run without calls. */
-export function answerByScore(
+export type GateAnswer = { gate: Reading; answer: Step['answer'] };
+
+/** Follows the recommended gate. A run that lacks its score follows the next best that it has. */
+function answerByScore(policy: Policy, intent: string, scores: Record<ScoreName, number | null>): GateAnswer {
+  const set = gatesFor(policy, intent);
+  const has = (name: ScoreName): boolean => scores[name] !== null;
+  const score = has(recommendedOf(set))
+    ? recommendedOf(set)
+    : (PREFERRED_SCORES.find((name) => has(name) && inForce(set.gates.recovery[name])) ??
+      (has('evidence') ? 'evidence' : 'reported'));
+  const [gate, value] = [set.gates.recovery[score], scores[score]];
+  const threshold = thresholdOf(gate, defaultRecoveryOf(policy, score));
+  const answer = isBelow(value, gate.handOver ?? 0)
+    ? 'escalate'
+    : isBelow(value, threshold)
+      ? 'recover'
+      : 'accept';
+  return { gate: { score, value, threshold }, answer };
+}
+
+/** What the recovery gate says to a replayed state. Pass a held-out `probability` for a run that the model learned from. */
+export function gateAnswerOf(
   policy: Policy,
   intent: string,
-  scores: Record<ScoreName, number | null>,
-): { score: ScoreName; answer: Step['answer'] } {
-  const set = gatesFor(policy, intent);
-  const score = [recommendedOf(set), 'evidence' as const].find((name) => scores[name] !== null) ?? 'reported';
-  const gate = set.gates.recovery[score];
-  if (isBelow(scores[score], gate.handOver ?? 0)) return { score, answer: 'escalate' };
-  return {
-    score,
-    answer: isBelow(scores[score], thresholdOf(gate, defaultRecoveryOf(policy, score)))
-      ? 'recover'
-      : 'accept',
-  };
+  { reported, evidence, features }: Snapshot,
+  probability = probabilityOf(policy, features),
+): GateAnswer {
+  return answerByScore(forState(policy, features), intent, { reported, evidence, probability });
 }
 
 function shouldStop(policy: Policy, state: RunState, run: RunFields, features: Features | null): boolean {
   const { defaultStop } = policy.settings;
   if (state.calls.length === 0) return isBelow(reportedOf(state, run.confidence), defaultStop);
   const set = gatesFor(policy, state.intent);
-  const stopModel = modelOf(policy)?.prospect;
+  const stopModel = modelOf(policy)?.stopRule;
   if (features && stopModel && inForce(set.gates.next))
     return isBelow(scoreOf(stopModel, features), thresholdOf(set.gates.next, 0));
   const scores = scoresOf(policy, state, run, features);

@@ -31,7 +31,7 @@ export function buildGates<Value = Gate>(make: (name: GateName) => Value): PerGa
   };
 }
 
-export const IN_FORCE = ['certified', 'estimated', 'inherited'] as const;
+const IN_FORCE = ['certified', 'estimated', 'inherited'] as const;
 
 /** Whether the gate serves a fitted number, from this release or an earlier one. */
 export function inForce({ status }: Gate): boolean {
@@ -48,14 +48,20 @@ export function isInherited({ fromVersion }: Gate): boolean {
   return fromVersion !== undefined;
 }
 
-/** The same with every gate changed, those of its intents too. */
-export function mapGates<Holder extends GateSet & Pick<Policy, 'intents'>>(
+/** The same with every gate changed, those of its intents and its other states too. */
+export function mapGates<Holder extends GateSet & Partial<Pick<Policy, 'intents' | 'otherStates'>>>(
   holder: Holder,
   change: (gate: Gate, name: GateName) => Gate,
 ): Holder {
-  const gates = { ...holder.gates, ...buildGates((name) => change(gateAt(holder.gates, name), name)) };
-  const intents = Object.entries(holder.intents ?? {}).map(([key, own]) => [key, mapGates(own, change)]);
-  return { ...holder, gates, ...(holder.intents && { intents: Object.fromEntries(intents) }) };
+  const { intents, otherStates } = holder;
+  return {
+    ...holder,
+    gates: { ...holder.gates, ...buildGates((name) => change(gateAt(holder.gates, name), name)) },
+    ...(intents && {
+      intents: Object.fromEntries(Object.entries(intents).map(([key, own]) => [key, mapGates(own, change)])),
+    }),
+    ...(otherStates && { otherStates: otherStates.map((state) => mapGates(state, change)) }),
+  };
 }
 
 /** A policy holds no words of users' text, so it knows an intent by this. */
@@ -63,7 +69,7 @@ export function intentKey(intent: string): string {
   return `#${fingerprint(intent).toString(36)}`;
 }
 
-export function gatesOfIntent({ intents }: Policy, intent: string): GateSet | undefined {
+export function gatesOfIntent({ intents }: Pick<Policy, 'intents'>, intent: string): GateSet | undefined {
   return intents?.[intentKey(intent)];
 }
 

@@ -1,12 +1,13 @@
 import type { AttemptCount } from '../contract/choice.js';
 import type { Policy } from '../contract/policy.js';
+import type { Known } from '../contract/vocabulary.js';
 import { FEATURE_NAMES, type Features, inputOf } from '../scoring/features/features.js';
+import { knows, without } from '../scoring/features/known.js';
 import { SCORER_REVISION } from '../scoring/revision.js';
 import { logOddsOf, type Predictor, sigmoid } from '../statistics/models/predictor.js';
 import type { Stages } from './choosing/another-attempt.js';
-import type { GateName } from './gates.js';
 
-const MODEL_FORMAT = 2;
+const MODEL_FORMAT = 3;
 
 /** What is learnt from tasks that were attempted several times. */
 export type Chooser = {
@@ -17,15 +18,18 @@ export type Chooser = {
   byAttempts: AttemptCount[];
 };
 
+/** It was fitted on states `without` these fields, and reads any other as if it lacked them too. */
+export type RunPredictor = Predictor & { without?: readonly Known[] };
+
 /** What a policy's `model` holds. Both predictors read the same features. */
 export type Model = {
   format: typeof MODEL_FORMAT;
   /** The name of the feature that each of the predictors' first positions stands for. Their `scales` name the rest. */
   features: readonly string[];
   /** The chance that the run is correct if it answers now. */
-  probability: Predictor | null;
-  /** The stop model: the odds of success, over the cost that a failing run has still to spend. */
-  prospect: Predictor | null;
+  probability: RunPredictor | null;
+  /** The odds of success, over the cost that a failing run has still to spend. */
+  stopRule: RunPredictor | null;
   chooser: Chooser | null;
 };
 
@@ -33,7 +37,7 @@ export const NO_MODEL: Model = {
   format: MODEL_FORMAT,
   features: FEATURE_NAMES,
   probability: null,
-  prospect: null,
+  stopRule: null,
   chooser: null,
 };
 
@@ -42,18 +46,38 @@ export function modelOf({ model, scorer }: Policy): Model | null {
   return model?.format === MODEL_FORMAT && scorer === SCORER_REVISION ? (model as Model) : null;
 }
 
-/** The predictor behind a gate's score, if it takes one. */
-export function predictorFor(model: Model | null, { score }: GateName): Predictor | null {
-  if (score === 'next') return model?.prospect ?? null;
-  return score === 'probability' ? (model?.probability ?? null) : null;
+const policiesByState = new WeakMap<Policy, Policy[]>();
+
+/** The policy as it stands for each kind of state, most informed first. */
+export function statesOf(policy: Policy): Policy[] {
+  const known = policiesByState.get(policy);
+  if (known) return known;
+  const { otherStates = [], intents: _, ...shared } = policy;
+  const others = otherStates.map((state) => ({
+    ...shared,
+    ...state,
+    gates: { ...policy.gates, ...state.gates },
+  }));
+  const states = [policy, ...others].sort((a, b) => (b.needs?.length ?? 0) - (a.needs?.length ?? 0));
+  policiesByState.set(policy, states);
+  return states;
+}
+
+/** A model and its thresholds serve only the kind of state that they were fitted on. Any other gets no model. */
+export function forState(policy: Policy, features: Features): Policy {
+  return statesOf(policy).find(({ needs = [] }) => knows(features, needs)) ?? { ...policy, model: null };
+}
+
+export function logOddsFor(predictor: RunPredictor, features: Features): number {
+  return logOddsOf(predictor, inputOf(without(features, predictor.without), predictor.scales));
 }
 
 /** A predictor's score, from 0 to 1. */
-export function scoreOf(predictor: Predictor, features: Features): number {
-  return sigmoid(logOddsOf(predictor, inputOf(features, predictor.scales)));
+export function scoreOf(predictor: RunPredictor, features: Features): number {
+  return sigmoid(logOddsFor(predictor, features));
 }
 
 export function probabilityOf(policy: Policy, features: Features): number | null {
-  const predictor = modelOf(policy)?.probability;
+  const predictor = modelOf(forState(policy, features))?.probability;
   return predictor ? scoreOf(predictor, features) : null;
 }

@@ -1,9 +1,9 @@
-import { DEFAULT_SETTINGS, FIRST_RECOVERY, FITTED_SETTINGS } from '../contract/defaults.js';
-import type { Gate, GateSet, Policy, ScoreGates } from '../contract/policy.js';
+import { DEFAULT_SETTINGS, FITTED_SETTINGS } from '../contract/defaults.js';
+import type { Gate, GateSet, Policy } from '../contract/policy.js';
 import { DEFAULT_ENVIRONMENT } from '../contract/rules/environment.js';
 import type { Settings } from '../contract/settings.js';
 import { SCORER_REVISION } from '../scoring/revision.js';
-import { buildGates, inForce, inherited, mapGates, someGateIs } from './gates.js';
+import { buildGates, inForce, inherited, mapGates, recommendedOf, someGateIs } from './gates.js';
 import { boundOf, fewestToCertify, riskOf } from './risks.js';
 
 /** The share of control runs served while a gate waits for them. */
@@ -39,36 +39,35 @@ export function defaultPolicy(agent: string, settings: Settings = DEFAULT_SETTIN
       caughtOnAverage: null,
       byCost: settings.wrongAnswerCost !== null,
     },
-    lineage: { gatedPolicies: [], driftedAt: null, watchedFrom: null },
+    lineage: { driftedAt: null, watchedFrom: null },
   };
 }
 
 /** A stored policy as release `version` gets it today: with the settings that it was fitted on, and today's others. */
 export function servedPolicy(stored: Policy, today: Settings, version: string | null): Policy {
   const valid = forScorer(stored, SCORER_REVISION);
-  const { defaults, outlook, ...policy } =
+  const { outlook, ...policy } =
     version === valid.version
       ? valid
       : mapGates(valid, (gate) => inherited(gate, { fromVersion: valid.version }));
   const fitted = Object.fromEntries(FITTED_SETTINGS.map((name) => [name, stored.settings[name]]));
   return {
     ...policy,
-    ...(defaults && today.defaultRecovery === null && { defaults }),
     ...(outlook && version === valid.version && today.pinnedPolicy === null && { outlook }),
-    // A client falls back on this number wherever it has no other.
-    settings: { ...today, ...fitted, defaultRecovery: today.defaultRecovery ?? FIRST_RECOVERY },
-    controlShare: controlShareOf(policy.gates, today.controlShare),
+    settings: { ...today, ...fitted, defaultRecovery: today.defaultRecovery },
+    controlShare: controlShareOf(policy, today.controlShare),
   };
 }
 
-/**
- * Once gates are obeyed, only control runs can certify one, so more of them are asked for while a
- * gate waits. An agent that wants none gets none.
- */
-export function controlShareOf(gates: ScoreGates, setting: number): number {
+/** Only control runs show what a gate hides, so more are asked for while one waits. An agent that wants none gets none. */
+export function controlShareOf(set: GateSet, setting: number): number {
+  const { gates } = set;
   const ruleWaits =
     someGateIs(gates, 'certified', 'estimated') && Boolean(gates.next.runs && gates.next.needed);
-  const waiting = ruleWaits || someGateIs(gates, 'inherited', 'withdrawn');
+  const waiting =
+    ruleWaits ||
+    gates.recovery[recommendedOf(set)].awaitsControls ||
+    someGateIs(gates, 'inherited', 'withdrawn');
   return waiting && setting > 0 ? Math.max(setting, CATCH_UP_CONTROL_SHARE) : setting;
 }
 
@@ -85,7 +84,7 @@ export function forScorer(policy: Policy, scorer: number): Policy {
   return policy.scorer === scorer ? policy : withReportedOnly(policy);
 }
 
-export function withReportedOnly({ defaults: { reported } = {}, ...policy }: Policy): Policy {
+export function withReportedOnly({ defaults: { reported } = {}, otherStates: _, ...policy }: Policy): Policy {
   const stripped = <Set extends GateSet>(set: Set): Set => ({
     ...mapGates(set, (gate, { score }) =>
       score === 'reported' || gate.threshold === undefined ? gate : OTHER_SCORER,

@@ -15,11 +15,11 @@ import type { GateName } from './gates.js';
 /** A gate's promise: which rate it bounds, the bound, and how surely that holds. */
 export type Bound = Required<Pick<Gate, 'bounds' | 'maxRate' | 'guaranteeLevel'>>;
 
-/** A run's label, and whether its answer was right before any recovery, where that is known. */
-export type Verdicts = { correct: boolean; firstCorrect: boolean | null };
+/** Whether a run ended right, and whether its first answer was. Each is null where a gate has censored it. */
+export type Verdicts = { correct: boolean | null; firstCorrect: boolean | null };
 
 export type Risk = {
-  /** The verdict that the rate is about. Null where it is in doubt. */
+  /** The verdict that the rate is about. */
   verdictOf(run: Verdicts): boolean | null;
   /** Whether a run with this verdict helps to certify. */
   counts(verdict: boolean | null): boolean;
@@ -28,8 +28,8 @@ export type Risk = {
   /** How many runs that count it takes, each of a different task. */
   fewestRuns(bound: RateBound): number;
   /** Null where no threshold can be shown to keep the bound. */
-  threshold(cases: readonly Case[], bound: RateBound, unlabelled?: readonly number[]): number | null;
-  /** Of two thresholds, the one with the lower rate. */
+  threshold(cases: readonly Case[], bound: RateBound): number | null;
+  /** Of two thresholds, the one with the lower rate. Of two scores, the worse for a run to have. */
   safer(a: number, b: number): number;
   /** How well a gate that keeps the bound serves, given the share of wrong runs that it fires on. */
   merit(caught: number): number;
@@ -49,8 +49,7 @@ const FIRING_ON_CORRECT_RUNS = {
 const RISKS: Record<Bound['bounds'], Risk> = {
   maxNeedlessRecovery: {
     ...FIRING_ON_CORRECT_RUNS,
-    // Unless a draft says otherwise, a run that ended right was right all along, and one that ended wrong may have been.
-    verdictOf: ({ correct, firstCorrect }) => firstCorrect ?? (correct || null),
+    verdictOf: ({ firstCorrect }) => firstCorrect,
     describe: (rate) => `it fires on ${rate} of correct runs`,
   },
   maxFalseStop: {
@@ -59,9 +58,9 @@ const RISKS: Record<Bound['bounds'], Risk> = {
     describe: (rate) => `it stops ${rate} of correct runs`,
   },
   maxAcceptedError: {
-    verdictOf: ({ firstCorrect }) => firstCorrect === true,
+    verdictOf: ({ firstCorrect }) => firstCorrect,
     counts: () => true,
-    violation: ({ fires, verdict }) => (fires ? null : !verdict),
+    violation: ({ fires, verdict }) => (fires || verdict === null ? null : !verdict),
     fewestRuns: (bound) => Math.ceil((fewestToTest(bound) * PROPOSER_EVERY) / (PROPOSER_EVERY - 1)),
     threshold: learnThenTestThreshold,
     safer: Math.max,

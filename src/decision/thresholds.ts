@@ -8,7 +8,8 @@ import { riskOf } from './risks.js';
 /** The plain numbers for one score, which an agent can put into its own `if`. */
 export function thresholdsOf(policy: Policy, score: ScoreName, intent?: string): Thresholds {
   const own = intent === undefined ? undefined : gatesOfIntent(policy, intent);
-  const set = own && inForce(own.gates.recovery[score]) ? own : policy;
+  // Under `gatesByIntent`, assessments follow all of an intent's own gates, and so must these numbers.
+  const set = own && (policy.settings.gatesByIntent || inForce(own.gates.recovery[score])) ? own : policy;
   const [recovery, stop] = [set.gates.recovery[score], set.gates.stop[score]];
   const followed = followedStopOf(set);
   const next = gateAt(set.gates, followed);
@@ -45,7 +46,7 @@ export function defaultRecoveryOf(
   { defaults, settings }: Pick<Policy, 'defaults' | 'settings'>,
   score: ScoreName,
 ): number {
-  return defaults?.[score]?.threshold ?? settings.defaultRecovery ?? FIRST_RECOVERY;
+  return settings.defaultRecovery ?? defaults?.[score]?.threshold ?? FIRST_RECOVERY;
 }
 
 export function maxAttemptsOf({ gates, settings }: Policy): number {

@@ -7,9 +7,9 @@ import type { LabelledRun } from '../contract/run.js';
 import type { Settings } from '../contract/settings.js';
 import { isBelow } from '../decision/decide.js';
 import { pricesOf } from '../fitting/costs/by-cost.js';
-import { type Example, exampleOf } from '../fitting/example.js';
+import { type Example, isExample, sampledOf } from '../fitting/example.js';
 import { trajectoryOf } from '../scoring/trajectory.js';
-import { gateAnswerOf } from './replay.js';
+import { answerTo } from './replay.js';
 
 /** The threshold that agents most often make up. */
 const FIXED_THRESHOLD = 0.7;
@@ -28,27 +28,30 @@ export function costFigures(
   policyFor: (task: string) => Policy,
 ): CostFigures | null {
   if (settings.wrongAnswerCost === null) return null;
-  const scope = { version: null, environments: [], served: { latest: 0, gated: [] } };
-  const examples = runs.map((run) => exampleOf(run, trajectoryOf(run, settings.toolKinds), scope));
-  const { wrongAnswer, handOver, recovery } = pricesOf(examples, settings);
+  const scope = { version: null, environments: [] };
+  const sampled = runs.map((run) => sampledOf(run, trajectoryOf(run, settings.toolKinds), scope));
+  const examples = sampled.filter(isExample);
+  const { wrongAnswer, handOver, recovery } = pricesOf(examples, { sampled, settings });
 
   const costOf = (example: Example, answer: Step['answer']): number => {
-    const wrong = recovery.firstWrong(example);
+    const { wrong, yield: mends } = recovery.on(example);
     if (answer === 'accept') return wrongAnswer * wrong;
     if (answer === 'escalate') return handOver ?? wrongAnswer;
-    if (example.recovery)
-      return (settings.recoveryCost ?? example.recovery.cost) + wrongAnswer * Number(!example.correct);
-    return recovery.cost + wrongAnswer * (wrong * (1 - recovery.yield) + (1 - wrong) * recovery.spoils);
+    if (example.intervention)
+      return (settings.recoveryCost ?? example.intervention.cost) + wrongAnswer * Number(!example.correct);
+    return recovery.cost + wrongAnswer * wrong * (1 - mends);
   };
   const meanCost = (decide: (example: Example) => Step['answer']): number =>
     mean(examples.map((example) => example.cost + costOf(example, decide(example))));
   return {
     rules: {
-      gates: meanCost(({ task, intent, answer }) => gateAnswerOf(policyFor(task), intent, answer)),
+      gates: meanCost(({ task, intent, answers }) => answerTo(policyFor(task), intent, answers)),
       never: meanCost(() => 'accept'),
       always: meanCost(() => 'recover'),
-      fixed: meanCost(({ answer }) =>
-        isBelow(answer.reported ?? answer.evidence, FIXED_THRESHOLD) ? 'recover' : 'accept',
+      fixed: meanCost(({ answers }) =>
+        answers.some(({ reported, evidence }) => isBelow(reported ?? evidence, FIXED_THRESHOLD))
+          ? 'recover'
+          : 'accept',
       ),
     },
     recovery: recovery.description,

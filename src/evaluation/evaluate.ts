@@ -2,12 +2,11 @@ import { mean, sum } from 'simple-statistics';
 import type { AttemptCount } from '../contract/choice.js';
 import type { Gate, Policy } from '../contract/policy.js';
 import { Problem } from '../contract/problem.js';
-import { isUngated, servedUpTo } from '../contract/rules/eligibility.js';
+import { isUngated, wasCutShort } from '../contract/rules/eligibility.js';
 import type { LabelledRun } from '../contract/run.js';
 import type { Settings } from '../contract/settings.js';
 import { SCORE_NAMES, type ScoreName } from '../contract/vocabulary.js';
 import { followedStopOf, gateAt } from '../decision/gates.js';
-import { defaultPolicy } from '../decision/policy.js';
 import { dealFolds } from '../fitting/models/learn.js';
 import { costSaved } from '../scoring/trajectory.js';
 import { auroc } from '../statistics/metrics/auroc.js';
@@ -79,7 +78,7 @@ type FoldResult = {
 /** Fits on all folds but one, as the service would, and replays that one. Runs are oldest first. */
 export function evaluate(labelled: readonly LabelledRun[], options: EvaluationOptions): Evaluation {
   const { agent, settings } = options;
-  const runs = labelled.filter((run) => isUngated(run, servedUpTo(defaultPolicy(agent, settings))));
+  const runs = labelled.filter((run) => isUngated(run) && !wasCutShort(run));
   const foldOfTask = dealFolds(
     runs.map(({ id, task = id, correct }) => ({ task, correct })),
     options.folds,
@@ -88,7 +87,7 @@ export function evaluate(labelled: readonly LabelledRun[], options: EvaluationOp
   if (folds < 2) {
     throw new Problem(
       422,
-      'evaluating takes independently labelled runs of 2 tasks or more that obeyed no fitted gate',
+      'evaluating takes independently labelled runs of 2 tasks or more that obeyed no gate',
     );
   }
   const results = Array.from({ length: folds }, (_, fold): FoldResult => {

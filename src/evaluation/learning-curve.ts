@@ -7,11 +7,11 @@ import { boundOf } from '../decision/risks.js';
 import { underLowest } from '../fitting/defaults.js';
 import { unitHash } from '../statistics/random.js';
 import {
+  answerTo,
   brevityOf,
   certifiedBrevity,
   type Firing,
   firingAmong,
-  gateAnswerOf,
   policyOn,
   type Replayed,
 } from './replay.js';
@@ -38,8 +38,8 @@ export function replayWithFewLabels(
 ): CurveFold[] {
   const { settings } = options;
   const shuffled = training
-    .map((run) => ({ run, lot: unitHash(`labelled\n${run.id}`) }))
-    .sort((a, b) => a.lot - b.lot)
+    .map((run) => ({ run, draw: unitHash(`labelled\n${run.id}`) }))
+    .sort((a, b) => a.draw - b.draw)
     .slice(0, MOST_RUNS)
     .map(({ run }) => run);
   const longest = underLowest(
@@ -55,10 +55,10 @@ export function replayWithFewLabels(
     const cap = certifiedBrevity(shuffled.slice(0, labels), boundOf(settings, 'recovery')) ?? longest;
     return {
       certified: policy.gates.recovery[recommendedOf(policy)].status === 'certified',
-      runs: held.map(({ correct, steps, intent, first }) => ({
+      runs: held.map(({ correct, steps, intent, answers }) => ({
         correct,
         steps,
-        served: gateAnswerOf(policy, intent, first) !== 'accept',
+        served: answerTo(policy, intent, answers) !== 'accept',
         capped: brevityOf(steps) < cap,
       })),
     };

@@ -8,8 +8,8 @@ import type { LabelledRun } from '../contract/run.js';
 import type { Settings } from '../contract/settings.js';
 import { SCORE_NAMES, type ScoreName } from '../contract/vocabulary.js';
 import { assess } from '../decision/assess.js';
-import { answerByScore, isBelow } from '../decision/decide.js';
-import { probabilityOf } from '../decision/model.js';
+import { gateAnswerOf, isBelow } from '../decision/decide.js';
+import { forState, probabilityOf } from '../decision/model.js';
 import { type Bound, boundOf, riskOf } from '../decision/risks.js';
 import { thresholdsOf } from '../decision/thresholds.js';
 import { fitRuns, type RunAtHand } from '../fitting/in-memory.js';
@@ -32,8 +32,8 @@ export type Replayed = {
   cost: number;
   steps: number;
   intent: string;
-  /** The run when it would have answered. */
-  first: Snapshot;
+  /** The run each time that it asked to answer, or would have. */
+  answers: Snapshot[];
   /** Higher is better. All but `runLength` are from 0 to 1. */
   scores: Record<Ranker, number | null>;
   recovers: Record<ScoreName, boolean>;
@@ -70,7 +70,7 @@ export function certifiedBrevity(runs: readonly LabelledRun[], bound: Bound): nu
     .filter(({ correct }) => risk.counts(correct))
     .map(({ id, task = id, events, correct }) => ({
       task,
-      lot: unitHash(id),
+      draw: unitHash(id),
       score: brevityOf(events.length),
       verdict: correct,
     }));
@@ -90,8 +90,12 @@ export function replay(run: LabelledRun, policy: Policy, { baseRate, stepCap }: 
   const { scores, steps: all = [] } = assess(policy, { ...run, control: false }, { steps: true });
   const steps = all.filter((_, i) => !isBareDraft(run.events[i] ?? {}));
   const trajectory = trajectoryOf(run, policy.settings.toolKinds);
-  const { first, final } = answersOf(trajectory);
-  const atAnswer = { ...first, probability: probabilityOf(policy, first.features) };
+  const { answers, final } = answersOf(trajectory);
+  const recovers = (name: ScoreName, { features, ...plain }: Snapshot): boolean =>
+    isBelow(
+      name === 'probability' ? probabilityOf(policy, features) : plain[name],
+      thresholdsOf(forState(policy, features), name).recovery,
+    );
   const costToCome = costsToCome(trajectory);
   const stopsAt = (rule: StopRule): number => {
     if (rule === 'next') return steps.findIndex(({ next }) => next === 'stop');
@@ -104,14 +108,14 @@ export function replay(run: LabelledRun, policy: Policy, { baseRate, stepCap }: 
     cost: costOf(trajectory, run),
     steps: run.events.length,
     intent: trajectory.state.intent,
-    first,
+    answers,
     scores: {
       ...scores,
       evidence: final.evidence,
       runLength: events.length > 0 ? -events.length : null,
       baseRate,
     },
-    recovers: tabulate(SCORE_NAMES, (name) => isBelow(atAnswer[name], thresholdsOf(policy, name).recovery)),
+    recovers: tabulate(SCORE_NAMES, (name) => answers.some((state) => recovers(name, state))),
     costToCome: tabulate(STOP_RULES, (rule) => costToCome[stopsAt(rule)] ?? null),
   };
 }
@@ -130,8 +134,8 @@ export function firingAmong<Run extends { correct: boolean }>(
   return { disturbed: shareAmong(true), caught: shareAmong(false) };
 }
 
-/** What the served recovery gate says to a run in this state. */
-export function gateAnswerOf(policy: Policy, intent: string, first: Snapshot): Step['answer'] {
-  return answerByScore(policy, intent, { ...first, probability: probabilityOf(policy, first.features) })
-    .answer;
+/** What the served recovery gate says to a run that asks in these states: its first word that is not `accept`. */
+export function answerTo(policy: Policy, intent: string, answers: readonly Snapshot[]): Step['answer'] {
+  const said = answers.map((state) => gateAnswerOf(policy, intent, state).answer);
+  return said.find((answer) => answer !== 'accept') ?? 'accept';
 }

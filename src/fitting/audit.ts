@@ -1,9 +1,9 @@
 // A model judge labels many runs, and a more trusted source audits some of them.
 
 import { bisect, sum } from 'simple-statistics';
-import { scoreOf } from '../decision/model.js';
+import { type RunPredictor, scoreOf } from '../decision/model.js';
 import { binomialCdf } from '../statistics/bounds/binomial.js';
-import { logit, type Predictor, sigmoid } from '../statistics/models/predictor.js';
+import { logit, sigmoid } from '../statistics/models/predictor.js';
 import type { Example } from './example.js';
 import type { Learned } from './models/learn.js';
 
@@ -55,11 +55,12 @@ export function withoutJudgeBias(learned: Learned, examples: readonly Example[])
   const slope = (shift: number): number =>
     sum(audited.map(({ logOdds, y }) => y - sigmoid(logOdds + shift))) - shift;
   const shift = bisect(slope, -20, 20, 100, 1e-6);
-  const move = (predictor: Predictor): Predictor => ({
+  const move = (predictor: RunPredictor): RunPredictor => ({
     ...predictor,
     intercept: predictor.intercept + shift,
   });
   return {
+    ...learned,
     predictor: move(learned.predictor),
     blindTo(task) {
       const predictor = learned.blindTo(task);

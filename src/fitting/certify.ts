@@ -7,10 +7,11 @@ import { isBelow } from '../decision/decide.js';
 import { type GateName, intentKey } from '../decision/gates.js';
 import { type Bound, fewestToCertify, riskOf, withShareOfRisk } from '../decision/risks.js';
 import type { Proportion } from '../statistics/bounds/intervals.js';
+import { cappedByUnlabelled } from '../statistics/bounds/thresholds.js';
 import { roundScore } from '../statistics/metrics/levels.js';
-import { type Example, isRight } from './example.js';
-import type { Sample } from './sample.js';
-import type { Scorer } from './scorer.js';
+import { type Example, isExample, isRight } from './example.js';
+import { casesThatCount, type Sample } from './sample.js';
+import { casesOf, type ScoredCase, type Scorer } from './scorer.js';
 
 /** What one gate is fitted on. */
 export type Basis = { scorer: Scorer; sample: Sample; bound: Bound };
@@ -18,36 +19,65 @@ export type Basis = { scorer: Scorer; sample: Sample; bound: Bound };
 /** A certified gate, or a default one that says why not. A gate that competes with others gets a `share` of the risk. */
 export function certify({ scorer, sample, bound }: Basis, share = 1): Gate {
   const risk = riskOf(bound);
-  const counting = sample.cases.filter(({ verdict }) => risk.counts(verdict)).map(({ example }) => example);
-  const [first] = counting;
-  const shared = withShareOfRisk(bound, share);
-  const fewest = fewestToCertify(shared);
-  if (!first || counting.length < fewest) return tooFewRuns(scorer.name, sample.own, fewest);
+  const waiting = sample.awaitsControls && { awaitsControls: true as const };
+  const fewest = fewestToCertify(withShareOfRisk(bound, share));
+  const runs = casesThatCount(sample.all, bound).length;
+  if (runs < fewest) return { ...tooFewRuns(scorer.name, sample.own, fewest), ...waiting };
 
-  const refuse = (reason: string): Gate => ({ status: 'default', runs: counting.length, needed: 0, reason });
+  const refuse = (reason: string): Gate => ({ status: 'default', runs, needed: 0, reason, ...waiting });
   const served = scorer.served ?? scorer;
-  const levelOf = (run: Example): number => roundScore(served.scoreOf(run) ?? served.scoreOf(first) ?? 0);
-  if (sample.examples.every((run) => levelOf(run) === levelOf(first)))
+  if (new Set(sample.all.flatMap(({ run }) => served.scoreOf(run) ?? []).map(roundScore)).size === 1)
     return refuse('every run has the same score, so no threshold can tell them apart');
 
-  const stopped = Array.from({ length: sample.unseenStops }, () => ({ score: 0, verdict: true }));
-  const thresholdBy = ({ scoreOf }: Scorer): number | null => {
-    const cases = sample.cases.map(({ example, verdict }) => ({ score: scoreOf(example) ?? 0, verdict }));
-    return risk.threshold([...cases, ...stopped], shared, sample.unlabelled);
-  };
-  const unseen = thresholdBy(scorer);
-  const threshold =
-    unseen === null || !scorer.served ? unseen : risk.safer(unseen, thresholdBy(served) ?? unseen);
-  if (threshold === null)
-    return refuse(`no threshold can be shown to ensure that ${risk.describe(`at most ${bound.maxRate}`)}`);
+  const sets = calibrationSetsOf(sample, bound, share);
+  const each = withShareOfRisk(bound, share / sets.length);
+  const [best] = sets
+    .flatMap((cases) => {
+      const threshold = thresholdOn(cases, scorer, each);
+      // A threshold that censoring has brought down to 0 would replace a useful default with no gate at all.
+      if (threshold === null || (threshold === 0 && waiting && bound.bounds !== 'maxAcceptedError'))
+        return [];
+      return { cases, threshold: cappedByUnlabelled(threshold, sample.all, sample.unlabelled) };
+    })
+    // The bolder first.
+    .sort((a, b) => (risk.safer(a.threshold, b.threshold) === a.threshold ? 1 : -1));
+  if (!best) {
+    const cause = waiting ? ', until control runs show the verdicts that the gates hide' : '';
+    return refuse(
+      `no threshold can be shown to ensure that ${risk.describe(`at most ${bound.maxRate}`)}${cause}`,
+    );
+  }
+  const counting = casesThatCount(best.cases, bound).map(({ run }) => run);
+  const censored = best.cases.filter(({ verdict }) => verdict === null).length;
   return {
     status: 'certified',
-    threshold,
+    threshold: best.threshold,
     ...bound,
     runs: counting.length,
-    basis: basisOf(counting),
-    certifiedOn: { from: first.at },
+    ...(censored > 0 && { censored }),
+    ...waiting,
+    basis: basisOf(counting.filter(isExample)),
+    certifiedOn: { from: counting[0]?.at ?? '' },
   };
+}
+
+/**
+ * All runs lose by their censored verdicts, and ungated ones by being few. Either gives a valid threshold, so
+ * where either may give the better, both are tried at half of the risk. Counts alone decide that.
+ */
+function calibrationSetsOf({ all, ungated }: Sample, bound: Bound, share: number): ScoredCase[][] {
+  if (casesThatCount(ungated, bound).length < fewestToCertify(withShareOfRisk(bound, share / 2)))
+    return [all];
+  return all.length < 2 * ungated.length ? [ungated] : [ungated, all];
+}
+
+/** The safer of the thresholds by held-out scores and by the served model's. */
+function thresholdOn(cases: readonly ScoredCase[], { served }: Scorer, bound: Bound): number | null {
+  const risk = riskOf(bound);
+  const heldOut = risk.threshold(cases, bound);
+  if (heldOut === null || !served) return heldOut;
+  const runs = cases.map(({ run }) => run);
+  return risk.safer(heldOut, risk.threshold(casesOf(runs, served, risk), bound) ?? heldOut);
 }
 
 /** The default gate of an agent that has `runs` of the `fewest` runs that it takes. */
@@ -89,9 +119,9 @@ export function sharesSaved(
   threshold: number,
   correct: boolean,
 ): number[] {
-  const total = sum(examples.map((run) => run.cost + (run.recovery?.cost ?? 0)));
+  const total = sum(examples.map((run) => run.cost + (run.intervention?.cost ?? 0)));
   return examples.flatMap((run) => {
-    const saved = run.correct === correct && scorer.lowsOf(run).find(([score]) => score < threshold)?.[1];
+    const saved = run.correct === correct && scorer.minimaOf(run).find(([score]) => score < threshold)?.[1];
     return saved ? saved / total : [];
   });
 }
@@ -100,7 +130,7 @@ export function sharesSaved(
 export function withEffect(gate: Gate, basis: Basis, intents: readonly string[]): Gate {
   const { scorer, sample } = basis;
   const { threshold = 0 } = gate;
-  const { right } = firingOf(basis, threshold);
+  const { right, wrong } = firingOf(basis, threshold);
   const risk = riskOf(gate);
   const rates = new Map(intents.map((intent) => [intent, { count: 0, n: 0 }]));
   for (const run of sample.examples) {
@@ -113,7 +143,10 @@ export function withEffect(gate: Gate, basis: Basis, intents: readonly string[])
   return {
     caught: caughtAt(basis, threshold),
     ...gate,
-    ...(right.n > 0 && { disturbed: right.count / right.n }),
+    ...(right.n > 0 && {
+      disturbed: right.count / right.n,
+      fires: (right.count + wrong.count) / (right.n + wrong.n),
+    }),
     ...(scorer.name.action === 'stop' && { costSaved: sum(sharesSaved(basis, threshold, false)) }),
     ...(rates.size > 0 && {
       byIntent: Object.fromEntries([...rates].map(([intent, rate]) => [intentKey(intent), rate])),

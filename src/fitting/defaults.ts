@@ -10,7 +10,6 @@ import { roundScore } from '../statistics/metrics/levels.js';
 import { newestTime } from './example.js';
 import type { History } from './sample.js';
 import type { Scorer } from './scorer.js';
-import { oldestFirst } from './windows.js';
 
 type Default = NonNullable<Policy['defaults']>[ScoreName];
 
@@ -32,17 +31,17 @@ export function fitDefaults(
 ): Policy['defaults'] {
   const { settings } = history;
   if (settings.defaultRecovery !== null) return undefined;
-  const all = oldestFirst([...history.labelled, ...history.unlabelled]).filter(
-    ({ origin }) => origin !== 'environment',
-  );
+  const all = history.runs.filter(({ origin }) => origin !== 'environment');
   const own = all.filter(({ origin }) => origin === 'own');
   const recent = (own.length >= FEWEST_FOR_DEFAULT ? own : all).slice(-RECENT_RUNS);
   const defaults = SCORE_NAMES.flatMap((name) => {
-    const runs = recent.flatMap((run) => {
-      const score = scorers[name].scoreOf(run);
-      return score === null ? [] : { score, at: run.at };
-    });
-    return runs.length < FEWEST_FOR_DEFAULT ? [] : [[name, defaultOf(runs, previous?.[name], settings, now)]];
+    const scored = recent.map((run) => ({ run, score: scorers[name].scoreOf(run) }));
+    if (scored.filter(({ score }) => score !== null).length < FEWEST_FOR_DEFAULT) return [];
+    // Without the runs that it held back, the lowest tenth would be a higher one at every fit.
+    const runs = scored.flatMap(({ run, score }) =>
+      score !== null || run.intervention ? { score: score ?? 0, at: run.at } : [],
+    );
+    return [[name, defaultOf(runs, previous?.[name], settings, now)]];
   });
   return Object.fromEntries(defaults);
 }

@@ -1,14 +1,26 @@
 // Finds the run from which on the agent's runs are unlike those that set a threshold.
 
-import type { Gate, Lineage } from '../contract/policy.js';
-import { inForce, intentKey, isInherited } from '../decision/gates.js';
+import type { Gate, GateSet, Lineage, Policy } from '../contract/policy.js';
+import {
+  GATE_NAMES,
+  type GateName,
+  gateAt,
+  gatesOfIntent,
+  inForce,
+  intentKey,
+  isInherited,
+  type PerGate,
+} from '../decision/gates.js';
+import { modelOf, statesOf } from '../decision/model.js';
 import { type Bound, riskOf } from '../decision/risks.js';
+import { wilsonInterval } from '../statistics/bounds/intervals.js';
 import { shiryaevRobertsAlarm } from '../statistics/bounds/shiryaev-roberts.js';
-import { type Example, type Observation, since } from './example.js';
-import { casesOf, type Scorer } from './scorer.js';
+import { newestTime, type Observation, type Sampled, type Scope, since } from './example.js';
+import type { History } from './sample.js';
+import { casesOf, type Scorer, servedScorer } from './scorer.js';
 
-/** The odds on a rise at which the detector sounds. */
-const ALARM = 5000;
+/** The odds on a change at which the detector sounds. */
+export const ALARM = 5000;
 
 const MOST_WATCHED = 2000;
 
@@ -18,8 +30,14 @@ const SHORTEST_STRETCH = 8;
 /** Surer than a gate's own level, since a lucky sample here would pass for drift. */
 const COMPARISON_LEVEL = 0.99;
 
-/** A gate of the previous policy, with its score as it was served and as this fit has it. */
-export type Watched = { gate: Gate; served: Scorer; scorer: Scorer };
+/** Where a fit starts from. One release's drift says nothing of another's runs. */
+export function lineageFrom(previous: Policy | null, { version, environments }: Scope): Lineage {
+  const isSame =
+    previous?.version === version && previous.environments.some((name) => environments.includes(name));
+  if (!isSame) return { driftedAt: null, watchedFrom: null };
+  const { driftedAt, intentsDriftedAt, watchedFrom } = previous.lineage;
+  return { driftedAt, intentsDriftedAt, watchedFrom };
+}
 
 export function lastDrift({ driftedAt, intentsDriftedAt }: Lineage, intent?: string): string | null {
   const ofIntent = intent === undefined ? undefined : intentsDriftedAt?.[intentKey(intent)];
@@ -35,31 +53,76 @@ export function currentOf<Run extends Observation>(
   return since(runs, lastDrift(lineage, intent)).filter((run) => (intent ?? run.intent) === run.intent);
 }
 
-/** When the first of these gates was seen to break its bound, on the runs that began after `from`. */
-export function findDrift(
-  gates: readonly Watched[],
-  examples: readonly Example[],
-  from: string,
-): string | undefined {
-  const later = since(examples, from);
-  const alarms = gates.flatMap(({ gate, served, scorer }) => {
-    const { bounds, maxRate, guaranteeLevel } = gate;
-    if (!inForce(gate) || isInherited(gate) || !bounds || !maxRate || !guaranteeLevel) return [];
-    // Each fit moves a gate towards the newest runs, which can hide a change from the gate that was served.
-    const shifts = shiftsIn(examples, later.length, scorer, { bounds, maxRate, guaranteeLevel });
-    return [...alarmsIn(later, served, gate), ...shifts];
+/** The gates that were served for one kind of state, and their scores as this fit has them. */
+export type Watched = { served: Policy; scorers: PerGate<Scorer> };
+
+/** Holds the previous policy's gates, and those of each intent, to the release's runs that came since. */
+export function withDrift(
+  { sampled, lineage }: History,
+  previous: Policy,
+  watched: readonly Watched[],
+  { intents, now }: { intents: readonly string[]; now: string },
+): Lineage {
+  const { watchedFrom } = lineage;
+  if (!watchedFrom) return lineage;
+  const own = sampled.filter(({ origin }) => origin === 'own');
+  const gates = watched.flatMap(({ served, scorers }) =>
+    // Only the gate on `probability` differs from state to state.
+    GATE_NAMES.filter(
+      ({ action, score }) => served === previous || (action === 'recovery' && score === 'probability'),
+    ).map((name) => ({
+      name,
+      policy: served,
+      served: scorerIn(served, name),
+      scorer: gateAt(scorers, name),
+    })),
+  );
+
+  function driftOf(intent?: string): string | null {
+    const runs = currentOf(own, lineage, intent);
+    const later = since(runs, watchedFrom);
+    const alarms = gates.flatMap(({ name, policy, served, scorer }) => {
+      const set: GateSet | undefined = intent === undefined ? policy : gatesOfIntent(policy, intent);
+      const gate = set && gateAt(set.gates, name);
+      const { bounds, maxRate, guaranteeLevel } = gate ?? {};
+      if (!gate || !inForce(gate) || isInherited(gate) || !bounds || !maxRate || !guaranteeLevel) return [];
+      // Each fit moves a gate towards the newest runs, which can hide a change from the gate that was served.
+      const shifts = shiftsIn(runs, later.length, scorer, { bounds, maxRate, guaranteeLevel });
+      const times = [...alarmsIn(later, served, gate), ...shifts].map(({ at }) => at);
+      return showsOnlySurvivors(later, served, gate) ? (newestTime(later, now) ?? times) : times;
+    });
+    return alarms.sort()[0] ?? lastDrift(lineage, intent);
+  }
+
+  const driftedAt = driftOf();
+  const ofIntents = intents.flatMap((intent) => {
+    const at = driftOf(intent);
+    return at && at > (driftedAt ?? '') ? [[intentKey(intent), at]] : [];
   });
-  return alarms.map(({ at }) => at).sort()[0];
+  return {
+    driftedAt,
+    intentsDriftedAt: { ...lineage.intentsDriftedAt, ...Object.fromEntries(ofIntents) },
+    watchedFrom: driftedAt === lineage.driftedAt ? watchedFrom : null,
+  };
+}
+
+/** The score that one of a policy's gates reads. */
+export function scorerIn(policy: Policy, name: GateName): Scorer {
+  const states = name.action === 'stop' && name.score === 'probability' ? statesOf(policy) : [policy];
+  const models = states.flatMap((state) => {
+    const predictor = modelOf(state)?.[name.score === 'next' ? 'stopRule' : 'probability'];
+    return predictor ? { predictor, needs: name.score === 'next' ? [] : (state.needs ?? []) } : [];
+  });
+  return servedScorer(name, models);
 }
 
 /** Those of the `older` runs that came after the last shift, if there is one among them or the `newer`. */
 export function sinceLastShift(
-  older: readonly Example[],
-  newer: readonly Example[],
+  older: readonly Sampled[],
+  newer: readonly Sampled[],
   scorer: Scorer,
   bound: Bound,
-): Example[] {
-  if (older.length === 0) return [];
+): Sampled[] {
   const all = [...older, ...newer];
   const longest = [newer.length, Math.floor(all.length / 2)];
   const alarms = longest.flatMap((runs) => shiftsIn(all, runs, scorer, bound));
@@ -67,46 +130,39 @@ export function sinceLastShift(
 }
 
 /** Holds the newest `longest` runs, then half as many and so on, to the threshold that the runs before them give. */
-function shiftsIn(examples: readonly Example[], longest: number, scorer: Scorer, bound: Bound): Example[] {
+function shiftsIn(runs: readonly Sampled[], longest: number, scorer: Scorer, bound: Bound): Sampled[] {
   const risk = riskOf(bound);
-  const alarms: Example[] = [];
+  const alarms: Sampled[] = [];
   for (let stretch = Math.min(longest, MOST_WATCHED); stretch >= SHORTEST_STRETCH; stretch >>= 1) {
-    const earlier = examples.slice(0, -stretch).filter(({ ungated }) => ungated);
-    const cases = casesOf(earlier.slice(-MOST_WATCHED), scorer, risk);
+    const cases = casesOf(runs.slice(0, -stretch).slice(-MOST_WATCHED), scorer, risk);
     const threshold =
       risk.threshold(cases, { ...bound, guaranteeLevel: COMPARISON_LEVEL }) ?? risk.threshold(cases, bound);
-    if (threshold !== null)
-      alarms.push(...alarmsIn(examples.slice(-stretch), scorer, { ...bound, threshold }));
+    if (threshold !== null) alarms.push(...alarmsIn(runs.slice(-stretch), scorer, { ...bound, threshold }));
   }
   return alarms;
 }
 
-/** A gated run still shows its score from before recovery, so it can refute a recovery gate though it certifies none. */
-function alarmsIn(examples: readonly Example[], scorer: Scorer, gate: Omit<Gate, 'status'>): Example[] {
-  const { maxRate = 1, threshold = 0, caught } = gate;
+/** Only a verdict that was seen refutes a gate. Gated runs hide theirs where it fires, so control runs are watched alone too. */
+function alarmsIn(runs: readonly Sampled[], scorer: Scorer, gate: Omit<Gate, 'status'>): Sampled[] {
+  const { maxRate = 1, threshold = 0 } = gate;
   const risk = riskOf(gate);
-  const alarmAbove = (rate: number, runs: readonly Example[]): Example[] => {
-    const record = casesOf(runs.slice(-MOST_WATCHED), scorer, risk).flatMap(({ score, verdict, example }) => {
+  const ungated = runs.filter((run) => run.ungated);
+  return (ungated.length < runs.length ? [ungated, runs] : [runs]).flatMap((some) => {
+    const record = casesOf(some.slice(-MOST_WATCHED), scorer, risk).flatMap(({ score, verdict, run }) => {
       const violated = risk.violation({ fires: score < threshold, verdict });
-      return violated === null ? [] : { example, violated };
+      return violated === null ? [] : { run, violated };
     });
-    const alarm = shiryaevRobertsAlarm(
-      record.map(({ violated }) => violated),
-      rate,
-      ALARM,
-    );
-    return alarm === null ? [] : record.slice(alarm, alarm + 1).map(({ example }) => example);
-  };
-  const gated = scorer.name.action === 'recovery' ? examples.filter(({ ungated }) => !ungated) : [];
-  // Without a draft, a rescue looks like a needless recovery. So the bound makes room for every answer that was caught.
-  const unclear = gated.some(({ recovery }) => recovery?.changed === null) && !risk.counts(false);
-  const right = (1 + gated.filter(({ firstCorrect }) => firstCorrect).length) / (2 + gated.length);
-  const rescued = unclear ? (caught ?? 1) * (1 - right) : 0;
-  return [
-    ...alarmAbove(
-      maxRate,
-      examples.filter(({ ungated }) => ungated),
-    ),
-    ...alarmAbove((maxRate * right + rescued) / (right + rescued), gated),
-  ];
+    const violations = record.map(({ violated }) => violated);
+    return record[shiryaevRobertsAlarm(violations, maxRate, ALARM) ?? -1]?.run ?? [];
+  });
+}
+
+/** An agent may obey a stop gate and never post the runs that it stops. Then the gate is seen to fire far too seldom. */
+function showsOnlySurvivors(runs: readonly Sampled[], scorer: Scorer, gate: Gate): boolean {
+  const { fires = 0, runs: n = 0, threshold = 0 } = gate;
+  if (scorer.name.action !== 'stop' || fires === 0) return false;
+  const survived = casesOf(runs.slice(-MOST_WATCHED), scorer, riskOf(gate)).map(
+    ({ score }) => score >= threshold,
+  );
+  return shiryaevRobertsAlarm(survived, 1 - wilsonInterval({ count: fires * n, n }).low, ALARM) !== null;
 }

@@ -1,68 +1,74 @@
 // Runs in, policy out. The same input always gives the same policy.
 //
-//   runs ──► models ──► drift ──► for each gate: sample ──► threshold ──► effect ──► policy
+//   runs ──► models ──► drift ──► for each state and gate: sample ──► threshold ──► effect ──► policy
 
 import { isDeepStrictEqual } from 'node:util';
-import type { Policy } from '../contract/policy.js';
-import { isUngated, type PolicyRanges, withPolicies } from '../contract/rules/eligibility.js';
-import type { LabelledRun, RunFields } from '../contract/run.js';
+import type { Policy, StatePolicy } from '../contract/policy.js';
+import type { RunFields } from '../contract/run.js';
 import type { Settings } from '../contract/settings.js';
+import type { Known } from '../contract/vocabulary.js';
 import {
   buildGates,
-  IN_FORCE,
   inForce,
   intentKey,
   type PerGate,
   recommendedOf,
   someGateIs,
 } from '../decision/gates.js';
-import { NO_MODEL, scoreOf } from '../decision/model.js';
+import { NO_MODEL, statesOf } from '../decision/model.js';
 import { controlShareOf, forScorer, withReportedOnly } from '../decision/policy.js';
 import { boundOf } from '../decision/risks.js';
 import { sketchOf } from '../scoring/agreement/sketch.js';
 import { fingerprint } from '../scoring/calls/fingerprint.js';
 import { SCORER_REVISION } from '../scoring/revision.js';
-import { type Snapshot, startTrajectory, type Trajectory } from '../scoring/trajectory.js';
-import { withoutJudgeBias } from './audit.js';
+import { startTrajectory, type Trajectory } from '../scoring/trajectory.js';
+import { isTrusted } from './audit.js';
+import type { Basis } from './certify.js';
 import { learnChooser } from './choosing/chooser.js';
 import { comparedTasksOf } from './choosing/series.js';
 import { fitDefaults } from './defaults.js';
+import { lineageFrom, withDrift } from './drift.js';
 import {
   type Example,
-  exampleOf,
+  type Gating,
+  isExample,
+  newestTime,
   type Observation,
   type ObservedRun,
   observationOf,
+  type Sampled,
+  type SampledRun,
   type Scope,
+  sampledOf,
 } from './example.js';
 import { fitGates } from './gates.js';
-import { lineageAfter, lineageFrom, withDrift } from './lineage.js';
 import { type Learned, trainingWeights } from './models/learn.js';
-import { learnProbability } from './models/probability.js';
+import { learnProbabilities, usualAmong } from './models/probability.js';
 import { learnStopRule } from './models/stop-rule.js';
 import { outlookOf } from './outlook.js';
 import { adviseAttempts } from './retries.js';
-import { type History, type UnmarkedStops, wasUnstopped } from './sample.js';
-import { type Scorer, scorerOf } from './scorer.js';
+import type { History } from './sample.js';
+import { heldOutScore, type Scorer, scorerOf } from './scorer.js';
+import { oldestFirst } from './windows.js';
 
 export type FitInput = Scope & {
   agent: string;
+  /** The number of the policy to make. */
+  number: number;
   settings: Settings;
   now: string;
   /** The policy that this release has been served. Nothing of it is served again: it shows what to watch for drift. */
   previous: Policy | null;
   /** By all of the agent's audits. */
   judgeRefuted: boolean;
-  unmarkedStops: UnmarkedStops;
 };
 
 /** A fit that is reading its runs, oldest first. */
 export type Fitting = {
   input: FitInput;
   comparedTasks: ReadonlySet<string>;
-  labelled: Example[];
+  sampled: Sampled[];
   unlabelled: Observation[];
-  highestPolicy: number;
 };
 
 export type Fit = { policy: Policy; outOfFold: OutOfFold };
@@ -74,58 +80,55 @@ const MOST_INTENTS = 20;
 
 /** `labelled` are the runs that will be read. */
 export function startFit(input: FitInput, labelled: Parameters<typeof comparedTasksOf>[0]): Fitting {
-  return { input, comparedTasks: comparedTasksOf(labelled), labelled: [], unlabelled: [], highestPolicy: 0 };
+  return { input, comparedTasks: comparedTasksOf(labelled), sampled: [], unlabelled: [] };
 }
 
-/** The trajectory to add a labelled run's events to, before `readLabelled`. Only ungated runs teach the stop rule. */
+/** The trajectory to add a run's events to, before `readLabelled`. */
 export function trajectoryFor({ input }: Fitting, run: RunFields): Trajectory {
-  return startTrajectory(run, input.settings.toolKinds, { stepFeatures: isUngated(run, input.served) });
+  return startTrajectory(run, input.settings.toolKinds, { stepFeatures: true });
 }
 
-export function readLabelled(
-  fitting: Fitting,
-  run: Omit<LabelledRun, 'events'>,
-  trajectory: Trajectory,
-): void {
-  fitting.highestPolicy = Math.max(fitting.highestPolicy, run.policy ?? 0);
-  const sketch = fitting.comparedTasks.has(run.task ?? run.id)
-    ? sketchOf(trajectory.state, run.result)
-    : undefined;
-  fitting.labelled.push(exampleOf(run, trajectory, fitting.input, sketch));
+export function readLabelled(fitting: Fitting, run: SampledRun, trajectory: Trajectory): void {
+  const isCompared = fitting.comparedTasks.has(run.task ?? run.id);
+  const sketch = isCompared ? sketchOf(trajectory.state, run.result) : undefined;
+  fitting.sampled.push(sampledOf(run, trajectory, fitting.input, sketch));
 }
 
-export function readUnlabelled(fitting: Fitting, run: ObservedRun, intent: string, answer: Snapshot): void {
-  fitting.highestPolicy = Math.max(fitting.highestPolicy, run.policy ?? 0);
-  fitting.unlabelled.push(observationOf(run, intent, answer, fitting.input));
+export function readUnlabelled(fitting: Fitting, run: ObservedRun, gating: Gating): void {
+  fitting.unlabelled.push(observationOf(run, gating, fitting.input));
 }
 
-export function finishFit({ input, labelled, unlabelled, highestPolicy }: Fitting): Fit {
-  const { agent, version, environments, served, settings, now, judgeRefuted, unmarkedStops } = input;
+export function finishFit({ input, sampled, unlabelled }: Fitting): Fit {
+  const { agent, number, version, environments, settings, now, judgeRefuted } = input;
+  const labelled = sampled.filter(isExample);
+  const runs = oldestFirst([...unlabelled, ...sampled]);
   // With every run erased, not even a number is left of them.
-  const previous = labelled.length + unlabelled.length > 0 ? comparable(input) : null;
+  const previous = runs.length > 0 ? comparable(input) : null;
   const intents = largestIntents(labelled);
-  const lineage = lineageFrom(previous, input, labelled);
-  const known = { labelled, unlabelled, settings, judgeRefuted, unmarkedStops, lineage };
-  let models = learnModels(known);
-  const history = { ...known, lineage: withDrift(known, previous, models.scorers, intents) };
-  if (history.lineage.driftedAt !== lineage.driftedAt) models = learnModels(history);
+  const before: History = {
+    runs,
+    labelled,
+    sampled: sampled.filter((run) => !isExample(run) || isTrusted(run)),
+    settings,
+    judgeRefuted,
+    lineage: lineageFrom(previous, input),
+  };
+  let models = learnModels(before);
+  const watched = models.states.flatMap(({ needs, scorers }, index) => {
+    const served = index === 0 ? previous : servedFor(previous, needs);
+    return served ? { served, scorers } : [];
+  });
+  const lineage = previous ? withDrift(before, previous, watched, { intents, now }) : before.lineage;
+  const history = { ...before, lineage };
+  if (lineage.driftedAt !== before.lineage.driftedAt) models = learnModels(history);
 
-  const { scorers, probability, stopRule, trainedOn } = models;
-  const defaults = fitDefaults(history, scorers.recovery, previous?.defaults, now);
-  const context = { history, scorers, defaults, intents };
-  const { set, bases } = fitGates(context, previous ?? undefined);
-  const { gates, recommended } = set;
-  const ofIntents = intents
-    .map((intent) => [intentKey(intent), fitGates(context, undefined, intent).set] as const)
-    .filter(([, own]) => Object.values(own.gates.recovery).some(inForce));
-  const predictors = { probability: probability?.predictor ?? null, prospect: stopRule?.predictor ?? null };
-  const chooser = learnChooser(trainedOn, probability);
-
-  const number = served.latest + 1;
-  const isGated = someGateIs(gates, ...IN_FORCE) || settings.defaultStop > 0;
-  // Runs that already name this number obeyed some other service's policy, which may have had any gates.
-  const foreign: PolicyRanges = highestPolicy >= number ? [[number, highestPolicy]] : [];
+  const { states, probabilities, stopRule, trainedOn } = models;
+  const [usual, ...others] = states.map((state) => fitState(history, state, previous, { intents, now }));
+  const { basis, ...main } = usual as FittedState;
+  const heldOut = (run: Example): number | null => heldOutScore(probabilities, run.task, run.final);
+  const chooser = probabilities.length > 0 ? learnChooser(trainedOn, heldOut) : null;
   const own = labelled.filter(({ origin }) => origin === 'own');
+  const isWatched = someGateIs(main.gates, 'certified', 'estimated');
   const policy: Policy = {
     agent,
     policy: number,
@@ -133,22 +136,31 @@ export function finishFit({ input, labelled, unlabelled, highestPolicy }: Fittin
     environments: [...environments],
     fittedAt: now,
     labelled: own.length,
+    ungated: own.filter(({ ungated }) => ungated).length,
     scorer: SCORER_REVISION,
     settings,
-    controlShare: controlShareOf(gates, settings.controlShare),
-    model: probability || stopRule ? { ...NO_MODEL, ...predictors, chooser } : null,
-    gates: { ...gates, attempts: adviseAttempts(own, settings) },
-    recommended,
-    ...(defaults && { defaults }),
-    ...(ofIntents.length > 0 && { intents: Object.fromEntries(ofIntents) }),
+    controlShare: controlShareOf(main, settings.controlShare),
+    ...main,
+    model: (main.model || stopRule) && {
+      ...NO_MODEL,
+      ...main.model,
+      stopRule: stopRule?.predictor ?? null,
+      chooser,
+    },
+    gates: { ...main.gates, attempts: adviseAttempts(own, settings) },
+    ...(others.length > 0 && { otherStates: others.map(({ basis: _, ...state }) => state) }),
     ...(judgeRefuted && { judgeRefuted }),
-    outlook: outlookOf(history, bases.recovery[recommendedOf(set)]),
+    outlook: outlookOf(history, basis),
     lineage: {
-      ...lineageAfter(history, gates, now),
-      gatedPolicies: withPolicies([...served.gated, ...foreign], isGated ? [number] : []),
+      ...lineage,
+      watchedFrom: lineage.watchedFrom ?? (isWatched ? newestTime(labelled, now) : null),
     },
   };
-  return { policy, outOfFold: probability ? trainedOn.map((run) => outOfFoldOf(run, probability)) : [] };
+  const outOfFold = (probabilities.length > 0 ? trainedOn : []).map((run): OutOfFold[number] => {
+    const probability = heldOut(run);
+    return [fingerprint(run.id), probability && +probability.toFixed(6)];
+  });
+  return { policy, outOfFold };
 }
 
 /** The previous policy, without what a change of the scorer or of `toolKinds` has made meaningless. */
@@ -159,24 +171,64 @@ function comparable({ previous, settings }: FitInput): Policy | null {
     : withReportedOnly(previous);
 }
 
-type Models = Record<'probability' | 'stopRule', Learned | null> & {
-  trainedOn: Example[];
-  scorers: PerGate<Scorer>;
-};
+function servedFor(previous: Policy | null, needs: readonly Known[]): Policy | undefined {
+  return (previous ? statesOf(previous) : []).find((state) => isDeepStrictEqual(state.needs ?? [], needs));
+}
 
-function learnModels({ labelled, lineage, settings, judgeRefuted }: History): Models {
+/** One kind of state, with its model if it has one. */
+type State = { needs: Known[]; probability: Learned | undefined; scorers: PerGate<Scorer> };
+
+/** `states` begins with the one in which the agent usually asks. */
+type Models = { states: State[]; probabilities: Learned[]; stopRule: Learned | null; trainedOn: Example[] };
+
+function learnModels({ runs, labelled, lineage, settings, judgeRefuted }: History): Models {
   const weights = trainingWeights(labelled, lineage.driftedAt);
   const trainedOn = [...weights.keys()];
-  const learned = learnProbability(weights);
-  const probability = learned && judgeRefuted ? withoutJudgeBias(learned, trainedOn) : learned;
-  const unstopped = trainedOn.filter((run) => run.ungated && wasUnstopped(run, lineage));
-  const stopRule = learnStopRule(unstopped, weights, boundOf(settings, 'stop'));
-  const byScore = { reported: null, evidence: null, probability, next: stopRule };
+  const probabilities = learnProbabilities(weights, judgeRefuted);
+  // The runs that a stop gate lets through mislead the next one, so ungated runs teach it where they can.
+  const trusted = trainedOn.filter(isTrusted);
+  const ruleOn = (some: Example[]): Learned | null => learnStopRule(some, weights, boundOf(settings, 'stop'));
+  const stopRule = ruleOn(trusted.filter(({ ungated }) => ungated)) ?? ruleOn(trusted);
+  const byScore = {
+    reported: [],
+    evidence: [],
+    probability: probabilities,
+    next: stopRule ? [stopRule] : [],
+  };
+  const shared = buildGates((name) => scorerOf(name, byScore[name.score]));
+
+  const usual = usualAmong(probabilities, runs);
+  const states = [usual, ...probabilities.filter((each) => each !== usual)].map((probability): State => {
+    const scorer = scorerOf({ action: 'recovery', score: 'probability' }, probability ? [probability] : []);
+    const scorers = { ...shared, recovery: { ...shared.recovery, probability: scorer } };
+    return { needs: [...(probability?.needs ?? [])], probability, scorers };
+  });
+  return { states, probabilities, stopRule, trainedOn };
+}
+
+/** `basis` is that of the recovery gate that answers follow. */
+type FittedState = StatePolicy & { basis: Basis };
+
+function fitState(
+  history: History,
+  { needs, probability, scorers }: State,
+  previous: Policy | null,
+  { intents, now }: { intents: string[]; now: string },
+): FittedState {
+  const served = servedFor(previous, needs) ?? previous ?? undefined;
+  const defaults = fitDefaults(history, scorers.recovery, served?.defaults, now);
+  const context = { history, scorers, defaults, intents };
+  const { set, bases } = fitGates(context, served);
+  const ofIntents = intents
+    .map((intent) => [intentKey(intent), fitGates(context, undefined, intent).set] as const)
+    .filter(([, own]) => Object.values(own.gates.recovery).some(inForce));
   return {
-    probability,
-    stopRule,
-    trainedOn,
-    scorers: buildGates((name) => scorerOf(name, byScore[name.score])),
+    ...set,
+    needs,
+    model: probability ? { ...NO_MODEL, probability: probability.predictor } : null,
+    ...(defaults && { defaults }),
+    ...(ofIntents.length > 0 && { intents: Object.fromEntries(ofIntents) }),
+    basis: bases.recovery[recommendedOf(set)],
   };
 }
 
@@ -185,9 +237,4 @@ function largestIntents(examples: readonly Example[]): string[] {
   for (const { intent } of examples) sizes.set(intent, (sizes.get(intent) ?? 0) + 1);
   const largest = [...sizes].sort((a, b) => b[1] - a[1]).slice(0, MOST_INTENTS);
   return sizes.size < 2 ? [] : largest.map(([intent]) => intent);
-}
-
-function outOfFoldOf({ id, task, final }: Example, { blindTo }: Learned): OutOfFold[number] {
-  const predictor = blindTo(task);
-  return [fingerprint(id), predictor && +scoreOf(predictor, final).toFixed(6)];
 }

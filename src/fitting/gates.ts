@@ -5,12 +5,14 @@ import type { ScoreName } from '../contract/vocabulary.js';
 import { buildGates, gateAt, inForce, inherited, mapGates, type PerGate } from '../decision/gates.js';
 import { boundOf, fewestToCertify } from '../decision/risks.js';
 import { defaultRecoveryOf, thresholdOf } from '../decision/thresholds.js';
+import { isTrusted } from './audit.js';
+import { withBackstop } from './backstop.js';
 import { type Basis, caughtAt, certify, tooFewRuns, withEffect } from './certify.js';
 import { chooseByBound, orBetterDefault } from './choose.js';
 import { chooseByCost } from './costs/by-cost.js';
-import { type Example, isRight, type Origin } from './example.js';
+import { isExample, isRight, type Observation, type Origin } from './example.js';
 import { FEWEST_LABELS } from './models/learn.js';
-import { believedIn, type History, pricedRunsOf, sampleOf, tasksThatCount } from './sample.js';
+import { type History, pricedRunsOf, sampleOf, tasksThatCount } from './sample.js';
 import type { Scorer } from './scorer.js';
 
 /** What all gates of a fit are made from. `intents` are those that get gates and rates of their own. */
@@ -34,22 +36,23 @@ export function fitGates(
 ): { set: GateSet; bases: PerGate<Basis> } {
   const { history, scorers, defaults } = context;
   const { labelled, settings } = history;
-  const believed = believedIn(history);
   const bases = buildGates((name): Basis => {
     const scorer = gateAt(scorers, name);
-    return {
-      scorer,
-      sample: sampleOf(history, believed, scorer, intent),
-      bound: boundOf(settings, name.action),
-    };
+    return { scorer, sample: sampleOf(history, scorer, intent), bound: boundOf(settings, name.action) };
   });
 
-  const noneWrong = labelled.every((run) => run.correct && isRight(run));
-  const audit = believed.length < labelled.length ? "; a judge's labels count only once audited" : '';
+  const noneWrong = labelled.every((run) => run.correct && isRight(run)) && history.sampled.every(isExample);
+  const audit = labelled.every(isTrusted)
+    ? ''
+    : "; a judge's labels certify nothing, so audit some of its runs";
+  const recent = history.runs.filter((run) => (intent ?? run.intent) === run.intent);
   const gates = buildGates((name): Gate => {
     const basis = gateAt(bases, name);
     const gate = basis.scorer.lacksModel ? withoutModel(basis) : certify(basis);
-    if (inForce(gate)) return noneWrong ? { status: 'default', runs: gate.runs, reason: NONE_WRONG } : gate;
+    if (inForce(gate))
+      return noneWrong
+        ? { status: 'default', runs: gate.runs, reason: NONE_WRONG }
+        : withBackstop(gate, basis, recent);
     return fallBack(
       { ...gate, reason: gate.reason + audit },
       previous && gateAt(previous.gates, name),
@@ -61,13 +64,17 @@ export function fitGates(
     thresholdOf(gates.recovery[score], defaultRecoveryOf({ defaults, settings }, score));
   const priced = settings.wrongAnswerCost === null ? [] : pricedRunsOf(history, intent);
   const chosen =
-    priced.length > 0 ? chooseByCost(gates, bases, priced, settings, servedOn) : chooseByBound(gates, bases);
+    priced.length > 0 ? chooseByCost(gates, bases, priced, history, servedOn) : chooseByBound(gates, bases);
   const measured = mapGates(chosen, (gate, name) => {
     const basis = gateAt(bases, name);
     const rated = intent === undefined ? context.intents : [intent];
     if (inForce(gate))
-      return withOrigin(withEffect(gate, basis, rated), gate.bounds ? basis.sample.examples : priced, basis);
-    if (name.action === 'stop' || basis.sample.cases.length === 0) return gate;
+      return withOrigin(
+        withEffect(gate, basis, rated),
+        gate.bounds ? basis.sample.all.map(({ run }) => run) : priced,
+        basis,
+      );
+    if (name.action === 'stop' || basis.sample.all.length === 0) return gate;
     return { ...gate, caught: caughtAt(basis, servedOn(name.score)) };
   });
   const mayDefault = intent === undefined && priced.length === 0 && settings.maxAcceptedError === null;
@@ -92,8 +99,8 @@ function withoutModel({ scorer: { name }, sample, bound }: Basis): Gate {
 }
 
 /** A gate that rests on runs from elsewhere says whose they are, and how many of its own it lacks. */
-function withOrigin(gate: Gate, examples: readonly Example[], { sample, bound }: Basis): Gate {
-  const from = (origin: Origin): Example | undefined => examples.findLast((run) => run.origin === origin);
+function withOrigin(gate: Gate, runs: readonly Observation[], { sample, bound }: Basis): Gate {
+  const from = (origin: Origin): Observation | undefined => runs.findLast((run) => run.origin === origin);
   const borrowed = from('environment') ?? from('release');
   if (!borrowed) return gate;
   const fromEnvironment = borrowed.origin === 'environment' ? { fromEnvironment: borrowed.environment } : {};
@@ -120,14 +127,11 @@ function fallBack(
 }
 
 /** With no gate in force, answers stay on a score that had one. Else they follow `evidence`, where most runs make calls. */
-function uncertifiedChoice(
-  { gates }: GateSet,
-  previous: GateSet | undefined,
-  { labelled, unlabelled }: History,
-): ScoreName {
+function uncertifiedChoice({ gates }: GateSet, previous: GateSet | undefined, { runs }: History): ScoreName {
   if (previous?.recommended && gates.recovery[previous.recommended].threshold !== undefined)
     return previous.recommended;
-  const runs = [...labelled, ...unlabelled];
-  const withoutCalls = runs.filter(({ answer }) => answer.evidence === null && answer.reported !== null);
+  const withoutCalls = runs.filter(
+    ({ answers: [first] }) => first?.evidence === null && first.reported !== null,
+  );
   return 2 * withoutCalls.length > runs.length ? 'reported' : 'evidence';
 }

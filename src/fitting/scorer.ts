@@ -1,22 +1,24 @@
 // The score that a gate compares with its threshold, for each run of a fit.
 
+import type { Known } from '../contract/vocabulary.js';
 import type { GateName } from '../decision/gates.js';
-import { scoreOf } from '../decision/model.js';
+import { type RunPredictor, scoreOf } from '../decision/model.js';
 import type { Risk } from '../decision/risks.js';
+import type { Features } from '../scoring/features/features.js';
+import { knows } from '../scoring/features/known.js';
 import { unpackStep } from '../scoring/features/packed.js';
 import type { Case } from '../statistics/bounds/thresholds.js';
-import type { Predictor } from '../statistics/models/predictor.js';
-import { type Example, type Low, lowsOf, type Observation } from './example.js';
+import { type Example, type Minimum, minimaOf, type Observation, type Sampled } from './example.js';
 import type { Learned } from './models/learn.js';
 
 export type Scorer = {
   name: GateName;
   /** The score takes a model, and there is none. */
   lacksModel: boolean;
-  /** The one number that decides whether the gate fires: the score at the first answer, or the lowest of any step. */
+  /** The one number that decides whether the gate fires: the run's lowest, of all the times that it may be asked. */
   scoreOf(run: Observation | Example): number | null;
   /** The steps at which a stop gate could first fire. */
-  lowsOf(example: Example): Low[];
+  minimaOf(example: Example): Minimum[];
   /**
    * The same by the served model, though it has seen these runs. Runs that look alike get one score from it
    * and several from the folds' models, so only this shows whether all of them fall below a threshold.
@@ -24,69 +26,96 @@ export type Scorer = {
   served: Scorer | null;
 };
 
-/** A score that takes a model comes from the one that `predictorFor` gives for the run's task. Scores are remembered. */
-function scorerBy(
-  name: GateName,
-  predictorFor: (task: string) => Predictor | null,
-): Omit<Scorer, 'lacksModel' | 'served'> {
+type Predict = (task: string, features: Features) => number | null;
+
+/** Scores are remembered. */
+function scorerBy(name: GateName, predict: Predict): Omit<Scorer, 'lacksModel' | 'served'> {
   const { action, score } = name;
-  const known = new Map<Observation, Low[]>();
+  const isPlain = score === 'reported' || score === 'evidence';
+  const known = new Map<Observation, Minimum[]>();
 
-  function read(run: Observation | Example): Low[] {
-    if (score === 'reported' || score === 'evidence') {
-      if (action === 'recovery') return lowsOf([run.answer[score]], []);
-      return 'lows' in run ? run.lows[score] : [];
-    }
-    const predictor = predictorFor(run.task);
-    if (!predictor) return [];
-    if (action === 'recovery') return lowsOf([scoreOf(predictor, run.answer.features)], []);
+  function read(run: Observation | Example): Minimum[] {
+    if (action === 'recovery')
+      return minimaOf(
+        run.answers.map((answer) => (isPlain ? answer[score] : predict(run.task, answer.features))),
+        [],
+      );
     if (!('steps' in run)) return [];
-    return lowsOf(
-      Array.from(run.costToCome, (_, step) => scoreOf(predictor, unpackStep(run.steps, step))),
-      run.costToCome,
-    );
+    if (isPlain) return run.minima[score];
+    const scores = Array.from(run.costToCome, (_, step) => predict(run.task, unpackStep(run.steps, step)));
+    return minimaOf(scores, run.costToCome);
   }
 
-  function lowsIn(run: Observation | Example): Low[] {
-    const lows = known.get(run) ?? read(run);
-    known.set(run, lows);
-    return lows;
+  function minimaIn(run: Observation | Example): Minimum[] {
+    const minima = known.get(run) ?? read(run);
+    known.set(run, minima);
+    return minima;
   }
 
-  return { name, scoreOf: (run) => lowsIn(run).at(-1)?.[0] ?? null, lowsOf: lowsIn };
+  return { name, scoreOf: (run) => minimaIn(run).at(-1)?.[0] ?? null, minimaOf: minimaIn };
 }
 
-/** Scores each run by a model that did not see its task. `learned` is null for a score that takes no model, or has none yet. */
-export function scorerOf(name: GateName, learned: Learned | null): Scorer {
+/** By the first of the models that the state gives enough to, fitted without the run's task. */
+export function heldOutScore(models: readonly Learned[], task: string, features: Features): number | null {
+  const predictor = models.find(({ needs }) => knows(features, needs))?.blindTo(task);
+  return predictor ? scoreOf(predictor, features) : null;
+}
+
+/** `models` is empty for a score that takes none, or has none yet. */
+export function scorerOf(name: GateName, models: readonly Learned[]): Scorer {
   return {
-    ...scorerBy(name, (task) => learned?.blindTo(task) ?? null),
-    lacksModel: !learned && (name.score === 'probability' || name.score === 'next'),
-    served: learned && servedScorer(name, learned.predictor),
+    ...scorerBy(name, (task, features) => heldOutScore(models, task, features)),
+    lacksModel: models.length === 0 && (name.score === 'probability' || name.score === 'next'),
+    served: models.length > 0 ? servedScorer(name, models) : null,
   };
 }
 
-export function servedScorer(name: GateName, predictor: Predictor | null): Scorer {
-  return { ...scorerBy(name, () => predictor), lacksModel: false, served: null };
+export function servedScorer(
+  name: GateName,
+  models: readonly { needs: readonly Known[]; predictor: RunPredictor }[],
+): Scorer {
+  const unchanged = models.map((model) => ({ ...model, blindTo: () => model.predictor }));
+  const predict: Predict = (task, features) => heldOutScore(unchanged, task, features);
+  return { ...scorerBy(name, predict), lacksModel: false, served: null };
 }
 
 /**
  * One run of each task, in the order given. Runs of one task are alike, and a guarantee needs
- * independent ones. It is drawn by lot, since a task's first run may differ from its later ones.
+ * independent ones. It is drawn at random, since a task's first run may differ from its later ones.
  */
-export function onePerTask<Run extends Pick<Observation, 'task' | 'lot'>>(runs: readonly Run[]): Run[] {
+export function onePerTask<Run extends Pick<Observation, 'task' | 'draw'>>(runs: readonly Run[]): Run[] {
   const drawn = new Map<string, Run>();
-  for (const run of runs) if (run.lot < (drawn.get(run.task)?.lot ?? Infinity)) drawn.set(run.task, run);
+  for (const run of runs) if (run.draw < (drawn.get(run.task)?.draw ?? Infinity)) drawn.set(run.task, run);
   return runs.filter((run) => drawn.get(run.task) === run);
 }
 
-export type ScoredCase = Case & Pick<Example, 'task' | 'lot'> & { example: Example };
+export type ScoredCase = Case & Pick<Observation, 'task' | 'draw'> & { run: Sampled };
 
-/** A case for each task with a scored run. Where only correct runs count, a task that may have one gives that. */
-export function casesOf(examples: readonly Example[], scorer: Scorer, risk: Risk): ScoredCase[] {
-  const cases = examples.flatMap((example): ScoredCase[] => {
-    const [score, verdict] = [scorer.scoreOf(example), risk.verdictOf(example)];
-    const lot = example.lot + Number(verdict === false && !risk.counts(false));
-    return score === null ? [] : [{ score, verdict, task: example.task, lot, example }];
+/**
+ * A case for each task with a scored run. A run that lacks the score because a gate stepped in
+ * is given the worst, since the runs that a gate lets through all score above it.
+ */
+export function casesOf(runs: readonly Sampled[], scorer: Scorer, risk: Risk): ScoredCase[] {
+  const cases = runs.flatMap((run): ScoredCase[] => {
+    const { task, intervention } = run;
+    const seen = intervention?.kind === 'stopped' ? null : scorer.scoreOf(run);
+    const isHidden = intervention && (scorer.name.action === 'recovery' || run.correct === null);
+    if (seen === null && !isHidden) return [];
+    const verdict = seen === null ? null : risk.verdictOf(run);
+    // Where only correct runs count, a wrong one is drawn only if its task has no other.
+    const isLastResort = verdict === false && !risk.counts(false);
+    // A number that changed and ended wrong was spoiled, or wrong twice. The first grows commoner with the score.
+    const ordered = seen !== null && verdict === null && intervention?.changed === true;
+    return [
+      {
+        ordered,
+        score: seen ?? risk.safer(0, 1),
+        verdict,
+        task,
+        draw: run.draw + (isLastResort ? 1 : 0),
+        run,
+      },
+    ];
   });
   return onePerTask(cases);
 }

@@ -5,8 +5,11 @@ import type { Origin } from './example.js';
 export type Window = Size & {
   /** `release` is any release of the main environment. */
   origin: Origin;
-  /** Labelled runs are `gated`, or else `judged` by a model alone, or else `trusted`. */
-  kind: 'trusted' | 'judged' | 'gated' | 'unlabelled';
+  /**
+   * Runs with a trusted label are `ungated` or `gated`. Few runs that were cut short get a label, so one counts
+   * as having it if the last run before it that finished does. That samples both sorts at one rate.
+   */
+  kind: 'ungated' | 'gated' | 'judged' | 'unlabelled';
   /** Only runs that began by then. */
   until: string | undefined;
 };
@@ -21,12 +24,12 @@ const SMALL: Size = { runs: 2_000, events: 60_000 };
 const FEWEST_IN_WINDOW = 100;
 
 /** With this many labelled runs, a release has no use for older ones. */
-export const ENOUGH_RUNS = 500;
+export const RUNS_TO_STAND_ALONE = 500;
 
 /** Each is read only while those before it gave fewer than `wanted` trusted runs. */
 const SOURCES = [
   { origin: 'own', wanted: Infinity, large: LARGEST_WINDOW, small: MEDIUM },
-  { origin: 'release', wanted: ENOUGH_RUNS, large: SMALL, small: SMALL },
+  { origin: 'release', wanted: RUNS_TO_STAND_ALONE, large: SMALL, small: SMALL },
   { origin: 'environment', wanted: FEWEST_IN_WINDOW, large: SMALL, small: SMALL },
 ] as const;
 
@@ -58,11 +61,13 @@ export function* runsToRead<Run extends Head>(): Generator<
   for (const { origin, wanted, large, small } of SOURCES) {
     if (found >= wanted) break;
     const at = { origin, until: origin === 'release' ? until : undefined };
-    const trusted = yield { ...at, kind: 'trusted', ...large };
+    const trusted = [
+      ...(yield { ...at, kind: 'ungated', ...large }),
+      ...(yield { ...at, kind: 'gated', ...small }),
+    ];
     labelled.push(trusted, yield { ...at, kind: 'judged', ...small });
     found = trusted.length;
     if (origin === 'environment') break;
-    labelled.push(yield { ...at, kind: 'gated', ...small });
     if (unlabelled.length < FEWEST_IN_WINDOW) unlabelled = yield { ...at, kind: 'unlabelled', ...SMALL };
     until = oldestFirst([...labelled.flat(), ...unlabelled]).at(-1)?.at;
   }

@@ -5,13 +5,12 @@ import type { RunEvent } from '../contract/event.js';
 import type { Policy } from '../contract/policy.js';
 import type { Run } from '../contract/run.js';
 import type { RunDetail } from '../contract/run-views.js';
-import { modelOf } from '../decision/model.js';
+import { forState, logOddsFor, modelOf } from '../decision/model.js';
 import { wentWrong } from '../scoring/calls/call.js';
-import { type Features, featuresOf, inputOf } from '../scoring/features/features.js';
+import { type Features, featuresOf } from '../scoring/features/features.js';
 import { partsOfName } from '../scoring/features/named-inputs.js';
 import { reportedOf } from '../scoring/run-state.js';
 import { type Trajectory, trajectoryOf } from '../scoring/trajectory.js';
-import { logOddsOf } from '../statistics/models/predictor.js';
 import { entryOf } from './aggregate/counting.js';
 import { summariseTraits } from './patterns/traits.js';
 import { decimal, named, shortened, whole } from './present/format.js';
@@ -33,14 +32,14 @@ export function reasonsOf(
   correctRuns: RunSummary[],
   replays: number,
 ): RunDetail['reasons'] {
-  const predictor = modelOf(policy)?.probability;
-  if (!predictor) return [];
-  const logOdds = (features: Features): number => logOddsOf(predictor, inputOf(features, predictor.scales));
   const replay = (events: RunEvent[]): Trajectory =>
     trajectoryOf({ ...run, events }, policy.settings.toolKinds);
   const trajectory = replay(run.events);
   const { state, finalFields } = trajectory;
   const features = featuresOf(state, finalFields);
+  const predictor = modelOf(forState(policy, features))?.probability;
+  if (!predictor) return [];
+  const logOdds = (some: Features): number => logOddsFor(predictor, some);
   const effectOf = (otherwise: Features): number =>
     Math.round(100 * (logOdds(features) - logOdds(otherwise))) / 100;
 

@@ -1,10 +1,12 @@
 // A run replayed call by call. Fits, reports and evaluations all read a finished run through this, so
 // that they agree on what it scored, when it would have answered, and what stopping it would have saved.
 
+import type { RecordedDecision } from '../contract/decisions.js';
 import type { RunEvent } from '../contract/event.js';
 import { isBareDraft } from '../contract/rules/events.js';
 import type { Run, RunFields } from '../contract/run.js';
 import type { Settings } from '../contract/settings.js';
+import { SCORE_NAMES } from '../contract/vocabulary.js';
 import type { ScoredCall } from './calls/call.js';
 import { wentWrong } from './calls/call.js';
 import { evidenceOf } from './evidence/evidence.js';
@@ -20,18 +22,24 @@ export type Snapshot = PlainScores & { features: Features };
 /** The features at one moment, with the number of calls made by then. */
 export type StepFeatures = { features: Features; calls: number };
 
+/** The run as it stood when it was first sent back or handed over. */
+type Held = { cost: number; calls: number; edits: number; draft: RunState['draft']; handedOver: boolean };
+
 export type Trajectory = {
   state: RunState;
   finalFields: FinalFields;
+  events: number;
   /** After each call. */
   scores: PlainScores[];
   /** After each event from the first call on, where they were asked for. */
   steps: StepFeatures[] | undefined;
   /** Those that went wrong, with what they were asked and what they said. */
   failedCalls: (Pick<RunEvent, 'tool' | 'args' | 'output' | 'failureKey'> & { viaShell: boolean })[];
-  beforeRecovery:
-    | (Snapshot & { cost: number; calls: number; edits: number; draft: RunState['draft'] })
-    | undefined;
+  /** The recorded requests to answer that the replay has yet to reach. */
+  requests: RecordedDecision[];
+  /** The run each time that it asked to answer, until it was `held`. */
+  answers: Snapshot[];
+  held: Held | undefined;
 };
 
 type Options = { stepFeatures?: boolean };
@@ -41,29 +49,30 @@ export function startTrajectory(
   toolKinds: Settings['toolKinds'],
   { stepFeatures }: Options = {},
 ): Trajectory {
-  const { confidence, result, signals } = run;
-  const [state, steps] = [startRunState(run, toolKinds), stepFeatures ? [] : undefined];
+  const { confidence, result, signals, decisions = [] } = run;
   return {
-    state,
+    state: startRunState(run, toolKinds),
     finalFields: { confidence, result, signals },
+    events: 0,
     scores: [],
-    steps,
+    steps: stepFeatures ? [] : undefined,
     failedCalls: [],
-    beforeRecovery: undefined,
+    requests: decisions.filter(({ question }) => question === 'answer'),
+    answers: [],
+    held: undefined,
   };
 }
 
 /** Takes the run's next event. */
 export function addStep(trajectory: Trajectory, event: RunEvent): void {
   const { state } = trajectory;
-  if (event.recovery)
-    trajectory.beforeRecovery ??= {
-      ...snapshotOf(state),
-      cost: state.counts.cost,
-      calls: state.calls.length,
-      edits: state.edits.count,
-      draft: state.draft,
-    };
+  replayRequests(trajectory, trajectory.events);
+  // A run that recorded no decision still marks the calls that followed one.
+  if (event.recovery && !trajectory.held) {
+    if (trajectory.answers.length === 0) trajectory.answers.push(snapshotOf(state));
+    hold(trajectory, false);
+  }
+  trajectory.events++;
   addEvent(state, event);
   const calls = state.calls.length;
   if (!isBareDraft(event)) {
@@ -75,6 +84,25 @@ export function addStep(trajectory: Trajectory, event: RunEvent): void {
   if (calls > 0) trajectory.steps?.push({ features: featuresOf(state), calls });
 }
 
+/** Scores the run with only what it had given at each request that came after at most this many events. */
+function replayRequests(trajectory: Trajectory, events: number): void {
+  const { state, requests, finalFields } = trajectory;
+  while (requests[0] && requests[0].after <= events && !trajectory.held) {
+    const { confidence, known = [], action, decidedBy } = requests.shift() as RecordedDecision;
+    const result = known.includes('result') && !state.draft ? finalFields.result : undefined;
+    const signals = known.includes('signals') ? (state.draft?.signals ?? finalFields.signals) : undefined;
+    trajectory.answers.push(snapshotOf(state, { confidence, result, signals }));
+    // A finding that escalates says that the run has failed, and so hides no verdict.
+    const handedOver = action === 'escalate' && SCORE_NAMES.some((score) => score === decidedBy);
+    if (action === 'recover' || handedOver) hold(trajectory, handedOver);
+  }
+}
+
+function hold(trajectory: Trajectory, handedOver: boolean): void {
+  const { counts, calls, edits, draft } = trajectory.state;
+  trajectory.held = { cost: counts.cost, calls: calls.length, edits: edits.count, draft, handedOver };
+}
+
 export function trajectoryOf(run: Run, toolKinds: Settings['toolKinds'], options?: Options): Trajectory {
   const trajectory = startTrajectory(run, toolKinds, options);
   for (const event of run.events) addStep(trajectory, event);
@@ -82,18 +110,13 @@ export function trajectoryOf(run: Run, toolKinds: Settings['toolKinds'], options
 }
 
 /**
- * `final` is the state that a label judges. `first` is the state in which the run would have
- * answered: before any recovery. If it had said nothing by then, its final confidence is used.
+ * Ends the replay. `final` is the state that a label judges. `answers` are those that a recovery gate
+ * read, or would have: a run that never asked is taken to ask once, at its end.
  */
-export function answersOf({
-  state,
-  finalFields,
-  beforeRecovery,
-}: Trajectory): Record<'first' | 'final', Snapshot> {
-  const final = snapshotOf(state, finalFields);
-  if (!beforeRecovery) return { first: final, final };
-  const { reported, evidence, features } = beforeRecovery;
-  return { first: { reported: reported ?? final.reported, evidence, features }, final };
+export function answersOf(trajectory: Trajectory): { answers: Snapshot[]; final: Snapshot } {
+  replayRequests(trajectory, Number.POSITIVE_INFINITY);
+  const final = snapshotOf(trajectory.state, trajectory.finalFields);
+  return { answers: trajectory.answers.length > 0 ? trajectory.answers : [final], final };
 }
 
 /**
@@ -132,9 +155,4 @@ function snapshotOf(state: RunState, finalFields?: FinalFields): Snapshot {
 /** What the whole run cost. One that names no cost and made no call counts as 1. */
 export function costOf({ state }: Pick<Trajectory, 'state'>, { cost }: Pick<RunFields, 'cost'>): number {
   return state.counts.cost + (cost ?? (state.calls.length === 0 && state.counts.cost === 0 ? 1 : 0));
-}
-
-/** What the run's calls cost from its first recovery call on. */
-export function recoveryCostOf({ state, beforeRecovery }: Trajectory): number {
-  return beforeRecovery ? state.counts.cost - beforeRecovery.cost : 0;
 }

@@ -17,7 +17,6 @@ import type { RunEvent } from '../contract/event.js';
 import type { KeyScope } from '../contract/key.js';
 import type { Label } from '../contract/label.js';
 import type { Policy } from '../contract/policy.js';
-import type { PolicyRanges } from '../contract/rules/eligibility.js';
 import { DEFAULT_ENVIRONMENT } from '../contract/rules/environment.js';
 import type { RunFields } from '../contract/run.js';
 import type { Settings } from '../contract/settings.js';
@@ -40,8 +39,6 @@ export const agents = calibrant.table('agents', {
   name: name().primaryKey(),
   /** Only what differs from the defaults. */
   settings: json().$type<Partial<Settings>>().notNull().default({}),
-  /** The policies that were served with gates. What a run obeyed cannot be told from today's settings. */
-  gatedPolicies: json('gated_policies').$type<PolicyRanges>().notNull().default([]),
   leaseHolder: text('lease_holder'),
   leaseUntil: time('lease_until'),
 });

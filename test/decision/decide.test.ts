@@ -16,7 +16,7 @@ import { failed, times, WORK } from '../scoring/shorthand.js';
 function policyWith(gates: Record<string, Gate> = {}, settings: Partial<Settings> = {}): Policy {
   const policy = defaultPolicy('a', { ...DEFAULT_SETTINGS, ...settings });
   const given = buildGates((name) => gates[`${name.action} ${name.score}`] ?? gateAt(policy.gates, name));
-  const model = { ...NO_MODEL, probability: constant(0), prospect: constant(0) };
+  const model = { ...NO_MODEL, probability: constant(0), stopRule: constant(0) };
   return { ...policy, model, gates: { ...policy.gates, ...given } };
 }
 

@@ -1,10 +1,10 @@
-// Stored policies are read for ever, so format 2 is pinned here.
+// Stored policies are read for ever, so format 3 is pinned here.
 import { expect, test } from 'vitest';
 import { probabilityOf } from '../../src/decision/model.js';
 import { defaultPolicy } from '../../src/decision/policy.js';
 import { sigmoid } from '../../src/statistics/models/predictor.js';
 
-test('a model of format 2 adds its intercept, weights, words, trees and named inputs', () => {
+test('a model of format 3 adds its intercept, weights, words, trees and named inputs', () => {
   const probability = {
     intercept: -1,
     weights: [0.002, 0, 0.001, 0.0001],
@@ -15,7 +15,7 @@ test('a model of format 2 adds its intercept, weights, words, trees and named in
       { features: [1], cuts: [-8], leaves: [9, 0.5] },
     ],
   };
-  const policy = { ...defaultPolicy('a'), model: { format: 2, probability, prospect: null } };
+  const policy = { ...defaultPolicy('a'), model: { format: 3, probability, stopRule: null } };
   // Buckets 0 to 3, which count for a half each.
   const features = {
     values: [500, -7],

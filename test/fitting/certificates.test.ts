@@ -3,15 +3,17 @@
 import { mean } from 'simple-statistics';
 import { describe, expect, test } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../src/contract/defaults.js';
+import { independentVerdict } from '../../src/contract/rules/verdict.js';
 import { perScore, SCORE_NAMES } from '../../src/contract/vocabulary.js';
 import { assess } from '../../src/decision/assess.js';
+import { intentKey } from '../../src/decision/gates.js';
 import { servedPolicy } from '../../src/decision/policy.js';
 import { thresholdsOf } from '../../src/decision/thresholds.js';
 import { certify } from '../../src/fitting/certify.js';
 import { recommend } from '../../src/fitting/choose.js';
 import { seededRandom } from '../../src/statistics/random.js';
 import { times } from '../scoring/shorthand.js';
-import { trials } from '../support/trials.js';
+import { simulation } from '../support/trials.js';
 import { recoveringAgent } from './costs/recovering.js';
 import { brokenTooOften, correctOnes, fitOf, policyOf, shareOf, simulatedAgent } from './simulation.js';
 import { asStep, labelled, trueRate, uniformAgent } from './uniform.js';
@@ -33,10 +35,9 @@ describe('a lenient judge', () => {
       (run) => !run.correct,
     );
 
-  test('alone, is taken at its word, and the gate says so', () => {
-    const policy = policyOf(withAudit(1), { maxAcceptedError: 0.2 });
-    expect(policy.gates.recovery.reported).toMatchObject({ status: 'certified', basis: 'judge' });
-    expect(errorOf(policy)).toBeGreaterThan(0.3);
+  test('alone, certifies nothing, and the gate says so', () => {
+    const { status, reason } = policyOf(withAudit(1), { maxAcceptedError: 0.2 }).gates.recovery.reported;
+    expect([status, reason]).toEqual(['default', expect.stringContaining('audit')]);
   });
 
   test('with an audit, certifies nothing and does not bias the model', () => {
@@ -59,7 +60,40 @@ describe('a lenient judge', () => {
 
   test('is not trusted once an audit has exposed it, though that is too small to certify', () => {
     const { status, reason } = policyOf(withAudit(40), { maxNeedlessRecovery: 0.02 }).gates.recovery.reported;
-    expect([status, reason]).toEqual(['default', expect.stringContaining('audited')]);
+    expect([status, reason]).toEqual(['default', expect.stringContaining('audit')]);
+  });
+});
+
+test('thumbs certify nothing', () => {
+  const runs = uniformAgent(2)(300).map((run) => ({ ...labelled(run, ['user', run.correct]), agent: 'sim' }));
+  expect(runs.map(({ labels }) => independentVerdict(labels))).toEqual(runs.map(() => null));
+});
+
+describe('a model that was fitted on answers', () => {
+  const [random, agent] = [seededRandom(17), simulatedAgent(17)];
+  // Only the answer tells: a right one repeats what the tool said.
+  const runs = (count) =>
+    times(count, () => {
+      const [correct, total] = [random() < 0.7, 100 + Math.floor(900 * random())];
+      const events = [{ id: '1', tool: 'get_order', args: `${random()}`, output: `total ${total}` }];
+      return agent.run({ correct, events, result: `The total is ${correct ? total : total + 7}.` });
+    });
+  const logs = runs(400);
+  const policy = policyOf(logs);
+  const bare = ({ result, ...run }) => run;
+
+  test('leaves a run that asks without one to a model that never saw any', () => {
+    const assessed = correctOnes(runs(600)).map((run) => assess(policy, bare(run)));
+    expect(mean(assessed.map(({ scores }) => scores.probability))).toBeCloseTo(0.7, 1);
+    expect(shareOf(assessed, ({ answer }) => answer !== 'accept')).toBeLessThan(0.1);
+    const wrong = runs(300).filter((run) => !run.correct);
+    expect(shareOf(wrong, (run) => assess(policy, run).answer === 'recover')).toBeGreaterThan(0.9);
+  });
+
+  test('gives way in `thresholds` once the agent is seen to ask so', () => {
+    const decisions = [{ question: 'answer', after: 1, action: 'accept' }];
+    const live = runs(300).map((run) => ({ ...run, policy: 1, decisions }));
+    expect([policy.needs, policyOf([...logs, ...live]).needs]).toEqual([['result'], []]);
   });
 });
 
@@ -77,8 +111,8 @@ test('with every run erased, a fit leaves nothing of them', () => {
   expect({ ...after.policy, policy: 1, lineage: null }).toEqual({ ...never.policy, lineage: null });
 });
 
-test('a recovery that spoils half of the right answers that it sees does not break the bound', () => {
-  const rates = times(trials(10, 60), (seed) => {
+simulation('a recovery that spoils half of the right answers that it sees does not break the bound', () => {
+  const rates = times(60, (seed) => {
     const agent = recoveringAgent(seed, { mends: () => 0.4, spoils: 0.5 });
     const ungated = agent.runs(300, 0.5);
     return agent.needlessAt(reported(policyOf(ungated)).recovery);
@@ -122,15 +156,22 @@ describe('environments', () => {
 describe('gated runs', () => {
   const stamp = { policy: 1, control: false };
 
-  test.each([
-    [0.2, 'withdrawn'],
-    [0, 'certified'],
-  ])('whose scores fall by %d leave a recovery gate %s', (shift, status) => {
+  test.each([0.2, 0])('whose scores fall by %d are served a gate that holds for them', (shift) => {
     const agent = uniformAgent(3);
     const before = agent(300);
-    expect(statusOf(policyOf([...before, ...agent(500, stamp, shift)], { previous: policyOf(before) }))).toBe(
-      status,
+    const policy = policyOf([...before, ...agent(500, stamp, shift)], { previous: policyOf(before) });
+    expect([statusOf(policy), policy.lineage.driftedAt !== null]).toEqual(['certified', shift > 0]);
+    expect(trueRate(reported(policy).recovery, shift)).toBeLessThan(0.1);
+  });
+
+  test('withdraw a gate without a label while they score far lower, and give it back afterwards', () => {
+    const agent = uniformAgent(3);
+    const [logs, live] = [agent(300), (count, shift) => agent(count, { ...stamp, correct: null }, shift)];
+    const [steady, outage, after] = [live(300, 0), live(60, 0.2), live(500, 0)];
+    const statuses = [[steady], [steady, outage], [steady, outage, after]].map((later) =>
+      statusOf(policyOf([...logs, ...later.flat()])),
     );
+    expect(statuses).toEqual(['certified', 'withdrawn', 'certified']);
   });
 
   test('that recovery rescues are no drift, even without drafts', () => {
@@ -242,6 +283,18 @@ describe('two kinds of task', () => {
     const served = servedPolicy(policy, { ...DEFAULT_SETTINGS, gatesByIntent: true }, null);
     expect(shareOf(refunds, (run) => assess(served, run).answer === 'recover')).toBeLessThan(0.1);
   });
+
+  test('are given the very numbers that decide them, also where those are defaults', () => {
+    const settings = { ...DEFAULT_SETTINGS, gatesByIntent: true };
+    const { gates } = policy.intents[intentKey('refund')];
+    const own = {
+      gates: { ...gates, recovery: { ...gates.recovery, reported: { status: 'default' } } },
+      recommended: 'reported',
+    };
+    const served = servedPolicy({ ...policy, intents: { [intentKey('refund')]: own } }, settings, null);
+    const { gate } = assess(served, agent(1, { intent: 'refund' })[0]);
+    expect(reported(served, 'refund').recovery).toBe(gate.threshold);
+  });
 });
 
 test('`caught` is what the served gate catches on tied scores', () => {
@@ -284,8 +337,12 @@ describe('the recommended gate', () => {
         name: { action: 'recovery', score },
         scoreOf: (run) => run.score,
       };
-      const cases = examples.map((example) => ({ score: example.score, verdict: example.correct, example }));
-      return { scorer, sample: { examples, cases, unlabelled: [], unseenStops: 0 }, bound };
+      const cases = examples.map((example) => ({
+        score: example.score,
+        verdict: example.correct,
+        run: example,
+      }));
+      return { scorer, sample: { examples, all: cases, ungated: cases, unlabelled: [] }, bound };
     });
     const recovery = perScore((score) => certify(bases[score]));
     return { alone: recovery, ...recommend({ recovery }, bases) };

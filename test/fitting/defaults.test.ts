@@ -40,8 +40,17 @@ test('a new release starts from the runs before it, but not from those of anothe
   ).toBe(0.5);
 });
 
-test('a client that knows only the setting is served a number', () => {
-  expect(servedPolicy(first, DEFAULT_SETTINGS, null).settings.defaultRecovery).toBe(0.5);
+test('the runs that it held back still count, also where they kept no score', () => {
+  const recovered = {
+    confidence: undefined,
+    policy: 1,
+    decisions: [{ question: 'answer', after: 0, action: 'recover' }],
+  };
+  const obedient = unlabelled(2000).map((run) =>
+    run.confidence < served(first) ? { ...run, ...recovered } : run,
+  );
+  expect(served(policyOf(obedient, { previous: first }))).toBeCloseTo(served(first), 1);
+  expect(served(policyOf(obedient.filter(({ policy }) => !policy)))).toBeGreaterThan(served(first) + 0.1);
 });
 
 test('runs that obeyed it certify the first gate', () => {

@@ -6,7 +6,7 @@ import { thresholdsOf } from '../../src/decision/thresholds.js';
 import { auditStep, nextSteps } from '../../src/report/present/next-steps.js';
 import { seededRandom } from '../../src/statistics/random.js';
 import { times } from '../scoring/shorthand.js';
-import { trials } from '../support/trials.js';
+import { simulation } from '../support/trials.js';
 import {
   brokenTooOften,
   correctOnes,
@@ -37,11 +37,11 @@ describe('a gate on out-of-fold scores, where the features are pure noise,', () 
   };
   const fresh = correctOnes(noisy(1000, 1500)).map(ungatedExample);
 
-  test.each([
+  simulation.each([
     [70, 70],
     [70, 300],
   ])('keeps its bound with %i labels among %i runs', (labels, runs) => {
-    const rates = times(trials(20, 200), (seed) => {
+    const rates = times(200, (seed) => {
       const policy = policyOf(withLabels(noisy(seed + 1, runs), labels), { ...loose, defaultRecovery: 0.5 });
       const { threshold } = policy.gates.recovery.probability;
       return shareOf(servedScores(policy, name, fresh), (score) => score < threshold);
@@ -51,11 +51,10 @@ describe('a gate on out-of-fold scores, where the features are pure noise,', () 
   });
 });
 
-test('unlabelled runs tighten the bound, and keep it where tasks repeat, as they would not if each run counted', () => {
+simulation('the bound holds where tasks repeat, as it would not if each run counted', () => {
   const random = seededRandom(1);
   const ratesOf = (shown) =>
-    times(trials(100, 500), (seed) => {
-      // Its score is a coin, so nothing but the unlabelled runs can raise the threshold.
+    times(500, (seed) => {
       const tasks = simulatedAgent(seed)
         .answers(100)
         .map((run) => ({ ...run, confidence: 0.5 + 0.5 * random(), correct: random() < 0.9 }));
@@ -64,13 +63,11 @@ test('unlabelled runs tighten the bound, and keep it where tasks repeat, as they
       );
       // One short of a model, which keeps the fits quick.
       const runs = withLabels(repeats, 49, seed).map(shown);
-      const { status, threshold } = policyOf(runs.filter(Boolean), { defaultRecovery: 0.5 }).gates.recovery
-        .reported;
+      const { status, threshold } = policyOf(runs, { defaultRecovery: 0.5 }).gates.recovery.reported;
       return status === 'certified' ? trueRate(threshold) : [];
     }).flat();
-  const [grouped, labelledOnly] = [ratesOf((run) => run), ratesOf((run) => run.correct !== null && run)];
+  const grouped = ratesOf((run) => run);
   expect(brokenTooOften(grouped, 0.1, 0.05)).toBe(false);
-  expect(mean(grouped)).toBeGreaterThan(1.15 * mean(labelledOnly));
   expect(
     brokenTooOften(
       ratesOf(({ task, ...run }) => run),

@@ -60,11 +60,11 @@ test('a task counts once, and the bound holds for its later runs as for its firs
 
 test('recovery is certified on the score before the first recovery call', () => {
   const events = [
-    { id: '1', tool: 'think', runConfidence: 0.4 },
+    { id: '1', tool: 'think', runConfidence: 0.4, draft: 'Paris' },
     { id: '2', tool: 'look', runConfidence: 0.9, recovery: true },
   ];
   const runs = [
-    ...times(30, () => agent.run({ correct: true, events })),
+    ...times(30, () => agent.run({ correct: true, events, result: 'Paris' })),
     agent.run({ correct: false, confidence: 0.1 }),
   ];
   expect(policyOf(runs).gates.recovery.reported.threshold).toBe(0.399999);

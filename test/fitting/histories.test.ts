@@ -1,9 +1,8 @@
 // Random histories of posts, audits, settings, deploys, erasures and fits, played against a known truth.
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect } from 'vitest';
 import { fitRuns } from '#built/fitting/in-memory.js';
 import { DEFAULT_SETTINGS } from '../../src/contract/defaults.js';
-import { servedUpTo, withPolicies } from '../../src/contract/rules/eligibility.js';
 import { SCORE_NAMES } from '../../src/contract/vocabulary.js';
 import { isControl } from '../../src/decision/control.js';
 import { GATE_NAMES, gateAt, gatesOfIntent } from '../../src/decision/gates.js';
@@ -12,7 +11,7 @@ import { thresholdsOf } from '../../src/decision/thresholds.js';
 import { binomialCdf } from '../../src/statistics/bounds/binomial.js';
 import { seededRandom } from '../../src/statistics/random.js';
 import { times } from '../scoring/shorthand.js';
-import { trials } from '../support/trials.js';
+import { simulation } from '../support/trials.js';
 import { servedScores, shareOf, simulatedAgent, ungatedExample } from './simulation.js';
 import { labelled } from './uniform.js';
 
@@ -74,23 +73,28 @@ const history = fc.record({
 /** Plays a history as the service would, and gives the last policy with the runs that it is true of. */
 function play({ obeys, actions }, seed) {
   const agent = agentOf(seed);
-  let [runs, gated, policy] = [[], [], null];
+  let [runs, policy] = [[], null];
   let settings = { ...DEFAULT_SETTINGS, guaranteeLevel: LEVEL, controlShare: 0.3 };
   let release = { version: 'v0', shift: 0 };
 
   function post(count, by) {
     const served = servedPolicy(policy ?? defaultPolicy('sim', settings), settings, release.version);
-    const { stop, policy: number, controlShare } = thresholdsOf(served, 'reported');
+    const { stop, recovery, policy: number, controlShare } = thresholdsOf(served, 'reported');
     for (const [i, run] of agent(count, release.shift, { version: release.version }).entries()) {
       const control = obeys === 'openly' && isControl('sim', run.id, controlShare);
       const stamp = obeys === 'openly' && { policy: number, control };
       const { runConfidence } = run.events[0];
       // This judge goes by the agent's own score, which flatters any gate.
       const label = by === 'judge' ? ['judge', runConfidence + release.shift > 0.55] : ['test', run.correct];
-      const stopped = obeys !== 'never' && !control && runConfidence < stop;
+      const [stopped, handedOver] = [stop, recovery].map(
+        (gate) => obeys !== 'never' && !control && runConfidence < gate,
+      );
+      const cutShort = stopped
+        ? { events: run.events.slice(0, 1) }
+        : handedOver && { confidence: runConfidence };
       const ending =
-        stopped || (by === 'few' && i % 4 > 0)
-          ? { ...run, correct: null, ...(stopped && { outcome: 'stopped' }) }
+        cutShort || (by === 'few' && i % 4 > 0)
+          ? { ...run, correct: null, ...(cutShort && { ...cutShort, outcome: 'stopped' }) }
           : labelled(run, label);
       runs.push({ ...ending, ...stamp, truth: run.correct });
     }
@@ -114,26 +118,21 @@ function play({ obeys, actions }, seed) {
     if (step.deploy !== undefined) release = { version: `v${index + 1}`, shift: step.deploy };
     if (step.erase) runs = runs.slice(Math.ceil(step.erase * runs.length));
     if (step.set) settings = { ...settings, ...step.set };
-    if (settings.defaultStop > 0) gated = withPolicies(gated, [policy?.policy ?? 0]);
     if (!step.fit) continue;
-    const [now, served] = [runs.at(-1)?.at ?? '2026', { latest: policy?.policy ?? 0, gated }];
-    policy = fitRuns(runs, { agent: 'sim', version, settings, now, previous: policy, served }).policy;
-    gated = servedUpTo(policy).gated;
+    const now = runs.at(-1)?.at ?? '2026';
+    policy = fitRuns(runs, { agent: 'sim', version, settings, now, previous: policy }).policy;
   }
-  return { policy, obeys, truth: TRUTH.get(release.shift) };
+  return { policy, truth: TRUTH.get(release.shift) };
 }
 
-/** Each gate that promises a bound on trusted labels, with whether it breaks that. */
-function promisesOf({ policy, obeys, truth }) {
-  // An agent that obeys the stop gate on `reported` without saying so shows no run under it to any other gate.
-  const hidesRuns = obeys === 'silently' && policy.lineage.gatedPolicies.length > 0;
+/** Each gate that promises a bound, with whether it breaks that. */
+function promisesOf({ policy, truth }) {
   return GATE_NAMES.flatMap((name) => {
     const scores = servedScores(policy, name, truth);
     return [undefined, ...INTENTS].flatMap((intent) => {
       const set = intent ? gatesOfIntent(policy, intent) : policy;
-      const { bounds, maxRate, threshold, basis, fromVersion } = set ? gateAt(set.gates, name) : {};
-      if (!maxRate || !threshold || basis === 'judge' || fromVersion !== undefined) return [];
-      if (hidesRuns && name.action === 'recovery' && bounds !== 'maxAcceptedError') return [];
+      const { bounds, maxRate, threshold, fromVersion } = set ? gateAt(set.gates, name) : {};
+      if (!maxRate || !threshold || fromVersion !== undefined) return [];
       const runs = truth
         .map((run, i) => ({ ...run, fires: scores[i] < threshold }))
         .filter((run) => (intent ?? run.intent) === run.intent);
@@ -158,11 +157,8 @@ function promisesOf({ policy, obeys, truth }) {
   });
 }
 
-test('gates break their bounds no more often than they state', () => {
-  const gates = fc
-    .sample(history, { seed: 1, numRuns: trials(16, 60) })
-    .map(play)
-    .flatMap(promisesOf);
+simulation('gates break their bounds no more often than they state', () => {
+  const gates = fc.sample(history, { seed: 1, numRuns: 60 }).map(play).flatMap(promisesOf);
   for (const kind of [
     'maxNeedlessRecovery',
     'maxAcceptedError',
@@ -174,7 +170,7 @@ test('gates break their bounds no more often than they state', () => {
   ]) {
     const promised = gates.filter(({ kinds }) => kinds.includes(kind));
     const broken = promised.filter((gate) => gate.broken).length;
-    expect(promised.length, kind).toBeGreaterThan(trials(5, 50));
+    expect(promised.length, kind).toBeGreaterThan(50);
     expect(
       binomialCdf(broken - 1, promised.length, 1 - LEVEL),
       `${kind}: ${broken} of ${promised.length}`,

@@ -5,10 +5,9 @@ import { DEFAULT_SETTINGS } from '../../src/contract/defaults.js';
 import type { Policy } from '../../src/contract/policy.js';
 import type { LabelledRun } from '../../src/contract/run.js';
 import type { Settings } from '../../src/contract/settings.js';
-import { modelOf, predictorFor } from '../../src/decision/model.js';
-import { exampleOf } from '../../src/fitting/example.js';
+import { scorerIn } from '../../src/fitting/drift.js';
+import { sampledOf } from '../../src/fitting/example.js';
 import type { Fit } from '../../src/fitting/fit.js';
-import { servedScorer } from '../../src/fitting/scorer.js';
 import { trajectoryOf } from '../../src/scoring/trajectory.js';
 import { binomialCdf } from '../../src/statistics/bounds/binomial.js';
 import { sigmoid } from '../../src/statistics/models/predictor.js';
@@ -81,8 +80,8 @@ export function policyOf(runs: Iterable<LabelledRun>, options?: FitOptions): Pol
 }
 
 export function ungatedExample(run: LabelledRun) {
-  const scope = { version: null, environments: ['production'], served: { latest: 0, gated: [] } };
-  return exampleOf(run, trajectoryOf(run, {}, { stepFeatures: true }), scope);
+  const scope = { version: null, environments: ['production'] };
+  return sampledOf(run, trajectoryOf(run, {}, { stepFeatures: true }), scope);
 }
 
 export function shareOf<Item>(items: readonly Item[], holds: (item: Item) => boolean): number {
@@ -101,5 +100,5 @@ export function brokenTooOften(rates: readonly number[], bound: number, risk: nu
 
 /** The number that a policy's gate compares with its threshold, for each example. */
 export function servedScores(policy, name, examples) {
-  return examples.map(servedScorer(name, predictorFor(modelOf(policy), name)).scoreOf);
+  return examples.map(scorerIn(policy, name).scoreOf);
 }

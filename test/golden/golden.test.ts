@@ -43,8 +43,8 @@ test('scores and features stay the same within a revision of the scorer', () => 
 
 test('the policy stays the same', async () => {
   const { fittedAt: _, model, gates, ...rest } = policy;
-  const { probability, prospect } = model;
-  const digests = [probability, prospect].map(({ intercept, weights, words, trees }) =>
+  const { probability, stopRule } = model;
+  const digests = [probability, stopRule].map(({ intercept, weights, words, trees }) =>
     createHash('sha256')
       .update(linesOf([intercept, weights, words, trees]))
       .digest('hex'),

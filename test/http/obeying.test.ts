@@ -1,5 +1,6 @@
 // What the service records about the gates that runs obeyed, and what it tells their owner.
 import { describe, expect, it } from 'vitest';
+import { policyOf } from '../fitting/simulation.js';
 import { asStep, trueRate, uniformAgent } from '../fitting/uniform.js';
 import { calibrant } from '../support/command.js';
 import { agentPath, eventually, useService } from '../support/service.js';
@@ -40,19 +41,51 @@ describe('runs that obey their gates', () => {
     expect((await service.get(agentPath('asks', 'runs/new'))).policy).toBeGreaterThan(0);
   });
 
-  it('remembers a default stop after it is reset, also from before any fit', async () => {
-    const survivors = (policy) =>
-      uniformAgent(policy + 2)(300, { policy, control: false })
-        .filter(({ confidence }) => confidence > 0.7)
-        .map(asStep);
-    await set('reset', { defaultStop: 0.7 });
-    await set('reset', { defaultStop: null });
-    expect((await train('reset', survivors(0))).gates.stop.reported.status).toBe('default');
-    // Policies since then have stopped nothing, so their runs are a fair sample.
-    const { policy } = await thresholds('reset');
-    await train('reset', uniformAgent(9)(200, { policy, control: false }).map(asStep));
-    const { stop, gates } = await thresholds('reset');
-    expect([gates.stop.status, trueRate(stop) < 0.06]).toEqual(['certified', true]);
+  it('samples the runs that were handed over at the rate at which the others are labelled', async () => {
+    const runs = uniformAgent(2)(1500, { policy: 0, control: false }).map(({ correct, ...run }, i) =>
+      run.confidence < 0.55
+        ? { ...run, outcome: 'stopped' }
+        : { ...run, correct: i % 5 ? undefined : correct },
+    );
+    const { gates } = await train('sampled', runs);
+    const asFile = policyOf(runs.map((run) => ({ ...run, correct: run.correct ?? null })));
+    expect(gates.recovery.reported).toMatchObject({
+      status: 'certified',
+      censored: asFile.gates.recovery.reported.censored,
+    });
+    expect(gates.recovery.reported.censored / runs.filter(({ outcome }) => outcome).length).toBeCloseTo(
+      0.2,
+      1,
+    );
+  });
+
+  it("lists the runs that users marked, and rests nothing on users' marks", async () => {
+    const marked = (id, correct) => ({ id, confidence: 0.5, labels: [{ source: 'user', correct }] });
+    await train('thumbs', [marked('up', true), marked('down', false), { id: 'none' }]);
+    const idsOf = async (query) =>
+      (await service.get(agentPath('thumbs', `runs?${query}`))).runs.map(({ id }) => id).sort();
+    expect([await idsOf('source=user'), await idsOf('source=user&correct=false')]).toEqual([
+      ['down', 'up'],
+      ['down'],
+    ]);
+    expect((await service.get(agentPath('thumbs', 'report'))).accuracy).toBeNull();
+  });
+
+  it('fails a build that is worse, or that may be worse by more than its margin', async () => {
+    const build = (version, make) =>
+      Array.from({ length: 60 }, (_, task) => ({ agent: 'ci', version, task, ...make(task) }));
+    const graded = (task) => ({ correct: task % 6 > 0 });
+    await service.post('/v1/runs', [
+      ...['base', 'same'].flatMap((version) => build(version, graded)),
+      ...build('crashes', (task) => (task < 6 ? graded(task) : { outcome: 'crashed' })),
+      ...build('ungraded', () => ({})),
+    ]);
+    const codes = [];
+    for (const words of ['same', 'crashes', 'ungraded', 'same --margin 1', 'same --margin 10'])
+      codes.push(
+        (await calibrant(['compare', 'ci', 'base', ...words.split(' '), '--url', service.url])).code,
+      );
+    expect(codes).toEqual([0, 2, 3, 3, 0]);
   });
 
   it('counts stopped runs that name no policy against the stop gate', async () => {
@@ -106,7 +139,7 @@ describe('runs that obey their gates', () => {
       );
     const { policy } = await train('fallen', agent(200));
     const before = await withdrawn();
-    await train('fallen', agent(300, { policy }, 0.2));
+    await train('fallen', agent(300, { policy, correct: undefined }, 0.2));
     expect((await thresholds('fallen')).gates.recovery.status).toBe('withdrawn');
     expect(await withdrawn()).toBeGreaterThan(before);
     await eventually(() => service.process.stderr.includes('a gate was withdrawn'));

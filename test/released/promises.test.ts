@@ -19,7 +19,7 @@ const CHANGED = [
   /parameters\[query scorer\]/,
   /properties\/defaultRecovery\//,
   // What one fit hands to the next is the service's own affair.
-  /properties\/lineage\/(properties\/(gatedFrom|pooledFrom)|required\[\] = gatedFrom)/,
+  /properties\/lineage\/(properties\/|required\[\] = )(gatedPolicies|unstoppedFrom|unstoppedUntil)/,
   // A label's `source` is as optional as it was, and the document now says so plainly.
   /LabelWithOptionalSource|(Label|labels\/items)\/anyOf|properties\/source\/default/,
   /properties\/certifiedOn\/(properties\/at|required\[\] = at)/,

@@ -165,7 +165,21 @@ describe('gates', () => {
   });
 
   test('gated runs that do worse than control runs show that recovery hurts', () => {
-    const runs = times(200, (i) => ({ policy: 1, control: i < 100, correct: i % 100 < (i < 100 ? 80 : 50) }));
+    const events = [
+      { id: '1', draft: 'Paris' },
+      { id: '2', tool: 'look', recovery: true },
+    ];
+    const labels = [{ event: '1', correct: true, source: 'human', at: '2026' }];
+    const spoiled = {
+      policy: 1,
+      events,
+      result: 'Lyon',
+      labels: [...labels, { ...labels[0], event: undefined, correct: false }],
+    };
+    const runs = [
+      ...times(170, (i) => ({ policy: 1, control: i < 100, correct: i % 5 > 0 })),
+      ...times(30, () => spoiled),
+    ];
     expect(dataOf(reportOn(runs), 'recovery_hurts')).toMatchObject([{ difference: expect.closeTo(-0.3, 9) }]);
   });
 

@@ -50,7 +50,7 @@ describe('a lenient judge', () => {
     expect(report.accuracy).toBeGreaterThan(0.82);
     expect(report.judge.accuracy.estimate).toBeNull();
     expect(findingOf(report, 'unaudited_judge').data).toEqual({ judged: 1500, audited: 0, needed: 58 });
-    expect(report.served.gates.recovery.basis).toBe('judge');
+    expect(report.served.gates.recovery.status).toBe('default');
   });
 
   test('carries no verdict or finding once an audit exposes it', () => {

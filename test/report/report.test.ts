@@ -232,11 +232,23 @@ describe('whether recovery helps', () => {
   });
 
   test('is a difference with an interval', () => {
-    expect(effect([...arm(false, 70, 0.8), ...arm(true, 80, 0.6)])).toMatchObject({
-      difference: near(0.2),
-      low: expect.closeTo(0.0524, 4),
-      helps: true,
-    });
+    const events = [
+      { id: '1', draft: 'Lyon' },
+      { id: '2', tool: 'look', recovery: true },
+    ];
+    const rescued = (correct) => times(10, () => ({ policy: 1, events, result: 'Paris', correct }));
+    const { difference, low, high, helps } = effect([
+      ...arm(false, 80, 0.8),
+      ...rescued(true),
+      ...rescued(undefined),
+      ...arm(true, 80, 0.6),
+    ]);
+    expect([difference, low > 0.1 && low < 0.2, high >= difference, helps]).toEqual([
+      near(0.2),
+      true,
+      true,
+      true,
+    ]);
   });
 
   test('is not credited with the wrong runs that a stop gate removed', () => {

@@ -1,11 +1,12 @@
 import { describe, expect, test } from 'vitest';
-import { savingsOf } from '../../src/report/aggregate/savings.js';
+import { effectOf, savingsOf } from '../../src/report/aggregate/savings.js';
 import { startTally, tallyRun } from '../../src/report/aggregate/tally.js';
 import { savingsHeadline, savingsText } from '../../src/report/present/savings.js';
 import { summarise } from '../../src/report/summary/summary.js';
 import { trajectoryOf } from '../../src/scoring/trajectory.js';
 import { heldOutProbability } from '../../src/service/policies/held-out.js';
 import { seededRandom } from '../../src/statistics/random.js';
+import { simulation, trials } from '../support/trials.js';
 import { analysisOf } from './analysis.js';
 import { reportOn, runOf, times } from './fixtures.js';
 
@@ -31,7 +32,7 @@ function policyFrom(random, settings) {
 }
 
 /** One run under the gates, and how much cheaper it was than its first answer would have been. */
-function obey(random, { rescues = 0.5, spoils = 0, handsOver = 0, stops = 0, drafts = true }) {
+function obey(random, { rescues = 0.5, spoils = 0, handsOver = 0, stops = 0, drafts = true, prose = false }) {
   const { confidence, correct, length } = firstTry(random);
   const atOnce = length + (correct ? 0 : COSTS.wrongAnswerCost);
   const run = {
@@ -46,7 +47,7 @@ function obey(random, { rescues = 0.5, spoils = 0, handsOver = 0, stops = 0, dra
   if (confidence < handsOver) return { run: cutShort, saved: atOnce - length - COSTS.handOverCost };
   if (confidence < stops)
     return {
-      run: { ...cutShort, events: calls(1, { confidence }), result: undefined },
+      run: { ...cutShort, events: calls(1, { confidence }), result: undefined, confidence: undefined },
       saved: atOnce - 1 - COSTS.wrongAnswerCost,
     };
 
@@ -57,7 +58,12 @@ function obey(random, { rescues = 0.5, spoils = 0, handsOver = 0, stops = 0, dra
     ...calls(3, { tool: 'search', recovery: true }),
   ];
   return {
-    run: { ...run, events, result: changed ? 'second' : 'first', correct: atLast },
+    run: {
+      ...run,
+      events,
+      result: prose ? 'On reflection, much the same' : changed ? 'second' : 'first',
+      correct: atLast,
+    },
     saved: atOnce - length - 3 - (atLast ? 0 : COSTS.wrongAnswerCost),
   };
 }
@@ -74,20 +80,21 @@ function weekOf(policy, random, { labelled = 1, ...world }, count = 400) {
     tallyRun(tally, summary, probabilityOf(run.id, summary));
     truth += saved;
   }
-  return { truth, savings: savingsOf(tally.savings, policy) };
+  return { truth, savings: savingsOf(tally.savings, policy, effectOf(tally.savings, policy)) };
 }
 
 describe('the interval covers what was truly saved', () => {
   const random = seededRandom(1);
-  const policiesWith = (settings) => times(50, () => policyFrom(random, settings));
+  const policiesWith = (settings) => times(trials(1, 50), () => policyFrom(random, settings));
   const [withPerson, alone] = [policiesWith(COSTS), policiesWith({ wrongAnswerCost: COSTS.wrongAnswerCost })];
   // With fewer, the noise in the mean estimate is as large as the bias that is tested for.
   const weeks = 100;
 
-  test.each([
+  simulation.each([
     ['with drafts', {}],
     ['with spoiled answers', { spoils: 0.3 }],
     ['without drafts', { spoils: 0.1, drafts: false }],
+    ['with answers that are always reworded', { spoils: 0.1, prose: true }],
     ['with hand-overs', { handsOver: 0.5 }],
     ['with stops', { stops: 0.5 }],
     ['with a tenth of the runs labelled', { spoils: 0.1, handsOver: 0.4, labelled: 0.1 }],

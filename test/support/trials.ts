@@ -1,2 +1,7 @@
-/** How often to repeat a simulation: enough to catch a gross fault, or under TEST_LONG enough to measure a rate. */
+import { test } from 'vitest';
+
+/** How often to repeat a simulation whose short form can still fail. Under TEST_LONG it measures a rate. */
 export const trials = (short: number, long: number): number => (process.env.TEST_LONG ? long : short);
+
+/** A simulation that has the power to show a broken promise only at length. It runs under TEST_LONG. */
+export const simulation = test.runIf(process.env.TEST_LONG);

@@ -9,6 +9,8 @@ from servers import PROJECT
 
 from calibrant import _clean, _limits, _types
 
+NOT_GIVEN = {"policy", "gated", "undated", "decisions"}
+
 
 @pytest.fixture(scope="module")
 def contract():
@@ -29,7 +31,7 @@ def fields_of(*typed):
 
 def test_the_fields_are_the_services(contract):
     assert set(_clean.EVENT) == fields_of(_types.Call) == set(contract["eventSchema"]) - {"seq"}
-    assert set(_clean.RUN) == set(contract["runFieldsSchema"]) - {"policy", "gated", "undated"} | {"id"}
+    assert set(_clean.RUN) == set(contract["runFieldsSchema"]) - NOT_GIVEN | {"id"}
     assert set(_clean.RUN) == fields_of(_types.Start, _types.Ending) | {"version"}
     assert set(_clean.LABEL) == set(contract["loneLabelSchema"]) - {"agent"}
     assert set(_clean.LABEL) == fields_of(_types.Label) | {"run", "correct"}
@@ -47,6 +49,7 @@ def test_the_words_and_the_limits_are_the_services(contract):
         "SCORE_NAMES": list(get_args(_types.Score)),
         "runEvents": _limits.RUN_EVENTS,
         "runTurns": _limits.RUN_TURNS,
+        "runDecisions": _limits.RUN_DECISIONS,
         "jsonDepth": _limits.JSON_DEPTH,
         "nameCharacters": _limits.NAME_CHARACTERS,
         "signals": _limits.SIGNALS,

@@ -49,10 +49,15 @@ export function isUndecided(labels: readonly Label[]): boolean {
   );
 }
 
-/** What fits and figures may rest on: an agent's verdict on itself proves nothing. */
+/** An agent's verdict on itself proves nothing, and unhappy users give theirs more often than happy ones. */
+export function isIndependent(source: LabelSource): boolean {
+  return source !== 'self' && source !== 'user';
+}
+
+/** What fits and figures may rest on. */
 export function independentVerdict(labels: readonly Label[], event?: string): boolean | null {
   const verdict = verdictOf(labels, event);
-  return verdict && verdict.source !== 'self' ? verdict.correct : null;
+  return verdict && isIndependent(verdict.source) ? verdict.correct : null;
 }
 
 /** What one source last said of the run. */
@@ -65,5 +70,5 @@ export type Provenance = { trusted: boolean; judged: boolean | null };
 
 export function provenanceOf(labels: readonly Label[]): Provenance {
   const source = verdictOf(labels)?.source ?? 'self';
-  return { trusted: source !== 'judge' && source !== 'self', judged: verdictBy(labels, 'judge') };
+  return { trusted: source !== 'judge' && isIndependent(source), judged: verdictBy(labels, 'judge') };
 }

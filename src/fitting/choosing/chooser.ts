@@ -1,7 +1,7 @@
 // Fits the model of attempts. It is stacked on the model of one run, whose probabilities it takes out of fold.
 
 import { chancesOf, positionOfHighest } from '../../decision/choosing/choose.js';
-import { type Chooser, scoreOf } from '../../decision/model.js';
+import type { Chooser } from '../../decision/model.js';
 import {
   AGREEMENT_FEATURES,
   agreementFeaturesOf,
@@ -14,7 +14,7 @@ import { fitLogistic } from '../../statistics/models/logistic.js';
 import { logit, type Predictor } from '../../statistics/models/predictor.js';
 import { fitTrees } from '../../statistics/models/trees.js';
 import type { Example } from '../example.js';
-import { hasEnoughLabels, type Learned } from '../models/learn.js';
+import { hasEnoughLabels } from '../models/learn.js';
 import {
   attemptCountsOf,
   countsUpTo,
@@ -44,11 +44,13 @@ const CANDIDATES: Candidate[] = [
 ];
 
 /** Null where too few tasks were attempted several times, or where the labels decided which were. */
-export function learnChooser(examples: readonly Example[], probability: Learned | null): Chooser | null {
+export function learnChooser(
+  examples: readonly Example[],
+  heldOut: (example: Example) => number | null,
+): Chooser | null {
   const series = repeatedTasks(examples.filter(({ sketch }) => sketch));
-  if (!probability || series.length < FEWEST_TASKS || !hasEnoughLabels(series.flat())) return null;
-  const chanceOf = (example: Example): number =>
-    scoreOf(probability.blindTo(example.task) ?? probability.predictor, example.final);
+  if (series.length < FEWEST_TASKS || !hasEnoughLabels(series.flat())) return null;
+  const chanceOf = (example: Example): number => heldOut(example) ?? 0.5;
   const firsts = series.flatMap(([first]) =>
     first ? { correct: first.correct, chance: chanceOf(first) } : [],
   );
@@ -87,9 +89,9 @@ function rowsOf({ attempts, logOdds, similarities, fold }: Task): FoldedRow[] {
 }
 
 function replay({ attempts, logOdds, similarities }: Task, predictor: Predictor): (Round & Course[number])[] {
-  const made = attempts.map(({ correct, cost, recovery }) => ({
+  const made = attempts.map(({ correct, cost, intervention }) => ({
     correct,
-    cost: cost + (recovery?.cost ?? 0),
+    cost: cost + (intervention?.cost ?? 0),
   }));
   let best = 0;
   return attempts.map((_, last) => {

@@ -7,7 +7,7 @@ import { type Example, isRight } from '../example.js';
 import { ENOUGH_TO_PRICE } from '../sample.js';
 import type { Scorer } from '../scorer.js';
 import { cheapestCuts, savedBy, savedUnseen } from './cheapest.js';
-import { type RecoveryEffect, yieldByScore } from './recovery.js';
+import type { RecoveryEffect } from './recovery.js';
 
 /** A recovery gate that was chosen by cost. */
 export type PricedGate = {
@@ -16,6 +16,7 @@ export type PricedGate = {
   answerCost(example: Example): number;
 };
 
+/** `handOver` includes the wrong answers of whoever takes over. */
 export type Prices = { wrongAnswer: number; handOver: number | null; recovery: RecoveryEffect };
 
 /** With fewer labelled runs than this, the default is served. */
@@ -32,14 +33,13 @@ export function priceAnswerGate(
   limit: Gate | undefined,
 ): PricedGate {
   const { wrongAnswer, handOver, recovery } = prices;
-  const acceptCost = (example: Example): number => wrongAnswer * recovery.firstWrong(example);
-  const yieldAt = yieldByScore(recovery, scorer.scoreOf);
+  const acceptCost = (example: Example): number => wrongAnswer * recovery.on(example).wrong;
   const savings = examples
     .flatMap((example) => {
       const score = scorer.scoreOf(example);
       if (score === null) return [];
       const accept = acceptCost(example);
-      const gate = accept * yieldAt(score) - (wrongAnswer - accept) * recovery.spoils - recovery.cost;
+      const gate = accept * recovery.on(example).yield - recovery.cost;
       return {
         example,
         task: example.task,
@@ -100,6 +100,7 @@ export function priceAnswerGate(
     caught:
       wrong.length > 0 ? wrong.filter(({ score }) => score < cuts.threshold).length / wrong.length : null,
     reason: notes.join('; '),
+    ...(recovery.isAssumed && cuts.threshold > cuts.handOver && { awaitsControls: true }),
     ...priced,
   };
   return { gate, answerCost };

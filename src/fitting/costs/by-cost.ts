@@ -1,20 +1,31 @@
 import { sum } from 'simple-statistics';
 import type { Gate, GateSet, ScoreGates } from '../../contract/policy.js';
-import type { Settings } from '../../contract/settings.js';
 import { perScore, SCORE_NAMES, type ScoreName } from '../../contract/vocabulary.js';
 import { type GateName, gateAt, inForce, type PerGate, PREFERRED_SCORES } from '../../decision/gates.js';
 import { boundOf, fewestToCertify } from '../../decision/risks.js';
 import { type Basis, certify } from '../certify.js';
-import type { Example } from '../example.js';
+import { type Example, isExample } from '../example.js';
+import type { History } from '../sample.js';
 import { type PricedGate, type Prices, priceAnswerGate } from './answer-gate.js';
 import { cheapestCuts, type Saving, savedUnseen } from './cheapest.js';
-import { recoveryEffectOf } from './recovery.js';
+import { recoveryEffectOf, WORTH_OF_ASSUMPTION } from './recovery.js';
 
-export function pricesOf(examples: readonly Example[], settings: Settings): Prices {
+/** `probability` gives each run's held-out probability, where there is a model. */
+export function pricesOf(
+  examples: readonly Example[],
+  { sampled, settings }: Pick<History, 'sampled' | 'settings'>,
+  probability: (example: Example) => number | null = () => null,
+): Prices {
+  const wrongAnswer = settings.wrongAnswerCost ?? 0;
+  const delivered = sampled.flatMap((run) => (isExample(run) ? [] : (run.delivered ?? [])));
+  // Whoever takes over is assumed to get it right, until their labels say otherwise.
+  const failing = delivered.filter((correct) => !correct).length / (delivered.length + WORTH_OF_ASSUMPTION);
+  const bestScoreOf = (example: Example): number =>
+    probability(example) ?? example.answers.at(-1)?.reported ?? example.answers.at(-1)?.evidence ?? 0;
   return {
-    wrongAnswer: settings.wrongAnswerCost ?? 0,
-    handOver: settings.handOverCost,
-    recovery: recoveryEffectOf(examples, settings),
+    wrongAnswer,
+    handOver: settings.handOverCost === null ? null : settings.handOverCost + wrongAnswer * failing,
+    recovery: recoveryEffectOf(examples, bestScoreOf, settings),
   };
 }
 
@@ -26,10 +37,11 @@ export function chooseByCost(
   gates: ScoreGates,
   bases: PerGate<Basis>,
   examples: readonly Example[],
-  settings: Settings,
+  history: History,
   servedOn: (score: ScoreName) => number,
 ): GateSet {
-  const prices = pricesOf(examples, settings);
+  const { settings } = history;
+  const prices = pricesOf(examples, history, bases.recovery.probability.scorer.scoreOf);
   const bound = boundOf(settings, 'recovery');
   // Whichever score is then recommended must keep the limit, so those that could be share its risk.
   const rivals = SCORE_NAMES.filter((score) => (gates.recovery[score].runs ?? 0) >= fewestToCertify(bound));
@@ -82,12 +94,14 @@ function priceStopGate(
   const ceiling = certified.threshold ?? 0;
   const savings = examples
     .flatMap((example) => {
-      const lows = scorer.lowsOf(example);
+      const minima = scorer.minimaOf(example);
       // The steps of a run that recovered include its recovery.
-      const ending = example.recovery ? prices.wrongAnswer * Number(!example.correct) : answerCost(example);
-      // Each higher low adds what stopping there saves over stopping at the next.
-      return lows.map(([score, costToCome], i): Saving => {
-        const gate = costToCome - (lows[i + 1]?.[1] ?? stopCost - ending);
+      const ending = example.intervention
+        ? prices.wrongAnswer * Number(!example.correct)
+        : answerCost(example);
+      // Each higher minimum adds what stopping there saves over stopping at the next.
+      return minima.map(([score, costToCome], i): Saving => {
+        const gate = costToCome - (minima[i + 1]?.[1] ?? stopCost - ending);
         return { task: example.task, score, gate, handOver: gate };
       });
     })

@@ -1,21 +1,29 @@
+import type { Known } from '../../contract/vocabulary.js';
+import type { RunPredictor } from '../../decision/model.js';
 import { FEATURE_NAMES, type Features, inputOf } from '../../scoring/features/features.js';
 import { type InputSource, partsOfName } from '../../scoring/features/named-inputs.js';
 import { type Candidate, type Contest, fitBlend } from '../../statistics/models/blend.js';
-import type { Predictor, Row } from '../../statistics/models/predictor.js';
+import type { Row } from '../../statistics/models/predictor.js';
 import { fitScale, type Scale } from '../../statistics/models/scales.js';
 import { unitHash } from '../../statistics/random.js';
 import { type Example, isRight, since } from '../example.js';
-import { ENOUGH_RUNS } from '../windows.js';
+import { RUNS_TO_STAND_ALONE } from '../windows.js';
 
 export type Learned = {
-  predictor: Predictor;
+  /** What a state must give, for this model to score it. */
+  needs: readonly Known[];
+  predictor: RunPredictor;
   /** A predictor that never saw this task. Null when that was the only one to learn from. */
-  blindTo: (task: string) => Predictor | null;
+  blindTo: (task: string) => RunPredictor | null;
 };
+
+export type StateKind = { needs: readonly Known[]; without: readonly Known[] };
 
 export type FeatureRow = Row & { x: Features };
 
-export type Lesson = Omit<Contest, 'candidates'> & {
+export type Training = Omit<Contest, 'candidates'> & {
+  /** The kind of state that it is for, if it is not for all. */
+  state?: StateKind;
   rowsOf: (example: Example) => FeatureRow[];
   /** Which of the agent's named inputs it may read. */
   sources: readonly InputSource[];
@@ -33,14 +41,14 @@ export function hasEnoughLabels(examples: readonly Example[]): boolean {
 
 /**
  * What each run counts for in training. The release's own since the last drift count in full. Older ones, and those
- * of other releases, count for `ENOUGH_RUNS` in all, less one for each of the first.
+ * of other releases, count for `RUNS_TO_STAND_ALONE` in all, less one for each of the first.
  */
 export function trainingWeights(
   examples: readonly Example[],
   driftedAt: string | null,
 ): Map<Example, number> {
   const current = new Set(since(examples, driftedAt).filter(({ origin }) => origin === 'own'));
-  const worth = ENOUGH_RUNS - current.size;
+  const worth = RUNS_TO_STAND_ALONE - current.size;
   const inEnvironment = examples.filter(({ origin }) => origin !== 'environment');
   const used = [worth > 0 ? [] : [...current], inEnvironment].find(hasEnoughLabels) ?? examples;
   const oldWeight = Math.min(1, Math.max(1, worth) / (used.length - current.size));
@@ -59,33 +67,34 @@ export function dealFolds(
   return new Map([...ranks].sort((a, b) => a[1] - b[1]).map(([task], i) => [task, i % folds]));
 }
 
-/** Blends the lesson's candidates with folds grouped by task. */
-export function learn(trainedOn: readonly Example[], lesson: Lesson): Learned {
-  const foldOfTask = dealFolds(trainedOn, lesson.folds);
+/** Blends the candidates with folds grouped by task. */
+export function learn(trainedOn: readonly Example[], training: Training): Learned {
+  const { needs = [], without = [] } = training.state ?? {};
+  const foldOfTask = dealFolds(trainedOn, training.folds);
   const grouped = foldOfTask.size > 1;
   // Runs of one task say less than as many of different tasks, and a model must not trust them more.
   const worth = Math.max(0.25, Math.sqrt(foldOfTask.size / trainedOn.length));
   const rows = trainedOn.flatMap((example, i) => {
-    const fold = grouped ? (foldOfTask.get(example.task) ?? 0) : i % lesson.folds;
-    return lesson.rowsOf(example).map(({ x, y, weight }) => ({ x, y, weight: weight * worth, fold }));
+    const fold = grouped ? (foldOfTask.get(example.task) ?? 0) : i % training.folds;
+    return training.rowsOf(example).map(({ x, y, weight }) => ({ x, y, weight: weight * worth, fold }));
   });
-  const folds = grouped ? Math.min(lesson.folds, foldOfTask.size) : lesson.folds;
+  const folds = grouped ? Math.min(training.folds, foldOfTask.size) : training.folds;
   const scales = fitScales(
     rows.map(({ x }) => x),
-    lesson.sources,
+    training.sources,
   );
   const blend = fitBlend(
     rows.map((row) => ({ ...row, x: inputOf(row.x, scales) })),
-    { ...lesson, candidates: lesson.candidatesFor(positionsWith(scales)), folds },
+    { ...training, candidates: training.candidatesFor(positionsWith(scales)), folds },
   );
-  const predictor = { ...blend.predictor, scales };
-  const withoutFold = blend.withoutFold.map((each) => ({ ...each, scales }));
-  const blindTo = (task: string): Predictor | null => {
+  const predictor = { ...blend.predictor, scales, without };
+  const withoutFold = blend.withoutFold.map((each) => ({ ...each, scales, without }));
+  const blindTo = (task: string): RunPredictor | null => {
     const fold = foldOfTask.get(task);
     if (fold === undefined) return predictor;
     return grouped ? (withoutFold[fold] ?? null) : null;
   };
-  return { predictor, blindTo };
+  return { needs, predictor, blindTo };
 }
 
 // Which of an agent's named inputs a model reads, and where it finds them.

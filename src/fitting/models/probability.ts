@@ -1,30 +1,94 @@
-import { FEATURE_NAMES, positionsOf } from '../../scoring/features/features.js';
+import { KNOWN, type Known } from '../../contract/vocabulary.js';
+import { FEATURE_NAMES, type Features, positionsOf } from '../../scoring/features/features.js';
+import { knows, without } from '../../scoring/features/known.js';
 import { FEATURE_UNIT } from '../../scoring/features/units.js';
 import { fitBag } from '../../statistics/models/bag-regression.js';
 import type { Candidate } from '../../statistics/models/blend.js';
 import { fitLogistic } from '../../statistics/models/logistic.js';
 import { baseLogOdds, constant } from '../../statistics/models/predictor.js';
 import { fitTrees } from '../../statistics/models/trees.js';
-import type { Example } from '../example.js';
-import { hasEnoughLabels, type Learned, learn, type Positions } from './learn.js';
+import { withoutJudgeBias } from '../audit.js';
+import type { Example, Observation } from '../example.js';
+import { hasEnoughLabels, type Learned, learn, type Positions, type StateKind } from './learn.js';
 
-/** Fits the model behind `probability`, on the states that were labelled. Each example comes with its weight. */
-export function learnProbability(weights: ReadonlyMap<Example, number>): Learned | null {
+/** A model for a state that the agent may never ask in is not worth the time of more runs than this. */
+const MOST_RUNS_OF_OTHER_STATES = 2_000;
+
+const RECENT_RUNS = 500;
+
+/**
+ * Fits the models behind `probability`, most informed first: one on all that labelled runs usually give, and,
+ * by leaving fields out, one for an agent that asks without its answer and one for an agent that gives nothing.
+ */
+export function learnProbabilities(weights: ReadonlyMap<Example, number>, judgeRefuted: boolean): Learned[] {
   const examples = [...weights.keys()];
-  if (!hasEnoughLabels(examples)) return null;
+  const giving = (field: Known): number => examples.filter(({ final }) => knows(final, [field])).length;
+  const usual = KNOWN.filter((field) => 2 * giving(field) > examples.length);
+  // A model learns by itself what to make of a field that most runs lack.
+  const optional = KNOWN.filter((field) => !usual.includes(field) && giving(field) > 0);
+  const hasCalls = examples.some(({ steps }) => steps.length > 0);
+  const kinds = [usual, usual.filter((field) => field !== 'result'), []].filter(
+    (needs, index, all) =>
+      index === 0 || (needs.length !== all[index - 1]?.length && (needs.length > 0 || hasCalls)),
+  );
+  return kinds.flatMap((needs, index) => {
+    const state = {
+      needs,
+      without: KNOWN.filter((field) => !needs.includes(field) && !optional.includes(field)),
+    };
+    const those = examples
+      .filter(({ final }) => knows(final, needs))
+      .slice(index && -MOST_RUNS_OF_OTHER_STATES);
+    if (!hasEnoughLabels(those)) return [];
+    const learned = learnProbability(those, weights, state);
+    return judgeRefuted ? withoutJudgeBias(learned, those) : learned;
+  });
+}
+
+/** The model that scores most of the recent runs when they ask. */
+export function usualAmong(models: readonly Learned[], runs: readonly Observation[]): Learned | undefined {
+  const states = runs.slice(-RECENT_RUNS).flatMap(({ answers }) => answers.at(-1)?.features ?? []);
+  const isUsual = ({ needs }: Learned): boolean =>
+    2 * states.filter((features) => knows(features, needs)).length > states.length;
+  return models.find(isUsual) ?? models[0];
+}
+
+function learnProbability(
+  examples: Example[],
+  weights: ReadonlyMap<Example, number>,
+  state: StateKind,
+): Learned {
+  const readsConfidence = !state.without.includes('confidence');
   return learn(examples, {
+    state,
     sources: ['intent', 'run', 'last', 'mean'],
-    candidatesFor: (positions) => candidatesFor(examples, positions),
+    candidatesFor: (positions) => candidatesFor(readsConfidence, positions),
     priorStrength: 14,
     folds: 5,
-    rowsOf: (example) => {
-      const weight = weights.get(example) ?? 0;
-      const final = { x: example.final, y: example.correct, weight };
-      if (!example.recovery || example.firstCorrect === null) return [final];
-      // The model is mostly asked before recovery, so it learns that state too where a draft gives its verdict.
-      return [final, { x: example.answer.features, y: example.firstCorrect, weight }];
-    },
+    rowsOf: (example) =>
+      labelledStatesOf(example)
+        .filter(([features]) => knows(features, state.needs))
+        .map(([features, y]) => ({
+          x: without(features, state.without),
+          y,
+          weight: weights.get(example) ?? 0,
+        })),
   });
+}
+
+/** The model is mostly asked before recovery, so it learns that state too where its verdict was seen. */
+function labelledStatesOf({
+  final,
+  correct,
+  firstCorrect,
+  answers,
+  intervention,
+}: Example): [Features, boolean][] {
+  if (!intervention) return [[final, correct]];
+  const first = answers.at(-1)?.features;
+  const seen: [Features, boolean][] = first && firstCorrect !== null ? [[first, firstCorrect]] : [];
+  // Without a call in between, the final state looks like the first, and its label would pass for the first's.
+  return intervention.calls > 0 ? [[final, correct], ...seen] : seen;
 }
 
 const TREES = { trees: 80, depth: 4, tries: 5, rate: 0.08, penalty: 6 };
@@ -32,7 +96,7 @@ const TREES = { trees: 80, depth: 4, tries: 5, rate: 0.08, penalty: 6 };
 const REPORTED = positionsOf('reported', 'reportedLogOdds', 'hasReported');
 
 /** The learners that compete for a share of the model. */
-function candidatesFor(examples: readonly Example[], { all, named }: Positions): Candidate[] {
+function candidatesFor(readsConfidence: boolean, { all, named }: Positions): Candidate[] {
   const candidates: Candidate[] = [
     { train: (rows) => fitLogistic(rows, positionsOf('length'), 3), prior: 0.05 },
     { train: (rows) => fitLogistic(rows, positionsOf('evidence'), 3), prior: 0.25 },
@@ -44,7 +108,7 @@ function candidatesFor(examples: readonly Example[], { all, named }: Positions):
   // Signals and intents are few and chosen to be telling, so they are shrunk less than the rest.
   if (named.length > 0)
     candidates.push({ train: (rows) => fitLogistic(rows, [...named, ...REPORTED], 5), prior: 0.4 });
-  if (!examples.some(({ answer }) => answer.reported !== null)) return candidates;
+  if (!readsConfidence) return candidates;
   const unchanged = FEATURE_NAMES.map((name) => (name === 'reportedLogOdds' ? 1 / FEATURE_UNIT : 0));
   // The agent's own number takes half of the prior, since calibrating on few labels often does harm.
   return [

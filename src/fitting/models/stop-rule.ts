@@ -24,11 +24,11 @@ const TREES = { trees: 30, depth: 3, tries: 4, rate: 0.15, penalty: 10 };
  * expected saving, which is what a limited allowance of false stops should be spent by.
  */
 export function learnStopRule(
-  unstopped: readonly Example[],
+  examples: readonly Example[],
   weights: ReadonlyMap<Example, number>,
   bound: Bound,
 ): Learned | null {
-  const training = unstopped.filter(({ steps }) => steps.length > 0).slice(-MOST_RUNS);
+  const training = examples.filter(({ steps }) => steps.length > 0).slice(-MOST_RUNS);
   if (!hasEnoughLabels(training) || tasksThatCount(training, bound) < fewestToCertify(bound)) return null;
   const savings = training.flatMap(({ correct, costToCome }) => (correct ? [] : (costToCome[0] ?? 0)));
   if (!savings.some((saving) => saving > 0)) return null;

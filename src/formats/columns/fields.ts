@@ -26,6 +26,7 @@ export const RUN_FIELDS = {
   policy: 'number',
   control: 'flag',
   gated: 'flag',
+  decisions: 'json',
   undated: 'flag',
   version: 'name',
   environment: 'name',

@@ -29,7 +29,7 @@ const WITHHELD = 'Send a key to read more, or post the whole run to /v1/assess.'
 
 /** Anyone can post a run's id, so without a key its words stay in. Only the fields named here go out. */
 function withoutText(assessment: Assessment): Assessment {
-  const { agent, run, policy, control, scores, next, answer, decidedBy } = assessment;
+  const { agent, run, policy, control, scores, next, answer, decidedBy, gate } = assessment;
   const findings = assessment.findings.map(({ code }) => ({
     code,
     message: `${code}: ${WITHHELD}`,
@@ -37,7 +37,7 @@ function withoutText(assessment: Assessment): Assessment {
   }));
   const calls = assessment.calls.map(({ id, status, score }) => ({ id, status, score, reason: WITHHELD }));
   const failure = assessment.failure === null ? null : WITHHELD;
-  return { agent, run, policy, control, scores, next, answer, decidedBy, failure, findings, calls };
+  return { agent, run, policy, control, scores, next, answer, decidedBy, gate, failure, findings, calls };
 }
 
 async function handleIngest(

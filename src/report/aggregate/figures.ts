@@ -12,7 +12,7 @@ import { judgeOf } from './judge.js';
 import { recoveryOf } from './recovery.js';
 import { runFindingsOf } from './run-findings.js';
 import { groupsOf, histogramOf, scoreBlockOf } from './run-table.js';
-import { savingsOf } from './savings.js';
+import { effectOf, savingsOf } from './savings.js';
 import { followedGates, gateRatesOf, ownGateOf, servedOf } from './served.js';
 import { signalsOf } from './signals.js';
 import type { Tally } from './tally.js';
@@ -41,6 +41,7 @@ const COVERAGE_BANDS = 5;
 export function figuresOf(tally: Tally, options: ReportOptions): Figures {
   const { all, table, calls, policy } = tally;
   const served = servedOf(policy, tally.evidence.runs > 0, options.intent);
+  const effect = effectOf(tally.savings, policy);
   return {
     agent: options.agent,
     policy: policy.policy,
@@ -53,7 +54,7 @@ export function figuresOf(tally: Tally, options: ReportOptions): Figures {
     ...accuracyOf(all),
     served: { ...served, costUnit: policy.settings.costUnit },
     alerts: [...(options.standing ?? [])],
-    savings: savingsOf(tally.savings, policy),
+    savings: savingsOf(tally.savings, policy, effect),
     errors: errorsOf(tally.traits, table),
     patterns: patternsOf(tally),
     failingTasks: failingTasksOf(tally.traits, table),
@@ -64,7 +65,7 @@ export function figuresOf(tally: Tally, options: ReportOptions): Figures {
       refuted: tally.refuted,
       self: tally.selfLabelled,
       waiting: options.waitingLabels,
-      stopped: tally.recovery.stopped.runs,
+      stopped: tally.recovery.stopped,
       coverage: coverageOf(tally),
     },
     judge: judgeOf(tally.judge),
@@ -85,7 +86,7 @@ export function figuresOf(tally: Tally, options: ReportOptions): Figures {
     waste: { ...calls.waste },
     gates: {
       whatIf: whatIfOf(tally.whatIf, served.next, followedGates(policy, options.intent).stop),
-      recovery: recoveryOf(tally.recovery, all),
+      recovery: recoveryOf(tally.recovery, all, effect),
       findings: runFindingsOf(tally.runFindings, all, {
         maxAttempts: maxAttemptsOf(policy),
         muted: policy.settings.mutedFindings,

@@ -10,12 +10,25 @@ import { NumberList } from './number-list.js';
 
 /** A score that a run lacks is NaN. Rows stand in order of time. */
 export type RunTable = Record<
-  ScoreName | 'verdict' | 'at' | 'undated' | 'calls' | 'intent' | 'version' | 'task' | 'gating' | 'fires',
+  | ScoreName
+  | 'verdict'
+  | 'at'
+  | 'undated'
+  | 'calls'
+  | 'intent'
+  | 'version'
+  | 'task'
+  | 'gating'
+  | 'fires'
+  | 'ending',
   NumberList
 >;
 
 /** The values of the `gating` column: whether gates could act on the run. `fires` is 1 where the served recovery gate would. */
 export const GATING = { ungated: 0, control: 1, gated: 2 } as const;
+
+/** The values of the `ending` column. A `judged` run has only a judge's verdict, and a `failed` one crashed or gave up unlabelled. */
+export const ENDING = { finished: 0, judged: 1, failed: 2, stopped: 3, handedOver: 4 } as const;
 
 /** The values of the `verdict` column. */
 export const VERDICT = { correct: 1, wrong: 0, unlabelled: -1, stopped: -2 } as const;
@@ -37,6 +50,7 @@ export function startRunTable(): RunTable {
     task: new NumberList(),
     gating: new NumberList(Int8Array),
     fires: new NumberList(Int8Array),
+    ending: new NumberList(Int8Array),
   };
 }
 

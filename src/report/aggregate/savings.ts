@@ -1,153 +1,153 @@
-// What obeying the gates saved, against answering at once. Drafts and labels tell what they can, run by
-// run. The rest is priced by `probability`, and each doubt is drawn many times over to give the interval.
+// What obeying the gates saved, against answering at once. Labels say how each run ended, and
+// `probability` how many first answers were right. Each doubt is drawn many times over to give the interval.
 
 import { probit, quantile } from 'simple-statistics';
 import type { Policy } from '../../contract/policy.js';
-import type { Report, Savings } from '../../contract/report.js';
-import { wasCutShort } from '../../contract/rules/eligibility.js';
+import type { Report } from '../../contract/report.js';
+import { isUngated } from '../../contract/rules/eligibility.js';
 import { modelOf } from '../../decision/model.js';
-import type { Proportion } from '../../statistics/bounds/intervals.js';
-import { wilsonInterval } from '../../statistics/bounds/intervals.js';
+import {
+  addTreated,
+  drawCount,
+  noTreated,
+  rightAtFirst,
+  type Treated,
+  type Untreated,
+} from '../../fitting/effect.js';
+import type { Interval } from '../../statistics/bounds/intervals.js';
 import { seededRandom } from '../../statistics/random.js';
 import type { RunSummary } from '../summary/summary.js';
-import type { Outcomes } from './counting.js';
-import { countOutcome, entryOf, noOutcomes } from './counting.js';
+import { countOutcome, entryOf, noOutcomes, type Outcomes } from './counting.js';
 
-/** Runs that a gate acted on in one way. `chances` sums their first answers' probabilities. */
-type Acted = Outcomes & { chances: number };
+/** Runs that were cut short. Their labels judge whoever took them over. */
+type TakenOver = { first: Treated; delivered: Outcomes };
 
 export type SavingsTally = {
   runs: number;
   recovery: { runs: number; cost: number; calls: number };
-  /** Recovered runs, by what their drafts show of the answer. */
-  kept: Acted;
-  changed: Acted & { spoiled: number; unmended: number; needless: number };
-  undrafted: Acted;
-  handedOver: Acted;
-  stopped: Acted;
+  /** The recovered runs that have a label, and what they are seen to have come to. */
+  recovered: { first: Treated; right: number; rescued: number; spoiled: number };
+  /** The recovered runs that may have changed their answer. */
+  unsettled: { labelled: number; unlabelled: number };
+  handedOver: TakenOver;
+  stopped: TakenOver;
   /** By number of calls: the stopped runs, and the finished ones with their cost, weighted by their chance of being wrong. */
   lengths: Map<number, { stopped: number; wrong: number; wrongCost: number }>;
-  /** Labelled runs that the gate would have acted on but did not, which show how far off `probability` is there. */
-  spared: Proportion & { chances: number };
+  /** Ungated runs that the gate would have fired on, which show how far off `probability` is there. */
+  untreated: Untreated;
 };
 
 export function startSavings(): SavingsTally {
-  const acted = (): Acted => ({ ...noOutcomes(), chances: 0 });
+  const takenOver = (): TakenOver => ({ first: noTreated(), delivered: noOutcomes() });
   return {
     runs: 0,
     recovery: { runs: 0, cost: 0, calls: 0 },
-    kept: acted(),
-    changed: { ...acted(), spoiled: 0, unmended: 0, needless: 0 },
-    undrafted: acted(),
-    handedOver: acted(),
-    stopped: acted(),
+    recovered: { first: noTreated(), right: 0, rescued: 0, spoiled: 0 },
+    unsettled: { labelled: 0, unlabelled: 0 },
+    handedOver: takenOver(),
+    stopped: takenOver(),
     lengths: new Map(),
-    spared: { count: 0, n: 0, chances: 0 },
+    untreated: { runs: 0, expected: 0, right: 0 },
   };
 }
 
-/** The run when it would have answered: its `probability`, whether the served gate fires, and whether on a hand-over. */
-type FirstAnswer = { probability: number | null; fires: boolean; handsOver: boolean };
-
+/** `correct` is the label that counts, and `first` the run when it asked: its probability, and whether the gate fires. */
 export function tallySavings(
   tally: SavingsTally,
   run: RunSummary,
   correct: boolean | null,
-  first: FirstAnswer,
+  first: { probability: number | null; fires: boolean },
 ): void {
-  const { recovery } = run;
+  const { intervention } = run;
   const chance = first.probability ?? 0.5;
   const length = entryOf(tally.lengths, run.calls, () => ({ stopped: 0, wrong: 0, wrongCost: 0 }));
-  if (!wasCutShort(run) && !recovery) {
+  if (!intervention) {
     const wrong = 1 - (correct === null ? chance : Number(correct));
     length.wrong += wrong;
     length.wrongCost += wrong * run.cost;
   }
-  if (run.control || run.policy === undefined || run.gated === false) {
-    if (!first.fires || recovery || correct === null) return;
-    tally.spared.n++;
-    tally.spared.count += Number(correct);
-    tally.spared.chances += chance;
+  if (isUngated(run) || run.gated === false) {
+    if (!first.fires || intervention || correct === null) return;
+    tally.untreated.runs++;
+    tally.untreated.right += Number(correct);
+    tally.untreated.expected += chance;
     return;
   }
 
   tally.runs++;
-  if (recovery) {
-    tally.recovery.runs++;
-    tally.recovery.cost += recovery.cost;
-    tally.recovery.calls += recovery.calls;
+  if (!intervention) return;
+  const { kind, changed, firstCorrect, cost, calls } = intervention;
+  tally.recovery.runs += Number(kind === 'recovered' || calls > 0);
+  tally.recovery.cost += cost;
+  tally.recovery.calls += calls;
+  if (kind !== 'recovered') {
+    addTreated(tally[kind].first, chance, firstCorrect);
+    countOutcome(tally[kind].delivered, correct);
+    length.stopped += Number(kind === 'stopped');
+    return;
   }
-  let acted: Acted;
-  if (wasCutShort(run)) acted = first.handsOver ? tally.handedOver : tally.stopped;
-  else if (recovery)
-    acted = recovery.changed === null ? tally.undrafted : recovery.changed ? tally.changed : tally.kept;
-  else return;
-  countOutcome(acted, correct);
-  acted.chances += chance;
-  if (acted === tally.stopped) length.stopped++;
-  // A label on the draft itself settles what a changed answer leaves in doubt.
-  if (acted === tally.changed && recovery?.firstCorrect === true)
-    tally.changed[correct ? 'needless' : 'spoiled']++;
-  if (acted === tally.changed && recovery?.firstCorrect === false && !correct) tally.changed.unmended++;
+  if (changed !== false) tally.unsettled[correct === null ? 'unlabelled' : 'labelled']++;
+  if (correct === null) return;
+  addTreated(tally.recovered.first, chance, firstCorrect);
+  tally.recovered.right += Number(correct);
+  if (firstCorrect === !correct) tally.recovered[correct ? 'rescued' : 'spoiled']++;
 }
+
+/** One way that things may have gone. `gained` is the right answers less those without gates, and `unspent` what stops saved. */
+type Draw = { rescued: number; spoiled: number; gained: number; unspent: number };
+
+/** Gives any figure of what the gates did, with its 95% interval. */
+export type Effect = (figure: (draw: Draw) => number) => Interval & { estimate: number };
 
 const DRAWS = 1_000;
 
-export function savingsOf(tally: SavingsTally, policy: Policy): Report['savings'] {
-  const { runs, recovery, kept, changed, handedOver, stopped } = tally;
-  if (runs === 0) return null;
-  const { wrongAnswerCost, handOverCost, recoveryCost } = policy.settings;
-  const spent = recoveryCost === null ? recovery.cost : recoveryCost * recovery.runs;
-  const [check, unspent] = [checkOfModel(tally, policy), costToCome(tally)];
-  const worth = ({ rescued, spoiled, abandoned, spared }: Effects, wrongCost: number): number =>
-    wrongCost * (rescued - spoiled + abandoned) -
-    (handOverCost ?? wrongCost) * (handedOver.runs + stopped.runs) -
-    spent +
-    spared * unspent;
-
-  const likely = effectsOf(tally, check, () => 0);
+export function effectOf(tally: SavingsTally, policy: Policy): Effect {
+  const [worth, toCome] = [worthOfModel(tally, policy), costToCome(tally)];
+  const draw = (normal: () => number): Draw => drawOf(tally, policy, { worth, toCome }, normal);
   const random = seededRandom(1);
-  const draws = Array.from({ length: DRAWS }, () => effectsOf(tally, check, () => probit(random())));
-  function totalAt(wrongCost: number): NonNullable<Savings['total']> {
-    const estimate = worth(likely, wrongCost);
-    const [low = 0, high = 0] = quantile(
-      draws.map((each) => worth(each, wrongCost)),
-      [0.025, 0.975],
-    );
+  const [likely, draws] = [draw(() => 0), Array.from({ length: DRAWS }, () => draw(() => probit(random())))];
+  return (figure) => {
+    const estimate = figure(likely);
+    const [low = 0, high = 0] = quantile(draws.map(figure), [0.025, 0.975]);
     return { estimate, low: Math.min(low, estimate), high: Math.max(high, estimate) };
-  }
-  return {
-    runs,
-    recovered: recovery.runs,
-    rescued: Math.round(likely.rescued),
-    spoiled: Math.round(likely.spoiled),
-    handedOver: handedOver.runs,
-    stopped: stopped.runs,
-    recoveryCalls: recovery.calls,
-    measured: kept.runs + changed.correct + changed.spoiled + changed.unmended,
-    total: wrongAnswerCost === null ? null : totalAt(wrongAnswerCost),
   };
 }
 
-/** How much to add to a mean probability, and how many runs that figure is worth. */
-type Check = { bias: number; runs: number };
-
-/** A model has seen few runs like those that a gate fires on, and they were earlier ones. So they count for a third. */
-function checkOfModel({ runs, recovery, handedOver, spared }: SavingsTally, policy: Policy): Check {
-  const error = spared.count - spared.chances;
-  const isRefuted = error ** 2 > spared.n;
-  const learned =
-    modelOf(policy)?.probability && !isRefuted
-      ? (policy.labelled * (recovery.runs + handedOver.runs)) / runs / 3
-      : 0;
-  const worth = 1 + Math.min(learned, MOST_MODEL_RUNS) + spared.n;
-  return { bias: error / worth, runs: worth };
+export function savingsOf(tally: SavingsTally, { settings }: Policy, effect: Effect): Report['savings'] {
+  const { runs, recovery, recovered } = tally;
+  if (runs === 0) return null;
+  const { wrongAnswerCost, handOverCost, recoveryCost } = settings;
+  const [handedOver, stopped] = [tally.handedOver.first.runs, tally.stopped.first.runs];
+  const onRecovery = recoveryCost === null ? recovery.cost : recoveryCost * recovery.runs;
+  const spent = onRecovery + (handOverCost ?? 0) * (handedOver + stopped);
+  return {
+    runs,
+    recovered: recovery.runs,
+    rescued: Math.round(effect(({ rescued }) => rescued).estimate),
+    spoiled: Math.round(effect(({ spoiled }) => spoiled).estimate),
+    handedOver,
+    stopped,
+    recoveryCalls: recovery.calls,
+    measured: recovered.first.seenRight + recovered.first.seenWrong,
+    total:
+      wrongAnswerCost === null
+        ? null
+        : effect(({ gained, unspent }) => wrongAnswerCost * gained + unspent - spent),
+  };
 }
 
 /** However many runs a model has seen, it may be off by a few points. */
 const MOST_MODEL_RUNS = 200;
 /** `probability` is learned on finished runs, and says less of one that was stopped. */
 const STOPPED_RUNS_WORTH = 6;
+
+/** In runs. A model has seen few first answers like those that a gate fires on, and earlier ones, so they count for a third. */
+function worthOfModel({ runs, recovery, handedOver, untreated }: SavingsTally, policy: Policy): number {
+  const isRefuted = (untreated.right - untreated.expected) ** 2 > untreated.runs;
+  if (!modelOf(policy)?.probability || isRefuted) return 1;
+  const firing = (recovery.runs + handedOver.first.runs) / Math.max(1, runs);
+  return 1 + Math.min(MOST_MODEL_RUNS, ((policy.ungated ?? 0) * firing) / 3);
+}
 
 /** What the stopped runs would have gone on to spend: as much as wrong runs that got as far. */
 function costToCome({ lengths }: SavingsTally): number {
@@ -161,49 +161,39 @@ function costToCome({ lengths }: SavingsTally): number {
   return total;
 }
 
-/** `abandoned` counts the wrong answers among the runs cut short, and `spared` is a factor on their cost to come. */
-type Effects = { rescued: number; spoiled: number; abandoned: number; spared: number };
-
-/** One way that things may have gone. `normal` gives a standard normal number for each doubt, or 0 for the likeliest. */
-function effectsOf(
-  { kept, changed, undrafted, handedOver, stopped }: SavingsTally,
-  check: Check,
+/** `normal` gives a standard normal number for each doubt, or 0 for the likeliest. */
+function drawOf(
+  { recovered, unsettled, handedOver, stopped, untreated }: SavingsTally,
+  { settings }: Policy,
+  { worth, toCome }: { worth: number; toCome: number },
   normal: () => number,
-): Effects {
-  const shareOf = (share: number, n: number, z: number): number =>
-    wilsonInterval({ count: n * clamp(share, 0, 1), n }, Math.abs(z))[z < 0 ? 'low' : 'high'];
-  const countOf = (runs: number, share: number): number =>
-    clamp(runs * share + normal() * Math.sqrt(Math.max(0, runs * share * (1 - share))), 0, runs);
-  const rightAtLast = ({ runs, correct, wrong }: Acted): number =>
-    correct +
-    countOf(
-      runs - correct - wrong,
-      shareOf((correct + 0.5) / (correct + wrong + 1), correct + wrong + 1, normal()),
-    );
-  const modelError = normal();
-  const rightAtFirst = (runs: number, chances: number, worth = check.runs): number =>
-    runs > 0 ? countOf(runs, shareOf(chances / runs + check.bias, worth, modelError)) : 0;
+): Draw {
+  const errorOfModel = normal();
+  const right = (first: Treated): number => rightAtFirst(first, untreated, worth, [errorOfModel, normal()]);
+  /** A count among the labelled runs, with that among the unlabelled ones like them. */
+  const inAll = (count: number, labelled: number, unlabelled: number): number =>
+    count + drawCount(unlabelled, count / Math.max(1, labelled), labelled + 1, [normal(), normal()]);
+  // Without a label, a hand-over ends as the settings say: right if there is someone to take it.
+  const delivered = ({ runs, correct, wrong }: Outcomes): number =>
+    correct + wrong > 0
+      ? inAll(correct, correct + wrong, runs - correct - wrong)
+      : settings.handOverCost === null
+        ? 0
+        : runs;
 
-  // A changed answer that is right was wrong before. One that is wrong was spoiled, as far as the
-  // kept answers fall short of the right first answers that were to be expected.
-  const mended = rightAtLast(changed);
-  const unexplained =
-    rightAtFirst(kept.runs + changed.runs, kept.chances + changed.chances) -
-    rightAtLast(kept) -
-    changed.needless;
-  const spoiled = clamp(unexplained, changed.spoiled, changed.runs - mended - changed.unmended);
-  const gained = rightAtLast(undrafted) - rightAtFirst(undrafted.runs, undrafted.chances);
-  const lost =
-    rightAtFirst(handedOver.runs, handedOver.chances) +
-    rightAtFirst(stopped.runs, stopped.chances, STOPPED_RUNS_WORTH);
+  const net = recovered.right - right(recovered.first);
+  const mended = Math.max(recovered.rescued, net + recovered.spoiled);
+  const [rescued = 0, spoiled = 0] = [mended, mended - net].map((count) =>
+    inAll(count, unsettled.labelled, unsettled.unlabelled),
+  );
+  const noOthers = { runs: 0, expected: 0, right: 0 };
+  const givenUp =
+    right(handedOver.first) +
+    rightAtFirst(stopped.first, noOthers, STOPPED_RUNS_WORTH, [errorOfModel, normal()]);
   return {
-    rescued: mended - changed.needless + Math.max(0, gained),
-    spoiled: spoiled + Math.max(0, -gained),
-    abandoned: handedOver.runs + stopped.runs - lost,
-    spared: 2 ** (normal() / 2),
+    rescued,
+    spoiled,
+    gained: rescued - spoiled + delivered(handedOver.delivered) + delivered(stopped.delivered) - givenUp,
+    unspent: toCome * 2 ** (normal() / 2),
   };
-}
-
-function clamp(value: number, least: number, most: number): number {
-  return Math.max(least, Math.min(most, value));
 }

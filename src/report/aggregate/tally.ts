@@ -1,23 +1,20 @@
 import type { Policy } from '../../contract/policy.js';
-import type { ServedPolicies } from '../../contract/rules/eligibility.js';
-import { isUngated, servedUpTo, wasCutShort } from '../../contract/rules/eligibility.js';
+import { isUngated, wasCutShort } from '../../contract/rules/eligibility.js';
 import type { ScoreName } from '../../contract/vocabulary.js';
-import { answerByScore } from '../../decision/decide.js';
-import { inForce } from '../../decision/gates.js';
+import { type GateAnswer, gateAnswerOf, isBelow } from '../../decision/decide.js';
 import { probabilityOf } from '../../decision/model.js';
 import type { TraitTable } from '../patterns/trait-table.js';
 import { startTraitTable, tallyTraits } from '../patterns/trait-table.js';
-import type { RunSummary } from '../summary/summary.js';
+import { answersIn, type RunSummary } from '../summary/summary.js';
 import { type CallsTally, startCalls, tallyCalls } from './calls.js';
 import { countOutcome, entryOf, noOutcomes, type Outcomes } from './counting.js';
 import { type JudgeTally, startJudge, tallyJudge } from './judge.js';
 import { addTo } from './merge.js';
 import { type RecoveryTally, startRecovery, tallyRecovery } from './recovery.js';
 import { type RunFindingsTally, startRunFindings, tallyRunFindings } from './run-findings.js';
-import { codeOfName, GATING, type RunTable, startRunTable, VERDICT } from './run-table.js';
+import { codeOfName, ENDING, GATING, type RunTable, startRunTable, VERDICT } from './run-table.js';
 import type { SavingsTally } from './savings.js';
 import { startSavings, tallySavings } from './savings.js';
-import { followedGates } from './served.js';
 import { type SignalsTally, tallySignals } from './signals.js';
 import { tallyVersion, type VersionsTally } from './versions.js';
 import { startWhatIf, tallyWhatIf, type WhatIfTally } from './what-if.js';
@@ -28,7 +25,6 @@ export type IntentTally = { runs: number; falseSuccess: number };
 export type Tally = {
   /** The policy that the report is made under. */
   policy: Policy;
-  served: ServedPolicies;
   all: Outcomes;
   /** Runs in which the agent says that it succeeded. */
   claims: Outcomes;
@@ -56,7 +52,6 @@ export type Tally = {
 export function startTally(policy: Policy): Tally {
   return {
     policy,
-    served: servedUpTo(policy),
     all: noOutcomes(),
     claims: noOutcomes(),
     selfLabelled: 0,
@@ -80,8 +75,8 @@ export function startTally(policy: Policy): Tally {
 }
 
 /** Adds later runs, tallied under the same policy. */
-export function addTally(tally: Tally, { policy: _policy, served: _served, ...part }: Tally): Tally {
-  addTo<Omit<Tally, 'policy' | 'served'>>(tally, part);
+export function addTally(tally: Tally, { policy: _policy, ...part }: Tally): Tally {
+  addTo<Omit<Tally, 'policy'>>(tally, part);
   return tally;
 }
 
@@ -90,10 +85,9 @@ export function tallyRun(tally: Tally, run: RunSummary, probability: number | nu
   const correct = countedVerdict(tally.policy, run);
   if (!wasCutShort(run)) tallyJudge(tally.judge, run);
   if (!wasCutShort(run) && correct !== run.correct) tally.refuted++;
-  const first = firstAnswerScores(tally.policy, run, probability);
-  const byScore = answerByScore(tally.policy, run.intent, first);
-  const fires = byScore.answer !== 'accept';
-  const ungated = isUngated(run, tally.served);
+  const first = firstAnswerOf(tally.policy, run, probability);
+  const fires = first.answer !== 'accept';
+  const ungated = isUngated(run);
   countOutcome(tally.all, correct);
   countOutcome(entryOf(tally.attempts, run.attempt, noOutcomes), correct);
   if (run.claimed) countOutcome(tally.claims, correct);
@@ -109,37 +103,45 @@ export function tallyRun(tally: Tally, run: RunSummary, probability: number | nu
   tallyCalls(tally.calls, run, correct);
   tallySignals(tally.signals, run.features.named, correct);
   tallyRecovery(tally.recovery, run, correct);
-  tallyRunFindings(tally.runFindings, run, correct, byScore.score);
-  const handsOver = wasCutShort(run) && wasHandedOver(tally.policy, run, byScore.answer === 'escalate');
-  tallySavings(tally.savings, run, correct, { probability: first.probability, fires, handsOver });
-  if (correct !== null && ungated) tallyWhatIf(tally.whatIf, run, { scores: first, fires }, correct);
+  tallyRunFindings(tally.runFindings, run, correct, first.gate.score);
+  // What a gate did is set against the gate of that time, and not today's.
+  const fired = run.reading ? isBelow(run.reading.value, run.reading.threshold) : fires;
+  const delivered = believedVerdict(tally.policy, run);
+  tallySavings(tally.savings, run, delivered, { probability: first.scores.probability, fires: fired });
+  if (correct !== null && ungated) tallyWhatIf(tally.whatIf, run, { scores: first.scores, fires }, correct);
 }
 
-/**
- * The verdict that figures rest on. What a stopped run would have come to is unknown, whatever was
- * said of its unfinished work, and the word of a judge that the audit refutes is none.
- */
-function countedVerdict({ judgeRefuted }: Policy, run: RunSummary): boolean | null {
-  return wasCutShort(run) || (judgeRefuted && run.judge?.audited === false) ? null : run.correct;
+/** The word of a judge that the audit refutes is none. */
+function believedVerdict({ judgeRefuted }: Policy, run: RunSummary): boolean | null {
+  return judgeRefuted && run.judge?.audited === false ? null : run.correct;
 }
 
-/** A run that was cut short does not say whether that was in mid-course or at its answer, so this goes by the gates that it had. */
-function wasHandedOver(policy: Policy, { answered, calls, intent }: RunSummary, escalates: boolean): boolean {
-  const { recovery, stop } = followedGates(policy, intent);
-  const couldStop = inForce(stop) && Boolean(stop.threshold);
-  if (calls === 0) return true;
-  return answered ? Boolean(recovery.handOver) || !couldStop : escalates && !couldStop;
+/** The verdict that figures rest on. The label of a run that was cut short judges whoever took it over. */
+function countedVerdict(policy: Policy, run: RunSummary): boolean | null {
+  return wasCutShort(run) ? null : believedVerdict(policy, run);
 }
 
-/** The run's scores when it would have answered: before any recovery. */
-export function firstAnswerScores(
+/** What the served gate says when the run asks to answer: the first time that it fires, or else the last. */
+export function firstAnswerOf(
   policy: Policy,
   run: RunSummary,
-  probability: number | null,
-): Record<ScoreName, number | null> {
-  if (!run.recovery) return { reported: run.reported, evidence: run.path ? run.evidence : null, probability };
-  const { reported, evidence, features } = run.recovery.first;
-  return { reported, evidence, probability: probabilityOf(policy, features) ?? probability };
+  heldOut: number | null,
+): GateAnswer & { scores: Record<ScoreName, number | null> } {
+  const said = answersIn(run).map((state) => {
+    const probability = run.answers ? probabilityOf(policy, state.features) : heldOut;
+    const scores = { reported: state.reported, evidence: state.evidence, probability };
+    return { scores, ...gateAnswerOf(policy, run.intent, state, probability) };
+  });
+  return said.reduce((first, later) => (first.answer === 'accept' ? later : first));
+}
+
+function endingOf(run: RunSummary, correct: boolean | null, fires: boolean): number {
+  const { intervention, reading, outcome, judge } = run;
+  if (correct !== null) return judge?.audited === false ? ENDING.judged : ENDING.finished;
+  if (outcome !== 'crashed' && outcome !== 'stopped') return ENDING.finished;
+  if (outcome === 'crashed' || isUngated(run)) return ENDING.failed;
+  if (intervention?.kind === 'stopped') return ENDING.stopped;
+  return (reading ? isBelow(reading.value, reading.threshold) : fires) ? ENDING.handedOver : ENDING.failed;
 }
 
 type Judged = { probability: number | null; correct: boolean | null; fires: boolean; ungated: boolean };
@@ -166,4 +168,5 @@ function addRow(
   table.task.push(run.task);
   table.gating.push(run.control ? GATING.control : ungated ? GATING.ungated : GATING.gated);
   table.fires.push(Number(fires));
+  table.ending.push(endingOf(run, correct, fires));
 }

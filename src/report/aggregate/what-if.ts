@@ -53,7 +53,7 @@ export function tallyWhatIf(
   first: { scores: Record<ScoreName, number | null>; fires: boolean },
   correct: boolean,
 ): void {
-  const firstCorrect = run.recovery?.firstCorrect ?? correct;
+  const firstCorrect = run.intervention?.firstCorrect ?? correct;
   countRun(tally.runs, firstCorrect);
   if (first.fires) countRun(tally.served, firstCorrect);
   for (const name of SCORE_NAMES) {

@@ -3,12 +3,12 @@
 
 import type { AlertCode } from '../../contract/alerts.js';
 import type { ReportFinding } from '../../contract/report.js';
-import { GATE_NAMES, gateAt, inForce, isInherited } from '../../decision/gates.js';
+import { GATE_NAMES, gateAt, isInherited } from '../../decision/gates.js';
 import { latestRise, type Rise, rateOf } from '../../statistics/bounds/change-point.js';
 import { codeOfName, type RunTable, VERDICT, verdictAt } from '../aggregate/run-table.js';
 import { followedGates } from '../aggregate/served.js';
 import type { Tally } from '../aggregate/tally.js';
-import { accuracyByTask, differenceOf } from '../compare.js';
+import { differenceOf, resultsOf } from '../compare.js';
 import { forEachTrait, isErrorCode } from '../patterns/trait-table.js';
 import { counted, moment, percent, shortened } from '../present/format.js';
 import { differenceText } from '../present/releases.js';
@@ -182,11 +182,10 @@ function accuracyFell(facts: Watched): ReportFinding[] {
   ];
 }
 
-/** Without labels, scores that fall may mean a worse agent and a gate doing its job. So this warns, and withdraws nothing. */
+/** Without labels, scores that fall may mean a worse agent and a gate doing its job. So this only warns. */
 function scoreShift(facts: Watched): ReportFinding[] {
   const { table } = facts.tally;
   const gate = followedGates(facts.policy).recovery;
-  if (!inForce(gate)) return [];
   const [numbers, fires] = [table.version.values, table.fires.values];
   const release = codeOfName(facts.policy.version);
   // Runs from before those that the gate rests on may well have scored otherwise.
@@ -246,7 +245,7 @@ function releaseWorse({ tally, standing }: Watched): ReportFinding[] {
   const releases = latestReleases(tally);
   const [candidate, base] = releases;
   if (candidate === undefined || base === undefined) return [];
-  const difference = differenceOf(accuracyByTask(tally, base), accuracyByTask(tally, candidate));
+  const difference = differenceOf(resultsOf(tally, base), resultsOf(tally, candidate));
   if (difference.verdict !== 'worse') return [];
   const [estimate, high] = [difference.difference ?? 0, difference.high ?? 0];
   const mayBeChance = estimate + MANY_RELEASES.widening * (high - estimate) >= 0;
@@ -280,5 +279,8 @@ function gateWithdrawn({ policy }: Watched): ReportFinding[] {
 
 /** The findings that are alerts. */
 export function changes(watched: Watched): ReportFinding[] {
-  return [errorsRose, accuracyFell, releaseWorse, scoreShift, gateWithdrawn].flatMap((rule) => rule(watched));
+  const errors = errorsRose(watched);
+  // Failing calls lower the scores, which is then no news of its own.
+  const shift = errors.length > 0 && !watched.standing.includes('score_shift') ? [] : scoreShift(watched);
+  return [...errors, ...accuracyFell(watched), ...releaseWorse(watched), ...shift, ...gateWithdrawn(watched)];
 }

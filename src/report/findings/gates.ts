@@ -31,7 +31,7 @@ export function recoveryHurts({ figures }: Facts): ReportFinding[] {
   return [
     {
       code: 'recovery_hurts',
-      message: `Runs that obey the gates are correct less often (${percent(effect.gated.accuracy)}) than control runs (${percent(effect.control.accuracy)}).`,
+      message: `Recovery turns about ${percent(-effect.difference)} of runs from right to wrong, net of those that it mends.`,
       advice: 'Look at what the agent does when told to recover: it may be discarding good answers.',
       data: { difference: effect.difference, low: effect.low, high: effect.high },
     },

@@ -20,18 +20,25 @@ export function versionsTable(versions: readonly VersionFigures[], costUnit?: st
 }
 
 export function comparisonText(comparison: Comparison): string {
-  const { base, candidate } = comparison;
-  const unlabelled = [base, candidate].find(({ labelled }) => labelled === 0);
-  if (unlabelled)
-    return `There is no telling, since ${named(unlabelled.version ?? '')} has no labelled runs.`;
-  const stopped = base.stopped + candidate.stopped > 0 ? ' Runs that a gate stopped are left out.' : '';
-  return differenceText(base.version ?? '', candidate.version ?? '', comparison) + stopped;
+  const { base, candidate, difference, enough, unauditedJudge } = comparison;
+  const fewer = base.labelled < candidate.labelled ? base : candidate;
+  if (difference === null)
+    return `There is no telling, since ${named(fewer.version ?? '')} has no labelled runs.`;
+  const notes = [
+    base.stopped + candidate.stopped > 0 &&
+      'A run that was stopped counts as wrong, and one that a gate handed over by its probability.',
+    !enough &&
+      !unauditedJudge &&
+      `That is too little to go on: label more runs of ${named(fewer.version ?? '')}.`,
+  ];
+  const text = differenceText(base.version ?? '', candidate.version ?? '', comparison);
+  return [text, ...notes.filter(Boolean)].join(' ');
 }
 
 export function differenceText(
   base: string,
   candidate: string,
-  { paired, method, difference, low, high, verdict }: Difference,
+  { paired, method, difference, low, high, verdict, unauditedJudge }: Difference,
 ): string {
   const [was, is] = [base, candidate].map(named);
   const finding =
@@ -42,5 +49,8 @@ export function differenceText(
     method === 'paired'
       ? `the ${counted(paired, 'task')} labelled in both`
       : `all labelled tasks of each, since ${paired > 0 ? `only ${whole(paired)}` : 'none'} of them ${paired === 1 ? 'is' : 'are'} labelled in both`;
-  return `${finding}: ${points(difference ?? 0)} points of accuracy (95% interval: ${points(low ?? 0)} to ${points(high ?? 0)}), on ${on}.`;
+  const word = unauditedJudge
+    ? ' That is the word of a judge, which a release may please and be worse: audit it.'
+    : '';
+  return `${finding}: ${points(difference ?? 0)} points of accuracy (95% interval: ${points(low ?? 0)} to ${points(high ?? 0)}), on ${on}.${word}`;
 }

@@ -1,12 +1,15 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Reading } from '../../contract/decisions.js';
 import type { Obedience } from '../../contract/rules/eligibility.js';
 import { independentVerdict, isUndecided, verdictBy, verdictOf } from '../../contract/rules/verdict.js';
 import type { StoredRun } from '../../contract/run.js';
+import { gatingOf } from '../../fitting/example.js';
 import { fingerprint } from '../../scoring/calls/fingerprint.js';
-import { firstAnswerOf } from '../../scoring/drafts.js';
 import type { Features } from '../../scoring/features/features.js';
+import type { Intervention } from '../../scoring/intervention.js';
 import { SCORER_REVISION } from '../../scoring/revision.js';
 import type { Snapshot, Trajectory } from '../../scoring/trajectory.js';
-import { answersOf, costOf, recoveryCostOf } from '../../scoring/trajectory.js';
+import { costOf } from '../../scoring/trajectory.js';
 import type { TraitsSummary } from '../patterns/traits.js';
 import { summariseTraits } from '../patterns/traits.js';
 import type { CallsSummary } from './calls.js';
@@ -56,36 +59,21 @@ export type RunSummary = CallsSummary &
     claimed?: true;
     /** Its only verdict is the agent's own. */
     selfLabelled?: true;
-    /** For a run that recovered: what that brought, and the state in which it would have answered. */
-    recovery?: {
-      foundNew: boolean;
-      cost: number;
-      calls: number;
-      first: Snapshot;
-      changed: boolean | null;
-      firstCorrect: boolean | null;
-    };
+    /** The states in which it asked to answer, unless that was once and at its end. */
+    answers?: Snapshot[];
+    reading?: Reading;
+    intervention?: Intervention;
     /** A person looked at it, and could not tell. */
     undecided?: true;
   };
 
 export function summarise(run: Omit<StoredRun, 'events'>, trajectory: Trajectory): RunSummary {
   const { state } = trajectory;
-  const { first, final } = answersOf(trajectory);
   const cost = costOf(trajectory, run);
   const correct = independentVerdict(run.labels);
+  const { answers, final, reading, intervention } = gatingOf({ ...run, correct }, trajectory);
   const source = verdictOf(run.labels)?.source;
   const passed = verdictBy(run.labels, 'judge');
-  // Whether the answer changed is known without a verdict.
-  const firstAnswer = firstAnswerOf({ ...run, correct: correct ?? false }, trajectory);
-  const recovery = firstAnswer && {
-    foundNew: state.calls.some(({ recovery, novel }) => recovery && novel),
-    cost: recoveryCostOf(trajectory),
-    calls: state.calls.length - (trajectory.beforeRecovery?.calls ?? 0),
-    first,
-    changed: firstAnswer.changed,
-    firstCorrect: correct === null ? null : firstAnswer.correct,
-  };
   return {
     intent: state.intent,
     correct,
@@ -101,7 +89,8 @@ export function summarise(run: Omit<StoredRun, 'events'>, trajectory: Trajectory
     policy: run.policy,
     control: run.control,
     gated: run.gated,
-    outcome: run.outcome,
+    // Whoever took it over may have given it another.
+    outcome: intervention?.kind === 'handedOver' ? 'stopped' : run.outcome,
     calls: state.calls.length,
     cost,
     ...summariseCalls(trajectory, run.labels),
@@ -112,6 +101,12 @@ export function summarise(run: Omit<StoredRun, 'events'>, trajectory: Trajectory
     ...((run.outcome === 'success' || verdictBy(run.labels, 'self')) && { claimed: true }),
     ...(source === 'self' && { selfLabelled: true }),
     ...(isUndecided(run.labels) && { undecided: true }),
-    ...(recovery && { recovery }),
+    ...(!isDeepStrictEqual(answers, [final]) && { answers }),
+    reading,
+    intervention,
   };
+}
+
+export function answersIn({ answers, reported, evidence, features, path }: RunSummary): Snapshot[] {
+  return answers ?? [{ reported, evidence: path ? evidence : null, features }];
 }

@@ -1,4 +1,4 @@
-// When two answers are the same one. Drafts, the choice among attempts and a file's expected answers all ask here.
+// When two answers are the same one. Drafts, the choice among attempts and a file's expected answers ask here.
 import { LIMITS } from '../../contract/limits.js';
 import { jsonIn } from '../../contract/text.js';
 import { textOf } from '../calls/arguments.js';
@@ -120,6 +120,20 @@ export function isSameAnswer(first: unknown, second: unknown, goal = ''): boolea
   const lost = short.filter((word) => !all.every((words) => words.has(word)));
   const namesSomething = (word: string): boolean => /[\d/_]|^[a-z]$/.test(word);
   return short.length > 0 && !lost.some(namesSomething) && lost.length <= (1 - SHARED_WORDS) * short.length;
+}
+
+/**
+ * Whether the last answer gives another number or choice than the first. Null where they differ in any other
+ * way, since a language model rewords all that it says, and two programs may both be right.
+ */
+export function answerChanged(first: unknown, last: unknown): boolean | null {
+  const texts = [first, last].map(answerTextOf);
+  if (new Set(texts.map(answerKeyOf)).size === 1) return false;
+  const [before = [], after = []] = texts.map(wordsIn);
+  if (before.length === 1 && after.length === 1 && !texts.some((text) => CODE.test(text))) return true;
+  const [was, is] = [before, after].map((words) => words.join(' ').replace(/-?\d+(?:\.\d+)?/g, '0'));
+  const isProgram = texts.some((text) => CODE.test(text) && jsonIn(text) === undefined);
+  return (was === is && before.join(' ') !== after.join(' ') && !isProgram) || null;
 }
 
 const NO_ANSWER = /^(?:n\/a|no answer|not sure|no idea)?[\s.?!…]*$/;

@@ -50,7 +50,7 @@ function namedValuesOf(
 }
 
 const WITHOUT_ANSWER = namedValuesOf(NO_ANSWER, { changes: 0, repeats: 0 });
-const VALUES_WITHOUT_ANSWER = Object.values(WITHOUT_ANSWER);
+export const VALUES_WITHOUT_ANSWER = Object.values(WITHOUT_ANSWER);
 
 export const ANSWER_FEATURES = Object.keys(WITHOUT_ANSWER);
 

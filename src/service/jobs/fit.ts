@@ -2,7 +2,7 @@
 import { DEFAULT_SETTINGS } from '../../contract/defaults.js';
 import type { Policy } from '../../contract/policy.js';
 import { Problem } from '../../contract/problem.js';
-import type { ServedPolicies } from '../../contract/rules/eligibility.js';
+import { wasCutShort } from '../../contract/rules/eligibility.js';
 import { environmentsOf, isIn } from '../../contract/rules/environment.js';
 import { independentVerdict } from '../../contract/rules/verdict.js';
 import { auditOf, refutes } from '../../fitting/audit.js';
@@ -15,15 +15,10 @@ import {
   startFit,
   trajectoryFor,
 } from '../../fitting/fit.js';
-import { LARGEST_WINDOW, oldestFirst, openWindow, runsToRead, type Window } from '../../fitting/windows.js';
-import type { RunSummary } from '../../report/summary/summary.js';
+import { oldestFirst, openWindow, runsToRead, type Window } from '../../fitting/windows.js';
+import { answersIn, type RunSummary } from '../../report/summary/summary.js';
 import type { Database } from '../../store/database.js';
-import {
-  groupRuns,
-  readGatedPolicies,
-  readOwnSettings,
-  readUnmarkedStops,
-} from '../../store/queries/agents.js';
+import { groupRuns, readOwnSettings } from '../../store/queries/agents.js';
 import { readLatestHeads, savePolicy } from '../../store/queries/policies.js';
 import { type RunFilter, type RunRow, walkRuns } from '../../store/queries/run-pages.js';
 import type { RunRecord } from '../../store/queries/runs.js';
@@ -43,7 +38,6 @@ export async function fitRelease(
   const groups = await groupRuns(queries, agent);
   const { main: environments, others } = environmentsOf(groups, settings.environment);
   const heads = await readLatestHeads(queries, agent);
-  const served = { latest: heads[0]?.number ?? 0, gated: await readGatedPolicies(queries, agent) };
 
   const origins = {
     own: { environments, version },
@@ -53,7 +47,7 @@ export async function fitRelease(
   const windows = runsToRead<RunRow>();
   let step = windows.next();
   while (!step.done) {
-    const filter = { ...origins[step.value.origin], ...filterOf(step.value, served) };
+    const filter = { ...origins[step.value.origin], ...filterOf(step.value) };
     step = windows.next(await findRuns(database, agent, filter, step.value));
   }
   const { labelled, unlabelled } = step.value;
@@ -61,25 +55,10 @@ export async function fitRelease(
   const own = oldestFirst([...labelled, ...unlabelled]).filter(
     (run) => run.version === version && isIn(environments, run),
   );
-  const unmarkedStops = await readUnmarkedStops(
-    queries,
-    agent,
-    { environments, from: labelled[0]?.at ?? now },
-    LARGEST_WINDOW.runs,
-  );
   const previous = (await readPolicyFor(queries, agent, heads, { version, environments })) ?? null;
   const judgeRefuted = refutes(auditOf(groups));
-  const input = {
-    agent,
-    version,
-    environments,
-    served,
-    settings,
-    now,
-    previous,
-    judgeRefuted,
-    unmarkedStops,
-  };
+  const number = (heads[0]?.number ?? 0) + 1;
+  const input = { agent, number, version, environments, settings, now, previous, judgeRefuted };
   const fitting = startFit(input, labelled);
   for await (const read of readForScoring(
     queries,
@@ -107,14 +86,15 @@ export async function fitRelease(
   throw new Problem(409, 'the agent was erased, or another fit took over, before this one finished');
 }
 
-function filterOf({ kind, until }: Window, served: ServedPolicies): RunFilter {
-  return {
-    withoutCutShort: true,
-    to: until && new Date(Date.parse(until) + 1).toISOString(),
-    labelled: kind !== 'unlabelled',
-    gating: kind === 'unlabelled' ? undefined : { served, gated: kind === 'gated' },
-    trusted: kind === 'trusted' || kind === 'judged' ? kind === 'trusted' : undefined,
-  };
+const FILTERS: Record<Window['kind'], RunFilter> = {
+  ungated: { sampled: true, ungated: true },
+  gated: { sampled: true, ungated: false },
+  judged: { labelled: true, trusted: false, withoutCutShort: true },
+  unlabelled: { labelled: false },
+};
+
+function filterOf({ kind, until }: Window): RunFilter {
+  return { ...FILTERS[kind], to: until && new Date(Date.parse(until) + 1).toISOString() };
 }
 
 /** Newest first. */
@@ -138,9 +118,11 @@ async function findRuns(
 async function learnFrom(fitting: Fitting, record: RunRecord): Promise<void> {
   try {
     const replayed = await replay(record, (fields) => trajectoryFor(fitting, fields));
-    const correct = replayed && independentVerdict(replayed.run.labels);
-    if (replayed && correct !== null)
-      readLabelled(fitting, { ...replayed.run, correct }, replayed.trajectory);
+    if (!replayed) return;
+    const { run, trajectory } = replayed;
+    const correct = independentVerdict(run.labels);
+    // Its label may have been taken back since it was picked.
+    if (correct !== null || wasCutShort(run)) readLabelled(fitting, { ...run, correct }, trajectory);
   } catch (error) {
     if (!isFaultOfRun(error)) throw error;
   }
@@ -161,13 +143,8 @@ async function observe(database: Database, fitting: Fitting, rows: readonly RunR
   for (const { id, task, at, environment } of rows) {
     const summary = summaries.get(id);
     if (!summary) continue;
-    const { intent, version, policy, control, reported, evidence, features, path, recovery } = summary;
-    const answer = recovery?.first ?? { reported, evidence: path ? evidence : null, features };
-    readUnlabelled(
-      fitting,
-      { id, task: task ?? id, at, environment, version, policy, control },
-      intent,
-      answer,
-    );
+    const { version, policy, control } = summary;
+    const run = { id, task: task ?? id, at, environment, version, policy, control };
+    readUnlabelled(fitting, run, { ...summary, answers: answersIn(summary) });
   }
 }

@@ -8,10 +8,9 @@ import type { ListedRun, RunPage } from '../../contract/run-views.js';
 import { quoted } from '../../contract/text.js';
 import { readTime } from '../../contract/time.js';
 import type { FindingCode } from '../../contract/vocabulary.js';
-import { answerByScore } from '../../decision/decide.js';
 import { maxAttemptsOf } from '../../decision/thresholds.js';
 import { hasFinding } from '../../report/aggregate/run-findings.js';
-import { firstAnswerScores } from '../../report/aggregate/tally.js';
+import { firstAnswerOf } from '../../report/aggregate/tally.js';
 import { describeTrait, hasTrait } from '../../report/patterns/traits.js';
 import type { RunSummary } from '../../report/summary/summary.js';
 import type { Database } from '../../store/database.js';
@@ -140,7 +139,8 @@ async function* matchingRuns(
     const { reported, evidence, correct, undecided } = summary;
     // Without calls there is no evidence, which is not the same as weak evidence.
     const own = { reported, evidence: summary.calls > 0 ? evidence : null, probability };
-    const name = query.score ?? (query.byDecidingScore && answerByScore(policy, summary.intent, own).score);
+    const name =
+      query.score ?? (query.byDecidingScore && firstAnswerOf(policy, summary, probability).gate.score);
     const score = name ? own[name] : (reported ?? own.evidence ?? probability);
     if (
       (minScore ?? maxScore) !== undefined &&
@@ -193,11 +193,7 @@ async function findingTest(
     if ('failure' in summary && summary.failure) failures.add(summary.failure[0]);
   return (id, run) => {
     const probability = code === 'no_evidence' ? probabilityOf(id, run) : null;
-    const { score: followed } = answerByScore(
-      policy,
-      run.intent,
-      firstAnswerScores(policy, run, probability),
-    );
+    const followed = firstAnswerOf(policy, run, probability).gate.score;
     return hasFinding(run, code, { followed, maxAttempts: maxAttemptsOf(policy), failures });
   };
 }

@@ -9,7 +9,7 @@ import { shownAmong } from '../../contract/rules/environment.js';
 import { quoted } from '../../contract/text.js';
 import type { Tally } from '../../report/aggregate/tally.js';
 import { versionsOf } from '../../report/aggregate/versions.js';
-import { accuracyByTask, differenceOf } from '../../report/compare.js';
+import { differenceOf, resultsOf } from '../../report/compare.js';
 import { reportOf } from '../../report/report.js';
 import { DEFAULT_BINS } from '../../statistics/metrics/calibration.js';
 import type { Database } from '../../store/database.js';
@@ -85,8 +85,9 @@ export async function compare(
   const [base, candidate] = [await read('base'), await read('candidate')];
   return {
     agent,
+    costUnit: policies.candidate.settings.costUnit,
     base: base.figures,
     candidate: candidate.figures,
-    ...differenceOf(accuracyByTask(base.tally, query.base), accuracyByTask(candidate.tally, query.candidate)),
+    ...differenceOf(resultsOf(base.tally, query.base), resultsOf(candidate.tally, query.candidate)),
   };
 }

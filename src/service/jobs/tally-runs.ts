@@ -40,7 +40,10 @@ export async function startTallying(
     readSettings(database.queries, policy.agent),
     readBlocks(database, policy.agent, selection),
   ]);
-  const basis = hash('sha256', JSON.stringify([{ ...policy, model: null }, toolKinds, selection]));
+  const basis = hash(
+    'sha256',
+    JSON.stringify([{ ...policy, model: null, otherStates: null }, toolKinds, selection]),
+  );
 
   async function tally(): Promise<Tally> {
     const keyOf = ({ last, runs, generations }: Block): string =>

@@ -6,9 +6,10 @@ import { FITTED_SETTINGS } from '../../contract/defaults.js';
 import type { Policy } from '../../contract/policy.js';
 import { environmentsOf, isIn } from '../../contract/rules/environment.js';
 import type { Settings } from '../../contract/settings.js';
+import { someGateIs } from '../../decision/gates.js';
 import { auditOf, refutes } from '../../fitting/audit.js';
 import { FEWEST_FOR_DEFAULT } from '../../fitting/defaults.js';
-import { ENOUGH_RUNS } from '../../fitting/windows.js';
+import { RUNS_TO_STAND_ALONE } from '../../fitting/windows.js';
 import { SCORER_REVISION } from '../../scoring/revision.js';
 import type { Queries } from '../../store/database.js';
 import { groupRuns, type RunGroup, readNewestVersion } from '../../store/queries/agents.js';
@@ -71,12 +72,12 @@ export async function dueReleases(
     const policy = isInUse
       ? await readPolicyFor(queries, agent, heads, { version, environments })
       : undefined;
-    const wantsDefault =
-      isInUse && settings.defaultRecovery === null && runsHaveGrown(groups, policy?.fittedAt);
-    if (labelsHaveGrown(groups) || wantsDefault || (policy && misfits(policy, version, survey)))
-      due.push(version);
+    // Unlabelled runs move a default threshold, and may withdraw a certified one.
+    const readsRuns = settings.defaultRecovery === null || (policy && someGateIs(policy.gates, 'certified'));
+    const hasNews = isInUse && readsRuns && runsHaveGrown(groups, policy?.fittedAt);
+    if (labelsHaveGrown(groups) || hasNews || (policy && misfits(policy, version, survey))) due.push(version);
     if (version === live)
-      liveBorrows = sum(groups.map(({ trusted, runs }) => (trusted ? runs : 0))) < ENOUGH_RUNS;
+      liveBorrows = sum(groups.map(({ trusted, runs }) => (trusted ? runs : 0))) < RUNS_TO_STAND_ALONE;
   }
   // It rests on the other releases' runs too, so their new labels are news to it.
   return liveBorrows && due.length > 0 ? [...new Set([live, ...due])] : due;

@@ -29,10 +29,10 @@ export async function listPolicies(
   { database }: Service,
   agent: string,
   { cursor, limit }: { cursor?: number | undefined; limit: number },
-): Promise<{ policies: Omit<Policy, 'model'>[]; nextCursor: string | null }> {
+): Promise<{ policies: Omit<Policy, 'model' | 'otherStates'>[]; nextCursor: string | null }> {
   const found = await readPolicies(database.queries, agent, { before: cursor, limit: limit + 1 });
   return {
-    policies: found.slice(0, limit).map(({ model: _, ...policy }) => policy),
+    policies: found.slice(0, limit).map(({ model: _, otherStates: _others, ...policy }) => policy),
     nextCursor: found.length > limit ? String(found[limit - 1]?.policy) : null,
   };
 }

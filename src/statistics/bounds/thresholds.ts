@@ -1,6 +1,6 @@
 // Thresholds that keep a rate under a bound, with a stated confidence, whatever the scores' distribution.
 import { aurocOfSamples } from '../metrics/auroc.js';
-import { betaCdf, binomialCdf, fewestTrials } from './binomial.js';
+import { binomialCdf, fewestTrials } from './binomial.js';
 
 /** The rate may be above `maxRate` with a chance of at most 1 - `guaranteeLevel`. */
 export type RateBound = { maxRate: number; guaranteeLevel: number };
@@ -18,107 +18,58 @@ export function justUnder(score: number): number {
   return Math.max(0, Math.round((score - 1e-6) * 1e9) / 1e9);
 }
 
-/** One labelled run. A verdict of null is in doubt. */
-export type Case = { score: number; verdict: boolean | null };
+/** One labelled run. A verdict of null is censored. Among `ordered` ones, a higher score is no likelier to be wrong. */
+export type Case = { score: number; verdict: boolean | null; ordered?: boolean };
 
 /**
  * The highest threshold that fires on at most `maxRate` of correct runs, at the guarantee's level, given
- * independent cases. From labels alone, this is the Neyman-Pearson order-statistic rule (Tong, Feng and Li, 2018).
- * The scores of `unlabelled` runs may raise it, or lower it if they show that the labelled ones are no random sample.
+ * independent cases: the Neyman-Pearson order-statistic rule (Tong, Feng and Li, 2018).
+ *
+ * Each score is tested by the binomial chance of so few correct runs below it, were the true rate `maxRate`. A
+ * censored run counts as correct if it lies below, and as wrong if not. That can only raise the p-value, so the
+ * threshold is never above the one that the hidden verdicts would have given. The worst for `ordered` runs is
+ * that all are correct or that none is.
+ *
+ * @example
+ * // With 29 correct runs, only the lowest of them shows a rate under 10% at 95%, since 0.9 ** 29 < 0.05.
+ * neymanPearsonThreshold(twentyNineFrom(0.6), { maxRate: 0.1, guaranteeLevel: 0.95 }); // 0.599999
  */
-export function neymanPearsonThreshold(
-  cases: readonly Case[],
-  bound: RateBound,
-  unlabelled: readonly number[] = [],
-): number | null {
-  // Runs in doubt are taken as right or as wrong, whichever gives the lower threshold.
-  if (cases.some(({ verdict }) => verdict === null)) {
-    const [asRight = null, asWrong = null] = [true, false].map((taken) =>
-      neymanPearsonThreshold(
-        cases.map(({ score, verdict }) => ({ score, verdict: verdict ?? taken })),
-        bound,
-        unlabelled,
-      ),
-    );
-    return asRight === null || asWrong === null ? null : Math.min(asRight, asWrong);
-  }
-  const fromLabels = highestThreshold(cases, [], bound);
-  if (fromLabels === null || unlabelled.length === 0) return fromLabels;
-  const fromAll = highestThreshold(cases, unlabelled, bound) ?? fromLabels;
-  const scores = cases.map(({ score }) => score);
-  return (rankAlike(scores, unlabelled) ? Math.max : Math.min)(fromAll, fromLabels);
-}
-
-/** The runs on one side of a threshold. */
-type Side = { runs: number; labelled: number; correct: number };
-
-/** Once a p-value is this high, no higher threshold will pass. */
-const HOPELESS = 0.9;
-
-/** The rate only rises with the threshold, so one that passes vouches for all below it. */
-function highestThreshold(
-  cases: readonly Case[],
-  unlabelled: readonly number[],
-  bound: RateBound,
-): number | null {
-  const runs: { score: number; verdict?: Case['verdict'] }[] = [
-    ...cases,
-    ...unlabelled.map((score) => ({ score })),
-  ];
-  // As in Clopper and Pearson's bound, each side has one run more, with the verdict that would be worst there.
-  const below = { runs: 1, labelled: 1, correct: 1 };
-  const above = {
-    runs: runs.length + 1,
-    labelled: cases.length + 1,
-    correct: cases.filter(({ verdict }) => verdict).length,
-  };
+export function neymanPearsonThreshold(cases: readonly Case[], bound: RateBound): number | null {
+  const maybeCorrect = cases.filter(({ verdict }) => verdict !== false).sort((a, b) => a.score - b.score);
+  let correctAbove = maybeCorrect.filter(({ verdict }) => verdict).length;
+  const ordered = { below: 0, above: maybeCorrect.filter((each) => each.ordered).length };
+  const pValueOf = (below: number, above: number): number => binomialCdf(below, below + above, bound.maxRate);
   let highest: number | null = null;
-  let last = -1;
-  for (const { score, verdict } of runs.sort((a, b) => a.score - b.score)) {
-    if (score > last) {
-      const chance = above.correct > 0 ? chanceOfExcess(below, above, bound.maxRate) : 1;
-      if (chance > HOPELESS) break;
-      if (chance <= 1 - bound.guaranteeLevel) highest = justUnder(score);
-    }
-    last = score;
-    below.runs++;
-    above.runs--;
-    if (verdict === undefined) continue;
-    below.labelled++;
-    above.labelled--;
-    below.correct += Number(verdict);
-    above.correct -= Number(verdict);
+  for (const [below, each] of maybeCorrect.entries()) {
+    const [ifAll, ifNone] = [
+      pValueOf(below, correctAbove + ordered.above),
+      pValueOf(below - ordered.below, correctAbove),
+    ];
+    if (Math.max(ifAll, ifNone) > 1 - bound.guaranteeLevel) break;
+    highest = justUnder(each.score);
+    correctAbove -= Number(each.verdict === true);
+    ordered.below += Number(each.ordered === true);
+    ordered.above -= Number(each.ordered === true);
   }
   return highest;
 }
 
-/** People tend to label failures. A leaning up to this factor is allowed for, since scores show only a greater one. */
-const MOST_BIAS = 1.5;
-
 /**
- * The p-value for more than `maxRate` of correct runs lying below. A side's correct runs are its runs times its
- * accuracy: a Gamma variable times a Beta one, which is taken for the Gamma of the same mean and variance.
- * Where every run is labelled it is that Gamma exactly, and this is the exact binomial test.
+ * A guard against labels that favour high scores, which would raise a threshold. Where they rank above the
+ * `unlabelled` scores (Mann-Whitney, one-sided at 2.5%), it may fire on no greater share of those than of
+ * the labelled. It only ever lowers the threshold, so it cannot break a bound that held.
  */
-function chanceOfExcess(below: Side, above: Side, maxRate: number): number {
-  const shapeOf = ({ runs, labelled, correct }: Side): number =>
-    1 / (((1 + 1 / runs) * (1 + 1 / correct)) / (1 + 1 / labelled) - 1);
-  const chances = [1, MOST_BIAS].map((bias) => {
-    const scaleOf = (side: Side): number => {
-      const { runs, labelled, correct } = side;
-      const accuracy = correct / (correct + (labelled - correct) / bias);
-      return (correct + (runs - labelled) * accuracy) / shapeOf(side);
-    };
-    const odds = ((1 - maxRate) * scaleOf(below)) / (maxRate * scaleOf(above));
-    return betaCdf(odds / (1 + odds), shapeOf(above), shapeOf(below));
-  });
-  return Math.max(...chances);
-}
-
-/** Whether neither sample ranks above the other beyond chance, by the Mann-Whitney test at 5%. */
-function rankAlike(a: readonly number[], b: readonly number[]): boolean {
-  const spread = Math.sqrt((a.length + b.length + 1) / (12 * a.length * b.length));
-  return Math.abs((aurocOfSamples(a, b) ?? 0.5) - 0.5) <= 1.96 * spread;
+export function cappedByUnlabelled(
+  threshold: number,
+  cases: readonly Case[],
+  unlabelled: readonly number[],
+): number {
+  const scores = cases.map(({ score }) => score);
+  const [n, m] = [scores.length, unlabelled.length];
+  const standardError = Math.sqrt((n + m + 1) / (12 * n * m));
+  if ((aurocOfSamples(scores, unlabelled) ?? 0.5) <= 0.5 + 1.96 * standardError) return threshold;
+  const fires = scores.filter((score) => score < threshold).length / n;
+  return Math.min(threshold, justUnder(Float64Array.from(unlabelled).sort()[Math.floor(fires * m)] ?? 1));
 }
 
 /**

@@ -1,17 +1,12 @@
 import { and, count, desc, eq, isNotNull, isNull, max, not, type SQL, sql } from 'drizzle-orm';
 import { sum } from 'simple-statistics';
 import type { AgentCounts } from '../../contract/agent.js';
-import type { PolicyRanges } from '../../contract/rules/eligibility.js';
-import { withPolicies } from '../../contract/rules/eligibility.js';
 import type { Environments } from '../../contract/rules/environment.js';
 import { environmentsOf, isIn } from '../../contract/rules/environment.js';
 import type { Settings } from '../../contract/settings.js';
 import { CLOCK_SKEW_MS } from '../../contract/time.js';
-import type { UnmarkedStops } from '../../fitting/sample.js';
 import type { Database, Queries } from '../database.js';
 import { agents, labels, policies, runs } from '../schema.js';
-import { readLatestHeads } from './policies.js';
-import type { RunFilter } from './run-pages.js';
 import { matching, WAS_CUT_SHORT } from './run-pages.js';
 
 /** `trusted` counts the labelled runs whose verdict is not just a judge's. */
@@ -200,42 +195,8 @@ export function updateOwnSettings(
       .values({ name: agent })
       .onConflictDoUpdate({ target: agents.name, set: { name: agent } })
       .returning();
-    const before = row?.settings ?? {};
-    const settings = change(before);
-    // A default stop acts at once, through whichever policies are being served.
-    const stops = [before, settings].some(({ defaultStop = 0 }) => defaultStop > 0);
-    const latest = stops ? (await readLatestHeads(queries, agent)).map(({ number }) => number) : [];
-    const pinned = [before, settings].flatMap(({ pinnedPolicy }) => pinnedPolicy ?? []);
-    const served = stops ? [...(latest.length > 0 ? latest : [0]), ...pinned] : [];
-    const gatedPolicies = withPolicies(row?.gatedPolicies ?? [], served);
-    await queries.update(agents).set({ settings, gatedPolicies }).where(eq(agents.name, agent));
+    const settings = change(row?.settings ?? {});
+    await queries.update(agents).set({ settings }).where(eq(agents.name, agent));
     return settings;
   });
-}
-
-export async function readGatedPolicies(queries: Queries, agent: string): Promise<PolicyRanges> {
-  const [row] = await queries
-    .select({ gated: agents.gatedPolicies })
-    .from(agents)
-    .where(eq(agents.name, agent));
-  return row?.gated ?? [];
-}
-
-/** Among the newest runs that pass the filter. */
-export async function readUnmarkedStops(
-  queries: Queries,
-  agent: string,
-  filter: RunFilter,
-  limit: number,
-): Promise<UnmarkedStops> {
-  const [row] = await queries.execute<{ runs: string | null; share: number | null }>(sql`
-    select json_agg(json_build_object('at', fields->>'at', 'version', version)) filter (where stopped) as runs,
-      avg((correct is not null)::int) filter (where not stopped)::float8 as share
-    from (
-      select fields, version, correct, case when strpos(fields::text, '"stopped"') = 0 then false else
-        fields->>'outcome' = 'stopped' and policy is null and fields->'control' is null end is true as stopped
-      from ${runs} where ${matching(agent, filter)}
-      order by at desc, id desc limit ${limit}
-    ) as newest`);
-  return { runs: JSON.parse(row?.runs ?? '[]'), labelledShare: row?.share ?? 1 };
 }

@@ -2,7 +2,6 @@ import { isDeepStrictEqual } from 'node:util';
 import { and, desc, eq, lt, type SQL, sql } from 'drizzle-orm';
 import { DEFAULT_SETTINGS } from '../../contract/defaults.js';
 import type { Policy } from '../../contract/policy.js';
-import { servedUpTo, withPolicies } from '../../contract/rules/eligibility.js';
 import type { Settings } from '../../contract/settings.js';
 import type { OutOfFold } from '../../fitting/fit.js';
 import type { Database, Queries } from '../database.js';
@@ -85,8 +84,6 @@ export function savePolicy(
     if (!held) return 'lost';
     if (!isDeepStrictEqual(held.settings, ownSettings)) return 'outdated';
     await queries.insert(policies).values(row);
-    const gatedPolicies = withPolicies([...held.gatedPolicies, ...servedUpTo(row.body).gated], []);
-    await queries.update(agents).set({ gatedPolicies }).where(eq(agents.name, row.agent));
     await prunePolicies(queries, row.agent, row.number, held.settings.pinnedPolicy ?? 0);
     return 'saved';
   });

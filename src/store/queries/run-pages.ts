@@ -17,9 +17,9 @@ import {
   type SQL,
   sql,
 } from 'drizzle-orm';
-import type { ServedPolicies } from '../../contract/rules/eligibility.js';
+import type { LabelSource } from '../../contract/vocabulary.js';
 import type { Database, Queries } from '../database.js';
-import { runs } from '../schema.js';
+import { labels, runs } from '../schema.js';
 import { readAhead } from './read-ahead.js';
 
 export type RunFilter = {
@@ -37,10 +37,12 @@ export type RunFilter = {
   upTo?: Position | undefined;
   labelled?: boolean | undefined;
   correct?: boolean | undefined;
+  source?: LabelSource | undefined;
   control?: boolean | undefined;
   trusted?: boolean | undefined;
-  /** Runs that a gate could have cut short, or the others. */
-  gating?: { served: ServedPolicies; gated: boolean } | undefined;
+  ungated?: boolean | undefined;
+  /** The runs that may certify a gate. */
+  sampled?: boolean;
   unsummarised?: boolean;
   /** Also the rows that only hold labels, whose run has not arrived. */
   withWaiting?: boolean;
@@ -149,10 +151,28 @@ export async function countRuns(queries: Queries, agent: string, filter: RunFilt
 export const WAS_CUT_SHORT = sql`(case when strpos(${runs.fields}::text, '"stopped"') > 0
   then ${runs.fields}->>'outcome' = 'stopped' and not ${runs.control} end is true)`;
 
-/** The opposite of `isUngated`, in SQL, for runs that name their policy. */
-function obeyedGates({ latest, gated }: ServedPolicies): SQL {
-  const among = gated.map(([first, last]) => sql`${runs.policy} between ${first} and ${last}`);
-  return sql`((not ${runs.control} and ${or(gt(runs.policy, latest), ...among)}) is true)`;
+/** `isUngated`, in SQL. */
+const IS_UNGATED = sql`(${runs.control} or ${runs.policy} is null)`;
+
+/** So far back, and no further, a run that was cut short looks for one that finished. */
+const NEIGHBOURS = 50;
+
+/** Whether it has a trusted label or, if it was cut short, whether the last run before it that finished does. */
+const IS_SAMPLED = sql`(case when ${WAS_CUT_SHORT} then (
+  select trusted from (
+    select at, id, trusted, fields->>'outcome' = 'stopped' and not control as cut_short from ${runs} as other
+    where other.agent = ${runs.agent} and (other.at, other.id) < (${runs.at}, ${runs.id}) and other.fields is not null
+      and other.environment = ${runs.environment} and other.version is not distinct from ${runs.version}
+    order by other.at desc, other.id desc limit ${NEIGHBOURS}
+  ) as earlier where cut_short is not true order by at desc, id desc limit 1
+) else ${runs.trusted} end is true)`;
+
+/** The source's newest label on the run gives a verdict: this one, or any. */
+function saidBy(source: LabelSource, correct: boolean | undefined): SQL {
+  const said = sql`(
+    select body->>'correct' from ${labels} where agent = ${runs.agent} and run = ${runs.id}
+      and body->>'source' = ${source} and body->'event' is null order by body->>'at' desc, ordinal desc limit 1)`;
+  return correct === undefined ? sql`${said} is not null` : sql`${said} = ${String(correct)}`;
 }
 
 export function matching(agent: string, filter: RunFilter): SQL | undefined {
@@ -178,9 +198,12 @@ export function matching(agent: string, filter: RunFilter): SQL | undefined {
     given(filter.to, (to) => lt(runs.at, to)),
     given(filter.upTo, ({ at, id }) => sql`(${runs.at}, ${runs.id}) <= (${at}, ${id})`),
     given(filter.labelled, (labelled) => (labelled ? isNotNull(runs.correct) : isNull(runs.correct))),
-    given(filter.correct, (correct) => eq(runs.correct, correct)),
+    filter.source
+      ? saidBy(filter.source, filter.correct)
+      : given(filter.correct, (correct) => eq(runs.correct, correct)),
     given(filter.control, (control) => eq(runs.control, control)),
     given(filter.trusted, (trusted) => eq(runs.trusted, trusted)),
-    given(filter.gating, ({ served, gated }) => sql`${obeyedGates(served)} = ${gated}`),
+    given(filter.ungated, (ungated) => sql`${IS_UNGATED} = ${ungated}`),
+    filter.sampled ? IS_SAMPLED : undefined,
   );
 }

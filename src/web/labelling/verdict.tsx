@@ -2,7 +2,7 @@
 import type { JSX } from 'hono/jsx/jsx-runtime';
 import type { Label } from '../../contract/label.js';
 import { LONGEST_NOTE, type Queue } from '../../contract/queues.js';
-import { countingLabel, lastWords } from '../../contract/rules/verdict.js';
+import { countingLabel, isIndependent, lastWords } from '../../contract/rules/verdict.js';
 import type { LabelSource } from '../../contract/vocabulary.js';
 import { moment, shortened } from '../../report/present/format.js';
 import { Badge, Hidden, Verdict } from '../parts.js';
@@ -85,7 +85,7 @@ export type Confirmed = { agent: string; id: string; label: Label; labels: Label
 export function Confirmation(props: Confirmed & { queue: Queue | undefined; on?: string }): JSX.Element {
   const { agent, id, label, labels, queue, on } = props;
   const disputed = lastWords(labels).filter(
-    ({ source, correct }) => source !== 'self' && label.correct !== null && correct === !label.correct,
+    ({ source, correct }) => isIndependent(source) && label.correct !== null && correct === !label.correct,
   );
   const counting = countingLabel(labels) ?? label;
   return (
@@ -129,7 +129,7 @@ export function Labels(props: { labels: Label[]; judgeRefuted: boolean | undefin
           <li>
             <p class="row">
               <Verdict correct={label.correct} undecided />
-              {label === counting && label.source !== 'self' && (
+              {label === counting && isIndependent(label.source) && (
                 <b>{isRefuted ? 'No figure counts it: an audit refutes this judge' : 'This one counts'}</b>
               )}
             </p>
@@ -153,6 +153,7 @@ const SOURCES: Record<LabelSource, string> = {
   human: 'a person',
   test: 'a test',
   external: 'an external source',
+  user: 'a user',
   judge: 'the judge',
   self: 'the agent itself',
 };

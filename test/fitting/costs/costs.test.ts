@@ -42,7 +42,9 @@ describe('with the cost of a wrong answer', () => {
     expect(agent.regretOf(policyOf(runs))).toBeGreaterThan(1.15);
     expect(reported(policy).gates.recovery).toMatchObject({
       status: 'estimated',
-      reason: expect.stringMatching(/costs 2 \(measured\) and mends (6|7)\d% of wrong answers \(measured/),
+      reason: expect.stringMatching(
+        /costs 2 \(calls, measured\) and mends [67]\d% of wrong answers, net .* \(measured/,
+      ),
     });
   });
 
@@ -65,9 +67,12 @@ describe('with the cost of a wrong answer', () => {
   });
 
   test('an agent that has never recovered gets a stated assumption', () => {
-    const { recovery, gates } = reported(policyOf(agent.runs(300, 0), costs));
+    const { recovery, gates, controlShare } = reported(policyOf(agent.runs(300, 0), costs));
     expect(recovery).toBeGreaterThan(0.5);
-    expect(gates.recovery.reason).toMatch(/costs 1 \(assumed\) and mends 50% of wrong answers \(assumed/);
+    expect(gates.recovery.reason).toMatch(
+      /costs 1 \(calls, assumed\) and is assumed to mend 50% .* yet to be measured/,
+    );
+    expect(controlShare).toBe(0.25);
   });
 
   test.each([

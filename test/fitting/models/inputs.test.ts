@@ -36,7 +36,8 @@ describe('signals', () => {
 
   test('do no harm when new, missing or wild', () => {
     expect(chanceWith({ perplexity: 1e9, unheardOf: 1e300 })).toBe(chanceWith({ perplexity: 1e9 }));
-    expect(Math.abs(chanceWith(undefined) - 0.5)).toBeLessThan(0.15);
+    // The model has seen no run without them, so it gives no number for one.
+    expect(chanceWith(undefined)).toBeNull();
     expect(chanceWith({ perplexity: -1e308 })).toBe(chanceWith({ perplexity: 0 }));
     expect(JSON.parse(JSON.stringify(policy.model))).toEqual(policy.model);
   });

@@ -1,9 +1,9 @@
 // The bound on firing, against a known truth. Correct runs score evenly from 0 to 1, so a threshold is its own true rate.
 import fc from 'fast-check';
-import { mean, quantile } from 'simple-statistics';
+import { quantile } from 'simple-statistics';
 import { describe, expect, test } from 'vitest';
 import { binomialCdf } from '../../../src/statistics/bounds/binomial.js';
-import { neymanPearsonThreshold } from '../../../src/statistics/bounds/thresholds.js';
+import { cappedByUnlabelled, neymanPearsonThreshold } from '../../../src/statistics/bounds/thresholds.js';
 import { seededRandom } from '../../../src/statistics/random.js';
 import { brokenTooOften, shareOf } from '../../fitting/simulation.js';
 import { times } from '../../scoring/shorthand.js';
@@ -18,7 +18,7 @@ function draw(accuracy, skill) {
   return { verdict, score: verdict ? random() : random() ** skill };
 }
 
-test('from labels alone, it is the highest order statistic that keeps the risk', () => {
+test('it is the highest order statistic that keeps the risk', () => {
   const property = fc.property(fc.nat(1500), fc.nat(300), (correct, wrong) => {
     const cases = [...times(correct, () => draw(1)), ...times(wrong, () => draw(0, 2))];
     const threshold = neymanPearsonThreshold(cases, bound);
@@ -52,18 +52,18 @@ test.each([29, 100, 500])(
 );
 
 describe('with unlabelled runs', () => {
-  /** For each fit that certifies: the true rate with the unlabelled runs, and without. `chanceOf` favours some runs for a label. */
+  /** For each fit that certifies: the true rate with the guard, and without. `chanceOf` favours some runs for a label. */
   function simulate({ labels, runs = 1000, accuracy = 0.7, skill = 3, chanceOf = () => 1 }) {
     const rates = times(1000, () => {
       const all = times(runs, () => draw(accuracy, skill));
       const factor = labels / all.reduce((total, run) => total + chanceOf(run), 0);
       const [cases, unlabelled] = [[], []];
       for (const run of all) (random() < factor * chanceOf(run) ? cases : unlabelled).push(run);
-      return [unlabelled.map(({ score }) => score), []].map((scores) =>
-        neymanPearsonThreshold(cases, bound, scores),
-      );
+      const plain = neymanPearsonThreshold(cases, bound);
+      const scores = unlabelled.map(({ score }) => score);
+      return [plain && cappedByUnlabelled(plain, cases, scores), plain];
     }).filter(([rate]) => rate !== null);
-    return { tightened: rates.map(([rate]) => rate), plain: rates.map(([, rate]) => rate) };
+    return { guarded: rates.map(([rate]) => rate), plain: rates.map(([, rate]) => rate) };
   }
 
   test.each([
@@ -75,14 +75,9 @@ describe('with unlabelled runs', () => {
     ['a score that is a coin', { labels: 60, skill: 1 }],
     ['a score that misleads', { labels: 60, skill: 0.3 }],
   ])('it keeps its bound with %s', (_, world) => {
-    const { tightened } = simulate(world);
-    expect(tightened.length).toBeGreaterThan(800);
-    expect(isBroken(tightened)).toBe(false);
-  });
-
-  test('at 50 labels, a middling score uses half as much again of its allowance', () => {
-    const { tightened, plain } = simulate({ labels: 50, skill: 1.5 });
-    expect(mean(tightened)).toBeGreaterThan(1.5 * mean(plain));
+    const { guarded } = simulate(world);
+    expect(guarded.length).toBeGreaterThan(800);
+    expect(isBroken(guarded)).toBe(false);
   });
 
   test.each([
@@ -92,19 +87,38 @@ describe('with unlabelled runs', () => {
     ['correct runs', ({ verdict }) => (verdict ? 3 : 1)],
     ['low scores', ({ score }) => 1.2 - score],
   ])('it keeps its bound when labels favour %s', (_, chanceOf) => {
-    expect(isBroken(simulate({ labels: 150, chanceOf }).tightened)).toBe(false);
+    expect(isBroken(simulate({ labels: 150, chanceOf }).guarded)).toBe(false);
   });
 
   test('it keeps its bound when labels favour high scores, which labels alone do not', () => {
-    const { tightened, plain } = simulate({ labels: 150, chanceOf: ({ score }) => 0.2 + score });
-    expect([tightened, plain].map(isBroken)).toEqual([false, true]);
+    const { guarded, plain } = simulate({ labels: 150, chanceOf: ({ score }) => 0.2 + score });
+    expect([guarded, plain].map(isBroken)).toEqual([false, true]);
   });
 });
 
-test('runs in doubt can lower the threshold, and never raise it', () => {
-  const sure = times(200, () => draw(1));
-  const thresholdWith = (score) =>
-    neymanPearsonThreshold([...sure, ...times(10, () => ({ score, verdict: null }))], bound);
-  expect(sure.filter(({ score }) => score < thresholdWith(0))).toHaveLength(3);
-  expect(thresholdWith(1)).toBe(neymanPearsonThreshold(sure, bound));
+describe('censored runs', () => {
+  test('count as correct below the threshold, and not at all above it', () => {
+    const sure = times(200, () => draw(1));
+    const thresholdWith = (score) =>
+      neymanPearsonThreshold([...sure, ...times(10, () => ({ score, verdict: null }))], bound);
+    expect(sure.filter(({ score }) => score < thresholdWith(0))).toHaveLength(3);
+    expect(thresholdWith(1)).toBe(neymanPearsonThreshold(sure, bound));
+  });
+
+  test('never give a higher threshold than their hidden verdicts would, whichever runs are hidden', () => {
+    const run = fc.record({ score: fc.nat(50).map((n) => n / 50), right: fc.nat(3), hidden: fc.nat(5) });
+    const property = fc.property(fc.array(run, { minLength: 60, maxLength: 300 }), (runs) => {
+      const [seen, censored] = [false, true].map((hides) =>
+        neymanPearsonThreshold(
+          runs.map(({ score, right, hidden }) => ({
+            score,
+            verdict: hides && hidden === 1 ? null : right > 0,
+          })),
+          bound,
+        ),
+      );
+      expect(censored ?? -1).toBeLessThanOrEqual(seen ?? -1);
+    });
+    fc.assert(property, { seed: 1, numRuns: 300 });
+  });
 });

@@ -1,6 +1,7 @@
 """The service's limits, as in src/contract/limits.ts."""
 
 RUN_EVENTS = 20_000
+RUN_DECISIONS = 200
 RUN_TURNS = 2_000
 ROUNDING = 1e-6
 JSON_DEPTH = 32

@@ -88,6 +88,16 @@ class Record:
         self.events.append(event)
         self._post({"events": [event]})
 
+    def note_decision(self, decision: Json) -> None:
+        """Only a run that obeys has decisions. Recording one changes no assessment."""
+        with self.lock:
+            earlier = self.fields.get("decisions", [])
+            if not self.fields.get("gated") or len(earlier) >= limits.RUN_DECISIONS:
+                return
+            revision = self._revision
+            self.update({"decisions": [*earlier, {"after": len(self.events), **decision}]})
+            self._revision = revision
+
     def finish(self, ending: Json) -> None:
         self._check_entries()
         # Whole again, in case an earlier request that timed out was stored after a later one.

@@ -179,6 +179,8 @@ class Run:
     def _hear_next(self, assessment: Assessment | None) -> Next:
         step = assessment["next"] if assessment else "continue"
         self.findings = assessment["findings"] if assessment else []
+        if step != "continue" and not self._halted_by:
+            self._record.note_decision({"question": "next", "action": step})
         self._halted_by = step if self._gated and step != "continue" else None
         return step
 
@@ -186,7 +188,13 @@ class Run:
         answer = assessment["answer"] if assessment else "accept"
         self.findings = assessment["findings"] if assessment else []
         by_score = assessment is not None and assessment["decidedBy"] in get_args(Score)
-        # Whoever takes the task over will get it right, which says nothing of this run.
+        if assessment:
+            given = {**self._record.fields, **self._record.said}
+            heard = {"action": answer, "decidedBy": assessment["decidedBy"], "gate": assessment.get("gate")}
+            known = [field for field in ("result", "signals") if field in given]
+            asked = {"question": "answer", "confidence": given.get("confidence"), "known": known}
+            self._record.note_decision({k: v for k, v in {**asked, **heard}.items() if v is not None})
+        # How the task then ends is up to whoever takes it over, and says nothing of this run.
         self._halted_by = answer if self._gated and answer == "escalate" and by_score else None
         self._recoveries += self._gated and answer == "recover"
         return answer

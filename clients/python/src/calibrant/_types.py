@@ -12,7 +12,7 @@ Kind = Literal[
 Status = Literal["ok", "empty", "failed", "error", "rejected"]
 Outcome = Literal["success", "failure", "stopped", "crashed"]
 Role = Literal["user", "agent", "system"]
-Source = Literal["human", "test", "external", "judge", "self"]
+Source = Literal["human", "test", "external", "judge", "user", "self"]
 Score = Literal["reported", "evidence", "probability"]
 Next = Literal["continue", "stop", "escalate"]
 Answer = Literal["accept", "recover", "escalate"]
@@ -137,6 +137,7 @@ class Assessment(TypedDict):
     next: Next
     answer: Answer
     decidedBy: str
+    gate: Json
     failure: str | None
     findings: list[Finding]
     calls: list[ScoredCall]

@@ -59,39 +59,45 @@ describe('which runs certify', () => {
   const agent = simulatedAgent(2);
   const statusOf = (policy: Policy): string => policy.gates.recovery.reported.status;
 
-  test.each([
-    [{}, 'certified'],
-    [{ policy: 7, control: true }, 'certified'],
-    [{ policy: 0, control: false }, 'certified'],
-    [{ policy: 7, control: false }, 'default'],
-    [{ policy: 7 }, 'default'],
-    [{ control: false }, 'default'],
-    [{ outcome: 'stopped' }, 'default'],
-  ] as const)('runs with %o leave the gate %s', (fields, status) => {
-    expect(statusOf(policyOf(agent.answers(100, fields)))).toBe(status);
+  const gateOn = (runs) => policyOf(runs).gates.recovery.reported;
+
+  test.each([{}, { policy: 7, control: true }, { policy: 7, control: false }])(
+    'runs with %o do, if they answered at once',
+    (fields) => expect(gateOn(agent.answers(100, fields)).status).toBe('certified'),
+  );
+
+  test('runs that were all handed over do not, whatever their labels', () => {
+    expect(statusOf(policyOf(agent.answers(100, { outcome: 'stopped' })))).toBe('default');
   });
 
-  test('runs under the defaults do not, if the defaults stop runs', () => {
-    expect(statusOf(policyOf(agent.answers(100, { policy: 0 }), { defaultStop: 0.2 }))).toBe('default');
-  });
-
-  test('runs under an early policy do, if it served only the defaults', () => {
-    const previous = policyOf(agent.answers(5));
-    expect(statusOf(policyOf(agent.answers(100, { policy: 1 }), { previous }))).toBe('certified');
-  });
-
-  test('runs under a policy from elsewhere never do, even once its number is reached', () => {
-    const runs = agent.answers(100, { policy: 1 });
-    expect(statusOf(policyOf(runs, { previous: policyOf(runs) }))).toBe('default');
-  });
-
-  test('earlier runs do, for as long as they are stored', () => {
-    const early = agent.answers(200);
-    const [previous, gated] = [policyOf(early), agent.answers(200, { policy: 1 })];
-    expect(policyOf([...early, ...gated], { previous }).gates.recovery.reported.runs).toBe(
-      correctOnes(early).length,
+  /** An agent that hands over under 0.6, where a fifth of its correct runs lie. */
+  const obeying = (runs, isControl = () => false) =>
+    runs.map((run, i) =>
+      run.confidence < 0.6 && !isControl(i)
+        ? { ...run, policy: 1, correct: null, outcome: 'stopped' }
+        : { ...run, policy: 1, control: isControl(i) },
     );
-    expect(statusOf(policyOf(gated, { previous }))).toBe('default');
+
+  test.each([1, 10])(
+    'runs that were handed over count at their worst, with a label on 1 run in %i',
+    (every) => {
+      const runs = obeying(uniformAgent(4)(400 * every)).map((run, i) =>
+        i % every ? { ...run, correct: null } : run,
+      );
+      const { threshold, censored, runs: correct, awaitsControls } = gateOn(runs);
+      expect([trueRate(threshold), awaitsControls]).toEqual([0, true]);
+      expect(censored / correct).toBeCloseTo((0.7 * 0.2 + 0.3 * 0.8) / (0.7 * 0.8), 0.5);
+      expect(trueRate(gateOn(runs.filter(({ outcome }) => !outcome)).threshold)).toBeGreaterThan(0.2);
+    },
+  );
+
+  test('control runs stand in for them, and more are asked for until they are enough', () => {
+    const [few, many] = [200, 1200].map((count) =>
+      policyOf(obeying(uniformAgent(5)(count), (i) => i % 4 === 0)),
+    );
+    expect([few.controlShare, many.controlShare]).toEqual([0.25, 0.05]);
+    expect(trueRate(many.gates.recovery.reported.threshold)).toBeGreaterThan(0.04);
+    expect(trueRate(many.gates.recovery.reported.threshold)).toBeLessThan(0.1);
   });
 
   test('more control runs are asked for while the stop rule waits for them', () => {
@@ -136,7 +142,9 @@ describe('drift', () => {
       ]);
       expect(trueRate(served(policy), 0.2)).toBeLessThan(0.1);
     }
-    expect(trueRate(served(policyOf(all)), 0.2)).toBeGreaterThan(0.15);
+    expect(trueRate(served(policyOf(all.map(({ policy, control, ...run }) => run))), 0.2)).toBeGreaterThan(
+      0.15,
+    );
   });
 
   test('is seen although one run is dated far in the future', () => {

@@ -1,0 +1,1 @@
+ALTER TABLE "calibrant"."agents" DROP COLUMN "gated_policies";
