@@ -96,7 +96,7 @@ describe('which runs certify', () => {
       policyOf(obeying(uniformAgent(5)(count), (i) => i % 4 === 0)),
     );
     expect([few.controlShare, many.controlShare]).toEqual([0.25, 0.05]);
-    expect(trueRate(many.gates.recovery.reported.threshold)).toBeGreaterThan(0.04);
+    expect(trueRate(many.gates.recovery.reported.threshold)).toBeGreaterThan(0.03);
     expect(trueRate(many.gates.recovery.reported.threshold)).toBeLessThan(0.1);
   });
 

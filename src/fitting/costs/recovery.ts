@@ -153,9 +153,11 @@ function measure(runs: readonly Weighed[], spoiledChance: number): Stretch {
   const others = runs.filter(({ example }) => !example.intervention);
   const right = others.filter(({ example }) => example.correct).length;
   const expected = (others.length * treated.expected) / treated.runs;
-  const first = rightAtFirst(treated, { runs: others.length, right, expected }, WORTH_OF_ASSUMPTION);
-  const wrong = treated.runs - first;
   const censored = treated.runs - treated.seenRight - treated.seenWrong;
+  // The fewer verdicts are censored, the less other runs can add to what is seen.
+  const worth = WORTH_OF_ASSUMPTION * (treated.runs / Math.max(1, censored)) ** 2;
+  const first = rightAtFirst(treated, { runs: others.length, right, expected }, worth);
+  const wrong = treated.runs - first;
   return {
     from: runs.at(-1)?.score ?? 0,
     wrong,
