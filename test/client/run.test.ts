@@ -181,7 +181,13 @@ describe('a run', () => {
     const answers = tasks.map((task) => client.start({ task }).answer(0.9));
     await client.flush();
     expect(new Set(controls).size).toBe(2);
-    expect(standIn.taken).toMatchObject(controls.map((control) => ({ control, policy: 7, version: 'v2' })));
+    const gate = { score: 'reported', value: 0.9, threshold: 1 };
+    expect(standIn.taken).toMatchObject(
+      controls.flatMap((control) => [
+        { control, policy: 7, version: 'v2' },
+        { decisions: [{ question: 'answer', after: 0, action: control ? 'accept' : 'recover', gate }] },
+      ]),
+    );
     expect(answers).toEqual(controls.map((control) => (control ? 'accept' : 'recover')));
   });
 

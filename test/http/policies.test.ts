@@ -211,7 +211,7 @@ describe('policies', () => {
       runs.map(({ correct, ...run }) => ({ ...run, labels: [{ source: 'judge', correct }] })),
     );
     await api.post(agentPath('audited', 'fit'));
-    expect((await thresholds('audited')).gates.recovery.basis).toBe('judge');
+    expect((await thresholds('audited')).gates.recovery.status).toBe('default');
     await api.post(
       '/v1/labels',
       runs.slice(0, 44).map(({ agent, id, correct }) => ({ agent, run: id, source: 'human', correct })),

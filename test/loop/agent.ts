@@ -10,11 +10,11 @@ const PROSE = [
 ];
 const RECOVERY_CALLS = 2;
 
-/** A task as it would go with no gate. Wrong runs score lower, and go on for longer. */
+/** A task as it would go with no gate. Wrong runs tend to score lower, and to go on for longer. */
 export function taskOf(random, { says }) {
   const quality = 0.9 + 1.5 * normal(random);
   const correct = random() < sigmoid(quality);
-  const calls = times(correct ? 2 : 5, (step) => ({
+  const calls = times(2 + Math.floor(4 * sigmoid(normal(random) - quality)), (step) => ({
     tool: 'look',
     args: `${step} ${random()}`,
     output: 'found',

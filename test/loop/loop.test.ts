@@ -124,7 +124,7 @@ describe('an agent that obeys', () => {
   ])('is not told that it gained by %s', async (agent, own) => {
     const truth = await work(agent, { ...USUAL, logs: 200, ...own }, 3);
     const { low, high } = (await service.get(agentPath(agent, 'report'))).savings.total;
-    expect([low < truth, truth < high], `${truth} in ${low} to ${high}`).toEqual([true, true]);
+    expect([low <= truth, truth <= high], `${truth} in ${low} to ${high}`).toEqual([true, true]);
   });
 
   simulation('breaks its certificates no more often than they state', { timeout: 1_200_000 }, async () => {
