@@ -39,7 +39,7 @@ export async function encodingOfTable(bytes: AsyncIterable<Uint8Array>): Promise
   if (encoding !== 'Windows-1252') return undefined;
   if (!GARBLED.test(sample.toString('latin1'))) return encoding;
   throw new Problem(
-    415,
+    400,
     `the table is partly UTF-8 and partly not: save it again as UTF-8, or pass ${flag('encoding', 'utf-8')} to read the rest`,
   );
 }
