@@ -10,10 +10,10 @@ import { type RunFields, runSchema, TOO_MANY_EVENTS } from '../contract/run.js';
 import type { SpanClaims } from '../contract/span-claims.js';
 import { forSending, startAndEnd, withinTextLimit } from '../contract/text.js';
 import type { Redaction } from '../contract/vocabulary.js';
-import { asList, asObject, isObject } from './json/object.js';
-import { maskItem } from './masking/mask.js';
+import { asList, asObject, asText, isObject } from './json/object.js';
+import { maskItem, storedFormsOf } from './masking/mask.js';
 import { prepare } from './prepare.js';
-import { describePlace, type ItemKind, type Place, type RawItem, type Warn } from './raw-item.js';
+import { describePlace, type ItemKind, objectIn, type Place, type RawItem, type Warn } from './raw-item.js';
 import { fillFromTranscript, type Implied } from './transcripts/transcript.js';
 
 export type { ItemKind };
@@ -55,6 +55,17 @@ const PARSERS = { runs: parseRun, events: parseEvent, labels: parseLabel };
 export function parseItem(kind: ItemKind, raw: RawItem, context: ItemContext): Item | Refusal {
   const item = 'problem' in raw ? raw.problem : PARSERS[kind](masked(raw.value, context), context);
   return isRefusal(item) ? withPlace(item, raw) : item;
+}
+
+/** An assessment goes by the id that was posted, which the caller knows, though its run is stored under a masked one. */
+export function underPostedIds<Assessed extends { run: string }>(
+  assessments: Assessed[],
+  raw: RawItem[],
+): Assessed[] {
+  if (!assessments.some(({ run }) => run.includes('['))) return assessments;
+  const ids = raw.map((item) => asText(objectIn(item)?.run ?? objectIn(item)?.id));
+  const posted = new Map(ids.flatMap((id) => storedFormsOf(id).map((form) => [form, id])));
+  return assessments.map((each) => ({ ...each, run: posted.get(each.run) ?? each.run }));
 }
 
 /** Before anything else, since a secret that was cut in half or quoted in an error would slip past. */

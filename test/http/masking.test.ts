@@ -120,7 +120,9 @@ describe('what is stored', () => {
     const id = 'ann@example.com/42';
     const path = agentPath('ids', `runs/${encodeURIComponent(id)}`);
     await api.patch(agentPath('ids', 'settings'), { redact: ['email'] });
-    await api.post('/v1/runs', { agent: 'ids', id, task: id, confidence: 0.5 });
+    const run = { agent: 'ids', id, task: id, confidence: 0.5 };
+    const { assessments } = await api.post('/v1/runs?assess=true', run);
+    expect([assessments[0].run, (await api.post('/v1/assess', run)).run]).toEqual([id, id]);
     expect((await api.get(agentPath('ids', `runs?task=${encodeURIComponent(id)}`))).runs).toHaveLength(1);
     await api.patch(agentPath('ids', 'settings'), { redact: [] });
     expect((await api.get(path)).id).toMatch(/^\[email:\w+\]\/42$/);

@@ -1,6 +1,13 @@
 import type { Assessment } from '../../contract/assessment.js';
 import type { Receipt } from '../../contract/receipt.js';
-import { type Item, type ItemKind, isRefusal, parseItem, type Refusal } from '../../formats/items.js';
+import {
+  type Item,
+  type ItemKind,
+  isRefusal,
+  parseItem,
+  type Refusal,
+  underPostedIds,
+} from '../../formats/items.js';
 import { maskText } from '../../formats/masking/mask.js';
 import type { RawItem, Warn } from '../../formats/raw-item.js';
 import { createWarnings, type Warnings } from '../../formats/warnings.js';
@@ -34,7 +41,9 @@ export async function ingest(
   const agent = options.agent ?? options.onlyAgent ?? undefined;
   const context = { agent, warn: warnings.warn, redactionOf: await service.redactions.get() };
   const parsed = await mapYielding(raw, (entry) => parseItem(kind, entry, context));
-  return ingestItems(service, kind, parsed, { ...options, warnings });
+  const receipt = await ingestItems(service, kind, parsed, { ...options, warnings });
+  receipt.assessments &&= underPostedIds(receipt.assessments, raw);
+  return receipt;
 }
 
 /** The same for items that are already validated. */

@@ -5,7 +5,14 @@ import type { Run, RunFields } from '../../contract/run.js';
 import { assess, startAssessment } from '../../decision/assess.js';
 import { stampOf } from '../../decision/control.js';
 import { decide } from '../../decision/decide.js';
-import { describeRefusal, type Item, isRefusal, parseItem, type Refusal } from '../../formats/items.js';
+import {
+  describeRefusal,
+  type Item,
+  isRefusal,
+  parseItem,
+  type Refusal,
+  underPostedIds,
+} from '../../formats/items.js';
 import type { RawItem } from '../../formats/raw-item.js';
 import { assessedCall } from '../../scoring/calls/call.js';
 import { failureOf } from '../../scoring/run-state.js';
@@ -61,7 +68,7 @@ export async function assessPosted(
     assessments.push(assessor.finish());
     if (pause.isDue()) await pause.take();
   }
-  return assessments;
+  return underPostedIds(assessments, raw);
 }
 
 /** Assesses a stored run, by default with the decisions after each event. */
