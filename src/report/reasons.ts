@@ -11,7 +11,6 @@ import { type Features, featuresOf } from '../scoring/features/features.js';
 import { partsOfName } from '../scoring/features/named-inputs.js';
 import { reportedOf } from '../scoring/run-state.js';
 import { type Trajectory, trajectoryOf } from '../scoring/trajectory.js';
-import { entryOf } from './aggregate/counting.js';
 import { summariseTraits } from './patterns/traits.js';
 import { decimal, named, shortened, whole } from './present/format.js';
 import { UNNAMED_TOOL } from './summary/calls.js';
@@ -19,11 +18,12 @@ import { summariseErrors } from './summary/errors.js';
 import type { RunSummary } from './summary/summary.js';
 
 const MOST_REASONS = 3;
+const MOST_TOOLS = 12;
 /** In log-odds. It moves a probability by up to five points. */
 const SMALLEST_EFFECT = 0.2;
 
-/** What the run did, and the calls that it would have made otherwise. */
-type Fault = [text: string, events: RunEvent[]];
+/** What the run did with a tool, and the calls that it would have made otherwise. */
+type Fault = { tool: string; text: string; events: RunEvent[] };
 
 /** `correctRuns` are others of the agent's. The run is scored anew at most `replays` times. */
 export function reasonsOf(
@@ -43,13 +43,12 @@ export function reasonsOf(
   const effectOf = (otherwise: Features): number =>
     Math.round(100 * (logOdds(features) - logOdds(otherwise))) / 100;
 
-  // A model may like a failure, or dislike confidence, by chance. That is no reason.
-  const reasons = [
-    ...failedCalls(run, trajectory),
-    ...unusualCalls(run, alikeAmong(correctRuns, run, trajectory)),
-  ]
+  const alike = alikeAmong(correctRuns, run, trajectory);
+  // A tool gets one reason. A model may like a failure, or dislike confidence, by chance, and that is none.
+  const reasons = [...failedCalls(run, trajectory), ...unusualCalls(run, alike)]
+    .filter(({ tool }, index, all) => all.findIndex((first) => first.tool === tool) === index)
     .slice(0, replays)
-    .map(([text, events]) => ({ text, effect: effectOf(featuresOf(replay(events).state, finalFields)) }))
+    .map(({ text, events }) => ({ text, effect: effectOf(featuresOf(replay(events).state, finalFields)) }))
     .filter(({ effect }) => effect < 0);
   const reported = reportedOf(state, finalFields.confidence);
   const ofConfidence = effectOf(featuresOf(state, { ...finalFields, confidence: 0.5 }));
@@ -68,20 +67,23 @@ export function reasonsOf(
     .slice(0, MOST_REASONS);
 }
 
-/** Each tool's failures, and its empty results. */
+/** Each tool's failures, or else its empty results. */
 function failedCalls({ events }: Run, trajectory: Trajectory): Fault[] {
   const { errors = [] } = summariseErrors(trajectory);
-  const groups = new Map<string, Set<string>>();
-  for (const { id, tool, status } of trajectory.state.calls) {
-    if (tool === null || status === 'ok') continue;
-    const failure = errors.find(([own]) => own === tool)?.[2] ?? 'no error message';
-    const text = `${shortened(tool, 60)} ${wentWrong(status) ? `failed: ${failure}` : 'found nothing'}`;
-    entryOf(groups, text, () => new Set<string>()).add(id);
-  }
-  return [...groups].map(([text, ids]) => [
-    ids.size > 1 ? `${text} (${whole(ids.size)} calls)` : text,
-    events.filter(({ id }) => !ids.has(id)),
-  ]);
+  const amiss = trajectory.state.calls.filter(({ status }) => status !== 'ok');
+  return [...new Set(amiss.flatMap(({ tool }) => tool ?? []))].slice(0, MOST_TOOLS).map((tool) => {
+    const error = errors.find(([own]) => own === tool)?.[2];
+    const own = amiss.filter(
+      (call) => call.tool === tool && wentWrong(call.status) === (error !== undefined),
+    );
+    const [ids, times] = [
+      new Set(own.map(({ id }) => id)),
+      own.length > 1 ? ` ${whole(own.length)} times` : '',
+    ];
+    const text =
+      error === undefined ? `found nothing${times}` : `failed${times && `${times}, first with`}: ${error}`;
+    return { tool, text: `${shortened(tool, 60)} ${text}`, events: events.filter(({ id }) => !ids.has(id)) };
+  });
 }
 
 const ALIKE = { most: 20, fewest: 5, overlap: 0.25 };
@@ -107,13 +109,13 @@ function unusualCalls({ events }: Run, alike: RunSummary[]): Fault[] {
   if (alike.length < ALIKE.fewest) return [];
   const called = new Set(events.flatMap(({ tool }) => tool ?? []));
   const theirs = alike.flatMap(({ tools = [] }) => tools.map(([tool]) => tool));
-  return [...new Set([...theirs, ...called])].flatMap((tool): Fault[] => {
+  return [...new Set([...theirs, ...called])].flatMap((tool): Fault | [] => {
     const callers = theirs.filter((each) => each === tool).length;
     const unlike = called.has(tool) ? alike.length - callers : callers;
     if (tool === UNNAMED_TOOL || unlike < USUAL * alike.length) return [];
     const text = `${shortened(tool, 60)}, unlike ${unlike} of ${alike.length} correct runs with a like request`;
     return called.has(tool)
-      ? [[`It called ${text}`, events.filter((event) => event.tool !== tool)]]
-      : [[`It never called ${text}`, [{ id: '', tool, status: 'ok' }, ...events]]];
+      ? { tool, text: `It called ${text}`, events: events.filter((event) => event.tool !== tool) }
+      : { tool, text: `It never called ${text}`, events: [{ id: '', tool, status: 'ok' }, ...events] };
   });
 }

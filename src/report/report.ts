@@ -1,58 +1,27 @@
 import { REPORT_FINDING_CODES, type Report } from '../contract/report.js';
 import { figuresOf, ownScoreOf, type ReportOptions } from './aggregate/figures.js';
 import type { Tally } from './aggregate/tally.js';
-import { calibrationGap } from './findings/calibration-gap.js';
-import { noControlRuns, unevenGate } from './findings/certificates.js';
-import { changes } from './findings/changes.js';
-import { needlessRecovery, noisyFindings, recoveryHurts } from './findings/gates.js';
-import { biasedJudge, lopsidedAudit, unauditedJudge } from './findings/judge.js';
-import { falseSuccess, fewFailures, lopsidedLabels, selfReported } from './findings/labels.js';
-import { leakySignal } from './findings/leaky-signal.js';
-import type { Rule } from './findings/rule.js';
-import { collapsedScores, constantToolScore, weakScore } from './findings/scores.js';
-import { tracksLength } from './findings/tracks-length.js';
+import { CHANGE_RULES } from './findings/changes.js';
+import { GATE_RULES } from './findings/gates.js';
+import { LABEL_RULES } from './findings/labels.js';
+import { findingsBy, type Rules } from './findings/rule.js';
+import { SCORE_RULES } from './findings/scores.js';
 import { trustOf } from './findings/trust.js';
-import { failingTools, unverified, warningSigns, wastedCalls } from './findings/work.js';
+import { WORK_RULES } from './findings/work.js';
 
 export { startTally, tallyRun } from './aggregate/tally.js';
 
-const RULES: Rule[] = [
-  biasedJudge,
-  calibrationGap,
-  changes,
-  collapsedScores,
-  constantToolScore,
-  failingTools,
-  falseSuccess,
-  fewFailures,
-  leakySignal,
-  lopsidedLabels,
-  lopsidedAudit,
-  needlessRecovery,
-  noControlRuns,
-  noisyFindings,
-  recoveryHurts,
-  selfReported,
-  tracksLength,
-  unauditedJudge,
-  unevenGate,
-  unverified,
-  warningSigns,
-  wastedCalls,
-  weakScore,
-];
+const RULES: Required<Rules> = {
+  ...CHANGE_RULES,
+  ...LABEL_RULES,
+  ...SCORE_RULES,
+  ...GATE_RULES,
+  ...WORK_RULES,
+};
 
 export function reportOf(tally: Tally, options: ReportOptions): Report {
   const figures = figuresOf(tally, options);
-  const facts = {
-    figures,
-    tally,
-    policy: tally.policy,
-    standing: options.standing ?? [],
-    score: ownScoreOf(tally),
-  };
-  const findings = RULES.flatMap((rule) => rule(facts)).sort(
-    (a, b) => REPORT_FINDING_CODES.indexOf(a.code) - REPORT_FINDING_CODES.indexOf(b.code),
-  );
+  const facts = { figures, tally, policy: tally.policy, standing: figures.alerts, score: ownScoreOf(tally) };
+  const findings = findingsBy(RULES, REPORT_FINDING_CODES, facts);
   return { ...figures, trust: trustOf(facts, findings), findings };
 }

@@ -9,7 +9,8 @@ import type { Answer, Item } from '../report/overview/answer.js';
 import { fixesOf } from '../report/overview/fixes.js';
 import { AT_A_GLANCE, overviewOf } from '../report/overview/overview.js';
 import { counted, named, shortened } from '../report/present/format.js';
-import { otherThresholds, type PastPolicy, policyHistory } from '../report/sections/policies.js';
+import type { RunList } from '../report/present/table.js';
+import { type PastPolicy, policySections } from '../report/sections/policies.js';
 import { partsOf } from '../report/sections/sections.js';
 import { chartOf } from './charts/charts.js';
 import { FilterForm, REPORT_FIELDS } from './filters.js';
@@ -22,7 +23,6 @@ import {
   queuePath,
   type RunsLink,
   runsLink,
-  sharedFilters,
   withQuery,
 } from './paths.js';
 import { SectionCard } from './section.js';
@@ -68,9 +68,7 @@ export function agentPage({ filters, viewer, names, settings, saved, ...subject 
       <div class="row spread">
         <h1>{agent}</h1>
         {base && (
-          <a href={withQuery(comparePath(agent), { ...sharedFilters(filters), base, candidate })}>
-            Compare two releases
-          </a>
+          <a href={withQuery(comparePath(agent), { ...filters, base, candidate })}>Compare two releases</a>
         )}
         {environments.others.slice(0, runs === 0 ? 5 : 0).map((environment) => (
           <a class="button" href={withQuery(agentPath(agent), { environment })}>
@@ -109,7 +107,7 @@ export function standalonePage({ source: { files, filters, settings }, ...subjec
 /** Nothing that a link leads to is folded away. */
 function Body({ report, policy, history = [], ...links }: Subject & Links): JSX.Element {
   const more = fixesOf(report).slice(AT_A_GLANCE);
-  const parts = partsOf(report, [otherThresholds(report, policy), policyHistory(history, policy.policy)]);
+  const parts = partsOf(report, policySections(policy, history));
   const anchorOf = (title: string): string => title.toLowerCase().replaceAll(' ', '-');
   return (
     <>
@@ -119,14 +117,14 @@ function Body({ report, policy, history = [], ...links }: Subject & Links): JSX.
         ))}
       </div>
       <nav class="row" aria-label="Below">
-        {parts.map(({ title }) => (
+        {parts.map(([title]) => (
           <a href={`#${anchorOf(title)}`}>{title}</a>
         ))}
       </nav>
       {more.length > 0 && (
         <AnswerCard question="More to fix" lines={[]} items={more} first={AT_A_GLANCE} {...links} />
       )}
-      {parts.map(({ title, sections }) => (
+      {parts.map(([title, sections]) => (
         <section id={anchorOf(title)} class="part">
           <h2>{title}</h2>
           {sections.map((section) => (
@@ -144,7 +142,7 @@ function Body({ report, policy, history = [], ...links }: Subject & Links): JSX.
 
 function AnswerCard(props: Answer & Links & { first?: number }): JSX.Element {
   const { question, headline, status, lines, items = [], first = 0, runsOf, actions } = props;
-  const linkTo = ({ count, filters }: NonNullable<Item['runs']>): Child => {
+  const linkTo = ({ count, filters }: RunList): Child => {
     const words = count === undefined ? undefined : counted(count, 'run');
     return runsOf ? <a href={runsOf(filters)}>{words ?? 'See them'}</a> : words && `(${words})`;
   };

@@ -3,7 +3,7 @@ import type { AgentCounts } from '../contract/agent.js';
 import type { Policy } from '../contract/policy.js';
 import { GATE_NAMES, gateAt, recommendedOf } from '../decision/gates.js';
 import { thresholdsOf } from '../decision/thresholds.js';
-import { moment, NO_FIGURE, shortened, whole } from '../report/present/format.js';
+import { moment, shortened, whole } from '../report/present/format.js';
 import { recoveryText, stopText } from '../report/present/guarantees.js';
 import { page, type Viewer } from './layout.js';
 import { Badge, Grid, Status } from './parts.js';
@@ -12,27 +12,25 @@ import { agentPath } from './paths.js';
 /** `origin` is where the reader reached the service, for commands that can be pasted. */
 type Props = { agents: (AgentCounts & { policy: Policy })[]; origin: string; viewer: Viewer };
 
-const HEAD = ['agent', 'alerts', 'runs', 'labelled', 'events', 'recovery gate', 'stop gate', 'last run'];
-
 export function agentsPage({ agents, origin, viewer }: Props): string {
   const frame = { title: 'Agents', viewer };
   if (agents.length === 0) return page(frame, <FirstSteps origin={origin} viewer={viewer} />);
-  const rows = agents.map(({ agent, runs, labelled, events, lastRunAt, alerts, policy }) => [
-    <a href={agentPath(agent)}>{shortened(agent, 200)}</a>,
-    alerts.length > 0
-      ? alerts.map((code) => <Badge tone="bad">{code.replaceAll('_', ' ')}</Badge>)
-      : NO_FIGURE,
-    ...[runs, labelled, events].map(whole),
-    <Status word={statusOf(policy, 'recovery')} />,
-    <Status word={statusOf(policy, 'stop')} />,
-    lastRunAt ? moment(lastRunAt) : NO_FIGURE,
-  ]);
+  const rows = agents.map(({ agent, runs, labelled, events, lastRunAt, alerts, policy }) => ({
+    agent: <a href={agentPath(agent)}>{shortened(agent, 200)}</a>,
+    alerts: alerts.map((code) => <Badge tone="bad">{code.replaceAll('_', ' ')}</Badge>),
+    runs: whole(runs),
+    labelled: whole(labelled),
+    events: whole(events),
+    'recovery gate': <Status word={statusOf(policy, 'recovery')} />,
+    'stop gate': <Status word={statusOf(policy, 'stop')} />,
+    'last run': lastRunAt && moment(lastRunAt),
+  }));
   return page(
     frame,
     <>
       <h1>Agents</h1>
       <div class="card">
-        <Grid label="Agents" head={HEAD} rows={rows} />
+        <Grid label="Agents" rows={rows} />
       </div>
     </>,
   );

@@ -1,6 +1,6 @@
 import type { Names } from '../contract/agent.js';
 import type { Comparison } from '../contract/comparison.js';
-import { comparisonText, versionsTable } from '../report/present/releases.js';
+import { comparisonText, versionRows } from '../report/present/releases.js';
 import { type Field, FilterForm, RUN_FIELDS } from './filters.js';
 import { page, type Viewer } from './layout.js';
 import { Status } from './parts.js';
@@ -17,7 +17,7 @@ export const COMPARE_FIELDS: Field[] = [
 ];
 
 export function comparePage({ agent, names, filters, comparison, viewer }: Props): string {
-  const table = comparison && versionsTable([comparison.base, comparison.candidate]);
+  const rows = comparison && versionRows([comparison.base, comparison.candidate]);
   return page(
     { title: `Releases of ${agent}`, place: { agent, tab: 'Report' }, viewer },
     <>
@@ -29,7 +29,7 @@ export function comparePage({ agent, names, filters, comparison, viewer }: Props
             <Status word={comparison.verdict} /> {comparisonText(comparison)}
           </span>
         </p>,
-        <SectionCard section={{ title: 'Releases', table }} runsOf={runsLink(agent, filters)} />,
+        <SectionCard section={{ title: 'Releases', rows }} runsOf={runsLink(agent, filters)} />,
       ]}
     </>,
   );

@@ -2,6 +2,7 @@
 import type { Child, PropsWithChildren } from 'hono/jsx';
 import type { JSX } from 'hono/jsx/jsx-runtime';
 import { verdictText } from '../report/present/runs.js';
+import { columnsOf } from '../report/present/table.js';
 
 export type Tone = 'good' | 'warn' | 'bad' | 'plain';
 
@@ -51,8 +52,13 @@ export function Tabs(props: { label: string; links: Record<string, string>; curr
   );
 }
 
-/** A table that scrolls by itself where it is too wide. The first cell of a row names it. */
-export function Grid({ label, head, rows }: { label: string; head: string[]; rows: Child[][] }): JSX.Element {
+type GridProps<Cell> = { label: string; rows: Record<string, Cell>[]; show?: (cell: Cell) => Child };
+
+/** A table that scrolls by itself where it is too wide. A row has its cells by their titles, and the first names it. */
+export function Grid<Cell>({ label, rows, show = (cell) => cell as Child }: GridProps<Cell>): JSX.Element {
+  const head = columnsOf(rows);
+  const cellOf = (cell: Cell, column: number): JSX.Element =>
+    column === 0 ? <th scope="row">{show(cell)}</th> : <td>{show(cell)}</td>;
   return (
     <section class="scroll" tabindex={0} aria-label={label}>
       <table>
@@ -64,13 +70,8 @@ export function Grid({ label, head, rows }: { label: string; head: string[]; row
           </tr>
         </thead>
         <tbody>
-          {rows.map(([name, ...cells]) => (
-            <tr>
-              <th scope="row">{name}</th>
-              {cells.map((cell) => (
-                <td>{cell}</td>
-              ))}
-            </tr>
+          {rows.map((row) => (
+            <tr>{head.map((title) => row[title] as Cell).map(cellOf)}</tr>
           ))}
         </tbody>
       </table>

@@ -1,15 +1,15 @@
-import type { Child } from 'hono/jsx';
 import type { JSX } from 'hono/jsx/jsx-runtime';
 import type { Names } from '../contract/agent.js';
 import type { ListedRun, RunPage } from '../contract/run-views.js';
 import { FINDING_CODES, SCORE_NAMES } from '../contract/vocabulary.js';
 import { describeTrait } from '../report/patterns/traits.js';
-import { SCORE_MEANINGS, shortened } from '../report/present/format.js';
-import { matchesText, runsTable } from '../report/present/runs.js';
+import { moment, SCORE_MEANINGS, shortened, whole } from '../report/present/format.js';
+import { matchesText, scoreCells } from '../report/present/runs.js';
+import { columnsOf } from '../report/present/table.js';
 import { choicesAmong, type Field, FilterForm, RUN_FIELDS, SEARCH_FIELD } from './filters.js';
 import { page, type Viewer } from './layout.js';
 import { Badge, Empty, Grid, Tabs, Verdict } from './parts.js';
-import { type Filters, queuePath, runPath, runsPath, withQuery } from './paths.js';
+import { type Filters, runPath, runsPath, withQuery } from './paths.js';
 
 /** The lists that people want most, each a set of filters. A run's score is the one that decides for it. */
 const VIEWS: Record<string, Filters> = {
@@ -56,14 +56,7 @@ export function runsPage({ agent, runs, nextCursor, total, filters, names, viewe
   return page(
     { title: `Runs of ${agent}`, place: { agent, tab: 'Runs', filters }, viewer },
     <>
-      <div class="row spread">
-        <h1>Runs of {agent}</h1>
-        {viewer.mayLabel && (
-          <a class="button" href={queuePath(agent)}>
-            Label a random run
-          </a>
-        )}
-      </div>
+      <h1>Runs of {agent}</h1>
       <Search words={filters.q} />
       <Tabs label="Lists" links={Object.fromEntries(links)} current={current?.[0]} />
       <FilterForm action={path} fields={LIST_FIELDS} filters={filters} names={names} />
@@ -114,25 +107,25 @@ function Search({ words }: { words: string | undefined }): JSX.Element {
 }
 
 function Runs({ agent, runs }: { agent: string; runs: ListedRun[] }): JSX.Element {
-  const { head, rows } = runsTable(runs);
-  const richer = (run: ListedRun): Record<string, Child> => ({
+  const rows = runs.map(({ id, goal, task, attempt, ...run }) => ({
     run: [
-      <a href={runPath(agent, run.id)}>{shortened(run.id, 60)}</a>,
-      run.goal && <p class="note">{shortened(run.goal, 70)}</p>,
+      <a href={runPath(agent, id)}>{shortened(id, 60)}</a>,
+      <p class="note">{shortened(goal ?? '', 70)}</p>,
     ],
     verdict: [run.outcome === 'stopped' && <Badge tone="warn">stopped</Badge>, ' ', <Verdict {...run} />],
-    task: run.task && [
-      <a href={withQuery(runsPath(agent), { task: run.task })}>{shortened(run.task, 24)}</a>,
-      run.attempt !== undefined && <p class="note">attempt {run.attempt}</p>,
+    ...scoreCells(run),
+    calls: whole(run.calls),
+    task: task && [
+      <a href={withQuery(runsPath(agent), { task })}>{shortened(task, 24)}</a>,
+      attempt !== undefined && <p class="note">attempt {attempt}</p>,
     ],
-  });
-  const cells = runs
-    .map(richer)
-    .map((own, row) => head.map((name, column) => own[name] ?? rows[row]?.[column]));
-  const scores = SCORE_NAMES.filter((name) => head.includes(name));
+    intent: shortened(run.intent, 20),
+    began: moment(run.at),
+  }));
+  const scores = SCORE_NAMES.filter((name) => columnsOf(rows).includes(name));
   return (
     <div class="card">
-      <Grid label="Runs" head={head} rows={cells} />
+      <Grid label="Runs" rows={rows} />
       <p class="note">{scores.map((name) => `${name} is ${SCORE_MEANINGS[name]}.`).join(' ')}</p>
     </div>
   );

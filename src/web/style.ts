@@ -75,7 +75,7 @@ main, .stack, .card, section { display: grid; grid-template-columns: minmax(0, 1
 .empty { place-content: center; min-height: 7rem; border-style: dashed; background: none; text-align: center; }
 
 .run, .run > * { display: grid; grid-template-columns: minmax(0, 1fr); align-content: start; align-items: start; gap: 1rem; }
-.run .chart svg { font-size: 14px; }
+.run .chart > svg { font-size: 14px; }
 .run .headline { font-size: 1.2rem; }
 .run h2:not(:first-child) { margin-top: .4rem; }
 .run pre { max-height: 20rem; padding: .4rem .7rem; overflow: auto; }
@@ -99,9 +99,9 @@ main, .stack, .card, section { display: grid; grid-template-columns: minmax(0, 1
 .settling { animation: settling .7s; }
 @keyframes settling { from, to { pointer-events: none; } }
 
-.chart > svg { display: block; width: 100%; max-width: 34rem; height: auto; margin: 0 auto; color: var(--soft); overflow: visible; }
-.legend { display: flex; flex-wrap: wrap; gap: .1rem 1rem; color: var(--soft); font-size: .8rem; }
-.legend svg { margin-right: .35rem; vertical-align: middle; }
+.chart > svg { display: block; width: 100%; max-width: 34rem; height: auto; margin: 0 auto; color: var(--soft); overflow: visible; font-size: 11px; }
+.legend { display: flex; justify-content: center; flex-wrap: wrap; gap: .1rem 1rem; color: var(--soft); font-size: .8rem; }
+.legend svg { margin-right: .35rem; stroke-width: 2; vertical-align: middle; }
 .meter { display: inline-block; width: 3.5rem; height: .4rem; margin-left: .5rem; border-radius: 1rem; vertical-align: middle;
   background: linear-gradient(to right, var(--evidence) var(--share), var(--line) 0); }
 
@@ -110,9 +110,10 @@ main, .stack, .card, section { display: grid; grid-template-columns: minmax(0, 1
   linear-gradient(to left, var(--line), transparent) right / 1rem 100% no-repeat; }
 .tall .scroll { max-height: 26rem; }
 table { width: 100%; border-collapse: collapse; font-size: .88rem; font-variant-numeric: tabular-nums; }
-th, td { padding: .42rem .55rem; border-top: 1px solid var(--line); text-align: right; vertical-align: baseline; overflow-wrap: normal; }
-thead th { border-top: 0; vertical-align: bottom; color: var(--soft); font-size: .78rem; font-weight: 600; }
-tbody th { min-width: 7.5rem; font-weight: 500; overflow-wrap: anywhere; }
+th, td { padding: .42rem .55rem; border-top: 1px solid var(--line); text-align: right; vertical-align: baseline; }
+td { white-space: nowrap; }
+thead th { border-top: 0; overflow-wrap: normal; vertical-align: bottom; color: var(--soft); font-size: .78rem; font-weight: 600; }
+tbody th { min-width: 7.5rem; font-weight: 500; }
 tbody th p { font-weight: 400; }
 tr > :first-child { padding-left: 0; text-align: left; }
 tr > :last-child { padding-right: 0; }
@@ -146,7 +147,7 @@ button:hover, .button:hover { background: var(--wash); }
   .card { padding: 1rem; }
   th, td { padding-inline: .35rem; }
   .headline { font-size: 1.25rem; }
-  .chart svg { font-size: 14px; }
+  .chart > svg { font-size: 14px; }
   .captioned > div, .calls > li { grid-template-columns: minmax(0, 1fr); gap: .2rem; }
   .on-keyboards { display: none; }
 }

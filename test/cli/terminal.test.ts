@@ -19,7 +19,7 @@ describe('the terminal report', () => {
   test('has every part for varied runs, within 80 columns', () => {
     const lines = renderReport(reportOn(variedRuns(200)), true).split('\n');
     const parts = [
-      'What obeying did',
+      'What recovery did',
       'Findings in runs',
       'Tools',
       'Intents',

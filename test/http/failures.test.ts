@@ -71,6 +71,18 @@ describe('where an agent fails', () => {
     expect(skipped.effect).toBeLessThan(-0.5);
   });
 
+  it('gives no reason that is untrue, or that only the model would call one', async () => {
+    const called = (run) => new Set(run.events.map(({ tool }) => tool));
+    for (const run of runs.slice(0, 30)) {
+      for (const { text, effect } of (await api.get(agentPath('shop', `runs/${run.id}`))).reasons) {
+        const [, never, tool] = /^It (never )?called (\w+),/.exec(text) ?? [];
+        expect(effect).toBeLessThan(0);
+        if (tool) expect(called(run).has(tool)).toBe(!never);
+        else expect(text).toMatch(/^\w+ failed/);
+      }
+    }
+  });
+
   it("keeps the runs' words out of the policy, the log and the metrics", async () => {
     const metrics = await api.send('GET', '/metrics');
     const policy = await api.get(agentPath('shop', 'policy'));

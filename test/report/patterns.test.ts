@@ -124,6 +124,18 @@ describe('patterns', () => {
     );
   });
 
+  it('is no surer for running the same tasks again', () => {
+    const tasks = shopRuns(200).map((run, task) => ({ ...run, task: `t${task}` }));
+    const [once, often] = [1, 10].map(
+      (repeats) => reportOn(tasks.flatMap((run) => times(repeats, () => run))).patterns[0],
+    );
+    expect([often.id, often.labelled, often.high]).toEqual([
+      once.id,
+      10 * once.labelled,
+      expect.closeTo(once.high, 2),
+    ]);
+  });
+
   it.each([0.3, 0.6, 0.9])(
     'calls hardly any clear where %d of tasks are right by chance, each ten times over',
     (accuracy) => {

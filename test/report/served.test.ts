@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { renderReport } from '../../src/cli/terminal/report.js';
 import { assess } from '../../src/decision/assess.js';
 import { thresholdText } from '../../src/report/present/guarantees.js';
-import { whatIfSections } from '../../src/report/sections/what-if.js';
+import { WHAT_IF } from '../../src/report/sections/what-if.js';
 import { analysisOf, findingOf, scoredRuns } from './analysis.js';
 import { codesOf, reportOn, runOf, seeded, times } from './fixtures.js';
 
@@ -66,9 +66,10 @@ test('advice names the gate that is served', () => {
 });
 
 test("what-if lists each score's boldest threshold within each allowance of harm", () => {
-  const [{ table }] = whatIfSections(analysisOf(scoredRuns(seeded(4), 1500)).report);
-  const ofReported = table.rows.filter(([rule]) => rule.startsWith('reported'));
-  expect(ofReported.map(([, , disturbed]) => disturbed)).toEqual(['5%', '10%', '25%']);
+  const { report } = analysisOf(scoredRuns(seeded(4), 1500));
+  const { rows } = WHAT_IF['What if it recovered at other thresholds'](report);
+  const ofReported = rows.filter(({ rule }) => rule.startsWith('reported'));
+  expect(ofReported.map((row) => row['correct disturbed'])).toEqual(['5%', '10%', '25%']);
 });
 
 describe('control runs', () => {

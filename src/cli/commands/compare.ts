@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Comparison } from '../../contract/comparison.js';
 import { expected, name } from '../../contract/fields.js';
 import { compareQuery } from '../../contract/queries.js';
-import { comparisonText, versionsTable } from '../../report/present/releases.js';
+import { comparisonText, versionRows } from '../../report/present/releases.js';
 import { addFlagsOf, parsedBy, queryOf } from '../options.js';
 import { note, print, printJson } from '../output.js';
 import { agentPath, callForJson, type Remote } from '../remote.js';
@@ -29,7 +29,7 @@ export function defineCompare(command: Command): void {
     async (agent: string, base: string, candidate: string, flags: Flags) => {
       const query = { ...queryOf(flags, filters), base, candidate };
       const comparison = await callForJson<Comparison>(flags, { path: agentPath(agent, 'compare'), query });
-      const table = tableLines(versionsTable([comparison.base, comparison.candidate], comparison.costUnit));
+      const table = tableLines(versionRows([comparison.base, comparison.candidate], comparison.costUnit));
       await (flags.json
         ? printJson(comparison)
         : print([...paragraph(comparisonText(comparison)), '', ...table].join('\n')));

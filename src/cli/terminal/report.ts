@@ -26,7 +26,7 @@ export function renderReport(report: Report, full = false): string {
   const more = fixesOf(report).flatMap((item, index) =>
     index < AT_A_GLANCE ? [] : itemLines(item, index, full),
   );
-  const sections = partsOf(report).flatMap((part) => part.sections.flatMap(sectionLines));
+  const sections = partsOf(report).flatMap(([, part]) => part.flatMap(sectionLines));
   return [...overview, ...titled('More to fix', more), ...sections].join('\n');
 }
 

@@ -1,15 +1,13 @@
 import type { RunPage } from '../../contract/run-views.js';
-import { NO_FIGURE } from '../../report/present/format.js';
-import { matchesText, RUN_COLUMNS } from '../../report/present/runs.js';
-import { tableOf } from '../../report/present/table.js';
+import { matchesText, scoreCells, verdictText } from '../../report/present/runs.js';
 import { tableLines } from './text.js';
 
 export function renderRuns({ runs, nextCursor, total }: RunPage): string {
   if (runs.length === 0) return 'No runs match.';
-  const table = tableOf(runs, {
-    ...RUN_COLUMNS,
-    goal: ({ goal }) => goal?.replace(/\s+/g, ' ') ?? NO_FIGURE,
+  const rows = runs.map((run) => {
+    const goal = run.goal?.replace(/\s+/g, ' ');
+    return { run: run.id, task: run.task, verdict: verdictText(run), ...scoreCells(run), goal };
   });
   const more = nextCursor ? [`For more, add --cursor ${nextCursor}`] : [];
-  return [...tableLines(table, 0), ...(total ? [matchesText(total)] : []), ...more].join('\n');
+  return [...tableLines(rows, 0), ...(total ? [matchesText(total)] : []), ...more].join('\n');
 }

@@ -3,11 +3,13 @@
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
 import { shortened } from '../../report/present/format.js';
-import { type Section, type Table, thatApply } from '../../report/present/table.js';
+import { cellText, columnsOf, type Row, thatApply } from '../../report/present/table.js';
+import type { Titled } from '../../report/sections/sections.js';
 import { printable } from '../output.js';
 
 const WIDTH = 80;
 const LONGEST_CELL = 32;
+const MOST_ROWS = 12;
 
 export function paragraph(text: string, indent = 0): string[] {
   const lines = wrapAnsi(printable(text), WIDTH - indent).split('\n');
@@ -15,19 +17,18 @@ export function paragraph(text: string, indent = 0): string[] {
 }
 
 /** A line for the head and one for each row, or nothing when there are no rows. */
-export function tableLines({ head, rows }: Table, indent = 2): string[] {
-  if (rows.length === 0) return [];
-  const cells = [head, ...rows].map((row) => row.map((cell) => shortened(printable(cell), LONGEST_CELL)));
-  const widths = head.map((_, column) =>
-    cells.reduce((most, row) => Math.max(most, stringWidth(row[column] ?? '')), 0),
-  );
-  return cells.map((row) => {
-    const padded = row.map((cell, column) => {
-      const padding = ' '.repeat((widths[column] ?? 0) - stringWidth(cell));
-      return column === 0 ? cell + padding : padding + cell;
-    });
-    return ' '.repeat(indent) + padded.join('  ');
+export function tableLines(rows: readonly Row[], indent = 2): string[] {
+  const columns = columnsOf(rows).map((title, column) => {
+    const cells = [title, ...rows.map((row) => cellText(row[title]))].map((cell) =>
+      shortened(printable(cell), LONGEST_CELL),
+    );
+    const width = Math.max(...cells.map((cell) => stringWidth(cell)));
+    const padding = (cell: string): string => ' '.repeat(width - stringWidth(cell));
+    return cells.map((cell) => (column === 0 ? cell + padding(cell) : padding(cell) + cell));
   });
+  return (columns[0] ?? []).map(
+    (_, line) => ' '.repeat(indent) + columns.map((cells) => cells[line]).join('  '),
+  );
 }
 
 /** A heading over its lines, or nothing when there are none. */
@@ -35,15 +36,9 @@ export function titled(title: string, lines: readonly string[]): string[] {
   return lines.length > 0 ? ['', title, ...lines] : [];
 }
 
-const MOST_ROWS = 12;
-
 /** Any section of a report. */
-export function sectionLines({ title, key, table = { head: [], rows: [] }, notes = [] }: Section): string[] {
-  const { head, rows } = table;
+export function sectionLines({ title, key, rows = [], notes = [] }: Titled): string[] {
   const more = rows.length > MOST_ROWS && `… and ${rows.length - MOST_ROWS} more, with --json.`;
-  const texts = thatApply(more, rows.length > 0 && key, ...notes);
-  return titled(title, [
-    ...tableLines({ head, rows: rows.slice(0, MOST_ROWS) }),
-    ...texts.flatMap((text) => paragraph(text, 2)),
-  ]);
+  const texts = thatApply(more, rows.length > 0 && key, ...notes).flatMap((text) => paragraph(text, 2));
+  return titled(title, [...tableLines(rows.slice(0, MOST_ROWS)), ...texts]);
 }

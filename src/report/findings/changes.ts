@@ -1,7 +1,7 @@
 // Signs that the agent has changed. These are looked for again and again, so each test is a sequential
 // one, and each reads only some stretches of the runs, which a watcher can fetch without the rest.
 
-import type { AlertCode } from '../../contract/alerts.js';
+import { ALERT_CODES, type AlertCode } from '../../contract/alerts.js';
 import type { ReportFinding } from '../../contract/report.js';
 import { GATE_NAMES, gateAt, isInherited } from '../../decision/gates.js';
 import { latestRise, type Rise, rateOf } from '../../statistics/bounds/change-point.js';
@@ -12,7 +12,7 @@ import { differenceOf, resultsOf } from '../compare.js';
 import { forEachTrait, isErrorCode } from '../patterns/trait-table.js';
 import { counted, moment, percent, shortened } from '../present/format.js';
 import { differenceText } from '../present/releases.js';
-import type { Facts } from './rule.js';
+import { type Facts, findingsBy, type Seen } from './rule.js';
 
 /** `standing` holds the alerts that are raised already. */
 export type Watched = Pick<Facts, 'tally' | 'policy' | 'standing'>;
@@ -108,11 +108,13 @@ function runsSince({ runs, from }: ChangeData, noun = 'run'): string {
   return `${counted(runs, noun)} since ${moment(from)}`;
 }
 
+const NEW_VERSION = 'If the agent changed, give it a new version.';
+
 /** Beside all errors together, this many of the latest are watched alone, since a new one can hide among the usual. */
 const KINDS_WATCHED = 4;
 const LATEST_RUNS = 100;
 
-function errorsRose(facts: Watched): ReportFinding[] {
+function errorsRose(facts: Watched): Seen | null {
   const { table, traits } = facts.tally;
   const calls = table.calls.values;
   const rows = seriesOf(table, watchedRows(table)).filter((row) => calls[row]);
@@ -138,22 +140,16 @@ function errorsRose(facts: Watched): ReportFinding[] {
     })
     .sort((a, b) => b.change.is - b.change.was - (a.change.is - a.change.was));
   const change = ofOneKind?.change ?? changeOf((row) => Boolean(errors.get(row)?.length));
-  if (!change) return [];
+  if (!change) return null;
   const { id, error: { tool, kind } = {} } =
     traits.names.get(ofOneKind?.code ?? commonestIn(change.rows)[0] ?? 0) ?? {};
   const data = dataOf(facts.tally, change, change.was, change.is);
   const rates = `in ${percent(change.is)} of ${runsSince(data)}, against ${percent(change.was)} before`;
-  const error = tool === undefined ? 'One error occurs' : `${shortened(tool, 60)} fails with “${kind}”`;
-  return [
-    {
-      code: 'errors_rose',
-      message: ofOneKind
-        ? `${error} ${rates}.`
-        : `A call fails ${rates}.${tool === undefined ? '' : ` Most often, ${error}.`}`,
-      advice: 'Check the tool and what it depends on, and what was released at that time.',
-      data: { ...data, pattern: id },
-    },
-  ];
+  const error =
+    tool === undefined ? 'a tool fails in one way' : `${shortened(tool, 60)} fails with “${kind}”`;
+  const message = ofOneKind ? `${error} ${rates}.` : `A call fails ${rates}. Most often, ${error}.`;
+  const advice = 'Check the tool and what it depends on, and what was released at that time.';
+  return { message, advice, data: { ...data, pattern: id } };
 }
 
 function labelledRows(table: RunTable): number[] {
@@ -161,29 +157,20 @@ function labelledRows(table: RunTable): number[] {
   return watchedRows(table, (row) => verdictAt(verdicts, row) !== null);
 }
 
-function accuracyFell(facts: Watched): ReportFinding[] {
+function accuracyFell(facts: Watched): Seen | null {
   const { table } = facts.tally;
   const verdicts = table.verdict.values;
-  const change = changeIn(
-    facts,
-    'accuracy_fell',
-    seriesOf(table, labelledRows(table)),
-    (row) => verdicts[row] === VERDICT.wrong,
-  );
-  if (!change) return [];
+  const rows = seriesOf(table, labelledRows(table));
+  const change = changeIn(facts, 'accuracy_fell', rows, (row) => verdicts[row] === VERDICT.wrong);
+  if (!change) return null;
   const data = dataOf(facts.tally, change, 1 - change.was, 1 - change.is);
-  return [
-    {
-      code: 'accuracy_fell',
-      message: `Of ${runsSince(data, 'labelled run')}, ${percent(data.newest)} are correct, against ${percent(data.before)} before.`,
-      advice: 'Read the wrong runs since then, and check what changed: the agent, its tools or its tasks.',
-      data,
-    },
-  ];
+  const message = `Of ${runsSince(data, 'labelled run')}, ${percent(data.newest)} are correct, against ${percent(data.before)} before.`;
+  const advice = 'Read the wrong runs since then, and check what changed: the agent, its tools or its tasks.';
+  return { message, advice, data };
 }
 
 /** Without labels, scores that fall may mean a worse agent and a gate doing its job. So this only warns. */
-function scoreShift(facts: Watched): ReportFinding[] {
+function scoreShift(facts: Watched): Seen | null {
   const { table } = facts.tally;
   const gate = followedGates(facts.policy).recovery;
   const [numbers, fires] = [table.version.values, table.fires.values];
@@ -195,23 +182,15 @@ function scoreShift(facts: Watched): ReportFinding[] {
   );
   const fall = changeIn(facts, 'score_shift', rows, (row) => fires[row] === 1);
   // Scores that rise threaten only a bound on the answers that are accepted.
-  const change =
-    fall ??
-    (gate.bounds === 'maxAcceptedError'
-      ? changeIn(facts, 'score_shift', rows, (row) => fires[row] === 0)
-      : null);
-  if (!change) return [];
+  const mayRise = gate.bounds === 'maxAcceptedError';
+  const change = fall ?? (mayRise && changeIn(facts, 'score_shift', rows, (row) => fires[row] === 0));
+  // Failing calls lower the scores, which is then no news of its own.
+  if (!change || (!facts.standing.includes('score_shift') && errorsRose(facts))) return null;
   const [was, is] = fall ? [change.was, change.is] : [1 - change.was, 1 - change.is];
   const data = dataOf(facts.tally, change, was, is);
-  return [
-    {
-      code: 'score_shift',
-      message: `Scores have ${fall ? 'fallen' : 'risen'}: the recovery gate fires on ${percent(is)} of ${runsSince(data)}, against ${percent(was)} before.`,
-      advice:
-        'Label a random sample of the new runs, to learn whether the answers changed or only their scores. If the agent changed, give it a new version.',
-      data,
-    },
-  ];
+  const message = `Scores have ${fall ? 'fallen' : 'risen'}: the recovery gate fires on ${percent(is)} of ${runsSince(data)}, against ${percent(was)} before.`;
+  const advice = `Label some new runs at random, to learn whether more than scores changed. ${NEW_VERSION}`;
+  return { message, advice, data };
 }
 
 const BY_NAME = new Intl.Collator('en', { numeric: true });
@@ -241,46 +220,40 @@ export function latestReleases({ table, versions }: Tally): string[] {
 /** One comparison in 40 calls an equal release worse. So where releases are many, the interval is widened to 99.9%. */
 const MANY_RELEASES = { count: 4, widening: 3.29 / 1.96 };
 
-function releaseWorse({ tally, standing }: Watched): ReportFinding[] {
+function releaseWorse({ tally, standing }: Watched): Seen | null {
   const releases = latestReleases(tally);
   const [candidate, base] = releases;
-  if (candidate === undefined || base === undefined) return [];
+  if (candidate === undefined || base === undefined) return null;
   const difference = differenceOf(resultsOf(tally, base), resultsOf(tally, candidate));
-  if (difference.verdict !== 'worse') return [];
+  if (difference.verdict !== 'worse') return null;
   const [estimate, high] = [difference.difference ?? 0, difference.high ?? 0];
   const mayBeChance = estimate + MANY_RELEASES.widening * (high - estimate) >= 0;
-  if (mayBeChance && releases.length >= MANY_RELEASES.count && !standing.includes('release_worse')) return [];
-  return [
-    {
-      code: 'release_worse',
-      message: differenceText(base, candidate, difference),
-      advice: 'Read the tasks that it now gets wrong, or go back to the earlier release.',
-      data: { base, candidate, ...difference },
-    },
-  ];
+  if (mayBeChance && releases.length >= MANY_RELEASES.count && !standing.includes('release_worse'))
+    return null;
+  const message = differenceText(base, candidate, difference);
+  const advice = 'Read the tasks that it now gets wrong, or go back to the earlier release.';
+  return { message, advice, data: { base, candidate, ...difference } };
 }
 
-function gateWithdrawn({ policy }: Watched): ReportFinding[] {
+function gateWithdrawn({ policy }: Watched): Seen[] {
   const withdrawn = GATE_NAMES.filter((name) => gateAt(policy.gates, name).status === 'withdrawn');
-  return (['recovery', 'stop'] as const).flatMap((gate): ReportFinding[] => {
+  return (['recovery', 'stop'] as const).flatMap((gate) => {
     const scores = withdrawn.filter(({ action }) => action === gate).map(({ score }) => score);
-    if (scores.length === 0) return [];
-    return [
-      {
-        code: 'gate_withdrawn',
-        message: `The ${gate} gate on ${scores.join(' and ')} was withdrawn, because newer runs no longer keep its guarantee.`,
-        advice:
-          'Keep labelling control runs to certify a new one. If the agent changed, give it a new version.',
-        data: { gate, scores },
-      },
-    ];
+    const message = `The ${gate} gate on ${scores.join(' and ')} was withdrawn, because newer runs no longer keep its guarantee.`;
+    const advice = `Keep labelling control runs to certify a new one. ${NEW_VERSION}`;
+    return scores.length > 0 ? { message, advice, data: { gate, scores } } : [];
   });
 }
 
+export const CHANGE_RULES = {
+  errors_rose: errorsRose,
+  accuracy_fell: accuracyFell,
+  release_worse: releaseWorse,
+  score_shift: scoreShift,
+  gate_withdrawn: gateWithdrawn,
+};
+
 /** The findings that are alerts. */
 export function changes(watched: Watched): ReportFinding[] {
-  const errors = errorsRose(watched);
-  // Failing calls lower the scores, which is then no news of its own.
-  const shift = errors.length > 0 && !watched.standing.includes('score_shift') ? [] : scoreShift(watched);
-  return [...errors, ...accuracyFell(watched), ...releaseWorse(watched), ...shift, ...gateWithdrawn(watched)];
+  return findingsBy(CHANGE_RULES, ALERT_CODES, watched);
 }

@@ -51,7 +51,7 @@ function sentencesOf(report: Report, basis: Basis): [headline: string, source: s
   if (basis === 'judge')
     return [
       `Right ${percent(accuracy)} of the time, says a model judge`,
-      `From ${counts}. Nobody has checked the judge, so the truth may be far from that.`,
+      `From ${counts}. Nobody has checked the judge, and all that follows takes its word.`,
     ];
   if (basis === 'audited' && judge)
     return [

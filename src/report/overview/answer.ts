@@ -1,4 +1,4 @@
-import type { RunFilters } from '../present/table.js';
+import type { RunList } from '../present/table.js';
 
 /** Something to fix or to do. */
 export type Item = {
@@ -8,8 +8,7 @@ export type Item = {
   advice?: string;
   codes?: string[];
   tag?: 'alert' | 'change' | 'growing' | 'possible';
-  /** The filters that list exactly the runs that it speaks of. */
-  runs?: { count?: number; filters: RunFilters };
+  runs?: RunList;
   /** Where on the service it is done. */
   action?: 'label' | 'audit' | 'settings';
 };

@@ -57,7 +57,7 @@ function errorFixes({ errors, patterns, findings, accuracy: overall }: Report): 
 /** Without labels, the findings that hold runs back are the best sign of what goes wrong. */
 function runFindingFixes({ gates, runs: all }: Report): Item[] {
   return gates.findings
-    .filter(({ code, decides, muted }) => decides && !muted && code !== 'unverified')
+    .filter(({ code, decides, muted, runs }) => decides && !muted && runs > 1 && code !== 'unverified')
     .map(({ code, runs }) => ({
       text: `In ${percent(runs / all)} of runs, ${FINDING_MEANINGS[code]}.`,
       codes: [code],

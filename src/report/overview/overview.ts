@@ -31,33 +31,24 @@ export function overviewOf(report: Report): Answer[] {
   ];
 }
 
+const STEPS = {
+  score: "Post each run's tool calls or its confidence, so that it has a score.",
+  label: 'Label about a hundred runs, picked at random.',
+  audit: "Audit about a hundred of the judge's labels, picked at random.",
+  cost: 'Say what a wrong answer costs (wrongAnswerCost), to get the gates that cost you least.',
+  obey: 'Have the agent obey, through a client or by posting "gated": true, to see what that saves.',
+  upkeep: 'Keep labelling a few runs at random, so that a change in the agent shows.',
+};
+
 function stepsOf({ served, runs, labelled, labels }: Report, basis: Basis, stage: Stage): Item[] {
-  const { outlook, recovery, handOver } = served;
-  const isFitted = inForce(served.gates.recovery);
-  const unlabelled = runs - labelled - labels.stopped - labels.refuted;
-  const action = labels.refuted > unlabelled ? 'audit' : unlabelled > 0 ? 'label' : undefined;
-  const labelling =
-    labellingStep(served) ?? (basis === 'none' && 'Label about a hundred runs, picked at random.');
-  const auditing = basis === 'judge' || (basis === 'audited' && Boolean(outlook?.audit.tasks));
-  const steps: (Item | false)[] = [
-    stage === 'no score' && { text: "Post each run's tool calls or its confidence, so that it has a score." },
-    auditing && { text: outlook ? auditStep(outlook) : 'Audit some of its labels.', action: 'audit' },
-    !auditing && labelling !== false && { text: labelling, action },
-    isFitted &&
-      !outlook?.byCost &&
-      basis !== 'judge' && {
-        text: 'Say what a wrong answer costs (wrongAnswerCost), to get the gates that cost you least.',
-        action: 'settings',
-      },
-    stage === 'advised' &&
-      recovery + handOver > 0 && {
-        text: 'Have the agent obey, through a client or by posting "gated": true. The report then shows what that saved.',
-      },
-  ];
-  const open = steps.filter((step) => step !== false);
-  const upkeep: Item = {
-    text: 'Keep labelling a few runs at random, so that a change in the agent shows.',
-    action,
-  };
-  return open.length > 0 ? open : [upkeep];
+  const { outlook, recovery, handOver, gates } = served;
+  const action = runs > labelled + labels.stopped ? 'label' : undefined;
+  const labelling = labellingStep(served) ?? (basis === 'none' ? STEPS.label : undefined);
+  const steps: Item[] = stage === 'no score' ? [{ text: STEPS.score }] : [];
+  if (basis === 'judge' || (basis === 'audited' && outlook?.audit.tasks))
+    steps.push({ text: outlook?.audit.tasks ? auditStep(outlook) : STEPS.audit, action: 'audit' });
+  else if (labelling) steps.push({ text: labelling, action });
+  if (inForce(gates.recovery) && !outlook?.byCost) steps.push({ text: STEPS.cost, action: 'settings' });
+  if (stage === 'advised' && recovery + handOver > 0) steps.push({ text: STEPS.obey });
+  return steps.length > 0 ? steps : [{ text: STEPS.upkeep, action }];
 }

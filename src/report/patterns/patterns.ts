@@ -1,5 +1,6 @@
 // The kinds of run that are wrong more often than the rest. Every trait is tested, with a task's runs
 // weighted so that together they count for no more than they tell. A pattern is an association, not a cause.
+import { sum } from 'simple-statistics';
 import type { Report } from '../../contract/report.js';
 import {
   chanceOfExcess,
@@ -8,13 +9,10 @@ import {
 } from '../../statistics/bounds/association.js';
 import { differenceInterval, type Proportion, wilsonInterval } from '../../statistics/bounds/intervals.js';
 import type { CallsTally } from '../aggregate/calls.js';
-import type { Outcomes } from '../aggregate/counting.js';
-import { countOutcome, entryOf, noOutcomes, ratio } from '../aggregate/counting.js';
-import type { RunTable } from '../aggregate/run-table.js';
-import { VERDICT, verdictAt } from '../aggregate/run-table.js';
+import { countOutcome, entryOf, noOutcomes, type Outcomes, ratio } from '../aggregate/counting.js';
+import { type RunTable, VERDICT, verdictAt } from '../aggregate/run-table.js';
 import type { Tally } from '../aggregate/tally.js';
-import type { TraitTable } from './trait-table.js';
-import { forEachTrait } from './trait-table.js';
+import { forEachTrait, type TraitTable } from './trait-table.js';
 import { describeTrait, NOT, toolTrait } from './traits.js';
 
 type Pattern = Report['patterns'][number];
@@ -60,7 +58,7 @@ export function patternsOf({ traits, table, calls }: Pick<Tally, 'traits' | 'tab
   const chosen = choose(candidates, sample);
   const rank = ({ strength, sort }: Chosen): number =>
     2 * Number(strength === 'possible') + Number(sort === 'length');
-  return measure(chosen, traits, table)
+  return measure(chosen, traits, table, sample.correlation)
     .sort((a, b) => rank(a.chosen) - rank(b.chosen) || b.surelyWrong - a.surelyWrong)
     .map(({ pattern }) => pattern);
 }
@@ -137,11 +135,15 @@ function candidatesOf(
   });
 }
 
+/** Of each among a task's runs. Runs that agree count as one together, and independent ones each count. */
+function weightIn(runs: number, correlation: number): number {
+  return 1 / (1 + (runs - 1) * correlation);
+}
+
 /** Gives each candidate's chance of its excess of wrong runs, or 1 where the excess is too small to matter. */
 function testOn({ wrong, tasks, open, byTask, correlation }: Sample): (candidate: Candidate) => number {
-  /** Runs of one task that agree count as one run, and independent ones each count. */
   function add(side: Proportion, count: number, n: number, sign = 1): void {
-    const weight = n > 0 ? sign / (1 + (n - 1) * correlation) : 0;
+    const weight = n > 0 ? sign * weightIn(n, correlation) : 0;
     side.count += weight * count;
     side.n += weight * n;
   }
@@ -249,52 +251,41 @@ function surestOf(candidates: Candidate[], sample: Sample): Candidate | undefine
     )[0]?.candidate;
 }
 
-type Side = Outcomes & { confidence: number; withConfidence: number };
-
 /** `surelyWrong` is the low end of `extraWrong`, by which a sharp pattern goes before a broad and faint one. */
 type Measured = { chosen: Chosen; pattern: Pattern; surelyWrong: number };
 
 /** The figures are of all runs, so that each count is that of its list. */
-function measure(chosen: Chosen[], traits: TraitTable, table: RunTable): Measured[] {
-  if (chosen.length === 0) return [];
-  const [verdicts, reported] = [table.verdict.values, table.reported.values];
-  const startSide = (): Side => ({ ...noOutcomes(), confidence: 0, withConfidence: 0 });
-  function count(side: Side | undefined, row: number): void {
-    if (!side) return;
-    const [correct, confidence = Number.NaN] = [verdictAt(verdicts, row), reported[row]];
-    countOutcome(side, correct);
-    if (correct === null || Number.isNaN(confidence)) return;
-    side.confidence += confidence;
-    side.withConfidence++;
-  }
-  const all = startSide();
-  for (let row = 0; row < verdicts.length; row++) count(all, row);
-  const sides = new Map(chosen.map(({ code }) => [code, startSide()]));
-  forEachTrait(traits, (code, row) => count(sides.get(code), row));
-
-  return chosen.flatMap((each) => {
-    const { id, description, strength, code, lacking } = each;
-    const having = sides.get(code) as Side;
-    const others = { ...all };
-    for (const name of Object.keys(all) as (keyof Side)[]) others[name] -= having[name];
-    const [inside, outside] = lacking ? [others, having] : [having, others];
-    const rightOf = ({ correct, wrong }: Side): Proportion => ({ count: correct, n: correct + wrong });
-    const [own, rest] = [rightOf(inside), rightOf(outside)];
+function measure(all: Chosen[], traits: TraitTable, table: RunTable, correlation: number): Measured[] {
+  const [verdicts, reported, tasks] = [table.verdict.values, table.reported.values, table.task.values];
+  const holding = new Map(all.map(({ code }) => [code, new Uint8Array(verdicts.length)]));
+  if (all.length > 0) forEachTrait(traits, (code, row) => holding.get(code)?.fill(1, row, row + 1));
+  return all.flatMap((chosen) => {
+    const { id, description, strength, code, lacking } = chosen;
+    const [inside, outside, stated] = [noOutcomes(), noOutcomes(), { sum: 0, n: 0 }];
+    const byTask = new Map<number | undefined, number>();
+    holding.get(code)?.forEach((holds, row) => {
+      const isInside = Boolean(holds) !== lacking;
+      countOutcome(isInside ? inside : outside, verdictAt(verdicts, row));
+      if (!isInside || verdictAt(verdicts, row) === null) return;
+      byTask.set(tasks[row], 1 + (byTask.get(tasks[row]) ?? 0));
+      if (Number.isNaN(reported[row])) return;
+      stated.sum += reported[row] ?? 0;
+      stated.n++;
+    });
+    const rightOf = ({ correct, wrong }: Outcomes): Proportion => ({ count: correct, n: correct + wrong });
+    const [own, rest, { runs }] = [rightOf(inside), rightOf(outside), inside];
     const [accuracy, otherAccuracy] = [own.count / own.n, rest.count / rest.n];
     if (accuracy >= otherAccuracy) return [];
-    const pattern = {
-      id,
-      description,
-      strength,
-      runs: inside.runs,
+    const n = sum([...byTask.values()].map((size) => size * weightIn(size, correlation)));
+    const shares = {
       labelled: own.n,
       accuracy,
-      ...wilsonInterval(own),
+      ...wilsonInterval({ count: accuracy * n, n }),
       otherAccuracy,
-      extraWrong: inside.runs * (otherAccuracy - accuracy),
-      confidence: ratio(inside.confidence, inside.withConfidence),
     };
-    return { chosen: each, pattern, surelyWrong: inside.runs * differenceInterval(rest, own).low };
+    const [extraWrong, confidence] = [runs * (otherAccuracy - accuracy), ratio(stated.sum, stated.n)];
+    const pattern = { id, description, strength, runs, ...shares, extraWrong, confidence };
+    return { chosen, pattern, surelyWrong: runs * differenceInterval(rest, own).low };
   });
 }
 

@@ -1,22 +1,18 @@
 import type { Comparison } from '../../contract/comparison.js';
 import type { VersionFigures } from '../../contract/figures.js';
 import type { Difference } from '../compare.js';
-import { counted, decimal, named, points, whole } from './format.js';
-import { type Table, tableOf } from './table.js';
+import { cost, counted, named, points, whole } from './format.js';
+import type { Row } from './table.js';
 
-export function versionsTable(versions: readonly VersionFigures[], costUnit?: string): Table {
-  return tableOf(
-    versions,
-    {
-      version: ({ version }) => version ?? '(none)',
-      'first run': ({ firstRunAt }) => firstRunAt.slice(0, 10),
-      runs: ({ runs }) => whole(runs),
-      labelled: ({ labelled }) => whole(labelled),
-      stopped: ({ stopped }) => whole(stopped || null),
-      [costUnit ? `mean cost (${costUnit})` : 'mean cost']: ({ meanCost }) => decimal(meanCost, 1),
-    },
-    ({ version }) => (version === null ? undefined : { version }),
-  );
+export function versionRows(versions: readonly VersionFigures[], costUnit = ''): Row[] {
+  return versions.map(({ version, firstRunAt, runs, labelled, stopped, meanCost }) => ({
+    version: version ?? '(none)',
+    'first run': firstRunAt.slice(0, 10),
+    runs: version === null ? runs : { count: runs, filters: { version } },
+    labelled,
+    stopped: stopped || null,
+    'mean cost': cost(meanCost, costUnit),
+  }));
 }
 
 export function comparisonText(comparison: Comparison): string {

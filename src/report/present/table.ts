@@ -1,46 +1,50 @@
 // What terminals and pages are given to lay out, each in its own way.
 import type { Group } from '../../contract/figures.js';
+import type { Report } from '../../contract/report.js';
 import type { ScoreName } from '../../contract/vocabulary.js';
 import { NO_FIGURE, percent, range, whole } from './format.js';
 
-/** Filters of the list of runs. */
-export type RunFilters = Record<string, string | undefined>;
+/** A count of runs, with the filters that list exactly those. */
+export type RunList = { count?: number; filters: Record<string, string | undefined> };
 
-/** The first column names the row, and the others hold figures. `filters` list each row's runs. */
-export type Table = { head: string[]; rows: string[][]; filters?: (RunFilters | undefined)[] };
+/** A number is a count, and null a figure that is undefined. */
+export type Cell = string | number | null | undefined | RunList;
 
-/** `key` explains the table, and is no reason by itself to show the section. A renderer may draw the `chart`. */
+/** Cells by the title of their column. The first names the row. */
+export type Row = Record<string, Cell>;
+
+/** `key` explains the rows, and is no reason by itself to show the section. A renderer may draw the `chart`. */
 export type Section = {
-  title: string;
   key?: string;
-  table?: Table;
+  rows?: Row[];
   notes?: string[];
   chart?: ScoreName | 'recovery' | 'stop' | 'timeline';
 };
 
-/** Leaves out the columns that have no figure in any row. */
-export function tableOf<Row>(
-  rows: readonly Row[],
-  columns: Record<string, (row: Row) => string>,
-  filtersOf?: (row: Row) => RunFilters | undefined,
-): Table {
-  const filled = Object.entries(columns).filter(
-    ([, cell], index) => index === 0 || rows.some((row) => cell(row) !== NO_FIGURE),
+/** What makes each section, by its title. */
+export type Sections = Record<string, (report: Report) => Section>;
+
+export function cellText(cell: Cell): string {
+  if (typeof cell === 'string') return cell;
+  return whole((typeof cell === 'number' ? cell : cell?.count) ?? null);
+}
+
+/** The titles of the columns that have a figure in any row. */
+export function columnsOf(rows: readonly Record<string, unknown>[]): string[] {
+  return Object.keys(rows[0] ?? {}).filter((title) =>
+    rows.some((row) => (row[title] ?? NO_FIGURE) !== NO_FIGURE),
   );
-  return {
-    head: filled.map(([title]) => title),
-    rows: rows.map((row) => filled.map(([, cell]) => cell(row))),
-    filters: filtersOf && rows.map(filtersOf),
-  };
 }
 
 /** For any row that is a part of the runs. */
-export const ACCURACY_COLUMNS: Record<string, (row: Omit<Group, 'scores'>) => string> = {
-  runs: ({ runs }) => whole(runs),
-  labelled: ({ labelled }) => whole(labelled),
-  correct: ({ accuracy }) => percent(accuracy),
-  '95% interval': range,
-};
+export function accuracyCells(part: Omit<Group, 'scores'>): Row {
+  return {
+    runs: part.runs,
+    labelled: part.labelled,
+    correct: percent(part.accuracy),
+    '95% interval': range(part),
+  };
+}
 
 /** Of sentences that each hold only under a condition, those that do. */
 export function thatApply(...sentences: (string | false | null | undefined)[]): string[] {

@@ -1,9 +1,9 @@
 // What other thresholds, or a plain cap on steps, would have done.
-import type { Report, WhatIf } from '../../contract/report.js';
+import type { WhatIf } from '../../contract/report.js';
 import { SCORE_NAMES, type ScoreName } from '../../contract/vocabulary.js';
 import { ENOUGH_OF_A_VERDICT } from '../aggregate/counting.js';
 import { counted, percent } from '../present/format.js';
-import { type Section, tableOf } from '../present/table.js';
+import type { Section, Sections } from '../present/table.js';
 
 type Point = WhatIf['served']['recovery'] & { setting: string; costSaved?: number | null };
 type Curve = { rule: ScoreName | 'step cap'; points: Point[] };
@@ -31,22 +31,22 @@ export function curvesOf(whatIf: WhatIf, gate: 'recovery' | 'stop'): Curve[] {
 /** Each rule is listed at its boldest setting within each of these shares of correct runs. */
 const ALLOWANCES = { recovery: [0.05, 0.1, 0.25], stop: [0.01, 0.05] };
 
-export function whatIfSections({ gates: { whatIf } }: Report): Section[] {
-  if (Math.min(whatIf.correct, whatIf.runs - whatIf.correct) < ENOUGH_OF_A_VERDICT) return [];
-  return (['recovery', 'stop'] as const).map((gate) => {
-    const rows = curvesOf(whatIf, gate).flatMap(({ points }) =>
-      ALLOWANCES[gate].flatMap((most) => points.findLast(({ disturbed }) => (disturbed ?? 1) <= most) ?? []),
-    );
-    return {
-      title: gate === 'stop' ? 'What if it stopped early' : 'What if it recovered at other thresholds',
-      key: `Replayed on ${counted(whatIf.runs, 'labelled run')} that obeyed no fitted gate, and not certified. A served gate keeps a margin, since it must hold on new runs.`,
-      chart: gate,
-      table: tableOf([...new Set(rows)], {
-        rule: ({ setting }) => setting,
-        'wrong caught': ({ caught }) => percent(caught),
-        'correct disturbed': ({ disturbed }) => percent(disturbed),
-        'cost saved': ({ costSaved = null }) => percent(costSaved),
-      }),
-    };
-  });
+export const WHAT_IF: Sections = {
+  'What if it recovered at other thresholds': (report) => whatIfSection(report.gates.whatIf, 'recovery'),
+  'What if it stopped early': (report) => whatIfSection(report.gates.whatIf, 'stop'),
+};
+
+function whatIfSection(whatIf: WhatIf, gate: 'recovery' | 'stop'): Section {
+  if (Math.min(whatIf.correct, whatIf.runs - whatIf.correct) < ENOUGH_OF_A_VERDICT) return {};
+  const boldest = curvesOf(whatIf, gate).flatMap(({ points }) =>
+    ALLOWANCES[gate].flatMap((most) => points.findLast(({ disturbed }) => (disturbed ?? 1) <= most) ?? []),
+  );
+  const rows = [...new Set(boldest)].map(({ setting, caught, disturbed, costSaved = null }) => ({
+    rule: setting,
+    'wrong caught': percent(caught),
+    'correct disturbed': percent(disturbed),
+    'cost saved': percent(costSaved),
+  }));
+  const key = `Replayed on ${counted(whatIf.runs, 'labelled run')} that obeyed no fitted gate, and not certified. A served gate keeps a margin, since it must hold on new runs.`;
+  return { key, rows, chart: gate };
 }

@@ -7,8 +7,8 @@ import { SCORE_NAMES } from '../../contract/vocabulary.js';
 import { thresholdsOf } from '../../decision/thresholds.js';
 import { decimal, named, whole } from '../../report/present/format.js';
 import { thresholdText } from '../../report/present/guarantees.js';
-import { Legend } from '../charts/plot.js';
-import { stepsChart } from '../charts/steps.js';
+import { scoreCells } from '../../report/present/runs.js';
+import { stepsChart } from '../charts/charts.js';
 import { Badge, Grid, type Tone } from '../parts.js';
 import { pageOf } from './calls.js';
 
@@ -31,10 +31,10 @@ export function Decision(shown: ShownRun): JSX.Element {
       <p class="headline">{headline}</p>
       <p class="soft">{groundOf(shown)}</p>
       <dl class="stats">
-        {SCORE_NAMES.map((name) => (
+        {Object.entries(scoreCells({ scores, calls: run.events.length })).map(([name, score]) => (
           <div>
             <dt>{name}</dt>
-            <dd>{decimal(name === 'evidence' && run.events.length === 0 ? null : scores[name])}</dd>
+            <dd>{score}</dd>
           </div>
         ))}
       </dl>
@@ -84,20 +84,19 @@ export function Steps(shown: ShownRun & { from: number }): JSX.Element | null {
   if (steps.length < 2) return null;
   const names = SCORE_NAMES.filter((name) => steps.some(({ scores }) => scores[name] !== null));
   const halt = steps.find(({ next }) => next !== 'continue');
-  const rows = steps.map(({ call, scores, next }) => [
+  const rows = steps.map(({ call, scores, next }) => ({
     call,
-    ...names.map((name) => decimal(scores[name])),
+    ...scoreCells({ scores, calls: call }),
     next,
-  ]);
+  }));
   return (
     <section class="card tall">
       <h2>Step by step</h2>
-      <Legend names={names} />
-      <div class="chart">{stepsChart(steps, names, decidingThresholds(shown))}</div>
+      {stepsChart(steps, names, decidingThresholds(shown))}
       {halt && <p class="note">{`The policy says to ${halt.next} after call ${whole(halt.call)}.`}</p>}
       <details>
         <summary>Figures</summary>
-        <Grid label="Steps" head={['call', ...names, 'next']} rows={rows} />
+        <Grid label="Steps" rows={rows} />
       </details>
     </section>
   );
