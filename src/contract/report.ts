@@ -232,7 +232,6 @@ export const reportSchema = z.object({
   correct: count,
   ...accuracy,
   served: thresholdsSchema
-    .extend({ costUnit: z.string() })
     .extend({ version: z.string().nullable().describe('The release that the policy was fitted for.') })
     .describe('The thresholds that assessments follow.'),
   trust: z

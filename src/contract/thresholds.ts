@@ -76,6 +76,7 @@ export const thresholdsSchema = z.object({
   maxAttempts: z.number().describe('Counts the first attempt.'),
   controlShare: z.number().describe('Share of tasks that should be control runs.'),
   expectedCost: expectedCostSchema.nullable(),
+  costUnit: z.string().describe('The setting, which says what costs are in.'),
   outlook: outlookSchema.nullable(),
   gates: z.object({
     recovery: guaranteeSchema,

@@ -26,6 +26,7 @@ export function thresholdsOf(policy: Policy, score: ScoreName, intent?: string):
     maxAttempts: maxAttemptsOf(policy),
     controlShare: policy.controlShare,
     expectedCost: recovery.expectedCost ?? null,
+    costUnit: policy.settings.costUnit,
     outlook: (set === policy && policy.outlook) || null,
     gates: { recovery: guaranteeOf(recovery), stop: guaranteeOf(stop), attempts },
     next: {

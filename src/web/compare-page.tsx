@@ -17,7 +17,7 @@ export const COMPARE_FIELDS: Field[] = [
 ];
 
 export function comparePage({ agent, names, filters, comparison, viewer }: Props): string {
-  const rows = comparison && versionRows([comparison.base, comparison.candidate]);
+  const rows = comparison && versionRows([comparison.base, comparison.candidate], comparison.costUnit);
   return page(
     { title: `Releases of ${agent}`, place: { agent, tab: 'Report' }, viewer },
     <>

@@ -2,7 +2,6 @@ import type { AlertCode } from '../../contract/alerts.js';
 import type { Report } from '../../contract/report.js';
 import { perScore } from '../../contract/vocabulary.js';
 import { modelOf } from '../../decision/model.js';
-import { maxAttemptsOf } from '../../decision/thresholds.js';
 import type { BinOptions } from '../../statistics/metrics/calibration.js';
 import { errorsOf } from '../patterns/errors.js';
 import { failingTasksOf, patternsOf } from '../patterns/patterns.js';
@@ -52,7 +51,7 @@ export function figuresOf(tally: Tally, options: ReportOptions): Figures {
     }),
     correct: all.correct,
     ...accuracyOf(all),
-    served: { ...served, costUnit: policy.settings.costUnit },
+    served,
     alerts: [...(options.standing ?? [])],
     savings: savingsOf(tally.savings, policy, effect),
     errors: errorsOf(tally.traits, table),
@@ -87,10 +86,7 @@ export function figuresOf(tally: Tally, options: ReportOptions): Figures {
     gates: {
       whatIf: whatIfOf(tally.whatIf, served.next, followedGates(policy, options.intent).stop),
       recovery: recoveryOf(tally.recovery, all, effect),
-      findings: runFindingsOf(tally.runFindings, all, {
-        maxAttempts: maxAttemptsOf(policy),
-        muted: policy.settings.mutedFindings,
-      }),
+      findings: runFindingsOf(tally.runFindings, all, policy),
     },
     timeline: timelineOf(table, options),
   };

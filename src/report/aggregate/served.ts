@@ -12,11 +12,7 @@ export function followedGates(policy: Policy, intent?: string): Record<'recovery
   return { recovery: set.gates.recovery[recommendedOf(set)], stop: gateAt(set.gates, followedStopOf(set)) };
 }
 
-export function servedOf(
-  policy: Policy,
-  hasEvents: boolean,
-  intent?: string,
-): Omit<Report['served'], 'costUnit'> {
+export function servedOf(policy: Policy, hasEvents: boolean, intent?: string): Report['served'] {
   const set = intent === undefined ? policy : gatesFor(policy, intent);
   // Until a gate is in force, a run without calls is decided on its own confidence.
   const score =

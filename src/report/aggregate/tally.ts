@@ -11,7 +11,12 @@ import { countOutcome, entryOf, noOutcomes, type Outcomes } from './counting.js'
 import { type JudgeTally, startJudge, tallyJudge } from './judge.js';
 import { addTo } from './merge.js';
 import { type RecoveryTally, startRecovery, tallyRecovery } from './recovery.js';
-import { type RunFindingsTally, startRunFindings, tallyRunFindings } from './run-findings.js';
+import {
+  decidingFindings,
+  type RunFindingsTally,
+  startRunFindings,
+  tallyRunFindings,
+} from './run-findings.js';
 import { codeOfName, ENDING, GATING, type RunTable, startRunTable, VERDICT } from './run-table.js';
 import type { SavingsTally } from './savings.js';
 import { startSavings, tallySavings } from './savings.js';
@@ -103,7 +108,7 @@ export function tallyRun(tally: Tally, run: RunSummary, probability: number | nu
   tallyCalls(tally.calls, run, correct);
   tallySignals(tally.signals, run.features.named, correct);
   tallyRecovery(tally.recovery, run, correct);
-  tallyRunFindings(tally.runFindings, run, correct, first.gate.score);
+  tallyRunFindings(tally.runFindings, run, correct, decidingFindings(tally.policy, run, first.gate.score));
   // What a gate did is set against the gate of that time, and not today's.
   const fired = run.reading ? isBelow(run.reading.value, run.reading.threshold) : fires;
   const delivered = believedVerdict(tally.policy, run);

@@ -82,7 +82,7 @@ export function ruleOf(
 }
 
 /** What obeying the gates should save, where costs are set. */
-export function forecastText({ expectedCost, costUnit = '' }: Thresholds & { costUnit?: string }): string[] {
+export function forecastText({ expectedCost, costUnit }: Thresholds): string[] {
   if (!expectedCost) return [];
   const [gated, ungated] = [expectedCost.gated, expectedCost.ungated].map((each) => cost(each, costUnit));
   return [`Counting wrong answers, a run should cost ${gated} with the gates, and ${ungated} with none.`];

@@ -4,7 +4,7 @@ import type { Difference } from '../compare.js';
 import { cost, counted, named, points, whole } from './format.js';
 import type { Row } from './table.js';
 
-export function versionRows(versions: readonly VersionFigures[], costUnit = ''): Row[] {
+export function versionRows(versions: readonly VersionFigures[], costUnit: string): Row[] {
   return versions.map(({ version, firstRunAt, runs, labelled, stopped, meanCost }) => ({
     version: version ?? '(none)',
     'first run': firstRunAt.slice(0, 10),

@@ -8,8 +8,7 @@ import type { ListedRun, RunPage } from '../../contract/run-views.js';
 import { quoted } from '../../contract/text.js';
 import { readTime } from '../../contract/time.js';
 import type { FindingCode } from '../../contract/vocabulary.js';
-import { maxAttemptsOf } from '../../decision/thresholds.js';
-import { hasFinding } from '../../report/aggregate/run-findings.js';
+import { decidingFindings } from '../../report/aggregate/run-findings.js';
 import { firstAnswerOf } from '../../report/aggregate/tally.js';
 import { describeTrait, hasTrait } from '../../report/patterns/traits.js';
 import type { RunSummary } from '../../report/summary/summary.js';
@@ -186,7 +185,7 @@ async function findingTest(
   filter: RunFilter,
   { policy, probabilityOf }: Served,
 ): Promise<(id: string, run: RunSummary) => boolean> {
-  const failures = new Set<number>();
+  const failures = new Set<number | null | undefined>();
   for await (const { summary } of code === 'no_progress'
     ? walkSummaries(database, agent, filter, { order: 'id' })
     : [])
@@ -194,7 +193,8 @@ async function findingTest(
   return (id, run) => {
     const probability = code === 'no_evidence' ? probabilityOf(id, run) : null;
     const followed = firstAnswerOf(policy, run, probability).gate.score;
-    return hasFinding(run, code, { followed, maxAttempts: maxAttemptsOf(policy), failures });
+    const codes = [...decidingFindings(policy, run, followed), ...(run.informing ?? [])];
+    return codes.includes(code) || failures.has(run.failure?.[1]);
   };
 }
 
