@@ -157,7 +157,7 @@ describe('runs that obey their gates', () => {
     );
     expect(changed.stdout).toMatch(/wrongAnswerCost=10\nhandOverCost=2\n.*mutedFindings=\["stuck"\]/s);
     expect((await run('thresholds', 'priced')).stdout).toMatch(
-      /Hand over when .* \[estimated\].*A run should cost/s,
+      /Hand over when .* \[estimated\].*a run should cost [\d.]+ calls/s,
     );
     for (const [change, message] of [
       ['recoveryCost=-1', 'a cost from 0'],
@@ -178,12 +178,11 @@ it('leads with a score that the agent has, and asks for no runs that could not h
       JSON.stringify({ ...run, events: [{ tool: 'grep', matches: Math.round(9 * confidence) }] }),
     )
     .join('\n');
-  const thresholdsIn = async (...flags) =>
-    (await calibrant(['analyze', '-', ...flags], { input })).stdout
-      .split('\n\n')
-      .find((part) => /Recover when/.test(part));
-  expect(await thresholdsIn()).toMatch(/Recover when evidence.*more\s+tasks/s);
-  const reported = await thresholdsIn('--score', 'reported');
-  expect(reported).toMatch(/^Thresholds on reported/);
+  const analyze = async (...flags) => (await calibrant(['analyze', '-', ...flags], { input })).stdout;
+  expect(await analyze()).toMatch(/Recover when evidence.*more\s+tasks/s);
+  const reported = (await analyze('--score', 'reported'))
+    .split('\n\n')
+    .find((part) => part.startsWith('Thresholds on reported'));
+  expect(reported).toContain('Recover when reported');
   expect(reported).not.toMatch(/more\s+tasks/);
 });

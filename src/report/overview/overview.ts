@@ -35,6 +35,7 @@ const STEPS = {
   score: "Post each run's tool calls or its confidence, so that it has a score.",
   label: 'Label about a hundred runs, picked at random.',
   audit: "Audit about a hundred of the judge's labels, picked at random.",
+  controls: 'Label more control runs, which ignore the gate. They would make it better.',
   cost: 'Say what a wrong answer costs (wrongAnswerCost), to get the gates that cost you least.',
   obey: 'Have the agent obey, through a client or by posting "gated": true, to see what that saves.',
   upkeep: 'Keep labelling a few runs at random, so that a change in the agent shows.',
@@ -48,6 +49,7 @@ function stepsOf({ served, runs, labelled, labels }: Report, basis: Basis, stage
   if (basis === 'judge' || (basis === 'audited' && outlook?.audit.tasks))
     steps.push({ text: outlook?.audit.tasks ? auditStep(outlook) : STEPS.audit, action: 'audit' });
   else if (labelling) steps.push({ text: labelling, action });
+  if (stage === 'obeyed' && gates.recovery.awaitsControls) steps.push({ text: STEPS.controls });
   if (inForce(gates.recovery) && !outlook?.byCost) steps.push({ text: STEPS.cost, action: 'settings' });
   if (stage === 'advised' && recovery + handOver > 0) steps.push({ text: STEPS.obey });
   return steps.length > 0 ? steps : [{ text: STEPS.upkeep, action }];
