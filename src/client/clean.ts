@@ -96,6 +96,14 @@ const turn: Rule = {
   },
 };
 
+const judgement: Rule = {
+  expected: 'a judgement with a "score" between 0 and 1',
+  read: (value, field, copying) =>
+    share.read(Object(value).score, field, copying) === undefined
+      ? undefined
+      : { ...Object(value), reason: prose.read(Object(value).reason, field, copying) },
+};
+
 const EVENT_RULES: Rules<CleanEvent> = {
   id: identifier,
   tool: name,
@@ -116,6 +124,7 @@ const EVENT_RULES: Rules<CleanEvent> = {
   stage: name,
   cost,
   draft: content,
+  judgement,
   at: time,
   metadata: json,
 };
@@ -131,6 +140,7 @@ const RUN_RULES: Rules<CleanRun> = {
   confidence: share,
   result: content,
   turns: listOf(turn),
+  judgement,
   cost,
   previousFailure: text,
   outcome: oneOf(OUTCOMES),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { readingSchema } from './decisions.js';
+import { judgementSchema } from './judgement.js';
 import { EVENT_STATUSES, FINDING_CODES, SCORE_NAMES } from './vocabulary.js';
 
 export const scoresSchema = z.object({
@@ -9,6 +10,7 @@ export const scoresSchema = z.object({
     .number()
     .nullable()
     .describe('The calibrated chance that the run is correct if it answers now.'),
+  judge: z.number().nullable().describe("A model judge's score, if the run has a `judgement`."),
 });
 
 const callSchema = z.object({
@@ -35,6 +37,7 @@ const stepSchema = z.object({
 const decisionSchema = stepSchema.extend({
   decidedBy: z.enum([...SCORE_NAMES, ...FINDING_CODES]).describe('The finding or score behind `answer`.'),
   gate: readingSchema.describe('The recovery gate that was read, whether or not it decided.'),
+  judgement: judgementSchema.optional(),
   failure: z.string().nullable().describe('The key of the failed check that the run ends on.'),
   findings: z.array(findingSchema),
 });

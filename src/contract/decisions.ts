@@ -17,7 +17,10 @@ export const recordedDecisionSchema = z.object(
     decidedBy: name.optional().describe('The finding or score behind an answer.'),
     gate: readingSchema.optional(),
     confidence: share.optional().describe('What the agent gave when it asked.'),
-    known: z.array(oneOf(KNOWN)).optional().describe("Which of the run's other fields it had given by then."),
+    known: z
+      .array(oneOf([...KNOWN, 'judgement']))
+      .optional()
+      .describe("Which of the run's other fields it had given by then."),
   },
   expected('a decision, such as {"question": "answer", "after": 3, "action": "recover"}'),
 );

@@ -10,6 +10,8 @@ export const DEFAULT_SETTINGS: Readonly<Settings> = {
   recoveryCost: null,
   recoveryYield: null,
   costUnit: 'calls',
+  judgeGuidance: null,
+  judgeShare: 1,
   gatesByIntent: false,
   environment: null,
   defaultRecovery: null,

@@ -13,6 +13,7 @@ import {
   time,
   wholeNumber,
 } from './fields.js';
+import { judgementSchema } from './judgement.js';
 import { saysSomething } from './rules/events.js';
 import { EVENT_KINDS, EVENT_STATUSES } from './vocabulary.js';
 
@@ -45,6 +46,7 @@ export const eventSchema = z
       draft: json.describe(
         'The answer that the agent would give after this call. It may also stand alone, with no `tool`.',
       ),
+      judgement: judgementSchema.describe('Of the run with this `draft`.'),
       at: time,
       metadata: json,
     },

@@ -1,6 +1,6 @@
 // The figures that reports and comparisons are made of.
 import { z } from 'zod';
-import { perScore } from './vocabulary.js';
+import { perScore, type ScoreName } from './vocabulary.js';
 
 export const count = z.number();
 
@@ -13,7 +13,7 @@ export const accuracy = { accuracy: figure, low: figure.describe('Of the 95% int
 
 export function ofEachScore<Schema extends z.ZodType>(
   schema: Schema,
-): z.ZodObject<{ reported: Schema; evidence: Schema; probability: Schema }> {
+): z.ZodObject<Record<ScoreName, Schema>> {
   return z.object(perScore(() => schema));
 }
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { settingsSchema } from './settings.js';
 import { attemptsAdviceSchema, expectedCostSchema, guaranteeSchema, outlookSchema } from './thresholds.js';
-import { KNOWN, SCORE_NAMES } from './vocabulary.js';
+import { KNOWN, perScore, SCORE_NAMES } from './vocabulary.js';
 
 const proportionSchema = z.object({ count: z.number(), n: z.number() });
 
@@ -24,7 +24,7 @@ const gateSchema = guaranteeSchema.extend({
     .describe('When the oldest run that it rests on began.'),
 });
 
-const gatesByScoreSchema = z.object({ reported: gateSchema, evidence: gateSchema, probability: gateSchema });
+const gatesByScoreSchema = z.object(perScore(() => gateSchema));
 
 const scoreGatesSchema = z.object({
   recovery: gatesByScoreSchema,
@@ -59,7 +59,7 @@ const lineageSchema = z.object({
 /** What decides for one kind of state: its model, and the gates that were fitted on that. */
 const stateSchema = gateSetSchema.extend({
   needs: z
-    .array(z.enum(KNOWN))
+    .array(z.union([z.enum(KNOWN), z.templateLiteral(['judge:', z.string()])]))
     .optional()
     .describe('What a run must have given, to be scored by this model.'),
   model: z
@@ -93,6 +93,10 @@ export const policySchema = z.object({
     .array(stateSchema)
     .optional()
     .describe('The same for runs that give more or less than usual when they ask, most informed first.'),
+  proposals: gateSchema
+    .extend({ judge: z.string() })
+    .optional()
+    .describe("The gate on one judge's score for a call that is proposed."),
   judgeRefuted: z.literal(true).optional().describe("The audit shows that the judge's labels mislead."),
   outlook: outlookSchema.optional(),
   lineage: lineageSchema,

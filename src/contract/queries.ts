@@ -29,17 +29,23 @@ export const policyNumber = wholeNumberText(0, 2 ** 31 - 1);
 
 const agent = name.optional().describe('Fills in a missing `agent`.');
 
+const judge = yesOrNo
+  .optional()
+  .describe('Asks the judge before assessing. If it gives no answer, the other gates decide.');
+
 export const ingestQuery = z.object({
   agent,
   undated: yesOrNo
     .optional()
     .describe('They come from a file, so a new run without `at` is marked `undated`.'),
   assess: yesOrNo.optional().describe('Adds an assessment of each run touched.'),
+  judge,
 });
 
 export const assessQuery = z.object({
   agent,
   policy: policyNumber.optional().describe("Default: the agent's current policy."),
+  judge,
   steps: yesOrNo.optional().describe('Adds the scores and decisions after each event.'),
 });
 
@@ -53,7 +59,9 @@ export const thresholdsQuery = versionQuery.extend({
   intent: text.optional().describe("That intent's own gates, where it has runs enough."),
   score: oneOf(SCORE_NAMES)
     .default('reported')
-    .describe('The score that the numbers apply to: `reported` (default), `evidence` or `probability`.'),
+    .describe(
+      'The score that the numbers apply to: `reported` (default), `evidence`, `probability` or `judge`.',
+    ),
 });
 
 export const policiesQuery = z.object({

@@ -114,6 +114,7 @@ const whatIfSchema = z.object({
   recovery: ofEachScore(z.array(z.object({ threshold: z.number(), ...effect }))),
   stop: ofEachScore(z.array(z.object({ threshold: z.number(), ...effect, costSaved }))).omit({
     probability: true,
+    judge: true,
   }),
   stepCap: z.array(z.object({ steps: count, ...effect, costSaved })),
 });

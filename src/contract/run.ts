@@ -16,6 +16,7 @@ import {
   verdict,
   wholeNumber,
 } from './fields.js';
+import { judgementSchema } from './judgement.js';
 import { type Label, labelSchema } from './label.js';
 import { LIMITS } from './limits.js';
 import { ROLES } from './turns.js';
@@ -52,6 +53,7 @@ export const runFieldsSchema = z
         .array(turnSchema, expected('a list of turns'))
         .describe('The conversation. A later post adds the turns that are new.'),
       signals,
+      judgement: judgementSchema.describe('Of the finished run. It also counts as a label from `judge`.'),
       cost: cost.describe('What the run cost apart from its events, in their unit.'),
       previousFailure: text.describe('The `failure` that the previous attempt ended on. Default: looked up.'),
       outcome: oneOf(OUTCOMES).describe("The agent's own word. Never a label."),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { expected, flag, name, oneOf, share, wholeNumber } from './fields.js';
+import { LIMITS } from './limits.js';
 import { quoted } from './text.js';
 import { EVENT_KINDS, type EventKind, FINDING_CODES, REDACTIONS } from './vocabulary.js';
 
@@ -48,6 +49,12 @@ export const settingsSchema = z.object({
     .nullable()
     .describe('The share of wrong answers that a recovery mends. Null: measured.'),
   costUnit: name.describe('The word that pages and the terminal put after a cost.'),
+  judgeGuidance: z
+    .string(expected(`a text of up to ${LIMITS.textCharacters} characters`))
+    .max(LIMITS.textCharacters)
+    .nullable()
+    .describe('What "correct" means for this agent, for the judge.'),
+  judgeShare: share.describe('The share of finished runs that are judged unasked.'),
   gatesByIntent: flag.describe("Decisions use an intent's own gates where it has them."),
   environment: name
     .nullable()

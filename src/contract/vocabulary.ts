@@ -24,16 +24,23 @@ export const OUTCOMES = ['success', 'failure', 'stopped', 'crashed'] as const;
 export const LABEL_SOURCES = ['human', 'test', 'external', 'judge', 'user', 'self'] as const;
 export type LabelSource = (typeof LABEL_SOURCES)[number];
 
-export const SCORE_NAMES = ['reported', 'evidence', 'probability'] as const;
+export const SCORE_NAMES = ['reported', 'evidence', 'probability', 'judge'] as const;
 export type ScoreName = (typeof SCORE_NAMES)[number];
 
 export function perScore<Value>(make: (score: ScoreName) => Value): Record<ScoreName, Value> {
-  return { reported: make('reported'), evidence: make('evidence'), probability: make('probability') };
+  return {
+    reported: make('reported'),
+    evidence: make('evidence'),
+    probability: make('probability'),
+    judge: make('judge'),
+  };
 }
 
 /** What an agent may give when it asks to answer, or only when it ends. */
 export const KNOWN = ['confidence', 'result', 'signals'] as const;
-export type Known = (typeof KNOWN)[number];
+
+/** Those, or the opinion of one judge. */
+export type Known = (typeof KNOWN)[number] | `judge:${string}`;
 
 /** What an assessment can find in one run. The report's own findings have other codes. */
 export const FINDING_CODES = [

@@ -14,7 +14,14 @@ export type Assessor = { add(event: RunEvent): void; finish(): Assessment };
 
 export function startAssessment(policy: Policy, run: Omit<Run, 'events'>, options: AssessOptions): Assessor {
   const state = startRunState(run, policy.settings.toolKinds);
-  const midRun = { ...run, confidence: undefined, result: undefined, signals: undefined, outcome: undefined };
+  const midRun = {
+    ...run,
+    confidence: undefined,
+    result: undefined,
+    signals: undefined,
+    judgement: undefined,
+    outcome: undefined,
+  };
   const steps: Step[] = [];
   const stepOf = ({ scores, next, answer }: Step): Step => ({ scores, next, answer });
   let started = false;

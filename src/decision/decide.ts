@@ -1,16 +1,19 @@
 import type { Decision, Scores, Step } from '../contract/assessment.js';
 import type { Reading } from '../contract/decisions.js';
+import type { Judgement } from '../contract/judgement.js';
 import type { GateSet, Policy } from '../contract/policy.js';
 import type { RunFields } from '../contract/run.js';
 import type { ScoreName } from '../contract/vocabulary.js';
 import { evidenceOf } from '../scoring/evidence/evidence.js';
 import { type Features, featuresOf } from '../scoring/features/features.js';
+import { judgeScoreIn, withoutJudgement } from '../scoring/features/known.js';
+import { judgeOf } from '../scoring/features/named-inputs.js';
 import { findingsOf, type RaisedFinding, showsAnswer } from '../scoring/findings.js';
 import { failureOf, type RunState, reportedOf } from '../scoring/run-state.js';
 import type { Snapshot } from '../scoring/trajectory.js';
 import { gatesOfIntent, inForce, PREFERRED_SCORES, recommendedOf, stopScoreOf } from './gates.js';
-import { forState, modelOf, probabilityOf, scoreOf } from './model.js';
-import { defaultRecoveryOf, maxAttemptsOf, thresholdOf } from './thresholds.js';
+import { forState, modelOf, probabilityOf, readsJudge, scoreOf } from './model.js';
+import { defaultRecoveryOf, maxAttemptsOf, TIE_BREAK, thresholdOf, tieBreakOf } from './thresholds.js';
 
 export type StepDecision = Step & Pick<Decision, 'decidedBy' | 'gate'> & { raised: RaisedFinding[] };
 
@@ -18,7 +21,7 @@ export type StepDecision = Step & Pick<Decision, 'decidedBy' | 'gate'> & { raise
 export function decide(policy: Policy, state: RunState, run: RunFields): Decision {
   const { raised, ...decision } = decideStep(policy, state, run);
   const findings = raised.map(({ code, message, data }) => ({ code, message, data }));
-  return { ...decision, failure: failureOf(state), findings };
+  return { ...decision, judgement: run.judgement ?? state.judgement, failure: failureOf(state), findings };
 }
 
 /**
@@ -26,14 +29,18 @@ export function decide(policy: Policy, state: RunState, run: RunFields): Decisio
  * `signals` and `outcome` are the agent's last word, so leave them out until the last step.
  */
 export function decideStep(policy: Policy, state: RunState, run: RunFields): StepDecision {
-  const features = modelOf(policy) && featuresOf(state, run);
+  const features =
+    modelOf(policy) || (run.judgement ?? state.judgement) || policy.needs?.length
+      ? featuresOf(state, run)
+      : null;
   const scores = scoresOf(policy, state, run, features);
   const byScore = answerByScore(
     features ? forState(policy, features) : policy,
     state.intent,
     state.calls.length > 0 ? scores : { ...scores, evidence: null },
   );
-  const answerIsJudged = byScore.gate.score === 'probability' && showsAnswer(state, run);
+  const answerIsJudged =
+    (byScore.gate.score === 'probability' && showsAnswer(state, run)) || byScore.gate.score === 'judge';
   const raised = raisedBy(policy, state, run, answerIsJudged);
   const deciding = raised.find((finding) => decides(policy, finding));
   return {
@@ -57,6 +64,7 @@ function scoresOf(policy: Policy, state: RunState, run: RunFields, features: Fea
     reported: reportedOf(state, run.confidence),
     evidence: evidenceOf(state),
     probability: features && probabilityOf(policy, features),
+    judge: (run.judgement ?? state.judgement)?.score ?? null,
   };
 }
 
@@ -99,16 +107,17 @@ export type GateAnswer = { gate: Reading; answer: Step['answer'] };
 /** Follows the recommended gate. A run that lacks its score follows the next best that it has. */
 function answerByScore(policy: Policy, intent: string, scores: Record<ScoreName, number | null>): GateAnswer {
   const set = gatesFor(policy, intent);
-  const has = (name: ScoreName): boolean => scores[name] !== null;
+  const has = (name: ScoreName): boolean => scores[name] !== null && (name !== 'judge' || readsJudge(policy));
   const score = has(recommendedOf(set))
     ? recommendedOf(set)
     : (PREFERRED_SCORES.find((name) => has(name) && inForce(set.gates.recovery[name])) ??
       (has('evidence') ? 'evidence' : 'reported'));
   const [gate, value] = [set.gates.recovery[score], scores[score]];
   const threshold = thresholdOf(gate, defaultRecoveryOf(policy, score));
+  const tie = score === 'judge' && !inForce(gate) ? tieBreakOf(scores) - TIE_BREAK : 0;
   const answer = isBelow(value, gate.handOver ?? 0)
     ? 'escalate'
-    : isBelow(value, threshold)
+    : isBelow(value, threshold - tie)
       ? 'recover'
       : 'accept';
   return { gate: { score, value, threshold }, answer };
@@ -121,7 +130,12 @@ export function gateAnswerOf(
   { reported, evidence, features }: Snapshot,
   probability = probabilityOf(policy, features),
 ): GateAnswer {
-  return answerByScore(forState(policy, features), intent, { reported, evidence, probability });
+  return answerByScore(forState(policy, features), intent, {
+    reported,
+    evidence,
+    probability,
+    judge: judgeScoreIn(features),
+  });
 }
 
 function shouldStop(policy: Policy, state: RunState, run: RunFields, features: Features | null): boolean {
@@ -131,9 +145,19 @@ function shouldStop(policy: Policy, state: RunState, run: RunFields, features: F
   const stopModel = modelOf(policy)?.stopRule;
   if (features && stopModel && inForce(set.gates.next))
     return isBelow(scoreOf(stopModel, features), thresholdOf(set.gates.next, 0));
-  const scores = scoresOf(policy, state, run, features);
+  // No step is judged, so no stop gate was certified with a judgement.
+  const scores = scoresOf(policy, state, run, features && withoutJudgement(features));
   const score = stopScoreOf(set, (name) => scores[name] !== null);
   return isBelow(scores[score], thresholdOf(set.gates.stop[score], defaultStop));
+}
+
+/** Whether the judge's doubt of a proposed call is enough to ask a person. That takes a certificate. */
+export function doubtsProposal({ proposals }: Policy, judgement: Judgement): boolean {
+  return (
+    proposals?.judge === judgeOf(judgement) &&
+    inForce(proposals) &&
+    isBelow(judgement.score, proposals.threshold ?? 0)
+  );
 }
 
 /** Whether a gate fires. */

@@ -73,8 +73,8 @@ export function gatesOfIntent({ intents }: Pick<Policy, 'intents'>, intent: stri
   return intents?.[intentKey(intent)];
 }
 
-/** Where runs do not show which score is best. `probability` comes first because it learns from the other two. */
-export const PREFERRED_SCORES: readonly ScoreName[] = ['probability', 'evidence', 'reported'];
+/** Where runs do not show which score is best. `probability` comes first because it learns from the others. */
+export const PREFERRED_SCORES: readonly ScoreName[] = ['probability', 'judge', 'evidence', 'reported'];
 
 /** The one stop gate that `next` follows. Each has its own allowance of false stops, and two would add up. */
 export function followedStopOf(set: GateSet): GateName {

@@ -2,7 +2,7 @@ import type { AttemptCount } from '../contract/choice.js';
 import type { Policy } from '../contract/policy.js';
 import type { Known } from '../contract/vocabulary.js';
 import { FEATURE_NAMES, type Features, inputOf } from '../scoring/features/features.js';
-import { knows, without } from '../scoring/features/known.js';
+import { isJudge, knows, without } from '../scoring/features/known.js';
 import { SCORER_REVISION } from '../scoring/revision.js';
 import { logOddsOf, type Predictor, sigmoid } from '../statistics/models/predictor.js';
 import type { Stages } from './choosing/another-attempt.js';
@@ -65,7 +65,13 @@ export function statesOf(policy: Policy): Policy[] {
 
 /** A model and its thresholds serve only the kind of state that they were fitted on. Any other gets no model. */
 export function forState(policy: Policy, features: Features): Policy {
-  return statesOf(policy).find(({ needs = [] }) => knows(features, needs)) ?? { ...policy, model: null };
+  return (
+    statesOf(policy).find(({ needs = [] }) => knows(features, needs)) ?? { ...policy, model: null, needs: [] }
+  );
+}
+
+export function readsJudge({ needs = [] }: Pick<Policy, 'needs'>): boolean {
+  return needs.some(isJudge);
 }
 
 export function logOddsFor(predictor: RunPredictor, features: Features): number {

@@ -84,7 +84,12 @@ export function forScorer(policy: Policy, scorer: number): Policy {
   return policy.scorer === scorer ? policy : withReportedOnly(policy);
 }
 
-export function withReportedOnly({ defaults: { reported } = {}, otherStates: _, ...policy }: Policy): Policy {
+export function withReportedOnly({
+  defaults: { reported } = {},
+  otherStates: _,
+  needs: _needs,
+  ...policy
+}: Policy): Policy {
   const stripped = <Set extends GateSet>(set: Set): Set => ({
     ...mapGates(set, (gate, { score }) =>
       score === 'reported' || gate.threshold === undefined ? gate : OTHER_SCORER,

@@ -2,11 +2,14 @@ import { FIRST_RECOVERY } from '../contract/defaults.js';
 import type { Gate, Policy } from '../contract/policy.js';
 import type { Guarantee, Thresholds } from '../contract/thresholds.js';
 import type { ScoreName } from '../contract/vocabulary.js';
+import type { PlainScores } from '../scoring/trajectory.js';
 import { followedStopOf, gateAt, gatesOfIntent, inForce, recommendedOf } from './gates.js';
+import { readsJudge, statesOf } from './model.js';
 import { riskOf } from './risks.js';
 
 /** The plain numbers for one score, which an agent can put into its own `if`. */
-export function thresholdsOf(policy: Policy, score: ScoreName, intent?: string): Thresholds {
+export function thresholdsOf(served: Policy, score: ScoreName, intent?: string): Thresholds {
+  const policy = (score === 'judge' && statesOf(served).find(readsJudge)) || served;
   const own = intent === undefined ? undefined : gatesOfIntent(policy, intent);
   // Under `gatesByIntent`, assessments follow all of an intent's own gates, and so must these numbers.
   const set = own && (policy.settings.gatesByIntent || inForce(own.gates.recovery[score])) ? own : policy;
@@ -20,7 +23,7 @@ export function thresholdsOf(policy: Policy, score: ScoreName, intent?: string):
     score,
     recommended: recommendedOf(set),
     intent: set === own ? (intent ?? null) : null,
-    recovery: thresholdOf(recovery, defaultRecoveryOf(policy, score)),
+    recovery: Math.max(0, thresholdOf(recovery, defaultRecoveryOf(policy, score))),
     handOver: recovery.handOver ?? 0,
     stop: thresholdOf(stop, policy.settings.defaultStop),
     maxAttempts: maxAttemptsOf(policy),
@@ -48,6 +51,16 @@ export function defaultRecoveryOf(
   score: ScoreName,
 ): number {
   return settings.defaultRecovery ?? defaults?.[score]?.threshold ?? FIRST_RECOVERY;
+}
+
+export const TIE_BREAK = 0.001;
+
+/**
+ * A judge may give a third of all runs its lowest score, and a default may hold back only a tenth. So a default
+ * reads it less `TIE_BREAK`, plus this. An agent's own `if` reads it plain, and then lets the whole tie through.
+ */
+export function tieBreakOf({ evidence, reported }: PlainScores): number {
+  return TIE_BREAK * (evidence ?? reported ?? 1);
 }
 
 export function maxAttemptsOf({ gates, settings }: Policy): number {

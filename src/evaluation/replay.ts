@@ -14,6 +14,7 @@ import { type Bound, boundOf, riskOf } from '../decision/risks.js';
 import { thresholdsOf } from '../decision/thresholds.js';
 import { fitRuns, type RunAtHand } from '../fitting/in-memory.js';
 import { onePerTask } from '../fitting/scorer.js';
+import { judgeScoreIn } from '../scoring/features/known.js';
 import { answersOf, costOf, costsToCome, type Snapshot, trajectoryOf } from '../scoring/trajectory.js';
 import { unitHash } from '../statistics/random.js';
 
@@ -93,7 +94,7 @@ export function replay(run: LabelledRun, policy: Policy, { baseRate, stepCap }: 
   const { answers, final } = answersOf(trajectory);
   const recovers = (name: ScoreName, { features, ...plain }: Snapshot): boolean =>
     isBelow(
-      name === 'probability' ? probabilityOf(policy, features) : plain[name],
+      { ...plain, probability: probabilityOf(policy, features), judge: judgeScoreIn(features) }[name],
       thresholdsOf(forState(policy, features), name).recovery,
     );
   const costToCome = costsToCome(trajectory);

@@ -5,6 +5,7 @@ import { FIRST_RECOVERY } from '../contract/defaults.js';
 import type { Policy } from '../contract/policy.js';
 import type { Settings } from '../contract/settings.js';
 import { SCORE_NAMES, type ScoreName } from '../contract/vocabulary.js';
+import { TIE_BREAK, tieBreakOf } from '../decision/thresholds.js';
 import { justUnder } from '../statistics/bounds/thresholds.js';
 import { roundScore } from '../statistics/metrics/levels.js';
 import { newestTime } from './example.js';
@@ -34,14 +35,19 @@ export function fitDefaults(
   const all = history.runs.filter(({ origin }) => origin !== 'environment');
   const own = all.filter(({ origin }) => origin === 'own');
   const recent = (own.length >= FEWEST_FOR_DEFAULT ? own : all).slice(-RECENT_RUNS);
-  const defaults = SCORE_NAMES.flatMap((name) => {
-    const scored = recent.map((run) => ({ run, score: scorers[name].scoreOf(run) }));
+  const defaults = SCORE_NAMES.flatMap((name): [ScoreName, Default][] => {
+    const scored = recent.map((run) => {
+      const [score, state] = [scorers[name].scoreOf(run), run.answers.at(-1)];
+      return { run, score: name === 'judge' && score !== null && state ? score + tieBreakOf(state) : score };
+    });
     if (scored.filter(({ score }) => score !== null).length < FEWEST_FOR_DEFAULT) return [];
     // Without the runs that it held back, the lowest tenth would be a higher one at every fit.
     const runs = scored.flatMap(({ run, score }) =>
       score !== null || run.intervention ? { score: score ?? 0, at: run.at } : [],
     );
-    return [[name, defaultOf(runs, previous?.[name], settings, now)]];
+    if (name !== 'judge') return [[name, defaultOf(runs, previous?.[name], settings, now)]];
+    const moved = (each: Default, by: number): Default => each && { ...each, threshold: each.threshold + by };
+    return [[name, moved(defaultOf(runs, moved(previous?.judge, TIE_BREAK), settings, now, 0), -TIE_BREAK)]];
   });
   return Object.fromEntries(defaults);
 }
@@ -51,11 +57,13 @@ function defaultOf(
   last: Default,
   settings: Settings,
   now: string,
+  low?: number,
 ): Default {
   const lowestOf = (some: typeof runs): number =>
     underLowest(
       some.map(({ score }) => score),
       settings.maxNeedlessRecovery,
+      low,
     );
   const [threshold, asOf] = [lowestOf(runs), newestTime(runs, now) ?? now];
   // A lower threshold accepts more, so under a bound on accepted errors it never falls.

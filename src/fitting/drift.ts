@@ -11,13 +11,14 @@ import {
   isInherited,
   type PerGate,
 } from '../decision/gates.js';
-import { modelOf, statesOf } from '../decision/model.js';
+import { modelOf, readsJudge, statesOf } from '../decision/model.js';
 import { type Bound, riskOf } from '../decision/risks.js';
+import { isJudge } from '../scoring/features/known.js';
 import { wilsonInterval } from '../statistics/bounds/intervals.js';
 import { shiryaevRobertsAlarm } from '../statistics/bounds/shiryaev-roberts.js';
 import { newestTime, type Observation, type Sampled, type Scope, since } from './example.js';
 import type { History } from './sample.js';
-import { casesOf, type Scorer, servedScorer } from './scorer.js';
+import { casesOf, judgeScorer, type Scorer, servedScorer } from './scorer.js';
 
 /** The odds on a change at which the detector sounds. */
 export const ALARM = 5000;
@@ -67,9 +68,10 @@ export function withDrift(
   if (!watchedFrom) return lineage;
   const own = sampled.filter(({ origin }) => origin === 'own');
   const gates = watched.flatMap(({ served, scorers }) =>
-    // Only the gate on `probability` differs from state to state.
+    // Only the gates on `probability` and `judge` differ from state to state.
     GATE_NAMES.filter(
-      ({ action, score }) => served === previous || (action === 'recovery' && score === 'probability'),
+      ({ action, score }) =>
+        served === previous || (action === 'recovery' && (score === 'probability' || score === 'judge')),
     ).map((name) => ({
       name,
       policy: served,
@@ -108,7 +110,11 @@ export function withDrift(
 
 /** The score that one of a policy's gates reads. */
 export function scorerIn(policy: Policy, name: GateName): Scorer {
-  const states = name.action === 'stop' && name.score === 'probability' ? statesOf(policy) : [policy];
+  if (name.score === 'judge') return judgeScorer(policy.needs?.find(isJudge) ?? 'none');
+  const states =
+    name.action === 'stop' && name.score === 'probability'
+      ? statesOf(policy).filter((state) => !readsJudge(state))
+      : [policy];
   const models = states.flatMap((state) => {
     const predictor = modelOf(state)?.[name.score === 'next' ? 'stopRule' : 'probability'];
     return predictor ? { predictor, needs: name.score === 'next' ? [] : (state.needs ?? []) } : [];

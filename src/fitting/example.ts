@@ -26,7 +26,14 @@ import { unitHash } from '../statistics/random.js';
 export type Origin = 'own' | 'release' | 'environment';
 
 /** What the gates read of a run, and did to it. */
-export type Gating = { intent: string; answers: Snapshot[]; reading?: Reading; intervention?: Intervention };
+export type Gating = {
+  /** Its final state, where that is also its last answer's, with what it gave only at its end. */
+  ending?: Snapshot;
+  intent: string;
+  answers: Snapshot[];
+  reading?: Reading;
+  intervention?: Intervention;
+};
 
 /** A run as the gates met it. That takes no label. */
 export type Observation = Gating & {
@@ -52,6 +59,8 @@ export type Example = Observation & {
   firstCorrect: boolean | null;
   source: LabelSource;
   attempt: number;
+  /** A judge's lowest score for any of its actions. */
+  lowestAction: number | undefined;
   /** What it had cost when it would have answered. */
   cost: number;
   /** The state that was labelled. */
@@ -94,7 +103,8 @@ export function originOf(run: Pick<ObservedRun, 'version' | 'environment'>, scop
 export function gatingOf(run: SampledRun, trajectory: Trajectory): Gating & { final: Snapshot } {
   const { answers, final } = answersOf(trajectory);
   const [reading, intervention] = [lowestReadingOf(run), interventionOf(run, trajectory)];
-  return { intent: trajectory.state.intent, answers, reading, intervention, final };
+  const ending = intervention || answers[0] === final ? undefined : final;
+  return { intent: trajectory.state.intent, answers, ending, reading, intervention, final };
 }
 
 export function observationOf(run: ObservedRun, gating: Gating, scope: Scope): Observation {
@@ -110,6 +120,7 @@ export function observationOf(run: ObservedRun, gating: Gating, scope: Scope): O
     draw: unitHash(`sample\n${run.id}`),
     intent: gating.intent,
     answers: gating.answers,
+    ending: gating.ending,
     reading: gating.reading,
     intervention: gating.intervention,
   };
@@ -134,6 +145,7 @@ export function sampledOf(run: SampledRun, trajectory: Trajectory, scope: Scope,
     firstCorrect,
     source: verdictOf(run.labels ?? [])?.source ?? 'external',
     attempt: run.attempt ?? 1,
+    lowestAction: run.judgement?.lowestAction,
     cost: costOf(trajectory, run) - (intervention?.cost ?? 0),
     final: final.features,
     minima: { reported: minimaIn('reported'), evidence: minimaIn('evidence') },

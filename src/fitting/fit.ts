@@ -7,19 +7,12 @@ import type { Policy, StatePolicy } from '../contract/policy.js';
 import type { RunFields } from '../contract/run.js';
 import type { Settings } from '../contract/settings.js';
 import type { Known } from '../contract/vocabulary.js';
-import {
-  buildGates,
-  inForce,
-  intentKey,
-  type PerGate,
-  recommendedOf,
-  someGateIs,
-} from '../decision/gates.js';
-import { NO_MODEL, statesOf } from '../decision/model.js';
+import { inForce, intentKey, recommendedOf, someGateIs } from '../decision/gates.js';
+import { NO_MODEL, readsJudge, statesOf } from '../decision/model.js';
 import { controlShareOf, forScorer, withReportedOnly } from '../decision/policy.js';
-import { boundOf } from '../decision/risks.js';
 import { sketchOf } from '../scoring/agreement/sketch.js';
 import { fingerprint } from '../scoring/calls/fingerprint.js';
+import { knows, withoutJudgement } from '../scoring/features/known.js';
 import { SCORER_REVISION } from '../scoring/revision.js';
 import { startTrajectory, type Trajectory } from '../scoring/trajectory.js';
 import { isTrusted } from './audit.js';
@@ -41,14 +34,12 @@ import {
   type Scope,
   sampledOf,
 } from './example.js';
-import { fitGates } from './gates.js';
-import { type Learned, trainingWeights } from './models/learn.js';
-import { learnProbabilities, usualAmong } from './models/probability.js';
-import { learnStopRule } from './models/stop-rule.js';
+import { certifyProposals, fitGates } from './gates.js';
+import { learnModels, type State } from './models/states.js';
 import { outlookOf } from './outlook.js';
 import { adviseAttempts } from './retries.js';
 import type { History } from './sample.js';
-import { heldOutScore, type Scorer, scorerOf } from './scorer.js';
+import { heldOutScore } from './scorer.js';
 import { oldestFirst } from './windows.js';
 
 export type FitInput = Scope & {
@@ -122,10 +113,11 @@ export function finishFit({ input, sampled, unlabelled }: Fitting): Fit {
   const history = { ...before, lineage };
   if (lineage.driftedAt !== before.lineage.driftedAt) models = learnModels(history);
 
-  const { states, probabilities, stopRule, trainedOn } = models;
+  const { states, probabilities, stopRule, trainedOn, judge } = models;
   const [usual, ...others] = states.map((state) => fitState(history, state, previous, { intents, now }));
   const { basis, ...main } = usual as FittedState;
-  const heldOut = (run: Example): number | null => heldOutScore(probabilities, run.task, run.final);
+  const heldOut = (run: Example): number | null =>
+    heldOutScore(probabilities, run.task, isTrusted(run) ? run.final : withoutJudgement(run.final));
   const chooser = probabilities.length > 0 ? learnChooser(trainedOn, heldOut) : null;
   const own = labelled.filter(({ origin }) => origin === 'own');
   const isWatched = someGateIs(main.gates, 'certified', 'estimated');
@@ -149,6 +141,7 @@ export function finishFit({ input, sampled, unlabelled }: Fitting): Fit {
     },
     gates: { ...main.gates, attempts: adviseAttempts(own, settings) },
     ...(others.length > 0 && { otherStates: others.map(({ basis: _, ...state }) => state) }),
+    ...(judge && { proposals: { ...certifyProposals(history, judge), judge } }),
     ...(judgeRefuted && { judgeRefuted }),
     outlook: outlookOf(history, basis),
     lineage: {
@@ -175,37 +168,6 @@ function servedFor(previous: Policy | null, needs: readonly Known[]): Policy | u
   return (previous ? statesOf(previous) : []).find((state) => isDeepStrictEqual(state.needs ?? [], needs));
 }
 
-/** One kind of state, with its model if it has one. */
-type State = { needs: Known[]; probability: Learned | undefined; scorers: PerGate<Scorer> };
-
-/** `states` begins with the one in which the agent usually asks. */
-type Models = { states: State[]; probabilities: Learned[]; stopRule: Learned | null; trainedOn: Example[] };
-
-function learnModels({ runs, labelled, lineage, settings, judgeRefuted }: History): Models {
-  const weights = trainingWeights(labelled, lineage.driftedAt);
-  const trainedOn = [...weights.keys()];
-  const probabilities = learnProbabilities(weights, judgeRefuted);
-  // The runs that a stop gate lets through mislead the next one, so ungated runs teach it where they can.
-  const trusted = trainedOn.filter(isTrusted);
-  const ruleOn = (some: Example[]): Learned | null => learnStopRule(some, weights, boundOf(settings, 'stop'));
-  const stopRule = ruleOn(trusted.filter(({ ungated }) => ungated)) ?? ruleOn(trusted);
-  const byScore = {
-    reported: [],
-    evidence: [],
-    probability: probabilities,
-    next: stopRule ? [stopRule] : [],
-  };
-  const shared = buildGates((name) => scorerOf(name, byScore[name.score]));
-
-  const usual = usualAmong(probabilities, runs);
-  const states = [usual, ...probabilities.filter((each) => each !== usual)].map((probability): State => {
-    const scorer = scorerOf({ action: 'recovery', score: 'probability' }, probability ? [probability] : []);
-    const scorers = { ...shared, recovery: { ...shared.recovery, probability: scorer } };
-    return { needs: [...(probability?.needs ?? [])], probability, scorers };
-  });
-  return { states, probabilities, stopRule, trainedOn };
-}
-
 /** `basis` is that of the recovery gate that answers follow. */
 type FittedState = StatePolicy & { basis: Basis };
 
@@ -217,7 +179,11 @@ function fitState(
 ): FittedState {
   const served = servedFor(previous, needs) ?? previous ?? undefined;
   const defaults = fitDefaults(history, scorers.recovery, served?.defaults, now);
-  const context = { history, scorers, defaults, intents };
+  // No judge marks its own work, so what reads one is priced on other labels alone.
+  const labelled = history.labelled.filter(
+    (run) => !readsJudge({ needs }) || (isTrusted(run) && knows(run.final, needs)),
+  );
+  const context = { history: { ...history, labelled }, scorers, defaults, intents };
   const { set, bases } = fitGates(context, served);
   const ofIntents = intents
     .map((intent) => [intentKey(intent), fitGates(context, undefined, intent).set] as const)

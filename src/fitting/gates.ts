@@ -1,19 +1,21 @@
 // The gates for all intents, or for one: sample, threshold, choice, effect.
 
 import type { Gate, GateSet, Policy } from '../contract/policy.js';
-import type { ScoreName } from '../contract/vocabulary.js';
+import type { Known, ScoreName } from '../contract/vocabulary.js';
 import { buildGates, gateAt, inForce, inherited, mapGates, type PerGate } from '../decision/gates.js';
-import { boundOf, fewestToCertify } from '../decision/risks.js';
+import { boundOf, fewestToCertify, riskOf } from '../decision/risks.js';
 import { defaultRecoveryOf, thresholdOf } from '../decision/thresholds.js';
+import { knows } from '../scoring/features/known.js';
 import { isTrusted } from './audit.js';
 import { withBackstop } from './backstop.js';
 import { type Basis, caughtAt, certify, tooFewRuns, withEffect } from './certify.js';
 import { chooseByBound, orBetterDefault } from './choose.js';
 import { chooseByCost } from './costs/by-cost.js';
+import { currentOf } from './drift.js';
 import { isExample, isRight, type Observation, type Origin } from './example.js';
 import { FEWEST_LABELS } from './models/learn.js';
 import { type History, pricedRunsOf, sampleOf, tasksThatCount } from './sample.js';
-import type { Scorer } from './scorer.js';
+import { onePerTask, type Scorer } from './scorer.js';
 
 /** What all gates of a fit are made from. `intents` are those that get gates and rates of their own. */
 export type Context = {
@@ -41,7 +43,7 @@ export function fitGates(
     return { scorer, sample: sampleOf(history, scorer, intent), bound: boundOf(settings, name.action) };
   });
 
-  const noneWrong = labelled.every((run) => run.correct && isRight(run)) && history.sampled.every(isExample);
+  const noneWrong = history.sampled.every((run) => isExample(run) && run.correct && isRight(run));
   const audit = labelled.every(isTrusted)
     ? ''
     : "; a judge's labels certify nothing, so audit some of its runs";
@@ -80,9 +82,28 @@ export function fitGates(
   const mayDefault = intent === undefined && priced.length === 0 && settings.maxAcceptedError === null;
   const set = mayDefault ? orBetterDefault(measured, bases.recovery, defaults) : measured;
   return {
-    set: { ...set, recommended: set.recommended ?? uncertifiedChoice(set, previous, history) },
+    set: { ...set, recommended: set.recommended ?? uncertifiedChoice(set, previous, context) },
     bases,
   };
+}
+
+/** The gate on a judge's score for a proposed call. A run is held up if any of its actions is, so its lowest counts. */
+export function certifyProposals({ labelled, lineage, settings }: History, judge: Known): Gate {
+  const bound = boundOf({ ...settings, maxAcceptedError: null }, 'recovery');
+  const cases = onePerTask(
+    currentOf(labelled, lineage).filter(
+      (run) =>
+        run.origin === 'own' &&
+        run.correct &&
+        isTrusted(run) &&
+        knows(run.final, [judge]) &&
+        run.lowestAction !== undefined,
+    ),
+  ).map(({ lowestAction = 1 }) => ({ score: lowestAction, verdict: true }));
+  const threshold = riskOf(bound).threshold(cases, bound);
+  if (threshold === null)
+    return tooFewRuns({ action: 'recovery', score: 'judge' }, cases.length, fewestToCertify(bound));
+  return { status: 'certified', threshold, ...bound, runs: cases.length };
 }
 
 function withoutModel({ scorer: { name }, sample, bound }: Basis): Gate {
@@ -126,10 +147,15 @@ function fallBack(
   };
 }
 
-/** With no gate in force, answers stay on a score that had one. Else they follow `evidence`, where most runs make calls. */
-function uncertifiedChoice({ gates }: GateSet, previous: GateSet | undefined, { runs }: History): ScoreName {
+/** With no gate in force, answers stay on a score that had one. Else they follow the judge, or `evidence` where most runs make calls. */
+function uncertifiedChoice(
+  { gates }: GateSet,
+  previous: GateSet | undefined,
+  { history: { runs }, defaults }: Context,
+): ScoreName {
   if (previous?.recommended && gates.recovery[previous.recommended].threshold !== undefined)
     return previous.recommended;
+  if (defaults?.judge) return 'judge';
   const withoutCalls = runs.filter(
     ({ answers: [first] }) => first?.evidence === null && first.reported !== null,
   );

@@ -5,8 +5,9 @@ import type { GateName } from '../decision/gates.js';
 import { type RunPredictor, scoreOf } from '../decision/model.js';
 import type { Risk } from '../decision/risks.js';
 import type { Features } from '../scoring/features/features.js';
-import { knows } from '../scoring/features/known.js';
+import { judgeScoreIn, knows } from '../scoring/features/known.js';
 import { unpackStep } from '../scoring/features/packed.js';
+import type { Snapshot } from '../scoring/trajectory.js';
 import type { Case } from '../statistics/bounds/thresholds.js';
 import { type Example, type Minimum, minimaOf, type Observation, type Sampled } from './example.js';
 import type { Learned } from './models/learn.js';
@@ -35,11 +36,13 @@ function scorerBy(name: GateName, predict: Predict): Omit<Scorer, 'lacksModel' |
   const known = new Map<Observation, Minimum[]>();
 
   function read(run: Observation | Example): Minimum[] {
-    if (action === 'recovery')
-      return minimaOf(
-        run.answers.map((answer) => (isPlain ? answer[score] : predict(run.task, answer.features))),
-        [],
-      );
+    if (action === 'recovery') {
+      const scoreIn = (state: Snapshot): number | null =>
+        isPlain ? state[score] : predict(run.task, state.features);
+      const scores = run.answers.map(scoreIn);
+      // A run that answered at once shows at its end what it would have scored, had it given more when it asked.
+      return minimaOf(run.ending && scores.at(-1) === null ? [...scores, scoreIn(run.ending)] : scores, []);
+    }
     if (!('steps' in run)) return [];
     if (isPlain) return run.minima[score];
     const scores = Array.from(run.costToCome, (_, step) => predict(run.task, unpackStep(run.steps, step)));
@@ -67,6 +70,15 @@ export function scorerOf(name: GateName, models: readonly Learned[]): Scorer {
     ...scorerBy(name, (task, features) => heldOutScore(models, task, features)),
     lacksModel: models.length === 0 && (name.score === 'probability' || name.score === 'next'),
     served: models.length > 0 ? servedScorer(name, models) : null,
+  };
+}
+
+export function judgeScorer(judge: string): Scorer {
+  const name = { action: 'recovery', score: 'judge' } as const;
+  return {
+    ...scorerBy(name, (_, features) => judgeScoreIn(features, judge)),
+    lacksModel: false,
+    served: null,
   };
 }
 

@@ -58,7 +58,10 @@ export function reasonsOf(
     const { source, name } = partsOfName(input);
     if (source === 'intent') continue;
     const { [input]: _, ...others } = features.named ?? {};
-    const text = `Its ${source === 'run' ? '' : `${source} `}signal ${named(name)} is ${+value.toPrecision(3)}`;
+    const text =
+      source === 'judge'
+        ? `The judge scores it ${decimal(value)}`
+        : `Its ${source === 'run' ? '' : `${source} `}signal ${named(name)} is ${+value.toPrecision(3)}`;
     reasons.push({ text, effect: effectOf({ ...features, named: others }) });
   }
   return reasons

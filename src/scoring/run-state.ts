@@ -60,6 +60,8 @@ export interface RunState {
   runConfidence: number | null;
   /** The latest event that had a `draft`. */
   draft: Pick<RunEvent, 'id' | 'draft' | 'signals'> | undefined;
+  /** Of the latest event, since any later one makes it stale. */
+  judgement: RunEvent['judgement'];
   support: Support;
   detourPenalty: number;
   ending: Ending;
@@ -88,6 +90,7 @@ export function startRunState(
     counts: startCallCounts(),
     runConfidence: null,
     draft: undefined,
+    judgement: undefined,
     support: startSupport(),
     detourPenalty: 0,
     ending: startEnding(),
@@ -139,6 +142,7 @@ function takeVerdict(
 export function addEvent(state: RunState, event: RunEvent): void {
   const { id, draft, signals } = event;
   if (draft !== undefined) state.draft = { id, draft, signals };
+  state.judgement = event.judgement;
   state.runConfidence = event.runConfidence ?? state.runConfidence;
   if (isBareDraft(event)) state.counts.cost += event.cost ?? 0;
   else addCall(state, event);

@@ -49,15 +49,25 @@ export function startTrajectory(
   toolKinds: Settings['toolKinds'],
   { stepFeatures }: Options = {},
 ): Trajectory {
-  const { confidence, result, signals, decisions = [] } = run;
+  const { confidence, result, signals, judgement, policy, decisions = [] } = run;
+  const requests = decisions.filter(({ question }) => question === 'answer');
+  // A live run that recorded nothing asked at its end, and before the service judged it.
+  if (requests.length === 0 && policy !== undefined && judgement?.state !== undefined)
+    requests.push({
+      question: 'answer',
+      after: Infinity,
+      action: 'accept',
+      confidence,
+      known: ['result', 'signals'],
+    });
   return {
     state: startRunState(run, toolKinds),
-    finalFields: { confidence, result, signals },
+    finalFields: { confidence, result, signals, judgement },
     events: 0,
     scores: [],
     steps: stepFeatures ? [] : undefined,
     failedCalls: [],
-    requests: decisions.filter(({ question }) => question === 'answer'),
+    requests,
     answers: [],
     held: undefined,
   };
@@ -91,7 +101,8 @@ function replayRequests(trajectory: Trajectory, events: number): void {
     const { confidence, known = [], action, decidedBy } = requests.shift() as RecordedDecision;
     const result = known.includes('result') && !state.draft ? finalFields.result : undefined;
     const signals = known.includes('signals') ? (state.draft?.signals ?? finalFields.signals) : undefined;
-    trajectory.answers.push(snapshotOf(state, { confidence, result, signals }));
+    const judgement = known.includes('judgement') ? (state.judgement ?? finalFields.judgement) : undefined;
+    trajectory.answers.push(snapshotOf(state, { confidence, result, signals, judgement }));
     // A finding that escalates says that the run has failed, and so hides no verdict.
     const handedOver = action === 'escalate' && SCORE_NAMES.some((score) => score === decidedBy);
     if (action === 'recover' || handedOver) hold(trajectory, handedOver);
@@ -124,7 +135,7 @@ export function answersOf(trajectory: Trajectory): { answers: Snapshot[]; final:
  * has answered, so a stop gate must allow for that too. Alone, a final state says nothing about steps.
  */
 export function stepsOf({ state, finalFields, steps = [] }: Trajectory, final: Features): StepFeatures[] {
-  const spoke = Object.values(finalFields).some((said) => said !== undefined);
+  const spoke = (finalFields.confidence ?? finalFields.result ?? finalFields.signals) !== undefined;
   return spoke && steps.length > 0 ? [...steps, { features: final, calls: state.calls.length }] : steps;
 }
 

@@ -4,14 +4,14 @@ export const STYLESHEET = `
   color-scheme: light dark;
   --page: #f5f5f2; --card: #fff; --ink: #1b1f27; --soft: #5a6170; --line: #e1e2e0; --wash: #f0f1ee;
   --link: #2b4fc4; --good: #17703f; --warn: #8a5700; --bad: #b52a25;
-  --reported: #b4530a; --evidence: #0b7a75; --probability: #5646d2;
+  --reported: #b4530a; --evidence: #0b7a75; --probability: #5646d2; --judge: #b0246b;
   --mono: ui-monospace, "SF Mono", Menlo, Consolas, "DejaVu Sans Mono", monospace;
 }
 @media (prefers-color-scheme: dark) {
   :root {
     --page: #111318; --card: #1a1d24; --ink: #e9ebef; --soft: #a0a7b5; --line: #2e333e; --wash: #232730;
     --link: #93acff; --good: #62d092; --warn: #f0bd5a; --bad: #ff8f87;
-    --reported: #f5a25d; --evidence: #4fd1c5; --probability: #ab9fff;
+    --reported: #f5a25d; --evidence: #4fd1c5; --probability: #ab9fff; --judge: #f48fc0;
   }
 }
 

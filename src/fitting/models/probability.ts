@@ -1,20 +1,18 @@
 import { KNOWN, type Known } from '../../contract/vocabulary.js';
 import { FEATURE_NAMES, type Features, positionsOf } from '../../scoring/features/features.js';
-import { knows, without } from '../../scoring/features/known.js';
+import { isJudge, knows, without } from '../../scoring/features/known.js';
 import { FEATURE_UNIT } from '../../scoring/features/units.js';
 import { fitBag } from '../../statistics/models/bag-regression.js';
 import type { Candidate } from '../../statistics/models/blend.js';
 import { fitLogistic } from '../../statistics/models/logistic.js';
 import { baseLogOdds, constant } from '../../statistics/models/predictor.js';
 import { fitTrees } from '../../statistics/models/trees.js';
-import { withoutJudgeBias } from '../audit.js';
-import type { Example, Observation } from '../example.js';
+import { isTrusted, withoutJudgeBias } from '../audit.js';
+import type { Example } from '../example.js';
 import { hasEnoughLabels, type Learned, learn, type Positions, type StateKind } from './learn.js';
 
 /** A model for a state that the agent may never ask in is not worth the time of more runs than this. */
 const MOST_RUNS_OF_OTHER_STATES = 2_000;
-
-const RECENT_RUNS = 500;
 
 /**
  * Fits the models behind `probability`, most informed first: one on all that labelled runs usually give, and,
@@ -22,16 +20,33 @@ const RECENT_RUNS = 500;
  */
 export function learnProbabilities(weights: ReadonlyMap<Example, number>, judgeRefuted: boolean): Learned[] {
   const examples = [...weights.keys()];
+  const hasCalls = examples.some(({ steps }) => steps.length > 0);
+  return learnFor(examples, weights, (usual) => [
+    usual,
+    ...[usual.filter((field) => field !== 'result'), []].filter((needs) => needs.length > 0 || hasCalls),
+  ]).map(([learned, those]) => (judgeRefuted ? withoutJudgeBias(learned, those) : learned));
+}
+
+/** The same with a judge's score, for an agent that gives all or only its answer. No judge marks its own work. */
+export function learnWithJudge(weights: ReadonlyMap<Example, number>, judge: Known): Learned[] {
+  const examples = [...weights.keys()].filter((run) => isTrusted(run) && knows(run.final, [judge]));
+  return learnFor(examples, weights, (usual) =>
+    [usual, usual.filter((field) => field === 'result')].map((needs) => [...needs, judge]),
+  ).map(([learned]) => learned);
+}
+
+/** A model for each distinct kind of state that `kindsOf` gives and that has labels enough, with the runs that taught it. */
+function learnFor(
+  examples: readonly Example[],
+  weights: ReadonlyMap<Example, number>,
+  kindsOf: (usual: Known[]) => Known[][],
+): [Learned, Example[]][] {
   const giving = (field: Known): number => examples.filter(({ final }) => knows(final, [field])).length;
   const usual = KNOWN.filter((field) => 2 * giving(field) > examples.length);
   // A model learns by itself what to make of a field that most runs lack.
   const optional = KNOWN.filter((field) => !usual.includes(field) && giving(field) > 0);
-  const hasCalls = examples.some(({ steps }) => steps.length > 0);
-  const kinds = [usual, usual.filter((field) => field !== 'result'), []].filter(
-    (needs, index, all) =>
-      index === 0 || (needs.length !== all[index - 1]?.length && (needs.length > 0 || hasCalls)),
-  );
-  return kinds.flatMap((needs, index) => {
+  const kinds = kindsOf(usual).filter((needs, index, all) => needs.length !== all[index - 1]?.length);
+  return kinds.flatMap((needs, index): [Learned, Example[]][] => {
     const state = {
       needs,
       without: KNOWN.filter((field) => !needs.includes(field) && !optional.includes(field)),
@@ -39,18 +54,8 @@ export function learnProbabilities(weights: ReadonlyMap<Example, number>, judgeR
     const those = examples
       .filter(({ final }) => knows(final, needs))
       .slice(index && -MOST_RUNS_OF_OTHER_STATES);
-    if (!hasEnoughLabels(those)) return [];
-    const learned = learnProbability(those, weights, state);
-    return judgeRefuted ? withoutJudgeBias(learned, those) : learned;
+    return hasEnoughLabels(those) ? [[learnProbability(those, weights, state), those]] : [];
   });
-}
-
-/** The model that scores most of the recent runs when they ask. */
-export function usualAmong(models: readonly Learned[], runs: readonly Observation[]): Learned | undefined {
-  const states = runs.slice(-RECENT_RUNS).flatMap(({ answers }) => answers.at(-1)?.features ?? []);
-  const isUsual = ({ needs }: Learned): boolean =>
-    2 * states.filter((features) => knows(features, needs)).length > states.length;
-  return models.find(isUsual) ?? models[0];
 }
 
 function learnProbability(
@@ -61,7 +66,7 @@ function learnProbability(
   const readsConfidence = !state.without.includes('confidence');
   return learn(examples, {
     state,
-    sources: ['intent', 'run', 'last', 'mean'],
+    sources: ['intent', 'run', 'last', 'mean', ...(state.needs.some(isJudge) ? (['judge'] as const) : [])],
     candidatesFor: (positions) => candidatesFor(readsConfidence, positions),
     priorStrength: 14,
     folds: 5,

@@ -27,6 +27,7 @@ export const RUN_FIELDS = {
   control: 'flag',
   gated: 'flag',
   decisions: 'json',
+  judgement: 'json',
   undated: 'flag',
   version: 'name',
   environment: 'name',
@@ -60,6 +61,7 @@ export const EVENT_FIELDS = {
   cost: 'number',
   signals: 'json',
   draft: 'text',
+  judgement: 'json',
   at: 'time',
   metadata: 'json',
 } as const satisfies Record<keyof PostedEvent, CellType>;

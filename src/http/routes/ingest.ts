@@ -36,8 +36,23 @@ function withoutText(assessment: Assessment): Assessment {
     data: { withheld: true },
   }));
   const calls = assessment.calls.map(({ id, status, score }) => ({ id, status, score, reason: WITHHELD }));
+  const judgement = assessment.judgement && { ...assessment.judgement, reason: undefined };
   const failure = assessment.failure === null ? null : WITHHELD;
-  return { agent, run, policy, control, scores, next, answer, decidedBy, gate, failure, findings, calls };
+  return {
+    agent,
+    run,
+    policy,
+    control,
+    scores,
+    next,
+    answer,
+    decidedBy,
+    gate,
+    judgement,
+    failure,
+    findings,
+    calls,
+  };
 }
 
 async function handleIngest(

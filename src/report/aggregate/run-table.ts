@@ -41,6 +41,7 @@ export function startRunTable(): RunTable {
     reported: new NumberList(),
     evidence: new NumberList(),
     probability: new NumberList(),
+    judge: new NumberList(),
     verdict: new NumberList(Int8Array),
     at: new NumberList(),
     undated: new NumberList(Int8Array),
@@ -80,6 +81,8 @@ export function scoreBlockOf(
     const value = allScores[row] ?? Number.NaN;
     const correct = verdictAt(allVerdicts, row);
     if (correct === null || Number.isNaN(value)) continue;
+    // No judge marks its own work.
+    if (score === 'judge' && table.ending.values[row] === ENDING.judged) continue;
     scores[n] = value;
     verdicts[n++] = Number(correct);
   }
@@ -136,7 +139,8 @@ export function histogramOf(table: RunTable, score: ScoreName, count: number): H
     const value = scores[row] ?? Number.NaN;
     if (Number.isNaN(value) || verdicts[row] === VERDICT.stopped) continue;
     const band = bands[binIndex(value, count)];
-    if (band) countOutcome(band, verdictAt(verdicts, row));
+    const isOwnWork = score === 'judge' && table.ending.values[row] === ENDING.judged;
+    if (band) countOutcome(band, isOwnWork ? null : verdictAt(verdicts, row));
   }
   return bands.some(({ runs }) => runs > 0) ? bands : [];
 }

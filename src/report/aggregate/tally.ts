@@ -3,9 +3,10 @@ import { isUngated, wasCutShort } from '../../contract/rules/eligibility.js';
 import type { ScoreName } from '../../contract/vocabulary.js';
 import { type GateAnswer, gateAnswerOf, isBelow } from '../../decision/decide.js';
 import { probabilityOf } from '../../decision/model.js';
+import { judgeIn, judgeScoreIn } from '../../scoring/features/known.js';
 import type { TraitTable } from '../patterns/trait-table.js';
 import { startTraitTable, tallyTraits } from '../patterns/trait-table.js';
-import { answersIn, type RunSummary } from '../summary/summary.js';
+import { answersIn, isJudgedOnly, type RunSummary } from '../summary/summary.js';
 import { type CallsTally, startCalls, tallyCalls } from './calls.js';
 import { countOutcome, entryOf, noOutcomes, type Outcomes } from './counting.js';
 import { type JudgeTally, startJudge, tallyJudge } from './judge.js';
@@ -113,12 +114,14 @@ export function tallyRun(tally: Tally, run: RunSummary, probability: number | nu
   const fired = run.reading ? isBelow(run.reading.value, run.reading.threshold) : fires;
   const delivered = believedVerdict(tally.policy, run);
   tallySavings(tally.savings, run, delivered, { probability: first.scores.probability, fires: fired });
-  if (correct !== null && ungated) tallyWhatIf(tally.whatIf, run, { scores: first.scores, fires }, correct);
+  const marksOwnWork = isJudgedOnly(run) && first.scores.judge !== null;
+  if (correct !== null && ungated && !marksOwnWork)
+    tallyWhatIf(tally.whatIf, run, { scores: first.scores, fires }, correct);
 }
 
 /** The word of a judge that the audit refutes is none. */
 function believedVerdict({ judgeRefuted }: Policy, run: RunSummary): boolean | null {
-  return judgeRefuted && run.judge?.audited === false ? null : run.correct;
+  return judgeRefuted && isJudgedOnly(run) ? null : run.correct;
 }
 
 /** The verdict that figures rest on. The label of a run that was cut short judges whoever took it over. */
@@ -133,16 +136,24 @@ export function firstAnswerOf(
   heldOut: number | null,
 ): GateAnswer & { scores: Record<ScoreName, number | null> } {
   const said = answersIn(run).map((state) => {
-    const probability = run.answers ? probabilityOf(policy, state.features) : heldOut;
-    const scores = { reported: state.reported, evidence: state.evidence, probability };
+    const probability =
+      run.answers || (isJudgedOnly(run) && judgeIn(state.features))
+        ? probabilityOf(policy, state.features)
+        : heldOut;
+    const scores = {
+      reported: state.reported,
+      evidence: state.evidence,
+      probability,
+      judge: judgeScoreIn(state.features),
+    };
     return { scores, ...gateAnswerOf(policy, run.intent, state, probability) };
   });
   return said.reduce((first, later) => (first.answer === 'accept' ? later : first));
 }
 
 function endingOf(run: RunSummary, correct: boolean | null, fires: boolean): number {
-  const { intervention, reading, outcome, judge } = run;
-  if (correct !== null) return judge?.audited === false ? ENDING.judged : ENDING.finished;
+  const { intervention, reading, outcome } = run;
+  if (correct !== null) return isJudgedOnly(run) ? ENDING.judged : ENDING.finished;
   if (outcome !== 'crashed' && outcome !== 'stopped') return ENDING.finished;
   if (outcome === 'crashed' || isUngated(run)) return ENDING.failed;
   if (intervention?.kind === 'stopped') return ENDING.stopped;
@@ -164,6 +175,7 @@ function addRow(
   table.reported.push(run.reported ?? Number.NaN);
   table.evidence.push(run.path ? run.evidence : Number.NaN);
   table.probability.push(probability ?? Number.NaN);
+  table.judge.push(judgeScoreIn(run.features) ?? Number.NaN);
   table.at.push(run.at);
   table.undated.push(Number(run.undated === true));
   table.calls.push(run.calls);

@@ -76,6 +76,7 @@ function describe(block: ScoreBlock, score: ScoreName): string {
     reported: `Over ${runs} it averages ${decimal(block.meanScore)}, and their labels call ${percent(block.accuracy)} correct.`,
     evidence: `The agent gives no confidence, so the calls of ${runs} were scored as evidence.`,
     probability: `The agent gives no confidence, so a probability was fitted to ${runs}.`,
+    judge: `A judge scored ${runs}.`,
   }[score];
   if (!isRankable(block)) return level;
   return `${level} It ranks a correct run above a wrong one ${percent(block.auroc)} of the time, where a coin gets 50%.`;

@@ -70,4 +70,5 @@ export const SCORE_MEANINGS: Record<ScoreName, string> = {
   reported: "the agent's own confidence",
   evidence: "a score of the run's tool calls",
   probability: 'the chance that the run is right, as learned from labels',
+  judge: "a model judge's score for the run",
 };

@@ -107,6 +107,15 @@ export function summarise(run: Omit<StoredRun, 'events'>, trajectory: Trajectory
   };
 }
 
-export function answersIn({ answers, reported, evidence, features, path }: RunSummary): Snapshot[] {
-  return answers ?? [{ reported, evidence: path ? evidence : null, features }];
+export function finalIn({ reported, evidence, features, path }: RunSummary): Snapshot {
+  return { reported, evidence: path ? evidence : null, features };
+}
+
+export function answersIn(run: RunSummary): Snapshot[] {
+  return run.answers ?? [finalIn(run)];
+}
+
+/** Its verdict is only a judge's, so nothing that reads the judge may be measured on it. */
+export function isJudgedOnly({ judge }: RunSummary): boolean {
+  return judge?.audited === false;
 }

@@ -7,7 +7,7 @@ import { evidenceOf } from '../evidence/evidence.js';
 import { type RunState, reportedOf, startRunState } from '../run-state.js';
 import { meanOf, type Series } from '../series.js';
 import { ANSWER_FEATURES, answerValuesOf } from './answer-values.js';
-import { type NamedInputs, namedInputsOf } from './named-inputs.js';
+import { judgeOf, type NamedInputs, namedInputsOf } from './named-inputs.js';
 import { amountOf, size, unit } from './units.js';
 
 /**
@@ -17,7 +17,7 @@ import { amountOf, size, unit } from './units.js';
 export type Features = Input & { answerWords?: Bag; named?: NamedInputs };
 
 /** What a run says when it answers. Until then, its latest draft is used. */
-export type FinalFields = Pick<RunFields, 'confidence' | 'result' | 'signals'>;
+export type FinalFields = Pick<RunFields, 'confidence' | 'result' | 'signals' | 'judgement'>;
 
 function mean(series: Series): number {
   return meanOf(series) ?? 0;
@@ -104,14 +104,16 @@ export function positionsOf(...names: string[]): number[] {
   return names.map((name) => FEATURE_NAMES.indexOf(name));
 }
 
-export function featuresOf(state: RunState, { confidence, result, signals }: FinalFields = {}): Features {
+export function featuresOf(state: RunState, fields: FinalFields = {}): Features {
+  const { confidence, result, signals, judgement = state.judgement } = fields;
   const { hashedWords, goal, returned, drafts, named } = state.featureState;
   const answer = result === undefined ? drafts.latest : readAnswer(result, goal, returned);
+  const inputs = namedInputsOf(named, signals);
   return {
     values: Object.values(namedValuesOf(state, confidence)).concat(answerValuesOf(answer, drafts)),
     words: hashedWords.bag,
     answerWords: answer?.words,
-    named: namedInputsOf(named, signals),
+    named: judgement ? { ...inputs, [judgeOf(judgement)]: judgement.score } : inputs,
   };
 }
 

@@ -1,12 +1,13 @@
-// The inputs that differ from agent to agent: its own signals, and its intents. A model reads them by name.
+// The inputs that differ from agent to agent: its own signals, its intents and its judge. A model reads them by name.
 
+import type { Judgement } from '../../contract/judgement.js';
 import { LIMITS } from '../../contract/limits.js';
 import type { Signals } from '../../contract/signals.js';
 import { fingerprint } from '../calls/fingerprint.js';
 import { extend, meanOf, type Series, startSeries } from '../series.js';
 
 /** An input is named by its source and the signal's name, such as `run:logprob` or `mean:logprob`. */
-export type InputSource = 'run' | 'last' | 'mean' | 'intent';
+export type InputSource = 'run' | 'last' | 'mean' | 'intent' | 'judge';
 
 export type NamedInputs = Record<string, number>;
 
@@ -22,6 +23,11 @@ export interface NamedState {
 export function partsOfName(input: string): { source: InputSource; name: string } {
   const colon = input.indexOf(':');
   return { source: input.slice(0, colon) as InputSource, name: input.slice(colon + 1) };
+}
+
+/** Each judge's score is an input of its own, so that a model of one reads nothing of another. */
+export function judgeOf({ model = '', guidance = '' }: Judgement): `judge:${string}` {
+  return `judge:${fingerprint([model, guidance]).toString(36)}`;
 }
 
 export function startNamedState(intent: string): NamedState {

@@ -16,7 +16,7 @@ import {
   trajectoryFor,
 } from '../../fitting/fit.js';
 import { oldestFirst, openWindow, runsToRead, type Window } from '../../fitting/windows.js';
-import { answersIn, type RunSummary } from '../../report/summary/summary.js';
+import { answersIn, finalIn, type RunSummary } from '../../report/summary/summary.js';
 import type { Database } from '../../store/database.js';
 import { groupRuns, readOwnSettings } from '../../store/queries/agents.js';
 import { readLatestHeads, savePolicy } from '../../store/queries/policies.js';
@@ -144,7 +144,8 @@ async function observe(database: Database, fitting: Fitting, rows: readonly RunR
     const summary = summaries.get(id);
     if (!summary) continue;
     const { version, policy, control } = summary;
+    const ending = summary.answers && !summary.intervention ? finalIn(summary) : undefined;
     const run = { id, task: task ?? id, at, environment, version, policy, control };
-    readUnlabelled(fitting, run, { ...summary, answers: answersIn(summary) });
+    readUnlabelled(fitting, run, { ...summary, answers: answersIn(summary), ending });
   }
 }

@@ -11,7 +11,8 @@ import type { FindingCode } from '../../contract/vocabulary.js';
 import { decidingFindings } from '../../report/aggregate/run-findings.js';
 import { firstAnswerOf } from '../../report/aggregate/tally.js';
 import { describeTrait, hasTrait } from '../../report/patterns/traits.js';
-import type { RunSummary } from '../../report/summary/summary.js';
+import { isJudgedOnly, type RunSummary } from '../../report/summary/summary.js';
+import { judgeScoreIn } from '../../scoring/features/known.js';
 import type { Database } from '../../store/database.js';
 import { readEnvironments } from '../../store/queries/agents.js';
 import type { RunFilter, Walk } from '../../store/queries/run-pages.js';
@@ -136,8 +137,9 @@ async function* matchingRuns(
     const { policy, probabilityOf } = await servedTo(version ?? undefined);
     const probability = probabilityOf(id, summary);
     const { reported, evidence, correct, undecided } = summary;
+    const judge = judgeScoreIn(summary.features);
     // Without calls there is no evidence, which is not the same as weak evidence.
-    const own = { reported, evidence: summary.calls > 0 ? evidence : null, probability };
+    const own = { reported, evidence: summary.calls > 0 ? evidence : null, probability, judge };
     const name =
       query.score ?? (query.byDecidingScore && firstAnswerOf(policy, summary, probability).gate.score);
     const score = name ? own[name] : (reported ?? own.evidence ?? probability);
@@ -153,8 +155,8 @@ async function* matchingRuns(
       calls,
       correct,
       undecided,
-      ...(summary.judge?.audited === false && { byJudge: true as const }),
-      scores: { reported, evidence, probability },
+      ...(isJudgedOnly(summary) && { byJudge: true as const }),
+      scores: { reported, evidence, probability, judge },
     };
     yield { run, score: score ?? UNSCORED_LAST };
   }

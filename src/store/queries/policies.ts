@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { and, desc, eq, lt, type SQL, sql } from 'drizzle-orm';
 import { DEFAULT_SETTINGS } from '../../contract/defaults.js';
-import type { Policy } from '../../contract/policy.js';
+import type { Gate, Policy } from '../../contract/policy.js';
 import type { Settings } from '../../contract/settings.js';
+import { mapGates } from '../../decision/gates.js';
 import type { OutOfFold } from '../../fitting/fit.js';
 import type { Database, Queries } from '../database.js';
 import { agents, policies, runs } from '../schema.js';
@@ -36,9 +37,10 @@ export async function readPolicy(
   return row && policyIn(row);
 }
 
-/** A setting that came after the policy was fitted had its default then. */
+/** A setting or a gate that came after the policy was fitted had its default then. */
 function policyIn({ body }: { body: Policy }): Policy {
-  return { ...body, settings: { ...DEFAULT_SETTINGS, ...body.settings } };
+  const settings = { ...DEFAULT_SETTINGS, ...body.settings };
+  return mapGates({ ...body, settings }, (gate: Gate = { status: 'default' }) => gate);
 }
 
 export async function readOutOfFold(queries: Queries, agent: string, number: number): Promise<OutOfFold> {

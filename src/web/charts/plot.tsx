@@ -11,6 +11,7 @@ export const STROKES = {
   reported: { stroke: 'var(--reported)', strokeDasharray: '7 3' },
   evidence: { stroke: 'var(--evidence)', strokeDasharray: '2 2.5' },
   probability: { stroke: 'var(--probability)', strokeDasharray: 'none' },
+  judge: { stroke: 'var(--judge)', strokeDasharray: '8 2 2 2' },
   'step cap': { stroke: 'var(--soft)', strokeDasharray: '9 3 2 3' },
 };
 

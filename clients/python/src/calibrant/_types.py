@@ -13,7 +13,7 @@ Status = Literal["ok", "empty", "failed", "error", "rejected"]
 Outcome = Literal["success", "failure", "stopped", "crashed"]
 Role = Literal["user", "agent", "system"]
 Source = Literal["human", "test", "external", "judge", "user", "self"]
-Score = Literal["reported", "evidence", "probability"]
+Score = Literal["reported", "evidence", "probability", "judge"]
 Next = Literal["continue", "stop", "escalate"]
 Answer = Literal["accept", "recover", "escalate"]
 
@@ -113,6 +113,7 @@ class Scores(TypedDict):
     reported: float | None
     evidence: float
     probability: float | None
+    judge: float | None
 
 
 class Finding(TypedDict):
