@@ -33,6 +33,11 @@ const turnSchema = z.object(
   expected('a turn, such as {"role": "user", "text": "Hi", "after": 0}'),
 );
 
+const proposalSchema = z.object(
+  { tool: text, args: json.optional() },
+  expected('a call, such as {"tool": "refund", "args": {"order": 1}}'),
+);
+
 /** What describes a run, apart from its identity, events and labels. */
 export const runFieldsSchema = z
   .object(
@@ -88,6 +93,9 @@ export const runSchema = runFieldsSchema.extend({
     .describe(
       'A chat transcript, which fills `events`, `turns`, `goal` and `result` and is not stored itself.',
     ),
+  proposed: proposalSchema
+    .optional()
+    .describe('For `/v1/assess`: a call that is not yet made, which any `judgement` is of. Never stored.'),
   labels: z.array(labelSchema, expected('a list of labels')).optional(),
   correct: verdict.optional().describe('Shorthand for one label with the default source.'),
   labelsOnly: flag.optional().describe('In an export: these labels are still waiting for their run.'),
@@ -95,9 +103,10 @@ export const runSchema = runFieldsSchema.extend({
 
 export type PostedRun = z.output<typeof runSchema>;
 export type RunFields = z.output<typeof runFieldsSchema>;
+export type Proposal = z.output<typeof proposalSchema>;
 
 /** A whole run, with its events in order. */
-export type Run = RunFields & { agent: string; id: string; events: RunEvent[] };
+export type Run = RunFields & { agent: string; id: string; events: RunEvent[]; proposed?: Proposal };
 
 /** A run with its history of labels, in order of arrival. */
 export type StoredRun = Run & { at: string; labels: Label[] };

@@ -7,6 +7,7 @@ export const EVENT_KINDS = [
   'references',
   'discovery',
   'edit',
+  'action',
   'test',
   'build',
   'review',

@@ -15,7 +15,7 @@ import {
   wentWrong,
 } from './calls/call.js';
 import { rateCall, weightOf } from './calls/call-score.js';
-import { isCheck } from './calls/kinds.js';
+import { isChange, isCheck } from './calls/kinds.js';
 import { type Loop, noteLoop, noteRepeat, outcomeOf, type Repeats, startLoop } from './calls/repeats.js';
 import { detourPenaltyOf, type Ending, noteEnding, startEnding } from './evidence/evidence.js';
 import { noteResearch, type Research, startResearch } from './evidence/research.js';
@@ -110,7 +110,7 @@ export function startRunState(
 /** A shell line that edits and then runs something has made its edit, however the rest ends. */
 function takeEdit({ edits, targets }: RunState, { kind, status, target, command }: Observation): void {
   const first = command?.edit;
-  if (kind === 'edit' && status === 'ok') noteEdit(edits, target);
+  if (isChange(kind) && status === 'ok') noteEdit(edits, target);
   else if (first && status !== 'rejected' && (kind === 'edit' || isCheck(kind))) {
     noteEdit(edits, first.target ? targetNamed(targets, endOf(first.target)) : undefined);
   }
@@ -122,7 +122,7 @@ function takeSuccess(state: RunState, call: Observation, scored: ScoredCall): vo
   scored.novel = noteResearch(state.research, call, state.goal);
   scored.converged = addSupport(state.support, call, weightOf(call, scored));
   noteFinds(state.searchOutputs, call);
-  if (call.kind === 'edit') noteChange(state.checks);
+  if (isChange(call.kind)) noteChange(state.checks);
 }
 
 function takeVerdict(

@@ -37,7 +37,7 @@ export const RUN_FIELDS = {
   messages: 'json',
   labels: 'json',
   labelsOnly: 'flag',
-} as const satisfies Record<Exclude<keyof PostedRun, 'correct'>, CellType>;
+} as const satisfies Record<Exclude<keyof PostedRun, 'correct' | 'proposed'>, CellType>;
 
 export const EVENT_FIELDS = {
   seq: 'number',

@@ -57,6 +57,7 @@ const WORK: Partial<Record<EventKind, string>> = {
   search: 'search',
   read: 'read a file',
   edit: 'edit a file',
+  action: 'take an action',
   test: 'run tests',
   build: 'run a build',
 };

@@ -6,6 +6,7 @@ import { forEachToken, mixIn, pairOf, tokensOf } from '../answer/tokens.js';
 import { textOf } from '../calls/arguments.js';
 import type { Observation } from '../calls/call.js';
 import { fingerprint } from '../calls/fingerprint.js';
+import { isChange } from '../calls/kinds.js';
 import type { RunState } from '../run-state.js';
 import { caseless } from '../words.js';
 import { type MinHash, minHashOf } from './min-hash.js';
@@ -132,7 +133,7 @@ export function noteAction(actions: Actions, { event, kind, status, target, hits
   if (target) actions.lastArgsOnTarget = event.args ?? actions.lastArgsOnTarget;
   if (target || hits.length > 0)
     named.push({ target: target?.text, hits: hits.slice(0, MOST_HITS).map(({ text }) => text) });
-  if (kind === 'edit') changes.push(event.args);
+  if (isChange(kind)) changes.push(event.args);
   if (named.length > MOST_CALLS) named.shift();
   if (changes.length > MOST_CHANGES) changes.shift();
 }

@@ -17,6 +17,7 @@ const SUCCESS: Record<EventKind, Rating> = {
   references: { score: 0.8, reason: 'found references' },
   discovery: { score: 0.5, reason: 'looked around' },
   edit: { score: 0.6, reason: 'made a change' },
+  action: { score: 0.6, reason: 'took an action' },
   test: { score: 0.95, reason: 'the test passed' },
   build: { score: 0.95, reason: 'the build passed' },
   review: { score: 0.95, reason: 'the review passed' },

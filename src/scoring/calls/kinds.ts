@@ -13,23 +13,25 @@ const DECISIVE = lexicon<EventKind>({
 });
 
 /** Of these the first in a name counts, so `read_test_file` is a read and `run_tests` a test. */
-const ACTIONS = lexicon<EventKind>({
+const VERBS = lexicon<EventKind>({
   search: `search find grep rg ripgrep egrep ag glob query select lookup locate retrieve retriever
     websearch codesearch google bing duckduckgo tavily`,
   read: `read readfile cat head tail view open get fetch webfetch show describe inspect load visit browse
     navigate goto scrape crawl download`,
   discovery: 'list ls listdir readdir tree discover discovery explore scan outline',
   edit: `edit editor multiedit write writefile patch apply create update modify change set put insert upsert
-    append add delete remove rename move save cancel`,
+    append add delete remove rename move save`,
+  action: 'send cancel deploy publish pay',
   test: 'test tests pytest unittest jest vitest mocha rspec phpunit junit ctest gtest nextest tox',
   build: `build rebuild compile cmake ninja gradle gradlew mvn maven bazel msbuild tsc typecheck
     lint linter eslint ruff mypy clippy`,
   review: 'review reviewer critic critique judge grade grader',
 });
 
-/** Words that count only where no action is named. */
+/** Words that count only where no verb is named. */
 const HINTS = lexicon<EventKind>({
-  edit: 'book exchange refund return make',
+  edit: 'return make',
+  action: 'book exchange refund reserve purchase charge transfer forward invite reschedule',
   search: 'sql definition',
   read: 'details info status',
   discovery: 'dir directory schema',
@@ -44,20 +46,32 @@ const RUNNERS = lexicon<EventKind>({
 const NO_EDIT =
   /\b(?:answer|plan|thoughts?|scratchpad|memory|progress|checklist|final)\b|^return(?: (?:result|response|value|output|control|to)\b|$)|^add(?: two)?(?: numbers| integers| ints| floats| values| vectors)?$/;
 
+/** An edit to one of these reaches other people, or their money. */
+const OUTSIDE =
+  /\b(?:order|reservation|booking|payment|transaction|transfer|refund|charge|invoice|subscription|account|customer|user|password|ticket|appointment|meeting|calendar|email)s?\b/;
+
+/** Names that sound like an action, and only ask about one, hand the chat over, or work a terminal or a browser. */
+const NO_ACTION =
+  /^(?:can|is|has|check|verify|validate|calculate|estimate|preview)\b|\b(?:policy|rates?|history|eligibility|keys|keystrokes|input|command)\b|^transfer (?:back )?to\b|\b(?:go|browser|move) forward\b|^forward$/;
+
 function kindInName(name: string): EventKind | undefined {
   const words = wordsOf(name);
   // `run_make` builds, and `make_payment` does not.
   if (words.at(-1) === 'make') return 'build';
-  const kind = [DECISIVE, ACTIONS, HINTS, RUNNERS]
+  const kind = [DECISIVE, VERBS, HINTS, RUNNERS]
     .flatMap((table) => words.map((word) => table.get(word)))
     .find(Boolean);
-  return kind === 'edit' && NO_EDIT.test(words.join(' ')) ? 'other' : kind;
+  const phrase = words.join(' ');
+  if (!kind || !isChange(kind)) return kind;
+  if (NO_EDIT.test(phrase) || (kind === 'action' && NO_ACTION.test(phrase))) return 'other';
+  return kind;
 }
 
 function inferKind(tool: string): EventKind {
-  // In `mcp__search__get_page` or `files.read`, the last part names the action.
-  const action = tool.split(/__|[./:]/).at(-1) ?? tool;
-  return kindInName(action) ?? kindInName(tool) ?? 'other';
+  // In `mcp__search__get_page` or `files.read`, the last part says what is done.
+  const last = tool.split(/__|[./:]/).at(-1) ?? tool;
+  const kind = kindInName(last) ?? kindInName(tool) ?? 'other';
+  return kind === 'edit' && OUTSIDE.test(wordsOf(tool).join(' ')) ? 'action' : kind;
 }
 
 // Agents have few tools and call them often.
@@ -92,6 +106,11 @@ const BOOKKEEPING = /submit|answer|finish|complet|think|todo|plan(?![a-z])/i;
 /** Whether a tool of no known kind hands in the answer, or keeps the agent's own notes. */
 export function isBookkeeping(tool: string): boolean {
   return BOOKKEEPING.test(tool);
+}
+
+/** An edit can be made again or undone, and an action cannot. */
+export function isChange(kind: EventKind): boolean {
+  return kind === 'edit' || kind === 'action';
 }
 
 /** A check gives a verdict on the work. */

@@ -8,7 +8,7 @@ import { wordsOf } from '../words.js';
 import { hasArguments, textOf } from './arguments.js';
 import type { Observation } from './call.js';
 import { combine, fingerprint } from './fingerprint.js';
-import { isCheck } from './kinds.js';
+import { isChange, isCheck } from './kinds.js';
 
 /** By signature: the call's latest result, together with how far the work had come. */
 export type Repeats = Map<number, number>;
@@ -29,7 +29,7 @@ export function noteRepeat(repeats: Repeats, call: Observation, result: number, 
   if (!call.event.target && !hasArguments(call.event.args)) return false;
   const editsThatMatter = isCheck(call.kind) ? edits : (call.target?.edits ?? 0);
   // An edit does not stand between itself and its own repeat.
-  const own = call.kind === 'edit' && call.status === 'ok' && call.target ? 1 : 0;
+  const own = isChange(call.kind) && call.status === 'ok' && call.target ? 1 : 0;
   const repeated = repeats.get(call.signature) === combine(result, editsThatMatter - own);
   repeats.set(call.signature, combine(result, editsThatMatter));
   return repeated && !hidesPassword(call);
@@ -84,7 +84,7 @@ function isPolling({ tool, kind, command, event }: Observation): boolean {
 
 /** Without arguments, two edits of one file may differ; and two calls that show nothing at all may too. */
 function isComparable({ event, kind }: Observation): boolean {
-  return hasArguments(event.args) || (kind !== 'edit' && Boolean(event.target || event.output));
+  return hasArguments(event.args) || (!isChange(kind) && Boolean(event.target || event.output));
 }
 
 export function noteLoop(loop: Loop, call: Observation, result: number): void {

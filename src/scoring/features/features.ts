@@ -75,7 +75,7 @@ function namedValuesOf(state: RunState, finalConfidence?: number): Record<string
     searches: size(kinds.search + kinds.references),
     reads: size(kinds.read),
     discoveries: size(kinds.discovery),
-    edits: size(kinds.edit),
+    edits: size(kinds.edit + kinds.action),
     checks: size(kinds.test + kinds.build + kinds.review),
     otherCalls: size(kinds.shell + kinds.other),
 

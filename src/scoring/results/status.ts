@@ -2,7 +2,7 @@ import type { RunEvent } from '../../contract/event.js';
 import type { EventStatus } from '../../contract/vocabulary.js';
 import { textOf } from '../calls/arguments.js';
 import type { Purpose } from '../calls/kinds.js';
-import { isCheck, isFinder, isLookup } from '../calls/kinds.js';
+import { isChange, isCheck, isFinder, isLookup } from '../calls/kinds.js';
 import { LONGEST_ERROR, MOST_ERROR_LINES } from '../parameters.js';
 import { type Result, resultOf } from './result.js';
 import * as runners from './runners.js';
@@ -113,7 +113,7 @@ function faultOf(result: Result, purpose: Purpose): EventStatus | undefined {
 }
 
 function foundNothing({ text, items, hasData }: Result, { kind }: Purpose): boolean {
-  if (hasData || kind === 'edit') return false;
+  if (hasData || isChange(kind)) return false;
   if (items) return items.length === 0 && (isLookup(kind) ? isShort(text) : !text);
   return (
     isLookup(kind) && (!text || text.endsWith('(0 rows)') || (says.NOTHING_FOUND.test(text) && isShort(text)))

@@ -10,13 +10,15 @@ const TOOLS = {
   read: 'read_file Read cat WebFetch get_user_details getHTTPBody read_test_file mcp__search__get_page files.read',
   references: 'references find_references findUsages list_callers',
   discovery: 'list_dir ls discovery sql_db_list_tables',
-  edit: 'file_write apply_patch MultiEdit search_and_replace write_test update_reservation book_flight make_payment return_order_items add_to_cart',
+  edit: 'file_write apply_patch MultiEdit search_and_replace write_test add_to_cart',
+  action:
+    'update_reservation book_flight make_payment return_order_items issue_refund sendEmail calendar.delete_event cancel_subscription deploy transfer_funds',
   test: 'pytest run_tests go_test npm-test',
   build: 'make run_make cargo_build tsc gradle',
   review: 'code_review LLMJudge',
   shell: 'bash run_command execute',
   other:
-    'return_answer update_plan add_numbers think TodoWrite transfer_to_human_agents constructor __proto__ 翻訳',
+    'return_answer update_plan add_numbers think TodoWrite transfer_to_human_agents can_send_mms refund_policy exchange_rate send_keys go_forward constructor __proto__ 翻訳',
 };
 
 it.each(Object.entries(TOOLS))('knows %s tools by name, in any style', (kind, tools) => {
