@@ -29,7 +29,8 @@ export function gateAnswer(report: Report, basis: Basis, stage: Stage): Answer {
   const { rule, status, promise } = followedGate(report);
   const effect = status === 'off' ? promise : `${catchOf(report, basis)} ${promise}`;
   if (savings) {
-    const lines = [savingsText(savings, served.costUnit), gateSentence({ rule, status, promise: effect })];
+    const now = `The gate as it is now: ${gateSentence({ rule, status, promise: effect })}`;
+    const lines = [savingsText(savings, served.costUnit), now];
     return { question, headline: savingsHeadline(savings, served.costUnit), lines };
   }
   const terms = `To recover is to look further before answering, and ${served.score} is ${SCORE_MEANINGS[served.score]}.`;
@@ -42,10 +43,10 @@ function followedGate({ served, intents }: Report): GateText {
   const recovery = { ...served.gates.recovery, caught: undefined, needed: undefined };
   const pooled = recoveryText({ ...served, gates: { ...served.gates, recovery } });
   const own = served.intent === null ? intents.flatMap(({ ownGate }) => ownGate ?? []) : [];
-  if (own.length === 0)
-    return pooled.status === 'default'
-      ? { ...pooled, promise: 'As a default, it promises nothing.' }
-      : pooled;
+  // What a default still lacks is a next step. Any other reason for it is said here.
+  const why = served.outlook?.certificate.tasks === 0 ? pooled.promise : '';
+  if (pooled.status === 'default') pooled.promise = `As a default, it promises nothing. ${why}`.trim();
+  if (own.length === 0) return pooled;
   const [status = '', ...others] = new Set(own.map((gate) => gate.status));
   return {
     rule: 'Recover below the threshold of the run’s own intent',

@@ -2,7 +2,6 @@
 // Whose word the labels are, and how far the gate has come, are each one of a few exclusive states, and
 // those choose the sentences. So no two sentences can rest on different readings of the report.
 import type { Report } from '../../contract/report.js';
-import { inForce } from '../../decision/gates.js';
 import { auditStep, labellingStep } from '../present/next-steps.js';
 import { thatApply } from '../present/table.js';
 import { accuracyAnswer, type Basis, basisOf } from './accuracy.js';
@@ -50,7 +49,8 @@ function stepsOf({ served, runs, labelled, labels }: Report, basis: Basis, stage
     steps.push({ text: outlook?.audit.tasks ? auditStep(outlook) : STEPS.audit, action: 'audit' });
   else if (labelling) steps.push({ text: labelling, action });
   if (stage === 'obeyed' && gates.recovery.awaitsControls) steps.push({ text: STEPS.controls });
-  if (inForce(gates.recovery) && !outlook?.byCost) steps.push({ text: STEPS.cost, action: 'settings' });
+  if (outlook?.certificate.tasks === 0 && !outlook.byCost)
+    steps.push({ text: STEPS.cost, action: 'settings' });
   if (stage === 'advised' && recovery + handOver > 0) steps.push({ text: STEPS.obey });
   return steps.length > 0 ? steps : [{ text: STEPS.upkeep, action }];
 }
