@@ -49,7 +49,7 @@ function stepsOf({ served, runs, labelled, labels }: Report, basis: Basis, stage
     steps.push({ text: outlook?.audit.tasks ? auditStep(outlook) : STEPS.audit, action: 'audit' });
   else if (labelling) steps.push({ text: labelling, action });
   if (stage === 'obeyed' && gates.recovery.awaitsControls) steps.push({ text: STEPS.controls });
-  if (outlook?.certificate.tasks === 0 && !outlook.byCost)
+  if (stage !== 'no score' && outlook?.certificate.tasks === 0 && !outlook.byCost)
     steps.push({ text: STEPS.cost, action: 'settings' });
   if (stage === 'advised' && recovery + handOver > 0) steps.push({ text: STEPS.obey });
   return steps.length > 0 ? steps : [{ text: STEPS.upkeep, action }];
