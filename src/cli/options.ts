@@ -14,6 +14,16 @@ export function parsedBy<Value>(schema: z.ZodType<Value>): (text: string) => Val
   };
 }
 
+/** Commander's own error would quote the URL, which may be a secret, as Slack's is. */
+export function secretUrl(flag: string): (text: string) => string | undefined {
+  return (text) => {
+    const url = URL.parse(text);
+    if (text === '' || (url && /^https?:$/.test(url.protocol) && url.username + url.password === ''))
+      return url?.href;
+    throw new Problem(400, `${flag} must be an http or https URL, with no user or password before its host`);
+  };
+}
+
 /** A flag for each query parameter, so that a command and its route take the same words. */
 export function addFlagsOf(command: Command, schema: z.ZodObject): Command {
   for (const [key, field] of Object.entries<z.ZodType>(schema.shape)) {

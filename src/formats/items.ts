@@ -3,6 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { eventSchema, loneEventSchema, type PostedEvent } from '../contract/event.js';
+import { labelOf } from '../contract/judgement.js';
 import { labelSchema, loneLabelSchema, type PostedLabel } from '../contract/label.js';
 import { LIMITS } from '../contract/limits.js';
 import type { Policy } from '../contract/policy.js';
@@ -128,6 +129,8 @@ function parseRun(value: unknown, context: ItemContext): Item | Refusal {
   const labels = parseList('labels', SCHEMAS.label, parsed.labels, context.warn);
   if (isRefusal(labels)) return labels;
   if (typeof correct === 'boolean') labels.push({ correct, source: 'external' });
+  if (fields.judgement && !labels.some(({ source, event }) => source === 'judge' && event === undefined))
+    labels.push(labelOf(fields.judgement));
   for (const [position, event] of events.entries()) {
     event.seq ??= position + 1;
     finishEvent(event, context);

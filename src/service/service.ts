@@ -7,6 +7,7 @@ import type { Backlog } from './backlog.js';
 import type { Cached } from './cache.js';
 import type { Writer } from './ingest/writer.js';
 import type { Jobs } from './jobs/jobs.js';
+import type { Judge } from './judge/judge.js';
 import type { Keyring, LocalKey } from './keys.js';
 import type { CurrentPolicies } from './policies/current-policy.js';
 import type { RunStates } from './runs/run-states.js';
@@ -25,6 +26,7 @@ export type Service = {
   redactions: Cached<RedactionOf>;
   retentionDays: number | undefined;
   jobs: Jobs;
+  judge: Judge | undefined;
   backlog: Backlog;
   /** The agents that have changed since they were last looked at for alerts. */
   unwatched: Set<string>;

@@ -13,6 +13,9 @@ import { noteActivity } from './backlog.js';
 import { cached } from './cache.js';
 import { createWriter } from './ingest/writer.js';
 import { createJobs } from './jobs/jobs.js';
+import { judgeInBackground } from './judge/background.js';
+import { createJudge } from './judge/judge.js';
+import type { JudgeOptions } from './judge/model.js';
 import { createKeyring, createLocalKey } from './keys.js';
 import { createCurrentPolicies } from './policies/current-policy.js';
 import { createRunStates } from './runs/run-states.js';
@@ -20,10 +23,12 @@ import type { Service } from './service.js';
 import { createMetrics } from './telemetry/metrics.js';
 import { keepUp } from './upkeep.js';
 
+type ServiceOptions = { retentionDays?: number; alertWebhook?: string; judge?: JudgeOptions | undefined };
+
 export async function startService(
   database: Database,
   log: Logger,
-  { retentionDays, alertWebhook }: { retentionDays?: number; alertWebhook?: string } = {},
+  { retentionDays, alertWebhook, judge: judgeOptions }: ServiceOptions = {},
 ): Promise<Service> {
   const policies = createCurrentPolicies(database.queries);
   const runStates = createRunStates(database.queries);
@@ -54,16 +59,18 @@ export async function startService(
   await onNotice(database, 'keys', keyring.expire);
   await Promise.all([keyring.get(), redactions.get()]);
 
+  const metrics = createMetrics();
+  const judge = judgeOptions && (await createJudge(database.queries, judgeOptions, log, metrics));
   const stopping = new AbortController();
   async function stop(): Promise<void> {
     stopping.abort();
-    await jobs.stop();
+    await Promise.all([jobs.stop(), judge?.stop()]);
     await upkeep;
   }
   const service = {
     database,
     log,
-    metrics: createMetrics(),
+    metrics,
     write,
     policies,
     runStates,
@@ -72,6 +79,7 @@ export async function startService(
     redactions,
     retentionDays,
     jobs,
+    judge,
     backlog,
     unwatched,
     stop,
@@ -79,6 +87,7 @@ export async function startService(
   const upkeep = Promise.all([
     keepUp(service, stopping.signal),
     watchAgents(service, alertWebhook !== undefined, stopping.signal),
+    judge && judgeInBackground(service, judge, stopping.signal),
     alertWebhook && sendNotices(service, alertWebhook, stopping.signal),
   ]);
   return service;

@@ -7,6 +7,7 @@ import { Problem } from '../contract/problem.js';
 import { isOutage } from '../store/drivers/outage.js';
 import { eraseRuns } from '../store/maintenance/erase.js';
 import { listAgentsWithRuns } from '../store/queries/agents.js';
+import { forgetOldStates } from '../store/queries/judgements.js';
 import type { Position } from '../store/queries/run-pages.js';
 import { isDue, noteActivity } from './backlog.js';
 import { refitDue } from './policies/refit.js';
@@ -86,6 +87,7 @@ export async function keepUp(service: Service, signal: AbortSignal): Promise<voi
 }
 
 async function sweep({ database, backlog, unwatched, log, retentionDays }: Service): Promise<void> {
+  await forgetOldStates(database.queries);
   for (const agent of await listAgentsWithRuns(database.queries)) {
     if (retentionDays !== undefined) {
       const runs = await eraseRuns(

@@ -5,6 +5,7 @@ import {
   bigint,
   boolean,
   customType,
+  date,
   index,
   integer,
   json,
@@ -14,6 +15,7 @@ import {
 } from 'drizzle-orm/pg-core';
 import type { AlertCode, AlertNotice } from '../contract/alerts.js';
 import type { RunEvent } from '../contract/event.js';
+import type { Judgement } from '../contract/judgement.js';
 import type { KeyScope } from '../contract/key.js';
 import type { Label } from '../contract/label.js';
 import type { Policy } from '../contract/policy.js';
@@ -67,13 +69,15 @@ export const runs = calibrant.table(
     /** Its `Provenance`. Null until it has a label. */
     trusted: boolean(),
     judged: boolean(),
-    /** When the run arrived, or its verdict last changed or became trusted, which tells when the next fit is due. */
+    /** When the run arrived, or last got a verdict, a more trusted one or a judge's, which tells when the next fit is due. */
     labelledAt: time('labelled_at').notNull(),
     /** Goes up at every change, so that whatever was derived from the run can tell that it is stale. */
     generation: bigint('revision', { mode: 'number' }).notNull(),
     /** Null after a change. `summaryStamp` names the scorer and the settings that made it. */
     summary: json().$type<RunSummary | { unscored: true }>(),
     summaryStamp: text('summary_stamp'),
+    /** Names the judge and the generation, as they were when it was last looked at for judging. */
+    judgeStamp: text('judge_stamp'),
   },
   (run) => [
     primaryKey({ columns: [run.agent, run.id] }),
@@ -153,4 +157,24 @@ export const alertNotices = calibrant.table('alert_notices', {
   body: json().$type<AlertNotice>().notNull(),
   madeAt: time('made_at').notNull().default(sql`now()`),
   dueAt: time('due_at').notNull().default(sql`now()`),
+});
+
+/** The states that the judge is being asked about, or lately was. `state` is a hash of the prompt. */
+export const judgements = calibrant.table(
+  'judgements',
+  {
+    agent: name().notNull(),
+    state: name().notNull(),
+    run: name().notNull(),
+    body: json().$type<Judgement>(),
+    tries: integer().notNull().default(0),
+    claimedUntil: time('claimed_until').notNull(),
+  },
+  (judgement) => [primaryKey({ columns: [judgement.agent, judgement.state] })],
+);
+
+/** By the day in UTC. */
+export const judgeCalls = calibrant.table('judge_calls', {
+  day: date().primaryKey(),
+  calls: integer().notNull(),
 });

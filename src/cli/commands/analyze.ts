@@ -12,20 +12,22 @@ import { analyze } from '../../service/offline.js';
 import type { Standalone } from '../../web/agent-page.js';
 import { type FileFlags, readAgentRuns } from '../input-file.js';
 import { FILES_HELP, findInputs, isAnInput } from '../input-paths.js';
+import { addJudgeFlags, type JudgeFlags, judgeFile, judgeOptionsOf } from '../judge.js';
 import { addFlagsOf, parsedBy } from '../options.js';
 import { note, print, printJson } from '../output.js';
 import { setOption, settingsOf } from '../settings.js';
 import { FULL_HELP, renderReport } from '../terminal/report.js';
 import { renderThresholds } from '../terminal/thresholds.js';
 
-type AnalyzeFlags = FileFlags & {
-  json?: boolean;
-  full?: boolean;
-  html?: string;
-  score?: ScoreName;
-  set?: string[];
-  intent?: string;
-};
+type AnalyzeFlags = FileFlags &
+  JudgeFlags & {
+    json?: boolean;
+    full?: boolean;
+    html?: string;
+    score?: ScoreName;
+    set?: string[];
+    intent?: string;
+  };
 
 /** From here on a fit takes long enough to say so. */
 const MANY_RUNS = 2_000;
@@ -40,9 +42,10 @@ export function defineAnalyze(command: Command): void {
     .option('--agent <name>', 'which agent, where the file has several', parsedBy(name));
   for (const schema of [thresholdsQuery.pick({ score: true }), reportQuery, fileOptionsSchema])
     addFlagsOf(command, schema);
+  addJudgeFlags(command);
 
   command.action(async (paths: string[], flags: AnalyzeFlags) => {
-    const settings = settingsOf(flags.set);
+    const [settings, judge] = [settingsOf(flags.set), judgeOptionsOf(flags)];
     const files = await findInputs(paths);
     if (flags.html !== undefined && (await isAnInput(flags.html, files)))
       throw new Problem(
@@ -50,6 +53,7 @@ export function defineAnalyze(command: Command): void {
         `--html: ${flags.html} is an input, which the page would replace: name another file`,
       );
     const file = await readAgentRuns(files, flags, settings);
+    await judgeFile(file.runs, judge, settings);
     if (file.runs.length >= MANY_RUNS) note(`scoring and fitting ${counted(file.runs.length, 'run')}`);
     const query = reportQuery.parse(flags);
     const { report, policy } = analyze(file.agent, file, query, settings);

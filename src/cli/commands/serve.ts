@@ -4,18 +4,19 @@ import { type Command, Option } from 'commander';
 import { z } from 'zod';
 import { codeOf } from '../../contract/error-code.js';
 import { expected } from '../../contract/fields.js';
-import { Problem } from '../../contract/problem.js';
 import { wholeNumberText } from '../../contract/queries.js';
 import { type ListenOptions, listen } from '../../http/listen.js';
 import type { Service } from '../../service/service.js';
 import { startService } from '../../service/start.js';
 import { createLog, LOG_LEVELS, type LogLevel } from '../../service/telemetry/log.js';
 import { type DatabaseLocation, openDatabase } from '../../store/open.js';
+import { addJudgeFlags, type JudgeFlags, judgeOptionsOf } from '../judge.js';
 import { saveLocalKey, saveLocalService } from '../local-services.js';
-import { addDatabaseFlags, locationOf, parsedBy } from '../options.js';
+import { addDatabaseFlags, locationOf, parsedBy, secretUrl } from '../options.js';
 import { print } from '../output.js';
 
-type ServeFlags = ListenOptions & { logLevel: LogLevel; retentionDays?: number; alertWebhook?: string };
+type ServeFlags = ListenOptions &
+  JudgeFlags & { logLevel: LogLevel; retentionDays?: number; alertWebhook?: string };
 
 const DEFAULT_PORT = 8787;
 
@@ -23,17 +24,6 @@ const DEFAULT_PORT = 8787;
 function readPort(text: string): number {
   const isServiceLink = text === process.env.CALIBRANT_PORT && text.startsWith('tcp://');
   return isServiceLink ? DEFAULT_PORT : parsedBy(wholeNumberText(0, 65_535))(text);
-}
-
-/** Commander's own error would quote the URL, which is a secret where it is Slack's. */
-function readWebhook(text: string): string | undefined {
-  const url = URL.parse(text);
-  if (text === '' || (url && /^https?:$/.test(url.protocol) && url.username + url.password === ''))
-    return url?.href;
-  throw new Problem(
-    400,
-    '--alert-webhook or CALIBRANT_ALERT_WEBHOOK must be an http or https URL, with no user or password before its host',
-  );
 }
 
 export function defineServe(command: Command): void {
@@ -55,7 +45,7 @@ export function defineServe(command: Command): void {
       .argParser(parsedBy(wholeNumberText(1, 10_000))),
     new Option('--alert-webhook <url>', 'where to post each alert when it is raised and when it clears')
       .env('CALIBRANT_ALERT_WEBHOOK')
-      .argParser(readWebhook),
+      .argParser(secretUrl('--alert-webhook or CALIBRANT_ALERT_WEBHOOK')),
     new Option('--upload-timeout <seconds>', 'how long a request may take to arrive')
       .env('CALIBRANT_UPLOAD_TIMEOUT')
       .default(30)
@@ -66,14 +56,16 @@ export function defineServe(command: Command): void {
       .default('info'),
   ];
   for (const option of options) command.addOption(option);
+  addJudgeFlags(command);
   addDatabaseFlags(command).action((flags: ServeFlags) => serve(locationOf(command), flags));
 }
 
 async function serve(location: DatabaseLocation, flags: ServeFlags): Promise<void> {
+  const judge = judgeOptionsOf(flags);
   const log = createLog(flags.logLevel);
   const database = await openDatabase(location, 'own');
   try {
-    const service = await startService(database, log, flags);
+    const service = await startService(database, log, { ...flags, judge });
     try {
       const { url, close } = await listen(service, flags);
       const stopped = Promise.race([

@@ -11,6 +11,7 @@ import {
 import { maskText } from '../../formats/masking/mask.js';
 import type { RawItem, Warn } from '../../formats/raw-item.js';
 import { createWarnings, type Warnings } from '../../formats/warnings.js';
+import { NO_JUDGE, type SecondOpinion, startWaiting } from '../judge/waiting.js';
 import { requireAgent } from '../keys.js';
 import { mapYielding } from '../pace.js';
 import { assessChange } from '../runs/assess.js';
@@ -25,6 +26,7 @@ export type IngestOptions = {
   /** Who gave the labels that do not say. */
   by?: string | undefined;
   assess?: boolean | undefined;
+  judge?: boolean | undefined;
   undated?: boolean | undefined;
   /** Holds what the reader has already warned of. */
   warnings?: Warnings;
@@ -51,7 +53,7 @@ export async function ingestItems(
   service: Service,
   kind: ItemKind,
   parsed: (Item | Refusal)[],
-  { onlyAgent = null, by, assess, undated, warnings = createWarnings() }: IngestOptions = {},
+  { onlyAgent = null, by, assess, judge, undated, warnings = createWarnings() }: IngestOptions = {},
 ): Promise<Receipt> {
   const items = parsed.filter((entry): entry is Item => !isRefusal(entry));
   for (const item of items) requireAgent(onlyAgent, item.agent);
@@ -77,12 +79,19 @@ export async function ingestItems(
   for (const { pending } of committed.changes.values())
     for (const warning of pending.warnings) warnings.warn(warning);
   warnOfRetention(service.retentionDays, items, warnings.warn);
+  if (judge && !service.judge) warnings.warn(NO_JUDGE);
   receipt.warnings = warnings.list();
   service.metrics.countItems(receipt);
 
   if (kind === 'runs') receipt.ids = taken.map((item) => item?.run ?? null);
   if (kind === 'runs' && taken.length === 1 && taken[0]) receipt.id = taken[0].run;
-  if (assess) receipt.assessments = await assessTouched(service, taken, committed);
+  if (assess)
+    receipt.assessments = await assessTouched(
+      service,
+      taken,
+      committed,
+      judge ? startWaiting(service) : undefined,
+    );
   return receipt;
 }
 
@@ -99,6 +108,7 @@ async function assessTouched(
   service: Service,
   taken: (Item | null)[],
   { changes }: Committed,
+  secondOpinion: SecondOpinion | undefined,
 ): Promise<Assessment[]> {
   const postedIds = new Map<string, Set<string>>();
   for (const item of taken) {
@@ -112,7 +122,7 @@ async function assessTouched(
   for (const [key, ids] of postedIds) {
     const change = changes.get(key);
     // Labels that wait for their run have nothing to assess yet.
-    if (change?.pending.fields) assessments.push(await assessChange(service, change, ids));
+    if (change?.pending.fields) assessments.push(await assessChange(service, change, ids, secondOpinion));
   }
   return assessments;
 }

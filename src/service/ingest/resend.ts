@@ -14,7 +14,7 @@ import { overlap } from './overlap.js';
 
 /**
  * The event as both copies tell it, or null where they disagree. A call may get its answer, its
- * draft and its signals later. The result is `first` itself where `again` adds nothing.
+ * draft, judgement and signals later. The result is `first` itself where `again` adds nothing.
  */
 export function combineCopies(first: RunEvent, again: RunEvent, onFull: () => void): RunEvent | null {
   const answered = isUnanswered(first) && again.output !== undefined ? again : first;
@@ -30,6 +30,7 @@ export function combineCopies(first: RunEvent, again: RunEvent, onFull: () => vo
   if (answered.output !== undefined) combined.output = answered.output;
   if (answered.status !== undefined) combined.status = answered.status;
   if (again.draft !== undefined) combined.draft = again.draft;
+  if (again.judgement) combined.judgement = again.judgement;
   if (again.signals) combined.signals = mergeSignals(first.signals, again.signals, onFull);
   return isSameJson(first, combined) ? first : combined;
 }
@@ -56,7 +57,14 @@ function isUnanswered({ output, status }: RunEvent): boolean {
   return output === undefined && status === undefined;
 }
 
-function callOf({ output: _o, status: _s, draft: _d, signals: _n, ...call }: RunEvent): object {
+function callOf({
+  output: _o,
+  status: _s,
+  draft: _d,
+  judgement: _j,
+  signals: _n,
+  ...call
+}: RunEvent): object {
   return call;
 }
 

@@ -17,11 +17,14 @@ import type { RawItem } from '../../formats/raw-item.js';
 import { assessedCall } from '../../scoring/calls/call.js';
 import { failureOf } from '../../scoring/run-state.js';
 import { findPreviousAttempt } from '../../store/queries/attempts.js';
-import { fieldsOnly, readRun } from '../../store/queries/runs.js';
+import { fieldsOnly, readRun, readWholeRun } from '../../store/queries/runs.js';
 import type { RunChange } from '../ingest/commit.js';
 import { mergedRun, mergeItem, startPendingRun } from '../ingest/merge.js';
+import { keepJudgement } from '../judge/keep.js';
+import { CALLS_AT_ONCE } from '../judge/model.js';
+import { type SecondOpinion, startWaiting } from '../judge/waiting.js';
 import { requireAgent } from '../keys.js';
-import { mapYielding, pacer } from '../pace.js';
+import { inParallel, mapYielding, pacer } from '../pace.js';
 import { numberedPolicy } from '../policies/policies.js';
 import type { Service } from '../service.js';
 
@@ -30,6 +33,7 @@ export type AssessOptions = {
   onlyAgent?: string | null;
   policy?: number | undefined;
   steps?: boolean | undefined;
+  judge?: boolean | undefined;
 };
 
 /** Assesses runs as they are posted, storing nothing. */
@@ -57,6 +61,12 @@ export async function assessPosted(
     if (run.gated) Object.assign(run, stampOf(run, policy));
     ready.push([policy, await withPreviousFailure(service, policy, run, mayHaveFailed(run))]);
   }
+  const secondOpinion = options.judge && startWaiting(service);
+  if (secondOpinion) {
+    await inParallel(ready, CALLS_AT_ONCE, async ([policy, run]) => {
+      run.judgement = (await secondOpinion(policy, run)) ?? run.judgement;
+    });
+  }
   const assessments: Assessment[] = [];
   const pause = pacer();
   for (const [policy, run] of ready) {
@@ -82,13 +92,19 @@ export async function assessChange(
   service: Service,
   change: RunChange,
   eventIds: Set<string>,
+  secondOpinion: SecondOpinion | undefined,
 ): Promise<Assessment> {
   const { agent, id } = change;
   const source = change.abridged
     ? await readRun(service.database.queries, fieldsOnly(change))
     : change.pending;
-  const fields: RunFields = source?.fields ?? {};
+  const fields: RunFields = { ...source?.fields };
   const policy = await obeyedPolicy(service, agent, fields);
+  // One that the service made earlier may be of an earlier state.
+  if (fields.judgement?.state && !change.items.some((item) => item.fields?.judgement))
+    fields.judgement = undefined;
+  const whole = secondOpinion && (await readWholeRun(service.database.queries, change));
+  const judgement = whole && (await secondOpinion(policy, whole));
   const { state, positions } = await service.runStates.get(change, policy.settings.toolKinds, change);
   const run = await withPreviousFailure(service, policy, { ...fields, agent, id }, failureOf(state) !== null);
   const calls = [...eventIds]
@@ -96,14 +112,16 @@ export async function assessChange(
     .sort((a, b) => a - b)
     .flatMap((position) => state.calls[position] ?? [])
     .map(assessedCall);
-  return {
+  const assessment = {
     agent,
     run: id,
     policy: policy.policy,
     control: run.control ?? false,
-    ...decide(policy, state, run),
+    ...decide(policy, state, { ...run, judgement: judgement ?? run.judgement }),
     calls,
   };
+  if (whole && judgement) await keepJudgement(service, whole, judgement);
+  return assessment;
 }
 
 /** A `gated` run keeps the policy that it was stamped with, so that the stamp says what it obeyed. */

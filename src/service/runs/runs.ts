@@ -9,7 +9,7 @@ import { maskText, storedFormsOf } from '../../formats/masking/mask.js';
 import type { Database } from '../../store/database.js';
 import { eraseRunsById } from '../../store/maintenance/erase.js';
 import { walkRuns } from '../../store/queries/run-pages.js';
-import { measureRuns, readBatch, streamRuns } from '../../store/queries/runs.js';
+import { all, measureRuns, readBatch, streamRuns } from '../../store/queries/runs.js';
 import { requireKnown } from '../agents.js';
 import { pacer } from '../pace.js';
 import { publish } from '../policies/policies.js';
@@ -62,12 +62,6 @@ export async function getRun(service: Service, agent: string, id: string): Promi
     assessment,
     reasons,
   };
-}
-
-async function all<Value>(values: Iterable<Value> | AsyncIterable<Value>): Promise<Value[]> {
-  const list: Value[] = [];
-  for await (const value of values) list.push(value);
-  return list;
 }
 
 /** Erases its events and labels too. A policy that learned from it stands until the next fit. */

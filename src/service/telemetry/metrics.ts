@@ -8,6 +8,7 @@ export type Metrics = {
   requestSeconds: Histogram<'route' | 'status'>;
   spans: Counter<'result'>;
   gatesWithdrawn: Counter<'action'>;
+  judgeCalls: Counter<'result'>;
   countItems(receipt: Receipt): void;
   /** Gives the function that ends the timing and returns the seconds. */
   startFit(): (result: 'ok' | 'failed') => number;
@@ -54,6 +55,12 @@ export function createMetrics(): Metrics {
     spans: new Counter({
       name: 'calibrant_spans_total',
       help: 'OTLP spans received, by whether they were understood.',
+      labelNames: ['result'],
+      registers,
+    }),
+    judgeCalls: new Counter({
+      name: 'calibrant_judge_calls_total',
+      help: 'Calls to the judge that were ok or failed, and those that were over_limit and not made.',
       labelNames: ['result'],
       registers,
     }),

@@ -82,7 +82,8 @@ const insertOrReplace = upsertRuns(sql`
   correct = excluded.correct, trusted = coalesce(excluded.trusted, runs.trusted),
   judged = case when excluded.trusted is null then runs.judged else excluded.judged end,
   labelled_at = case when runs.fields is not null and runs.correct is not distinct from excluded.correct
-    and (runs.trusted <> excluded.trusted) is not true then runs.labelled_at else excluded.labelled_at end`);
+    and (runs.trusted <> excluded.trusted) is not true and excluded.judged is null
+    then runs.labelled_at else excluded.labelled_at end`);
 
 /**
  * Writes the runs that are new, and those that append where every stored id comes before the new

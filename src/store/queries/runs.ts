@@ -4,7 +4,7 @@ import type { RunEvent } from '../../contract/event.js';
 import type { Label } from '../../contract/label.js';
 import { LIMITS } from '../../contract/limits.js';
 import { compareEvents } from '../../contract/rules/order.js';
-import type { RunFields } from '../../contract/run.js';
+import type { Run, RunFields } from '../../contract/run.js';
 import { type TraceState, withoutTraceState } from '../../contract/span-claims.js';
 import type { Queries } from '../database.js';
 import { eventChunks, labels, runs } from '../schema.js';
@@ -131,6 +131,22 @@ export async function* streamRuns(queries: Queries, wanted: WantedRun[]): AsyncG
 
 export async function readRun(queries: Queries, wanted: WantedRun): Promise<RunRecord | undefined> {
   return (await readBatch(queries, await measureRuns(queries, [wanted])))[0];
+}
+
+/** Without its labels. Undefined for one that is unknown, or too large to hold. */
+export async function readWholeRun(queries: Queries, { agent, id }: RunKey): Promise<Run | undefined> {
+  const measured = await measureRuns(queries, [{ agent, id, withoutLabels: true }]);
+  const [record] = await readBatch(
+    queries,
+    measured.filter(({ oversized }) => !oversized),
+  );
+  return record?.fields ? { ...record.fields, agent, id, events: await all(record.events) } : undefined;
+}
+
+export async function all<Value>(values: Iterable<Value> | AsyncIterable<Value>): Promise<Value[]> {
+  const list: Value[] = [];
+  for await (const value of values) list.push(value);
+  return list;
 }
 
 export const fieldsOnly = (run: RunKey): WantedRun => ({

@@ -1,0 +1,48 @@
+// Asks the judge for an agent that waits for its decision.
+
+import { once } from 'node:events';
+import type { Judgement } from '../../contract/judgement.js';
+import type { Policy } from '../../contract/policy.js';
+import type { Run } from '../../contract/run.js';
+import { decideStep } from '../../decision/decide.js';
+import { statesOf } from '../../decision/model.js';
+import { judgeOf } from '../../scoring/features/named-inputs.js';
+import { trajectoryOf } from '../../scoring/trajectory.js';
+import type { Service } from '../service.js';
+import { signatureOf } from './judge.js';
+
+export type SecondOpinion = (policy: Policy, run: Run) => Promise<Judgement | undefined>;
+
+export const NO_JUDGE =
+  'the judge was asked, but there is none: start the service with --judge-url and --judge-model';
+const warned = new WeakSet<Service>();
+
+/** For one request, whose runs share the timeout. */
+export function startWaiting(service: Service): SecondOpinion | undefined {
+  const { judge } = service;
+  if (!judge) {
+    if (!warned.has(service)) service.log.warn(NO_JUDGE);
+    warned.add(service);
+    return undefined;
+  }
+  const waiting = AbortSignal.timeout(judge.options.timeout * 1000);
+  const timedOut = once(waiting, 'abort');
+  return async (policy, run) => {
+    if (waiting.aborted || isSettled(policy, run, signatureOf(judge.model.name, policy.settings)))
+      return undefined;
+    const reply = await Promise.race([judge.ask(run, policy.settings, waiting), timedOut]);
+    return typeof reply === 'object' && 'score' in reply ? reply : undefined;
+  };
+}
+
+/** With costs set, a call is spared where neither the worst score nor the best would change the answer. */
+function isSettled(policy: Policy, run: Run, judge: Partial<Judgement>): boolean {
+  if (run.control || run.proposed || policy.settings.wrongAnswerCost === null) return false;
+  // Until a fit has read this judge, its judgements are needed to learn from.
+  if (!statesOf(policy).some(({ needs }) => needs?.includes(judgeOf({ ...judge, score: 0 })))) return false;
+  const { state } = trajectoryOf(run, policy.settings.toolKinds);
+  const judgements = [undefined, { ...judge, score: 0 }, { ...judge, score: 1 }];
+  return (
+    new Set(judgements.map((judgement) => decideStep(policy, state, { ...run, judgement }).answer)).size === 1
+  );
+}
