@@ -7,7 +7,7 @@ import { labelOf } from '../contract/judgement.js';
 import { labelSchema, loneLabelSchema, type PostedLabel } from '../contract/label.js';
 import { LIMITS } from '../contract/limits.js';
 import type { Policy } from '../contract/policy.js';
-import { type RunFields, runSchema, TOO_MANY_EVENTS } from '../contract/run.js';
+import { type Proposal, type RunFields, runSchema, TOO_MANY_EVENTS } from '../contract/run.js';
 import type { SpanClaims } from '../contract/span-claims.js';
 import { forSending, startAndEnd, withinTextLimit } from '../contract/text.js';
 import type { Redaction } from '../contract/vocabulary.js';
@@ -27,6 +27,8 @@ export type Item = {
   events: PostedEvent[];
   labels: PostedLabel[];
   implied?: Implied;
+  /** Only assessed, and never stored. */
+  proposed?: Proposal;
   /** Its turns gave no `after`, so only their order tells them from earlier ones. */
   unplacedTurns?: true;
   /** It came from a file, so its arrival says nothing of when it ran. */
@@ -116,6 +118,7 @@ function parseRun(value: unknown, context: ItemContext): Item | Refusal {
     id: run = randomUUID(),
     correct,
     labelsOnly,
+    proposed,
     messages,
     events: _events,
     labels: _labels,
@@ -142,6 +145,7 @@ function parseRun(value: unknown, context: ItemContext): Item | Refusal {
   const waiting = labelsOnly && events.length === 0 && Object.keys(fields).length === 0;
   const item: Item = { agent, run, fields: waiting ? null : fields, events, labels };
   if (implied) item.implied = implied;
+  if (proposed) item.proposed = { ...proposed, args: bounded('args', proposed.args, context) };
   if (parsed.turns && asList(asObject(value).turns).every((turn) => asObject(turn).after === undefined))
     item.unplacedTurns = true;
   return item;

@@ -138,7 +138,8 @@ async function obeyedPolicy(service: Service, agent: string, fields: RunFields):
 export function runOf(item: Item | Refusal, place: string): Run {
   const pending = startPendingRun();
   const outcome = isRefusal(item) ? item : mergeItem(pending, item, new Date().toISOString());
-  if (!isRefusal(item) && !isRefusal(outcome)) return mergedRun(item.agent, item.run, pending);
+  if (!isRefusal(item) && !isRefusal(outcome))
+    return { ...mergedRun(item.agent, item.run, pending), proposed: item.proposed };
   throw new Problem(422, place + describeRefusal(outcome as Refusal));
 }
 
