@@ -59,7 +59,7 @@ main, .stack, .card, section { display: grid; grid-template-columns: minmax(0, 1
 
 .question { color: var(--soft); font-size: .78rem; font-weight: 700; letter-spacing: .06em; text-transform: uppercase; }
 .headline { font-size: 1.45rem; font-weight: 650; line-height: 1.25; letter-spacing: -.015em; }
-.stats { display: grid; grid-template-columns: repeat(3, 1fr); gap: 1rem; }
+.stats { display: flex; flex-wrap: wrap; gap: .5rem 1.75rem; }
 .stats dt { color: var(--soft); font-size: .85rem; white-space: nowrap; }
 .stats dd { font-size: 1.7rem; font-weight: 650; line-height: 1.2; white-space: nowrap; }
 .badge { padding: .08rem .55rem; border-radius: 1rem; color: var(--tone); font-size: .78rem; font-weight: 600;

@@ -8,6 +8,7 @@ import { thresholdsOf } from '../../decision/thresholds.js';
 import { decimal, named, whole } from '../../report/present/format.js';
 import { thresholdText } from '../../report/present/guarantees.js';
 import { scoreCells } from '../../report/present/runs.js';
+import { columnsOf } from '../../report/present/table.js';
 import { stepsChart } from '../charts/charts.js';
 import { Badge, Grid, type Tone } from '../parts.js';
 import { pageOf } from './calls.js';
@@ -22,6 +23,7 @@ export function Decision(shown: ShownRun): JSX.Element {
   const { run, policy, heldOut } = shown;
   const { answer, scores, findings } = run.assessment;
   const { tone, headline } = ANSWERS[answer];
+  const cells = scoreCells({ scores, calls: run.events.length });
   return (
     <section class={`card notice decision ${tone}`}>
       <div class="row">
@@ -31,10 +33,10 @@ export function Decision(shown: ShownRun): JSX.Element {
       <p class="headline">{headline}</p>
       <p class="soft">{groundOf(shown)}</p>
       <dl class="stats">
-        {Object.entries(scoreCells({ scores, calls: run.events.length })).map(([name, score]) => (
+        {columnsOf([cells]).map((name) => (
           <div>
             <dt>{name}</dt>
-            <dd>{score}</dd>
+            <dd>{cells[name]}</dd>
           </div>
         ))}
       </dl>
