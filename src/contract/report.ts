@@ -85,6 +85,8 @@ const judgeSchema = z.object({
     .describe('Of the judged runs, corrected by the audit. Undefined without one.'),
 });
 
+const doubtSchema = z.object({ run: z.string(), reason: z.string().describe("The judge's.") });
+
 const labelsSchema = z.object({
   refuted: count.describe(
     'Runs labelled only by a judge that the audit refutes. They are not in `labelled`.',
@@ -207,6 +209,7 @@ const patternSchema = z.object({
   otherAccuracy: z.number().describe('Of the runs outside it.'),
   extraWrong: z.number().describe('How many fewer of its runs would be wrong at `otherAccuracy`.'),
   confidence: figure.describe("The agent's mean confidence in its labelled runs."),
+  doubts: z.array(doubtSchema).optional().describe('Two of its wrong runs, where a judge gave reasons.'),
 });
 
 const findingSchema = z.object({
@@ -270,6 +273,24 @@ export const reportSchema = z.object({
     .describe('Mean `evidence` after the first call and after the last.'),
   labels: labelsSchema,
   judge: judgeSchema.nullable().describe('Null without `judge` labels.'),
+  doubts: z
+    .array(doubtSchema)
+    .optional()
+    .describe('The newest wrong runs that a judge gave a reason for: 20, or 1,000 for a file.'),
+  secondOpinion: z
+    .object({ caught: z.number(), caughtWithout: z.number(), served: z.boolean() })
+    .optional()
+    .describe(
+      'The share of wrong runs held back when the judge is asked and when it is not, as the fit measured it on other labels. `served`: the figures of the gate are the first kind.',
+    ),
+  judgeCalls: z
+    .object({
+      today: count,
+      limit: count,
+      spent: z.boolean().describe('No more runs are judged unasked today.'),
+    })
+    .optional()
+    .describe('Of the whole service, if it has a judge.'),
   versions: z.array(versionFiguresSchema).describe('The 50 newest releases, newest first.'),
   tools: z.array(toolSchema).describe('The 50 most called.'),
   intents: z

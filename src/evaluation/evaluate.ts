@@ -3,11 +3,14 @@ import type { AttemptCount } from '../contract/choice.js';
 import type { Gate, Policy } from '../contract/policy.js';
 import { Problem } from '../contract/problem.js';
 import { isUngated, wasCutShort } from '../contract/rules/eligibility.js';
+import { verdictOf } from '../contract/rules/verdict.js';
 import type { LabelledRun } from '../contract/run.js';
 import type { Settings } from '../contract/settings.js';
 import { SCORE_NAMES, type ScoreName } from '../contract/vocabulary.js';
 import { followedStopOf, gateAt } from '../decision/gates.js';
 import { dealFolds } from '../fitting/models/learn.js';
+import type { Features } from '../scoring/features/features.js';
+import { withoutJudgement } from '../scoring/features/known.js';
 import { costSaved } from '../scoring/trajectory.js';
 import { auroc } from '../statistics/metrics/auroc.js';
 import { calibrationOf } from '../statistics/metrics/calibration.js';
@@ -15,6 +18,7 @@ import { replayAttempts } from './attempts.js';
 import { type CostFigures, costFigures } from './costs.js';
 import { type CurveFold, type CurvePoint, learningCurveOf, replayWithFewLabels } from './learning-curve.js';
 import {
+  answerTo,
   type Baselines,
   baselinesOf,
   type Firing,
@@ -51,6 +55,8 @@ export type Evaluation = {
   leftOut: number;
   scores: Record<Ranker, ScoreFigures | null>;
   recovery: Record<ScoreName, GateFigures | null>;
+  /** What the served gate does to the judged runs, with their judgements and without. */
+  secondOpinion: Record<'asked' | 'notAsked', Firing> | null;
   stop: Record<StopRule, StopFigures | null>;
   /** By number of labels. */
   learning: CurvePoint[];
@@ -78,7 +84,10 @@ type FoldResult = {
 /** Fits on all folds but one, as the service would, and replays that one. Runs are oldest first. */
 export function evaluate(labelled: readonly LabelledRun[], options: EvaluationOptions): Evaluation {
   const { agent, settings } = options;
-  const runs = labelled.filter((run) => isUngated(run) && !wasCutShort(run));
+  // A judge would mark its own work on a run that only it has labelled.
+  const runs = labelled
+    .filter((run) => isUngated(run) && !wasCutShort(run))
+    .map((run) => (verdictOf(run.labels ?? [])?.source === 'judge' ? { ...run, judgement: undefined } : run));
   const foldOfTask = dealFolds(
     runs.map(({ id, task = id, correct }) => ({ task, correct })),
     options.folds,
@@ -115,6 +124,7 @@ export function evaluate(labelled: readonly LabelledRun[], options: EvaluationOp
     leftOut: labelled.length - runs.length,
     scores: tabulate(RANKERS, (name) => scoreFigures(results, name)),
     recovery: tabulate(SCORE_NAMES, (name) => recoveryFigures(results, name)),
+    secondOpinion: secondOpinionOf(results),
     stop: tabulate(STOP_RULES, (rule) => stopFigures(results, rule)),
     learning: learningCurveOf(results.map(({ curve }) => curve)),
     choosing: replayAttempts(results),
@@ -149,6 +159,20 @@ function recoveryFigures(results: readonly FoldResult[], name: ScoreName): GateF
   if (runs.length === 0) return null;
   const statuses = results.map(({ policy }) => policy.gates.recovery[name].status);
   return { ...foldsByStatus(statuses), ...firingAmong(runs, ({ recovers }) => recovers[name]) };
+}
+
+function secondOpinionOf(results: readonly FoldResult[]): Evaluation['secondOpinion'] {
+  const judged = results.flatMap(({ policy, replayed }) =>
+    replayed.flatMap((run) => (run.scores.judge === null ? [] : { ...run, policy })),
+  );
+  const firing = (known: (features: Features) => Features): Firing =>
+    firingAmong(judged, ({ policy, intent, answers }) => {
+      const states = answers.map((state) => ({ ...state, features: known(state.features) }));
+      return answerTo(policy, intent, states) !== 'accept';
+    });
+  return judged.length > 0
+    ? { asked: firing((features) => features), notAsked: firing(withoutJudgement) }
+    : null;
 }
 
 function stopFigures(results: readonly FoldResult[], rule: StopRule): StopFigures | null {

@@ -86,7 +86,15 @@ export function analyze(
   }
   const { waitingLabels } = file;
   return {
-    report: reportOf(tally, { agent, bins, binning, intent, environments, waitingLabels }),
+    report: reportOf(tally, {
+      agent,
+      bins,
+      binning,
+      intent,
+      environments,
+      waitingLabels,
+      mostDoubts: Infinity,
+    }),
     policy,
   };
 }

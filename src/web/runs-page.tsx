@@ -111,6 +111,7 @@ function Runs({ agent, runs }: { agent: string; runs: ListedRun[] }): JSX.Elemen
     run: [
       <a href={runPath(agent, id)}>{shortened(id, 60)}</a>,
       <p class="note">{shortened(goal ?? '', 70)}</p>,
+      run.judgement?.reason && <p class="note">Judge: {shortened(run.judgement.reason, 160)}</p>,
     ],
     verdict: [run.outcome === 'stopped' && <Badge tone="warn">stopped</Badge>, ' ', <Verdict {...run} />],
     ...scoreCells(run),

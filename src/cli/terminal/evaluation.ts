@@ -1,5 +1,5 @@
 import type { Evaluation, GateFigures } from '../../evaluation/evaluate.js';
-import type { Ranker, StopRule } from '../../evaluation/replay.js';
+import type { Firing, Ranker, StopRule } from '../../evaluation/replay.js';
 import { cost, counted, decimal, percent } from '../../report/present/format.js';
 import { type Row, type Section, thatApply } from '../../report/present/table.js';
 import { choosingSection } from '../../report/sections/gates.js';
@@ -11,10 +11,14 @@ const TITLES: Record<string, string> = {
   stepCap: 'step cap (baseline)',
   next: 'next (as assessed)',
   gates: 'the recommended gate',
+  asked: 'asked, at a call an answer',
+  notAsked: 'not asked',
   never: 'never recover',
   always: 'always recover',
   fixed: 'recover below 0.7',
-} satisfies Partial<Record<Ranker | StopRule | keyof NonNullable<Evaluation['cost']>['rules'], string>>;
+} satisfies Partial<
+  Record<Ranker | StopRule | keyof NonNullable<Evaluation['cost']>['rules'] | 'asked' | 'notAsked', string>
+>;
 
 function rowsOf<Figures>(byName: Record<string, Figures | null>, cellsOf: (figures: Figures) => Row): Row[] {
   return Object.entries(byName).flatMap(([name, figures]) =>
@@ -42,6 +46,12 @@ export function renderEvaluation(evaluation: Evaluation, costUnit: string): stri
       }),
     },
     'Recovery would have fired on': { rows: rowsOf(evaluation.recovery, gateCells) },
+    'With and without the judge, the served gate would have fired on': {
+      rows: rowsOf<Firing>(evaluation.secondOpinion ?? {}, ({ disturbed, caught }) => ({
+        'correct runs': fine(disturbed),
+        'wrong runs': fine(caught),
+      })),
+    },
     'With few labels, recovery would have fired on': {
       rows: learning.map(({ labels, certifiedFolds, served, stepCap }) => ({
         labels,

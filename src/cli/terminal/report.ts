@@ -3,6 +3,7 @@ import type { Answer, Item } from '../../report/overview/answer.js';
 import { fixesOf } from '../../report/overview/fixes.js';
 import { AT_A_GLANCE, overviewOf } from '../../report/overview/overview.js';
 import { counted } from '../../report/present/format.js';
+import { doubtText } from '../../report/present/runs.js';
 import { partsOf } from '../../report/sections/sections.js';
 import { printable } from '../output.js';
 import { paragraph, sectionLines, titled } from './text.js';
@@ -20,6 +21,10 @@ export function renderReport(report: Report, full = false): string {
   if (!full)
     return [
       ...overview,
+      ...titled(
+        'The newest wrong runs',
+        report.doubts?.slice(0, AT_A_GLANCE).flatMap((doubt) => paragraph(doubtText(doubt), 2)) ?? [],
+      ),
       '',
       'For the rest, add --full. To list runs: calibrant runs AGENT, with their flags.',
     ].join('\n');

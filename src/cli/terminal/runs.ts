@@ -1,6 +1,6 @@
 import type { RunPage } from '../../contract/run-views.js';
-import { matchesText, scoreCells, verdictText } from '../../report/present/runs.js';
-import { tableLines } from './text.js';
+import { doubtText, matchesText, scoreCells, verdictText } from '../../report/present/runs.js';
+import { paragraph, tableLines } from './text.js';
 
 export function renderRuns({ runs, nextCursor, total }: RunPage): string {
   if (runs.length === 0) return 'No runs match.';
@@ -9,5 +9,8 @@ export function renderRuns({ runs, nextCursor, total }: RunPage): string {
     return { run: run.id, task: run.task, verdict: verdictText(run), ...scoreCells(run), goal };
   });
   const more = nextCursor ? [`For more, add --cursor ${nextCursor}`] : [];
-  return [...tableLines(rows, 0), ...(total ? [matchesText(total)] : []), ...more].join('\n');
+  const reasons = runs.flatMap(({ id, correct, judgement }) =>
+    correct === false && judgement?.reason ? paragraph(doubtText({ run: id, reason: judgement.reason })) : [],
+  );
+  return [...tableLines(rows, 0), ...reasons, ...(total ? [matchesText(total)] : []), ...more].join('\n');
 }

@@ -7,7 +7,7 @@ import { errorsOf } from '../patterns/errors.js';
 import { failingTasksOf, patternsOf } from '../patterns/patterns.js';
 import { stagesOf, toolsOf } from './calls.js';
 import { accuracyOf, largest, ratio } from './counting.js';
-import { judgeOf } from './judge.js';
+import { doubtsOf, judgeOf, secondOpinionOf } from './judge.js';
 import { recoveryOf } from './recovery.js';
 import { runFindingsOf } from './run-findings.js';
 import { groupsOf, histogramOf, scoreBlockOf } from './run-table.js';
@@ -24,6 +24,7 @@ export type ReportOptions = BinOptions & {
   waitingLabels: number;
   intent?: string | undefined;
   environments?: Report['environments'];
+  mostDoubts?: number;
   /** The alerts that are raised. */
   standing?: readonly AlertCode[];
 };
@@ -55,7 +56,7 @@ export function figuresOf(tally: Tally, options: ReportOptions): Figures {
     alerts: [...(options.standing ?? [])],
     savings: savingsOf(tally.savings, policy, effect),
     errors: errorsOf(tally.traits, table),
-    patterns: patternsOf(tally),
+    patterns: patternsOf(tally).map((pattern) => ({ ...pattern, ...doubtsOf(tally.judge, 2, pattern.id) })),
     failingTasks: failingTasksOf(tally.traits, table),
     scores: perScore((score) => scoreBlockOf(table, score, options)),
     histograms: perScore((score) => histogramOf(table, score, HISTOGRAM_BANDS)),
@@ -68,6 +69,8 @@ export function figuresOf(tally: Tally, options: ReportOptions): Figures {
       coverage: coverageOf(tally),
     },
     judge: judgeOf(tally.judge),
+    ...doubtsOf(tally.judge, options.mostDoubts ?? 20),
+    ...secondOpinionOf(policy),
     versions: versionsOf(tally.versions, table, options),
     tools: toolsOf(calls, tally.evidence.runs, options),
     intents: intentsOf(tally, options),

@@ -1,8 +1,12 @@
 // A model judge's verdicts, against those of the more trusted sources that audited some of them.
 
-import type { Judge } from '../../contract/report.js';
+import type { Policy } from '../../contract/policy.js';
+import type { Judge, Report } from '../../contract/report.js';
+import { recommendedOf } from '../../decision/gates.js';
+import { readsJudge, statesOf } from '../../decision/model.js';
 import { predictionPoweredShare, type Stratum } from '../../statistics/bounds/intervals.js';
 import { Correlation } from '../../statistics/metrics/correlation.js';
+import { NOT, traitsOf } from '../patterns/traits.js';
 import type { RunSummary } from '../summary/summary.js';
 import { ratio } from './counting.js';
 
@@ -11,16 +15,24 @@ export type JudgeTally = {
   failed: Stratum;
   /** Whether a run was audited, against its score and against the judge's verdict. A random audit follows neither. */
   auditFollows: Record<'score' | 'verdict', Correlation>;
+  /** Its reasons for the newest wrong runs, by their ids. */
+  doubts: Map<string, { reason: string; traits: Set<string> }>;
 };
 
 export function startJudge(): JudgeTally {
   const stratum = (): Stratum => ({ cases: 0, checked: { count: 0, n: 0 } });
   const auditFollows = { score: new Correlation(), verdict: new Correlation() };
-  return { passed: stratum(), failed: stratum(), auditFollows };
+  return { passed: stratum(), failed: stratum(), auditFollows, doubts: new Map() };
 }
 
-export function tallyJudge(tally: JudgeTally, { judge, correct, reported, evidence }: RunSummary): void {
+const MOST_DOUBTS = 1_000;
+
+export function tallyJudge(tally: JudgeTally, run: RunSummary): void {
+  const { judge, doubt, correct, reported, evidence } = run;
   if (!judge) return;
+  const { doubts } = tally;
+  if (doubt && !correct) doubts.set(doubt.run, { reason: doubt.reason, traits: new Set(traitsOf(run)) });
+  if (doubts.size > MOST_DOUBTS) doubts.delete(doubts.keys().next().value ?? '');
   const stratum = judge.passed ? tally.passed : tally.failed;
   stratum.cases++;
   tally.auditFollows.score.add(Number(judge.audited), reported ?? evidence);
@@ -44,4 +56,23 @@ export function judgeOf({ passed, failed }: JudgeTally): Judge | null {
     accuracy:
       audited > 0 ? predictionPoweredShare(passed, failed) : { estimate: null, low: null, high: null },
   };
+}
+
+/** The newest, of all wrong runs or of those in a pattern. */
+export function doubtsOf({ doubts }: JudgeTally, most: number, pattern?: string): Pick<Report, 'doubts'> {
+  const found = [...doubts].filter(
+    ([, { traits }]) =>
+      !pattern || (pattern.startsWith(NOT) ? !traits.has(pattern.slice(NOT.length)) : traits.has(pattern)),
+  );
+  const newest = found.slice(-most).reverse();
+  return newest.length > 0 ? { doubts: newest.map(([run, { reason }]) => ({ run, reason })) } : {};
+}
+
+export function secondOpinionOf(policy: Policy): Pick<Report, 'secondOpinion'> {
+  const [caught, caughtWithout] = [true, false].map((asked) => {
+    const state = [policy, ...statesOf(policy)].find((each) => readsJudge(each) === asked);
+    return state?.gates.recovery[recommendedOf(state)].caught;
+  });
+  if (typeof caught !== 'number' || typeof caughtWithout !== 'number') return {};
+  return { secondOpinion: { caught, caughtWithout, served: readsJudge(policy) } };
 }

@@ -48,7 +48,7 @@ export const LABEL_RULES = {
     return { message, advice, data: { judged, audited, needed } };
   },
 
-  biased_judge({ figures: { judge, labels }, policy }) {
+  biased_judge({ figures: { judge, labels, scores }, policy }) {
     if (!judge || !policy.judgeRefuted) return null;
     const { passed, accuracy, sensitivity, specificity, audited } = judge;
     const seen =
@@ -56,11 +56,18 @@ export const LABEL_RULES = {
         ? "The audit shows that the judge's labels mislead."
         : `In an audit of ${counted(audited, 'run')}, the judge passed ${percent(1 - specificity)} of wrong ones, and failed ${percent(1 - sensitivity)} of correct ones.`;
     const message = `${seen} So no gate or figure rests on the ${counted(labels.refuted, 'run')} that it alone labelled.`;
-    const advice =
-      'Read the runs that it got wrong, and mend its prompt. Until then, only audited runs count.';
+    // Without scores, its verdicts alone rank runs this well.
+    const auroc = scores.judge?.auroc ?? ((sensitivity ?? 0) + (specificity ?? 0)) / 2;
+    const ranks =
+      auroc >= USEFUL_AUROC
+        ? ' It still tells wrong runs from right ones, so have the agent ask it, or post its score as a judgement: a gate then learns how far to trust it.'
+        : '';
+    const advice = `Read the runs that it got wrong, and mend its prompt. Until then, only audited runs count.${ranks}`;
     return { message, advice, data: { passed, sensitivity, specificity, audited, ...accuracy } };
   },
 } satisfies Rules;
+
+const USEFUL_AUROC = 0.7;
 
 const AT_RANDOM = 'Figures and guarantees hold for runs like the labelled ones. Pick the runs at random.';
 

@@ -4,6 +4,7 @@ import type { Report, ReportFinding } from '../../contract/report.js';
 import { entryOf } from '../aggregate/counting.js';
 import { FINDING_MEANINGS } from '../patterns/traits.js';
 import { decimal, percent, range, shortened, whole } from '../present/format.js';
+import { doubtText } from '../present/runs.js';
 import type { Item } from './answer.js';
 
 export function fixesOf(report: Report): Item[] {
@@ -23,10 +24,11 @@ export function fixesOf(report: Report): Item[] {
 const OVERCONFIDENT = 0.2;
 
 function patternFix(pattern: Report['patterns'][number]): Item {
-  const { id, description, strength, runs, labelled, accuracy, otherAccuracy, confidence } = pattern;
+  const { id, description, strength, runs, labelled, accuracy, otherAccuracy, confidence, doubts } = pattern;
   const isConfident = confidence !== null && confidence >= Math.max(0.5, accuracy + OVERCONFIDENT);
   return {
     text: `${description}: ${whole(accuracy * labelled)} of ${whole(labelled)} labelled are right (probably ${range(pattern)}), against ${percent(otherAccuracy)} of the others.`,
+    ...(doubts && { more: doubts.map(doubtText) }),
     ...(isConfident && {
       advice: `The agent does not notice: its confidence in them averages ${decimal(confidence)}.`,
     }),

@@ -34,7 +34,7 @@ export function gateAnswer(report: Report, basis: Basis, stage: Stage): Answer {
     return { question, headline: savingsHeadline(savings, served.costUnit), lines };
   }
   const terms = `To recover is to look further before answering, and ${served.score} is ${SCORE_MEANINGS[served.score]}.`;
-  const lines = thatApply(effect, ...forecastText(served), heldByFindings(report), terms);
+  const lines = thatApply(effect, judgeWorth(report), ...forecastText(served), heldByFindings(report), terms);
   return { question, headline: rule, status, lines };
 }
 
@@ -68,6 +68,18 @@ function catchOf({ gates: { whatIf }, served, intents, labelled, correct }: Repo
   return isKnown && typeof fitted.caught === 'number'
     ? `In its fit it held back ${percent(fitted.caught)} of wrong runs.`
     : `To tell what it catches takes ${ENOUGH_OF_A_VERDICT} labelled runs of each verdict.`;
+}
+
+/** With a few dozen wrong runs, a smaller gain may be chance. */
+const CLEAR_GAIN = 0.1;
+
+function judgeWorth({ secondOpinion }: Report): string | false {
+  if (!secondOpinion) return false;
+  const { caught, caughtWithout, served } = secondOpinion;
+  const worth = caught >= caughtWithout + CLEAR_GAIN ? 'The judge earns its keep' : 'The judge adds little';
+  return served
+    ? `${worth}: that is for agents that ask it, at one call for each answer, and without it the gate holds back ${percent(caughtWithout)} of wrong runs.`
+    : `${worth}: if the agent asked it, at one call for each answer, the gate would hold back ${percent(caught)} of wrong runs.`;
 }
 
 /** A finding that holds back fewer runs than this changes little of what the gate's figures say. */

@@ -2,6 +2,7 @@
 // Whose word the labels are, and how far the gate has come, are each one of a few exclusive states, and
 // those choose the sentences. So no two sentences can rest on different readings of the report.
 import type { Report } from '../../contract/report.js';
+import { counted, whole } from '../present/format.js';
 import { auditStep, labellingStep } from '../present/next-steps.js';
 import { thatApply } from '../present/table.js';
 import { accuracyAnswer, type Basis, basisOf } from './accuracy.js';
@@ -40,11 +41,15 @@ const STEPS = {
   upkeep: 'Keep labelling a few runs at random, so that a change in the agent shows.',
 };
 
-function stepsOf({ served, runs, labelled, labels }: Report, basis: Basis, stage: Stage): Item[] {
+function stepsOf({ served, runs, labelled, labels, judgeCalls }: Report, basis: Basis, stage: Stage): Item[] {
   const { outlook, recovery, handOver, gates } = served;
   const action = runs > labelled + labels.stopped ? 'label' : undefined;
   const labelling = labellingStep(served) ?? (basis === 'none' ? STEPS.label : undefined);
   const steps: Item[] = stage === 'no score' ? [{ text: STEPS.score }] : [];
+  if (judgeCalls?.spent)
+    steps.push({
+      text: `The judge has had ${whole(judgeCalls.today)} of today's ${counted(judgeCalls.limit, 'call')}, and any others are kept for waiting agents. To judge more runs, raise --judge-calls-per-day.`,
+    });
   if (basis === 'judge' || (basis === 'audited' && outlook?.audit.tasks))
     steps.push({ text: outlook?.audit.tasks ? auditStep(outlook) : STEPS.audit, action: 'audit' });
   else if (labelling) steps.push({ text: labelling, action });

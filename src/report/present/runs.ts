@@ -1,6 +1,6 @@
 // A list of runs.
 import type { ListedRun, RunPage } from '../../contract/run-views.js';
-import { counted, decimal } from './format.js';
+import { counted, decimal, shortened } from './format.js';
 
 export function verdictText(
   run: Pick<ListedRun, 'correct'> & { undecided?: boolean; byJudge?: boolean },
@@ -17,4 +17,8 @@ export function scoreCells({ scores, calls }: Pick<ListedRun, 'scores' | 'calls'
 
 export function matchesText({ runs, exact }: NonNullable<RunPage['total']>): string {
   return `${exact ? '' : 'Over '}${counted(runs, 'run')} ${runs === 1 ? 'matches' : 'match'}.`;
+}
+
+export function doubtText({ run, reason }: { run: string; reason: string }): string {
+  return `The judge on ${shortened(run, 60)}: “${reason}”`;
 }

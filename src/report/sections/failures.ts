@@ -2,9 +2,12 @@
 import { MOST_ROWS } from '../aggregate/counting.js';
 import { FINDING_MEANINGS, toolTrait } from '../patterns/traits.js';
 import { counted, decimal, percent, signed } from '../present/format.js';
+import { doubtText } from '../present/runs.js';
 import { accuracyCells, type Sections } from '../present/table.js';
 
 export const FAILURES: Sections = {
+  'Wrong runs, newest first': ({ doubts = [] }) => ({ notes: doubts.map(doubtText) }),
+
   Errors: ({ errors }) => ({
     key: 'Errors that differ only in ids, amounts and names count as one. An unresolved run has no later call of the tool that works.',
     rows: errors.map(({ id, example, tool, runs, unresolved, trend }) => ({

@@ -39,6 +39,8 @@ export type RunSummary = CallsSummary &
     correct: boolean | null;
     /** What a judge said, and whether a more trusted source gave a verdict too. */
     judge?: { passed: boolean; audited: boolean };
+    /** Why the judge failed it. */
+    doubt?: { run: string; reason: string };
     version: string | undefined;
     /** A fingerprint of its task, which is its id where it names none. */
     task: number;
@@ -78,6 +80,8 @@ export function summarise(run: Omit<StoredRun, 'events'>, trajectory: Trajectory
     intent: state.intent,
     correct,
     ...(passed !== null && { judge: { passed, audited: source !== 'judge' } }),
+    ...(passed === false &&
+      run.judgement?.reason && { doubt: { run: run.id, reason: run.judgement.reason } }),
     version: run.version,
     task: fingerprint(run.task ?? run.id),
     taskName: run.task,

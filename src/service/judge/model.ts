@@ -54,16 +54,14 @@ export async function connect(
 ): Promise<Model> {
   // Loaded here, so that nobody without a judge waits for it.
   const { OpenAI } = await import('openai');
-  // Each option is given, or the library would send OpenAI's own variables to whatever server this is.
+  const headers = { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) };
   const client = new OpenAI({
     baseURL: url,
     apiKey: 'unused',
-    defaultHeaders: { authorization: key ? `Bearer ${key}` : null },
-    organization: null,
-    project: null,
     maxRetries: 0,
     logLevel: 'off',
-    fetchOptions: { redirect: 'error' },
+    // The library's own headers would carry OPENAI_ variables to whatever server this is.
+    fetch: (address, request) => fetch(address, { ...request, headers, redirect: 'error' }),
   });
   let takesFormat = true;
 
@@ -114,7 +112,7 @@ export async function connect(
 
 const replySchema = z.object({
   reason: z.string().transform(shortReason).optional().catch(undefined),
-  score: z.union([z.number(), z.string().min(1).transform(Number)]).pipe(z.number().min(0).max(100)),
+  score: z.union([z.number(), z.string().trim().min(1).transform(Number)]).pipe(z.number().min(0).max(100)),
 });
 
 /** Models think aloud first, wrap their JSON in prose, and now and then give a share for a score. */

@@ -90,8 +90,8 @@ function fitted(parts: Part[], masked: (value: unknown) => string): string {
   const lengths = parts.map(({ value }) => textOf(value).length);
   let cut = MOST_CHARACTERS;
   const roomFor = ({ vital }: Part): number => Math.round(vital ? VITAL_ROOM * cut : cut);
-  // A tenth is kept for titles and the marks that start each line.
   const size = (): number => sum(parts.map((part, i) => Math.min(lengths[i] ?? 0, roomFor(part))));
+  // A tenth is kept for titles, and the marks that start each line.
   while (cut > SHORTEST_CUT && size() > 0.9 * MOST_CHARACTERS) cut *= 0.9;
 
   const rank = ([place, { vital }]: [number, Part]): number =>
@@ -101,7 +101,7 @@ function fitted(parts: Part[], masked: (value: unknown) => string): string {
   for (const [place, part] of [...parts.entries()].sort((a, b) => rank(a) - rank(b))) {
     // Masked before the cut, since half a secret would get no mask.
     const text = withoutMiddle(masked(part.value), Math.min(roomFor(part), left / 3));
-    const block = `${part.title}:\n${text.replace(/^/gm, '> ')}`;
+    const block = `${part.title}:\n${text.replace(/\r\n|[\v\f\x85]/g, '\n').replace(/^/gm, '> ')}`;
     left -= block.length + '\n\n[…]\n\n'.length;
     if (left < 0) break;
     shown[place] = block;

@@ -4,6 +4,7 @@ import type { Assessment } from '../../contract/assessment.js';
 import type { ShownRun } from '../../contract/run-views.js';
 import type { Thresholds } from '../../contract/thresholds.js';
 import { SCORE_NAMES } from '../../contract/vocabulary.js';
+import { readsJudge, statesOf } from '../../decision/model.js';
 import { thresholdsOf } from '../../decision/thresholds.js';
 import { decimal, named, whole } from '../../report/present/format.js';
 import { thresholdText } from '../../report/present/guarantees.js';
@@ -21,7 +22,7 @@ const ANSWERS: Record<Assessment['answer'], { tone: Tone; headline: string }> = 
 
 export function Decision(shown: ShownRun): JSX.Element {
   const { run, policy, heldOut } = shown;
-  const { answer, scores, findings } = run.assessment;
+  const { answer, scores, findings, judgement } = run.assessment;
   const { tone, headline } = ANSWERS[answer];
   const cells = scoreCells({ scores, calls: run.events.length });
   return (
@@ -46,6 +47,11 @@ export function Decision(shown: ShownRun): JSX.Element {
           {decimal(heldOut)}, which is what lists and reports use.
         </p>
       )}
+      {judgement?.reason && (
+        <p class="verbatim">
+          <Badge tone={judgement.score < 0.5 ? 'bad' : 'good'}>judge</Badge> {judgement.reason}
+        </p>
+      )}
       {run.reasons.map(({ text, effect }) => (
         <p class="reason">
           <Badge tone={effect < 0 ? 'bad' : 'good'}>{effect < 0 ? 'lowers' : 'raises'} probability</Badge>{' '}
@@ -64,7 +70,8 @@ export function Decision(shown: ShownRun): JSX.Element {
 /** Those of the score that decides. Undefined where a finding does. */
 function decidingThresholds({ run, policy, intent }: ShownRun): Thresholds | undefined {
   const score = SCORE_NAMES.find((name) => name === run.assessment.decidedBy);
-  return score && thresholdsOf(policy, score, policy.settings.gatesByIntent ? intent : undefined);
+  const state = statesOf(policy).find((each) => readsJudge(each) === Boolean(run.assessment.judgement));
+  return score && thresholdsOf(state ?? policy, score, policy.settings.gatesByIntent ? intent : undefined);
 }
 
 function groundOf(shown: ShownRun): string {
@@ -72,11 +79,14 @@ function groundOf(shown: ShownRun): string {
   const thresholds = decidingThresholds(shown);
   if (!thresholds) return `The finding ${named(assessment.decidedBy)} decides, whatever the scores.`;
   if (control) return 'It is a control run, so no score gate applies.';
-  const { score, recovery, handOver } = thresholds;
-  const value = assessment.scores[score];
+  const {
+    score,
+    value,
+    threshold: recovery,
+  } = assessment.gate ?? { ...thresholds, value: null, threshold: 0 };
   if (value === null) return `It has no ${score} score, so no gate applies.`;
   const [gate, threshold] =
-    assessment.answer === 'escalate' ? ['hand-over', handOver] : ['recovery', recovery];
+    assessment.answer === 'escalate' ? ['hand-over', thresholds.handOver] : ['recovery', recovery];
   const side = assessment.answer === 'accept' ? 'not below' : 'below';
   return `Its ${score} score, ${decimal(value, 3)}, is ${side} the ${gate} threshold of ${thresholdText(threshold)}.`;
 }
