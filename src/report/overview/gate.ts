@@ -30,7 +30,7 @@ export function gateAnswer(report: Report, basis: Basis, stage: Stage): Answer {
   const effect = status === 'off' ? promise : `${catchOf(report, basis)} ${promise}`;
   if (savings) {
     const now = `The gate as it is now: ${gateSentence({ rule, status, promise: effect })}`;
-    const lines = [savingsText(savings, served.costUnit), now];
+    const lines = thatApply(savingsText(savings, served.costUnit), now, judgeWorth(report));
     return { question, headline: savingsHeadline(savings, served.costUnit), lines };
   }
   const terms = `To recover is to look further before answering, and ${served.score} is ${SCORE_MEANINGS[served.score]}.`;
@@ -67,7 +67,7 @@ function catchOf({ gates: { whatIf }, served, intents, labelled, correct }: Repo
   const isKnown = labelled - correct >= ENOUGH_OF_A_VERDICT && !intents.some(({ ownGate }) => ownGate);
   return isKnown && typeof fitted.caught === 'number'
     ? `In its fit it held back ${percent(fitted.caught)} of wrong runs.`
-    : `To tell what it catches takes ${ENOUGH_OF_A_VERDICT} labelled runs of each verdict.`;
+    : `To tell what it catches takes ${ENOUGH_OF_A_VERDICT} ${basis === 'labels' ? 'labelled' : 'audited'} runs of each verdict.`;
 }
 
 /** With a few dozen wrong runs, a smaller gain may be chance. */
