@@ -17,7 +17,6 @@ import { isJudge } from '../scoring/features/known.js';
 import { wilsonInterval } from '../statistics/bounds/intervals.js';
 import { shiryaevRobertsAlarm } from '../statistics/bounds/shiryaev-roberts.js';
 import { newestTime, type Observation, type Sampled, type Scope, since } from './example.js';
-import type { History } from './sample.js';
 import { casesOf, judgeScorer, type Scorer, servedScorer } from './scorer.js';
 
 /** The odds on a change at which the detector sounds. */
@@ -59,7 +58,7 @@ export type Watched = { served: Policy; scorers: PerGate<Scorer> };
 
 /** Holds the previous policy's gates, and those of each intent, to the release's runs that came since. */
 export function withDrift(
-  { sampled, lineage }: History,
+  { sampled, lineage }: { sampled: readonly Sampled[]; lineage: Lineage },
   previous: Policy,
   watched: readonly Watched[],
   { intents, now }: { intents: readonly string[]; now: string },

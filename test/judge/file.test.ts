@@ -40,7 +40,7 @@ it('stops at a wrong key, and does not print it', async () => {
   const judge = await useJudge();
   judge.reply = () => ({ status: 401, error: 'Incorrect key: sesame' });
   const { code, stderr } = await calibrant(['analyze', fileOf(30), ...judge.flags], {
-env: { CALIBRANT_JUDGE_KEY: 'sesame' },
+    env: { CALIBRANT_JUDGE_KEY: 'sesame' },
   });
   expect([code, stderr]).toEqual([
     1,

@@ -42,7 +42,7 @@ it('shows the request, the conversation and the calls in order, and nothing that
     'agent:\n> Which?',
     'user:\n> The lamp',
     'call:\n> {"tool":"refund","args":{"item":"desk"}}',
-    'result (ok):\n> ',
+    'result (ok):\n> [not recorded]',
     'final answer:\n> Done.',
   ]);
 });
