@@ -1,7 +1,7 @@
 // Secrets that are known by their name. Settings files, shells, headers, markup and code all say "a name, a separator
 // and a value", so that is read once. The hard part is to leave prose and code alone.
 import { type Bar, barOf, SECRET_WORD, SUFFIX } from './names.js';
-import { looksRandom, OUTER_QUOTE, QUOTES, type Secret } from './plain.js';
+import { looksRandom, matchesOf, OUTER_QUOTE, QUOTES, type Secret } from './plain.js';
 import { PLACEHOLDER } from './shapes.js';
 
 const QUOTE = `[${QUOTES}]`;
@@ -212,13 +212,17 @@ function* cookiesIn(line: string, start: number): Generator<Secret> {
   }
 }
 
+export function mayAssign(text: string): boolean {
+  return text.search(ASSIGNMENT) >= 0;
+}
+
 /** A text with more is a dump of secrets, and the rest of it gets one mask. */
 const MOST_SECRETS = 10_000;
 
 export function* assignedCredentials(text: string): Generator<Secret> {
   let readUpTo = 0;
   let found = 0;
-  for (const match of text.matchAll(ASSIGNMENT)) {
+  for (const match of matchesOf(ASSIGNMENT, text)) {
     const { 0: whole, 1: word = '', 2: separator = '', 3: firm, 4: quote, 5: scheme = '', index } = match;
     // The second is one of our own masks.
     if (index < readUpTo || (word === 'credential' && text[index - 1] === '[')) continue;

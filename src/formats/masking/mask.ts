@@ -6,7 +6,7 @@ import { LIMITS } from '../../contract/limits.js';
 import { jsonIn } from '../../contract/text.js';
 import { PASSWORD_MASK, REDACTIONS, type Redaction } from '../../contract/vocabulary.js';
 import type { Warn } from '../raw-item.js';
-import { assignedCredentials } from './assignments.js';
+import { assignedCredentials, mayAssign } from './assignments.js';
 import { namesSecret } from './names.js';
 import { COLOUR, OUTER_QUOTE, plainText, type Secret } from './plain.js';
 import { emailAddresses, mayHoldShape, PEM_MARKER, privateKeys, shapedCredentials } from './shapes.js';
@@ -35,11 +35,15 @@ function hide(source: string, find: (plain: string) => Iterable<Secret>): string
 
 const SHORTEST_SECRET = 'pw=a'.length;
 /** These may spell anything. */
-const DISGUISE = new RegExp(String.raw`${COLOUR}|\\u00[4-7]|%[2-7][\dA-Fa-f]`);
+const DISGUISE = new RegExp(String.raw`${COLOUR}|\\u00(?:[4-7]|2[dD])|%[2-7][\dA-Fa-f]`);
+
+const ESCAPE_SIGN = /[\\%&]/;
 
 /** Nearly all text fails this quick test, and is spared the search. */
 function mayHoldSecret(text: string): boolean {
-  return text.length >= SHORTEST_SECRET && (namesSecret(text) || mayHoldShape(text) || DISGUISE.test(text));
+  if (text.length < SHORTEST_SECRET) return false;
+  const mayName = namesSecret(text) && (ESCAPE_SIGN.test(text) || mayAssign(text));
+  return mayName || mayHoldShape(text) || DISGUISE.test(text);
 }
 
 /** `name` is the key that holds the text, as in {"x-api-key": "…"}. */
@@ -89,14 +93,33 @@ function nameOfMember(holder: Record<string, unknown>, key: string, outer: strin
 /** In a command's words a flag names the next one, and in a pair the first may name the second. */
 function nameOfEntry(list: unknown[], index: number, outer: string): string {
   const before = list[index - 1];
-  if (!isText(before) || before.length > LIMITS.nameCharacters || !namesSecret(before)) return outer;
-  return before.startsWith('--') ? before : list.length === 2 && !namesSecret(outer) ? DOUBTFUL : outer;
+  if (!isText(before) || before.length > LIMITS.nameCharacters) return outer;
+  if (!(before.startsWith('--') || list.length === 2) || !namesSecret(before)) return outer;
+  return before.startsWith('--') ? before : namesSecret(outer) ? outer : DOUBTFUL;
+}
+
+const MOST_PLAIN_KEYS = 1_000;
+const plainKeys = new Set<string>();
+
+/** Whether a key neither holds a secret nor may name one. Most keys are the same few, so those are remembered. */
+function isPlainKey(key: string): boolean {
+  if (plainKeys.has(key)) return true;
+  if (
+    key.length > LIMITS.nameCharacters ||
+    /^[Vv]alue$|@/.test(key) ||
+    namesSecret(key) ||
+    mayHoldSecret(key)
+  )
+    return false;
+  if (plainKeys.size === MOST_PLAIN_KEYS) plainKeys.clear();
+  plainKeys.add(key);
+  return true;
 }
 
 /** The same for every text and key in a JSON value. Only what changes is copied. */
 export function maskJson<Value>(value: Value, kinds: readonly Redaction[], name = ''): Value {
   if (isText(value)) return maskText(value, kinds, name) as Value;
-  if (typeof value === 'number' && /pass(?:word|wd|code)$/i.test(name))
+  if (typeof value === 'number' && name !== '' && /pass(?:word|wd|code)$/i.test(name))
     return (maskText(`${value}`, kinds, name) === PASSWORD_MASK ? PASSWORD_MASK : value) as Value;
   if (typeof value !== 'object' || value === null) return value;
   if (Array.isArray(value)) {
@@ -108,8 +131,13 @@ export function maskJson<Value>(value: Value, kinds: readonly Redaction[], name 
   let changed: Map<string, [string, unknown]> | undefined;
   for (const key in value) {
     const given = value[key];
-    const maskedKey = maskText(key, kinds);
-    const item = maskJson(given, kinds, nameOfMember(value as Record<string, unknown>, key, name));
+    const isPlain = name === '' && isPlainKey(key);
+    const maskedKey = isPlain ? key : maskText(key, kinds);
+    const item = maskJson(
+      given,
+      kinds,
+      isPlain ? '' : nameOfMember(value as Record<string, unknown>, key, name),
+    );
     if (maskedKey === key && item === given) continue;
     changed ??= new Map();
     changed.set(key, [maskedKey, item]);

@@ -60,6 +60,17 @@ export function plainText(source: string): PlainText {
   return { text, sourceOf };
 }
 
+/** `matchAll` copies its pattern first, which for a long one costs more than searching a line. None may match nothing. */
+export function* matchesOf(pattern: RegExp, text: string): Generator<RegExpExecArray> {
+  for (let from = 0; ; ) {
+    pattern.lastIndex = from;
+    const match = pattern.exec(text);
+    if (!match) return;
+    from = pattern.lastIndex;
+    yield match;
+  }
+}
+
 const RUN = /[A-Za-z\d]{12,64}/g;
 const WORD = /[A-Z]?[a-z]{3,15}|[A-Z][a-z]{2}|[A-Z]{3,16}(?![a-z])|(?:Id|Of|To|By|In|On|Is|As|Or)(?![a-z])/g;
 const UNSPEAKABLE = /^[^aeiouy]+$|[^aeiouy]{5}/i;

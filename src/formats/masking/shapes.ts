@@ -1,5 +1,5 @@
 // Secrets that are known by their own shape. Each pattern takes linear time, whatever the text.
-import { looksRandom, QUOTES, type Secret } from './plain.js';
+import { looksRandom, matchesOf, QUOTES, type Secret } from './plain.js';
 
 /** What providers begin their keys with. Much else begins with the second kind, so there the rest must look random. */
 const SURE_PREFIX =
@@ -24,7 +24,7 @@ function isKey(whole: string, rest: string, isSure: boolean): boolean {
 }
 
 function* providerKeys(text: string): Generator<Secret> {
-  for (const { 0: whole, 1: sure, 2: rest, 3: address = '', index } of text.matchAll(PROVIDER_KEY)) {
+  for (const { 0: whole, 1: sure, 2: rest, 3: address = '', index } of matchesOf(PROVIDER_KEY, text)) {
     if (rest === undefined || isKey(whole, rest, sure !== undefined))
       yield { start: index + address.length, end: index + whole.length, kind: 'credential' };
   }
@@ -42,7 +42,7 @@ export function* privateKeys(text: string): Generator<Secret> {
   let hasBegun = false;
   let hasBody = false;
   let last = 0;
-  for (const { 0: part, 1: edge, 2: title = '', index: start } of text.matchAll(PEM_PART)) {
+  for (const { 0: part, 1: edge, 2: title = '', index: start } of matchesOf(PEM_PART, text)) {
     const end = start + part.length;
     const isPrivate = title.includes('PRIVATE');
     const isNear = start - last <= LONGEST_GAP;
@@ -99,16 +99,16 @@ function secretAtEnd(match: RegExpExecArray, kind: Secret['kind'], offset = 0): 
 const PGPASS = /:5432:[\w*-]{1,63}:[\w*-]{1,63}:(\S{1,200})/g;
 
 export function* shapedCredentials(text: string): Generator<Secret> {
-  for (const match of text.matchAll(PGPASS)) yield* secretAtEnd(match, 'password');
+  for (const match of matchesOf(PGPASS, text)) yield* secretAtEnd(match, 'password');
   yield* providerKeys(text);
   yield* privateKeys(text);
   if (text.includes('@')) {
-    for (const match of text.matchAll(IN_ADDRESS)) yield* secretAtEnd(match, 'password');
-    for (const match of text.matchAll(URL_USER))
+    for (const match of matchesOf(IN_ADDRESS, text)) yield* secretAtEnd(match, 'password');
+    for (const match of matchesOf(URL_USER, text))
       if (looksRandom(match[0])) yield* secretAtEnd(match, 'credential');
   }
   for (const { command, password } of text.includes(' -') ? PASSWORD_FLAGS : []) {
-    for (const { 0: line, index } of text.matchAll(command)) {
+    for (const { 0: line, index } of matchesOf(command, text)) {
       const match = password.exec(line);
       if (match) yield* secretAtEnd(match, 'password', index);
     }
@@ -116,20 +116,22 @@ export function* shapedCredentials(text: string): Generator<Secret> {
 }
 
 const PREFIX = new RegExp(`${SURE_PREFIX.source}|${LIKELY_PREFIX.source}|A[KS]IA`);
-const OTHER_SIGN =
-  /PRIVATE\sKEY|hooks[./]|:5432:|:\\*\/\\*\/[^\s/]{0,100}[:@]|@tcp\(|@unix\(|curl |mysql|mariadb|sshpass| login |mongo|redis-cli|sqlcmd|ldapsearch/;
+const OTHER_SIGN = /PRIVATE\sKEY|hooks[./]|:5432:/;
+const ADDRESS_SIGN = /:\\*\/\\*\/[^\s/]{0,100}[:@]|@tcp\(|@unix\(/;
+const PROGRAM = /curl |mysql|mariadb|sshpass| login |mongo|redis-cli|sqlcmd|ldapsearch/;
 
 /** A quick test, which nearly all text fails. */
 export function mayHoldShape(text: string): boolean {
-  return (
-    text.length >= 'a://:b@c'.length && (OTHER_SIGN.test(text) || (LONG_WORD.test(text) && PREFIX.test(text)))
-  );
+  if (text.length < 'a://:b@c'.length) return false;
+  if (text.includes('@') && ADDRESS_SIGN.test(text)) return true;
+  if (text.includes(' -') && PROGRAM.test(text)) return true;
+  return OTHER_SIGN.test(text) || (LONG_WORD.test(text) && PREFIX.test(text));
 }
 
 /** From the "@" outwards, since a search from every letter would read each long word many times. */
 const EMAIL = /@(?<=([\p{L}\p{N}._%+-]{1,64})@)(?:[\p{L}\p{N}-]{1,63}\.){1,8}\p{L}{2,24}/gu;
 
 export function* emailAddresses(text: string): Generator<Secret> {
-  for (const { 0: domain, 1: user = '', index } of text.matchAll(EMAIL))
+  for (const { 0: domain, 1: user = '', index } of matchesOf(EMAIL, text))
     yield { start: index - user.length, end: index + domain.length, kind: 'email' };
 }
