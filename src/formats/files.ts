@@ -6,7 +6,7 @@ import { readByColumns } from './columns/read.js';
 import { openFile } from './containers/open.js';
 import type { Records } from './containers/records.js';
 import { createIdMaker } from './ids.js';
-import { asList, isObject, type JsonObject } from './json/object.js';
+import { asList, isObject, type JsonObject, leavesOf } from './json/object.js';
 import type { FileOptions } from './options.js';
 import { type FileItem, type Items, objectIn, Unrecognised, type Warn } from './raw-item.js';
 import { withRepeatsSettled } from './repeats.js';
@@ -145,9 +145,11 @@ async function open(
   // An object is known by its outline if it can be, since its records may be too large to hold.
   if (!recognised() && !records.document?.isOneRecord) file.first = await firstRecordsOf(records);
   const source = recognised();
-  // Thousands of files may be open at once, so only the single values of one record are kept.
+  // Thousands of files may be open at once, so only the short values of one record are kept.
   const known = file.first.find((record) => source?.recognises(record, file)) ?? {};
-  const values = Object.entries(known).filter(([, value]) => typeof value !== 'object');
+  const values = leavesOf(known, 2).filter(
+    ([, value]) => typeof value !== 'object' && `${value}`.length < 200,
+  );
   return { ...file, source, first: [Object.fromEntries(values)] };
 }
 
@@ -170,23 +172,20 @@ async function byColumns(file: OpenedFile, amongOutputs: boolean, context: Conte
   let refusal: unknown;
   for (const records of file.sheets) {
     const warnings: string[] = [];
-    const warn: Warn = (message) =>
-      context.warn(file.name && /^line \d/.test(message) ? `${file.name}, ${message}` : message);
+    const warn: Warn = (message, topic) =>
+      context.warn(file.name && /^line \d/.test(message) ? `${file.name}, ${message}` : message, topic);
     try {
       const layout = await layoutOf(records, 'file', context.options, (message) => warnings.push(message));
-      if (
-        amongOutputs &&
-        !layout.columns.some(
-          (column) => tellsHowItWent(column) && column.field !== 'messages' && column.origin !== 'guessed',
-        )
-      )
+      const telling = layout.columns.filter(tellsHowItWent);
+      const isPlain = telling.some(({ field, origin }) => field !== 'messages' && origin !== 'guessed');
+      if (amongOutputs ? !isPlain : refusal && records.document && telling.length === 0)
         throw new Unrecognised("it is not one of the tool's runs; to read it, name it");
       for (const message of [...records.notes, ...warnings]) warn(message);
       const items = await readByColumns(records, layout, { ...context, warn });
       return { ...items, read: () => itemsIn(file.name, items) };
     } catch (error) {
       if (!(error instanceof Unrecognised)) throw error;
-      if (!file.found) for (const message of warnings) warn(message);
+      if (!file.found && !refusal) for (const message of warnings) warn(message);
       refusal ??= error;
     }
   }

@@ -8,8 +8,8 @@ import { labelSchema, loneLabelSchema, type PostedLabel } from '../contract/labe
 import { LIMITS } from '../contract/limits.js';
 import type { Policy } from '../contract/policy.js';
 import { type Proposal, type RunFields, runSchema, TOO_MANY_EVENTS } from '../contract/run.js';
-import type { SpanClaims } from '../contract/span-claims.js';
-import { forSending, startAndEnd, withinTextLimit } from '../contract/text.js';
+import { startAndEnd, withinTextLimit } from '../contract/text.js';
+import type { TraceSpan } from '../contract/trace.js';
 import type { Redaction } from '../contract/vocabulary.js';
 import { asList, asObject, asText, isObject } from './json/object.js';
 import { maskItem, storedFormsOf } from './masking/mask.js';
@@ -33,8 +33,9 @@ export type Item = {
   unplacedTurns?: true;
   /** It came from a file, so its arrival says nothing of when it ran. */
   imported?: true;
-  /** Set for a span. `named`: it names its own run or agent. `onlyImplies`: it is no call, and states no field. */
-  span?: SpanClaims & { traceId: string; spanId: string; named: boolean; onlyImplies: boolean };
+  span?: TraceSpan;
+  /** Its span is no call, and states no field. */
+  onlyImplies?: boolean;
   /** For a `gated` run: the policy that it is served, which fills `policy` and `control` where the run lacks them. */
   served?: Pick<Policy, 'policy' | 'controlShare'>;
 };
@@ -49,8 +50,6 @@ export type ItemContext = {
   agent?: string | undefined;
   warn: Warn;
   redactionOf?: RedactionOf;
-  /** The item will be parsed again where it is stored, so its texts are not yet masked or cut to their limit. */
-  inTransit?: true;
 };
 
 const PARSERS = { runs: parseRun, events: parseEvent, labels: parseLabel };
@@ -111,6 +110,7 @@ const SCHEMAS = {
 };
 
 function parseRun(value: unknown, context: ItemContext): Item | Refusal {
+  const { warn } = context;
   const parsed = parseWith(SCHEMAS.run, value, context);
   if (isRefusal(parsed)) return parsed;
   const {
@@ -125,27 +125,27 @@ function parseRun(value: unknown, context: ItemContext): Item | Refusal {
     ...fields
   } = parsed;
 
-  const given = parseList('events', SCHEMAS.event, parsed.events, context.warn);
+  const given = parseList('events', SCHEMAS.event, parsed.events, warn);
   if (isRefusal(given)) return given;
   const { events, implied } =
-    messages === undefined ? { events: given } : fillFromTranscript(fields, given, messages, context.warn);
-  const labels = parseList('labels', SCHEMAS.label, parsed.labels, context.warn);
+    messages === undefined ? { events: given } : fillFromTranscript(fields, given, messages, warn);
+  const labels = parseList('labels', SCHEMAS.label, parsed.labels, warn);
   if (isRefusal(labels)) return labels;
   if (typeof correct === 'boolean') labels.push({ correct, source: 'external' });
   if (fields.judgement && !labels.some(({ source, event }) => source === 'judge' && event === undefined))
     labels.push(labelOf(fields.judgement));
   for (const [position, event] of events.entries()) {
     event.seq ??= position + 1;
-    finishEvent(event, context);
+    finishEvent(event, warn);
   }
-  if (fields.goal !== undefined) fields.goal = bounded('goal', fields.goal, context);
-  if (fields.result !== undefined) fields.result = bounded('result', fields.result, context);
-  for (const turn of fields.turns ?? []) turn.text = bounded('turns', turn.text, context);
+  if (fields.goal !== undefined) fields.goal = bounded('goal', fields.goal, warn);
+  if (fields.result !== undefined) fields.result = bounded('result', fields.result, warn);
+  for (const turn of fields.turns ?? []) turn.text = bounded('turns', turn.text, warn);
 
   const waiting = labelsOnly && events.length === 0 && Object.keys(fields).length === 0;
   const item: Item = { agent, run, fields: waiting ? null : fields, events, labels };
   if (implied) item.implied = implied;
-  if (proposed) item.proposed = { ...proposed, args: bounded('args', proposed.args, context) };
+  if (proposed) item.proposed = { ...proposed, args: bounded('args', proposed.args, warn) };
   if (parsed.turns && asList(asObject(value).turns).every((turn) => asObject(turn).after === undefined))
     item.unplacedTurns = true;
   return item;
@@ -158,7 +158,7 @@ function parseEvent(value: unknown, context: ItemContext): Item | Refusal {
   if (!event.success) return refusalOf(event.error);
   const owner = SCHEMAS.ownerOfEvent.safeParse(value);
   if (!owner.success) return refusalOf(owner.error);
-  finishEvent(event.data, context);
+  finishEvent(event.data, context.warn);
   return { agent: owner.data.agent, run: owner.data.run, fields: {}, events: [event.data], labels: [] };
 }
 
@@ -169,19 +169,14 @@ function parseLabel(value: unknown, context: ItemContext): Item | Refusal {
   return { agent, run, fields: null, events: [], labels: [label] };
 }
 
-function finishEvent(event: PostedEvent, context: ItemContext): void {
+function finishEvent(event: PostedEvent, warn: Warn): void {
   if (event.seq !== undefined) event.id ??= String(event.seq);
-  if (event.args !== undefined) event.args = bounded('args', event.args, context);
-  if (event.output !== undefined) event.output = bounded('output', event.output, context);
-  if (event.draft !== undefined) event.draft = bounded('draft', event.draft, context);
+  if (event.args !== undefined) event.args = bounded('args', event.args, warn);
+  if (event.output !== undefined) event.output = bounded('output', event.output, warn);
+  if (event.draft !== undefined) event.draft = bounded('draft', event.draft, warn);
 }
 
-export function bounded<Value>(
-  field: string,
-  value: Value,
-  { warn, inTransit }: ItemContext,
-): Value | string {
-  if (inTransit) return forSending(value);
+export function bounded<Value>(field: string, value: Value, warn: Warn): Value | string {
   const kept = field === 'args' ? withinTextLimit(value) : startAndEnd(value);
   if (!Object.is(kept, value))
     warn(`"${field}" was cut to ${LIMITS.textCharacters.toLocaleString('en')} characters`);

@@ -14,14 +14,12 @@ export type FileItem = { kind: ItemKind; raw: RawItem };
 /** Opened input, whose items can be read any number of times. */
 export type Items = {
   read: () => AsyncIterable<FileItem>;
-  /** False where its ids are made here, or where one run is meant to span several items. */
-  mayShareIds: boolean;
-  /** Its ids were all seen to differ from each other. */
-  idsDiffer?: boolean;
+  /** The fingerprints of its runs' ids. None where those are made here, or where one run is meant to span several items. */
+  ids?: number[] | undefined;
 };
 
-/** Readers report what they passed over or assumed through this. */
-export type Warn = (message: string) => void;
+/** Readers report what they passed over or assumed through this. Of several messages on one `topic`, the first is shown. */
+export type Warn = (message: string, topic?: string) => void;
 
 /** A file that says nothing of any run. In a folder it is passed over, since it may be a summary or a config. */
 export class Unrecognised extends Problem {

@@ -1,12 +1,12 @@
 // Rows of a file that share a run's id. Merged in silence, each would overwrite the one before it.
-import { createHash } from 'node:crypto';
 import { Problem } from '../contract/problem.js';
 import { quoted } from '../contract/text.js';
-import { isObject, type JsonObject } from './json/object.js';
+import { fingerprint } from '../scoring/calls/fingerprint.js';
+import type { JsonObject } from './json/object.js';
 import { type FileOptions, flag } from './options.js';
-import { describePlace, type FileItem, type Items, type Place, type Warn } from './raw-item.js';
+import { describePlace, type FileItem, type Items, objectIn, type Place, type Warn } from './raw-item.js';
 
-type Row = { key: string; run: JsonObject; place: Place };
+type Row = { key: string; run: JsonObject; place: Place; mayRepeat: boolean };
 
 /** These name the run or add to it, so they overwrite nothing. */
 const ADDITIVE = new Set(['agent', 'id', 'events', 'labels', 'labelsOnly']);
@@ -17,18 +17,21 @@ export async function* withRepeatsSettled(
   { repeats }: FileOptions,
   warn: Warn,
 ): AsyncGenerator<FileItem> {
-  const suspects = files.filter(({ mayShareIds }) => mayShareIds && repeats !== 'updates');
-  // Nearly every file is spared a reading by this.
-  const noneRepeat = suspects.length === 1 && suspects[0]?.idsDiffer;
-  const repeated = await repeatedKeys(noneRepeat ? [] : suspects);
-  if (repeated.size > 0 && !repeats) await compareRows(suspects, repeated, warn);
+  const ids = Float64Array.from(files.flatMap(({ ids = [] }) => ids)).sort();
+  const repeated = new Set(ids.filter((id, index) => id === ids[index - 1]));
+  if (repeated.size > 0 && !repeats)
+    await compareRows(
+      files.filter(({ ids }) => ids),
+      repeated,
+      warn,
+    );
 
   const counts = new Map<string, number>();
   for (const file of files) {
     for await (const item of file.read()) {
-      const row = repeats === 'attempts' && file.mayShareIds ? rowOf(item) : undefined;
+      const row = repeats === 'attempts' && file.ids ? rowOf(item, repeated) : undefined;
       if (row) row.run.task ??= row.run.id;
-      if (row && repeated.has(hashOf(row.key))) {
+      if (row?.mayRepeat) {
         const count = (counts.get(row.key) ?? 0) + 1;
         counts.set(row.key, count);
         if (count > 1) row.run.id = `${row.run.id}#${count}`;
@@ -38,44 +41,32 @@ export async function* withRepeatsSettled(
   }
 }
 
-function rowOf({ kind, raw }: FileItem): Row | undefined {
-  if (kind !== 'runs' || !('value' in raw) || !isObject(raw.value)) return undefined;
-  const { agent = null, id } = raw.value;
-  if (typeof id !== 'string' && typeof id !== 'number') return undefined;
-  return { key: JSON.stringify([agent, `${id}`]), run: raw.value, place: { line: raw.line, file: raw.file } };
+function rowOf({ kind, raw }: FileItem, repeated: Set<number>): Row | undefined {
+  const run = (kind === 'runs' && objectIn(raw)) || {};
+  if (typeof run.id !== 'string' && typeof run.id !== 'number') return undefined;
+  const key = JSON.stringify([run.agent ?? null, `${run.id}`]);
+  return {
+    key,
+    run,
+    place: { line: raw.line, file: raw.file },
+    mayRepeat: repeated.has(fingerprint(`${run.id}`.trim())),
+  };
 }
 
-async function* rowsOf(files: Items[]): AsyncGenerator<Row> {
-  for (const file of files) {
+async function* repeatedRows(files: Items[], repeated: Set<number>): AsyncGenerator<Row> {
+  for (const file of files)
     for await (const item of file.read()) {
-      const row = rowOf(item);
-      if (row) yield row;
+      const row = rowOf(item, repeated);
+      if (row?.mayRepeat) yield row;
     }
-  }
-}
-
-function hashOf(text: string): number {
-  return createHash('sha1').update(text).digest().readUIntBE(0, 6);
-}
-
-/** As hashes, so that a row costs eight bytes. */
-async function repeatedKeys(files: Items[]): Promise<Set<number>> {
-  const hashes: number[] = [];
-  for await (const { key } of rowsOf(files)) hashes.push(hashOf(key));
-  return new Set(
-    Float64Array.from(hashes)
-      .sort()
-      .filter((hash, index, all) => hash === all[index - 1]),
-  );
 }
 
 async function compareRows(files: Items[], repeated: Set<number>, warn: Warn): Promise<void> {
   const latest = new Map<string, { place: Place; shape: string; values: Map<string, number> }>();
   const told = new Set<string>();
-  for await (const { key, run, place } of rowsOf(files)) {
-    if (!repeated.has(hashOf(key))) continue;
+  for await (const { key, run, place } of repeatedRows(files, repeated)) {
     const fields = Object.keys(run).filter((field) => !ADDITIVE.has(field) && run[field] !== null);
-    const values = new Map(fields.map((field) => [field, hashOf(JSON.stringify(run[field]) ?? '')]));
+    const values = new Map(fields.map((field) => [field, fingerprint(run[field])]));
     const shape = fields.toSorted().join();
     const earlier = latest.get(key);
     latest.set(key, { place, shape, values: new Map([...(earlier?.values ?? []), ...values]) });

@@ -7,14 +7,14 @@ const MOST_WARNINGS = 20;
 
 /** Says each thing once, and only so many things: a fault is usually the same in every item. */
 export function createWarnings(onWarning?: Warn): Warnings {
-  const seen = new Set<string>();
+  const seen = new Map<string, string>();
   return {
-    warn(message) {
-      if (seen.size >= MOST_WARNINGS || seen.has(message)) return;
-      seen.add(message);
+    warn(message, topic = message) {
+      if (seen.size >= MOST_WARNINGS || seen.has(topic)) return;
+      seen.set(topic, message);
       onWarning?.(message);
     },
-    list: () => [...seen],
+    list: () => [...seen.values()],
   };
 }
 

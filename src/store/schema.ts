@@ -22,6 +22,7 @@ import type { Policy } from '../contract/policy.js';
 import { DEFAULT_ENVIRONMENT } from '../contract/rules/environment.js';
 import type { RunFields } from '../contract/run.js';
 import type { Settings } from '../contract/settings.js';
+import type { Trace } from '../contract/trace.js';
 import type { OutOfFold } from '../fitting/fit.js';
 import type { RunSummary } from '../report/summary/summary.js';
 
@@ -52,6 +53,8 @@ export const runs = calibrant.table(
     id: name().notNull(),
     /** Null while only labels have arrived. */
     fields: json().$type<RunFields & { at: string }>(),
+    /** The spans that it is read from, if it has any. */
+    trace: json().$type<Trace>(),
     // Copies of fields, for filters and indexes.
     at: time().notNull(),
     task: name(),

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { pipeline } from 'node:stream';
 import { gzipSync } from 'node:zlib';
@@ -86,6 +87,27 @@ describe('OTLP', () => {
     expect(json.partialSuccess).toEqual({
       rejectedLogRecords: 1,
       errorMessage: expect.stringContaining('traceId'),
+    });
+  });
+
+  it.each([
+    ['before', [1, 0]],
+    ['after', [0, 1]],
+  ])("takes a call's exit code from a child span that comes %s it", async (agent, order) => {
+    const make = {
+      'gen_ai.tool.name': 'bash',
+      'gen_ai.tool.call.arguments': 'make',
+      'gen_ai.tool.call.result': 'cc',
+    };
+    const spans = [
+      span(2, { ...TOOL, ...make }),
+      span(3, { 'process.exit.code': 2 }, { parentSpanId: spanId(2) }),
+    ];
+    for (const place of order)
+      await service.post('/v1/traces', exportOf([spans[place]], { 'service.name': agent }), JSON_TYPE);
+    expect(await service.get(agentPath(agent, `runs/${TRACE}`))).toMatchObject({
+      events: [{ output: { exit_code: 2, output: 'cc' } }],
+      assessment: { calls: [{ status: 'failed' }] },
     });
   });
 
@@ -335,6 +357,33 @@ describe('OTLP', () => {
       expect((await service.send('POST', '/v1/traces', body, JSON_TYPE)).status).toBe(200);
     });
     await fc.assert(property, { seed: 7, numRuns: 150 });
+  });
+});
+
+it('joins the rest of a trace that began under release 0.2', async () => {
+  const sample = (name) => `test/formats/samples/half-traced/${name}`;
+  const database = await freshDatabase('embedded');
+  await calibrant(['restore', sample('backup.ndjson'), ...database.flags]);
+  const service = await serve(database.flags);
+  onTestFinished(async () => {
+    await service.kill();
+    await database.remove();
+  });
+  const stored = () => service.get(agentPath('traced', `runs/${'a'.repeat(32)}`));
+  const send = (name) => service.post('/v1/traces', readFileSync(sample(name), 'utf8'), JSON_TYPE);
+  const before = await stored();
+  expect([await send('first.json'), await stored()]).toEqual([{}, before]);
+
+  expect(await send('rest.json')).toEqual({});
+  expect(await stored()).toMatchObject({
+    task: 'peru',
+    version: 'v1',
+    at: '2026-01-01T00:00:01.000Z',
+    goal: 'Capital of Peru?',
+    result: 'Lima.',
+    signals: { inputTokens: 30 },
+    events: [{ tool: 'search' }, { tool: 'check', output: 'true' }],
+    turns: [{ role: 'system' }, { role: 'user', after: 0 }, { text: 'Lima.', after: 2 }],
   });
 });
 

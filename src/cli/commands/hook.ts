@@ -8,11 +8,12 @@ import type { Assessment } from '../../contract/assessment.js';
 import { name } from '../../contract/fields.js';
 import type { Receipt } from '../../contract/receipt.js';
 import { quoted, withoutHalfWords } from '../../contract/text.js';
+import { inParts } from '../../formats/batches.js';
 import { asList, asObject, asText, type JsonObject } from '../../formats/json/object.js';
 import { streamNdjson } from '../../formats/json/stream.js';
 import { maskText } from '../../formats/masking/mask.js';
-import { claudeCodeRun, HOOK_SIGNATURE } from '../../formats/sources/logs.js';
-import { inParts } from '../../formats/split-run.js';
+import { claudeCodeLines, HOOK_SIGNATURE } from '../../formats/sources/logs.js';
+import { gather } from '../../formats/sources/trials.js';
 import { CALLS_IGNORED } from '../../formats/transcripts/transcript.js';
 import { parsedBy } from '../options.js';
 import { note, print, printableLines } from '../output.js';
@@ -97,10 +98,16 @@ async function record(flags: HookFlags, run: JsonObject): Promise<Assessment> {
 
 async function runIn(path: string): Promise<JsonObject> {
   const lines = createReadStream(path.replace(/^~/, homedir()), 'utf8');
+  const session: JsonObject = {};
+  const reading = gather(
+    streamNdjson(lines, () => {}),
+    claudeCodeLines({ found: undefined }, session),
+  );
   // A line that cannot be read is one that is still being written.
-  for await (const { run } of claudeCodeRun({ read: () => streamNdjson(lines, () => {}), found: undefined }))
-    if (run) return run;
-  throw new Error(`${path} holds no message`);
+  let step = await reading.next();
+  while (!step.done) step = await reading.next();
+  if (step.value.length === 0) throw new Error(`${path} holds no message`);
+  return { id: session.id, at: session.at, version: session.version, messages: step.value };
 }
 
 /** A later turn without calls adds no work to judge, and the turn that did the work has been judged. */

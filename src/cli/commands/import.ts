@@ -43,12 +43,12 @@ async function importFile(paths: string[], flags: ImportFlags): Promise<void> {
     totals.rejected += refusals.length;
   };
 
-  async function send({ kind, body, places, agents: named }: Batch): Promise<void> {
+  async function send({ kind, texts, places, agents: named }: Batch): Promise<void> {
     const request = {
       method: 'POST',
       path: `/v1/${kind}`,
       query: { agent: flags.agent, undated: 'true' },
-      body,
+      body: `[${texts.join(',')}]`,
     } as const;
     const receipt = await withRetry(() => callForJson<Receipt>(flags, request));
     const forAgent = receipt.rejected.filter(({ field }) => field === 'agent');

@@ -20,10 +20,7 @@ import {
 import { Misfit, readCell } from './cells.js';
 import { type Layout, ROW_COUNTER } from './columns.js';
 import { EVENT_FIELDS, FIELDS, keyOf, LABEL_FIELDS, SUBSTANCE } from './fields.js';
-import { type Column, idsDiffer, unlikeField } from './survey.js';
-
-/** What was passed over in a record. Each topic is worth one warning a file. */
-export type Notice = (topic: string, message: string) => void;
+import { type Column, unlikeField } from './survey.js';
 
 /** Without `makeIds`, an item that has no id is left without one. */
 export async function readByColumns(
@@ -36,7 +33,6 @@ export async function readByColumns(
   const hasLabelFields =
     isTable ||
     columns.some(({ field, origin }) => origin === 'named' && field in LABEL_FIELDS && field !== 'correct');
-  const notice = oncePerTopic(warn);
   const idAt = makeIds?.(records.digest ?? (() => fingerprintOf(records, layout)));
   if (isTable && hasEvents && !options.verdicts) await refuseSplitVerdicts(records, columns);
 
@@ -55,16 +51,14 @@ export async function readByColumns(
     return { kind, raw: { value: hasLabelFields && fields.run === undefined ? withLabel(fields) : fields } };
   }
 
-  const ids = columns.filter(({ field }) => field === 'id');
   return {
-    mayShareIds: !(isTable && hasEvents) && ids.length > 0,
-    idsDiffer: ids.length === 1 && ids.every(idsDiffer),
+    ids: isTable && hasEvents ? undefined : idsIn(columns),
     async *read() {
       let position = 0;
       for await (const record of records.read()) {
         const raw = isTable
-          ? readRow(record, records, columns, notice)
-          : readRecord(record, columns, notice, true);
+          ? readRow(record, records, columns, warn)
+          : readRecord(record, columns, warn, true);
         if (!raw) continue;
         position++;
         const fields = objectIn(raw);
@@ -75,8 +69,12 @@ export async function readByColumns(
   };
 }
 
+export function idsIn(columns: Column[]): Items['ids'] {
+  return columns.find(({ field }) => field === 'id')?.survey.fingerprints;
+}
+
 /** A record's values under our names. With `isJson`, those that have our names already are changed as little as can be. */
-export function readRecord(raw: RawItem, columns: Column[], notice: Notice, isJson = false): RawItem {
+export function readRecord(raw: RawItem, columns: Column[], warn: Warn, isJson = false): RawItem {
   const record = objectIn(raw);
   if (!record) return 'problem' in raw ? { problem: raw.problem } : raw;
   const fields: JsonObject = {};
@@ -92,14 +90,10 @@ export function readRecord(raw: RawItem, columns: Column[], notice: Notice, isJs
     if (!misfit && value !== undefined)
       fields[field] =
         field === 'signals' && isObject(value) ? { ...asObject(fields.signals), ...value } : value;
-    else if (misfit || (typeof cell === 'string' && cell.trim() !== ''))
-      notice(
-        field,
-        placed(
-          raw,
-          `${shown()} under ${quoted(name)} counts as blank${misfit ? `, since it is not ${misfit}` : ''}`,
-        ),
-      );
+    else if (misfit || (typeof cell === 'string' && cell.trim() !== '')) {
+      const cause = misfit ? `, since it is not ${misfit}` : '';
+      warn(placed(raw, `${shown()} under ${quoted(name)} counts as blank${cause}`), `blank ${field}`);
+    }
   }
   if (fields.expected === undefined) return { value: fields };
   const { expected, ...others } = fields;
@@ -130,19 +124,19 @@ function readConfidences({ events }: JsonObject, { scale = '1' }: FileOptions): 
 }
 
 /** Null for a row with no value in any column that is read, such as a row of units. */
-function readRow(row: RawRecord, { table }: Records, columns: Column[], notice: Notice): RawItem | null {
-  const raw = readRecord(row, columns, notice);
+function readRow(row: RawRecord, { table }: Records, columns: Column[], warn: Warn): RawItem | null {
+  const raw = readRecord(row, columns, warn);
   if ('problem' in raw) return raw;
   const filled = Object.keys(asObject(raw.value));
   if (filled.length === 0) {
-    notice('no values', placed(row, 'a row with no value in the columns that are read is passed over'));
+    warn(placed(row, 'a row with no value in the columns that are read is passed over'), 'no values');
     return null;
   }
   if (!row.cells || columns.every(({ name }) => objectIn(row)?.[name] !== undefined)) return raw;
   const shape = `the header has ${table?.headings.length} cells and this row has ${row.cells.length}`;
   if (!filled.some((field) => SUBSTANCE.has(field)))
     return { problem: { field: null, message: `${shape}: complete it` } };
-  notice('short row', placed(row, `${shape}; the cells missing at the end count as blank`));
+  warn(placed(row, `${shape}; the cells missing at the end count as blank`), 'short row');
   return raw;
 }
 
@@ -200,17 +194,7 @@ async function refuseSplitVerdicts(records: Records, columns: Column[]): Promise
 }
 
 /** Stored runs have ids made with this list, so changing it would double them at their next import. */
-const HASHED_AS_TEXT = [
-  'result',
-  'expected',
-  'signals',
-  'draft',
-  'messages',
-  'turns',
-  'gated',
-  'by',
-  'labelsOnly',
-];
+const HASHED_AS_TEXT = 'result expected signals draft messages turns gated by labelsOnly'.split(' ');
 
 /** Hashes what a table says, not how it is saved, so that saving it again in another form changes no id. */
 async function fingerprintOf(records: Records, { columns, hasEvents }: Layout): Promise<string> {
@@ -232,12 +216,4 @@ async function fingerprintOf(records: Records, { columns, hasEvents }: Layout): 
     hash.update(JSON.stringify([values, asText.map((index) => row.cells?.[index]?.trim() ?? '')]));
   }
   return hash.digest('hex');
-}
-
-export function oncePerTopic(warn: Warn): Notice {
-  const told = new Set<string>();
-  return (topic, message) => {
-    if (!told.has(topic)) warn(message);
-    told.add(topic);
-  };
 }

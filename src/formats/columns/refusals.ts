@@ -1,7 +1,7 @@
 // What to tell the user of a file whose columns are not understood.
 import { quoted } from '../../contract/text.js';
 import type { Records } from '../containers/records.js';
-import { type JsonObject, leavesOf, valueAt } from '../json/object.js';
+import { asList, asObject, type JsonObject, leavesOf, valueAt } from '../json/object.js';
 import { flag } from '../options.js';
 import { placed, Unrecognised } from '../raw-item.js';
 import { listed } from '../warnings.js';
@@ -26,6 +26,7 @@ export function nothingKnown({ table }: Records, first: JsonObject[]): Unrecogni
   for (const [field, hint] of HINTS) {
     const name = names.find(
       (path) =>
+        !path.includes('.0.') &&
         hint.test(path.replace(/^.*\./, '')) &&
         ![...found.values()].includes(path) &&
         holds(first, path, field),
@@ -56,12 +57,13 @@ export function missingColumn(
   return new Unrecognised(placed(table ?? {}, `${cause}; check ${flag('columns', `${field}=NAME`)}`));
 }
 
+/** With the fields of a list's first entry. */
 function pathsIn(records: JsonObject[]): string[] {
-  return [
-    ...new Set(
-      records.flatMap((record) => leavesOf(record).flatMap(([path, value]) => (value === null ? [] : path))),
-    ),
-  ];
+  const leaves = records.flatMap((record) => leavesOf(record)).filter(([, value]) => value !== null);
+  const inside = leaves.flatMap(([path, value]) =>
+    Object.keys(asObject(asList(value)[0])).map((key) => `${path}.0.${key}`),
+  );
+  return [...new Set([...leaves.map(([path]) => path), ...inside])];
 }
 
 function holds(records: JsonObject[], path: string, field: Field): boolean {
@@ -69,6 +71,7 @@ function holds(records: JsonObject[], path: string, field: Field): boolean {
     .map((record) => readCell(valueAt(record, path), { field }))
     .filter((value) => value !== undefined);
   return (
-    values.length > 0 && values.every((value) => !(value instanceof Misfit || unlikeField({ field }, value)))
+    values.some((value) => JSON.stringify(value) !== '[]') &&
+    values.every((value) => !(value instanceof Misfit || unlikeField({ field }, value)))
   );
 }

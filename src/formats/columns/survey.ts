@@ -66,7 +66,8 @@ export function surveyCell(column: Column, cell: unknown, { file, line }: Place)
     return;
   }
   const value = readCell(cell, column);
-  if (field === 'id') survey.fingerprints.push(fingerprint(value));
+  if ((field === 'id' || field === 'run') && value !== undefined)
+    survey.fingerprints.push(fingerprint(value));
   const reason = value instanceof Misfit ? value.expected : unlikeField(column, value);
   if (reason === undefined) {
     survey.fits += Number(value !== undefined && !(Array.isArray(value) && value.length === 0));
@@ -75,12 +76,6 @@ export function surveyCell(column: Column, cell: unknown, { file, line }: Place)
   tally(survey.misfits, sighting);
   survey.misfits.reason ??= `${quoted(cell)} is not ${reason}`;
   survey.misfits.areOneWord &&= isSingle && cell === survey.misfits.first?.cell && /^\D+$/.test(`${cell}`);
-}
-
-/** False also where that is not known. */
-export function idsDiffer({ survey: { fingerprints } }: Column): boolean {
-  const sorted = Float64Array.from(fingerprints).sort();
-  return sorted.length > 0 && sorted.every((each, index, all) => each !== all[index - 1]);
 }
 
 const EVENT_CLUES = ['tool', 'confidence', 'runConfidence', 'draft'];

@@ -1,27 +1,42 @@
 // A JSON file: a list of records, records that follow each other, or one object with the records inside it.
 import { SUBSTANCE, usualFieldOf } from '../columns/fields.js';
 import { onlyList, withEmptyLists } from '../json/lists.js';
-import type { JsonObject } from '../json/object.js';
+import { type JsonObject, leavesOf } from '../json/object.js';
 import { streamJson } from '../json/stream.js';
 import { objectIn, type RawItem, type Warn } from '../raw-item.js';
+import { listed } from '../warnings.js';
 import type { Records } from './records.js';
 
-const LISTS = ['runs', 'samples', 'simulations', 'results', 'records', 'rows', 'examples', 'items', 'data'];
+const LISTS = 'runs samples simulations results records rows examples items data traces'.split(' ');
 
-export async function openJson(json: () => AsyncIterable<string>, warn: Warn): Promise<Records> {
+/** Each list that is tried costs a reading of the file. */
+const MOST_LISTS_TRIED = 12;
+
+/** The records that the file most likely holds, and then those of its other lists. */
+export async function openJson(json: () => AsyncIterable<string>, warn: Warn): Promise<Records[]> {
   const read = (): AsyncIterable<RawItem> => streamJson(json(), warn);
   const outline = await outlineOf(json);
-  if (!outline) return { read, notes: [] };
+  if (!outline) return [{ read, notes: [] }];
 
   function list(path: string, emptied?: string): AsyncIterable<RawItem> {
     const text = onlyList(json(), path);
     return streamJson(emptied ? withEmptyLists(text, emptied) : text, warn);
   }
-  const field = isRun(outline) ? undefined : LISTS.find((name) => Array.isArray(outline[name]));
-  const document = { outline, list, isOneRecord: !field };
-  return field
-    ? { read: () => list(field), document, notes: [`the runs were taken from the list "${field}"`] }
-    : { read, document, notes: [] };
+  const paths = isRun(outline)
+    ? []
+    : leavesOf(outline).flatMap(([path, value]) => (Array.isArray(value) ? path : []));
+  const usual = LISTS.find((name) => paths.includes(name));
+  const document = { outline, list, isOneRecord: !usual };
+  const inList = (path: string): Records => {
+    const others = listed(paths.filter((other) => other !== path));
+    return {
+      read: () => list(path),
+      document,
+      notes: [`the runs were taken from the list "${path}"${others && `, and not from ${others}`}`],
+    };
+  };
+  const others = paths.filter((path) => path !== usual).slice(0, MOST_LISTS_TRIED);
+  return [usual ? inList(usual) : { read, document, notes: [] }, ...others.map(inList)];
 }
 
 /** Undefined where the file is a list, or several objects. */

@@ -15,7 +15,7 @@ import type { Records } from './records.js';
 
 const NOT_UTF8 = `the table is not UTF-8, so it was read as Windows-1252; name another encoding with ${flag('encoding', 'NAME')}`;
 
-/** A workbook gives the records of each sheet, and any other file one set. */
+/** A workbook gives the records of each sheet, a document those of each list, and any other file one set. */
 export async function openFile(path: string, options: FileOptions, warn: Warn): Promise<Records[]> {
   const bytes: Open = () => createReadStream(path);
   // Loaded here, so that no other file waits for their libraries.
@@ -24,7 +24,7 @@ export async function openFile(path: string, options: FileOptions, warn: Warn): 
     if (signature !== 'PAR1') break;
     return [{ ...(await (await import('./parquet.js')).openParquet(path)), digest: () => digestOf(bytes) }];
   }
-  return [await openText(await inflating(bytes), options, warn)];
+  return openText(await inflating(bytes), options, warn);
 }
 
 async function* textOf(bytes: Open, encoding: string | undefined, warn: Warn): AsyncGenerator<string> {
@@ -41,14 +41,16 @@ export async function openTable(bytes: Open, options: FileOptions, warn: Warn): 
   return table;
 }
 
-export async function openText(bytes: Open, options: FileOptions, warn: Warn): Promise<Records> {
+export async function openText(bytes: Open, options: FileOptions, warn: Warn): Promise<Records[]> {
   const container = containerOf(await startOf(unwrapped(decodeStream(bytes(), options.encoding))));
   if (!container) throw new Unrecognised('the file is empty');
-  if (container === 'csv') return openTable(bytes, options, warn);
+  if (container === 'csv') return [await openTable(bytes, options, warn)];
   const json = (): AsyncIterable<string> => unwrapped(textOf(bytes, options.encoding, warn));
   const records =
-    container === 'json' ? await openJson(json, warn) : { read: () => streamNdjson(json(), warn), notes: [] };
-  return { ...records, digest: () => digestOf(bytes) };
+    container === 'json'
+      ? await openJson(json, warn)
+      : [{ read: () => streamNdjson(json(), warn), notes: [] }];
+  return records.map((each) => ({ ...each, digest: () => digestOf(bytes) }));
 }
 
 /** By how a text begins. Undefined if it is blank. */

@@ -1,3 +1,6 @@
+import { LIMITS } from '../../contract/limits.js';
+import { forSending } from '../../contract/text.js';
+
 export type JsonObject = Record<string, unknown>;
 
 export function isObject(value: unknown): value is JsonObject {
@@ -41,4 +44,17 @@ export function leavesOf(record: JsonObject, levels = 3): [path: string, value: 
       ? leavesOf(value, levels - 1).map(([path, leaf]) => [`${key}.${path}`, leaf])
       : [[key, value]],
   );
+}
+
+/** Without the middle of long texts, such as images, so that a day's session still fits in a request. */
+export function shortened<Value>(value: Value): Value {
+  if (typeof value === 'string')
+    return value.length > LIMITS.sentCharacters ? (structuredClone(forSending(value)) as Value) : value;
+  if (Array.isArray(value)) return value.map(shortened) as Value;
+  if (!isObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, shortened(inner)])) as Value;
+}
+
+export function camelCase(name: string): string {
+  return name.includes('_') ? name.replace(/_(\w)/g, (_, letter) => letter.toUpperCase()) : name;
 }

@@ -3,8 +3,7 @@ import { LIMITS } from '../../contract/limits.js';
 import { Problem } from '../../contract/problem.js';
 import { jsonIn } from '../../contract/text.js';
 import type { RawItem, Warn } from '../raw-item.js';
-import { scanJson } from './scan.js';
-import { countValues, limitValues } from './values.js';
+import { countValues, limitValues, scanJson } from './scan.js';
 
 export const TOO_MANY_ITEMS = `a request holds at most ${LIMITS.requestItems.toLocaleString('en')} items: send smaller batches`;
 

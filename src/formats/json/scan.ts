@@ -1,4 +1,6 @@
 // Finds the structure of JSON text without building its values.
+import { LIMITS } from '../../contract/limits.js';
+import { Problem } from '../../contract/problem.js';
 
 const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [...'"\\,[]{}'].map(
   (character) => character.charCodeAt(0),
@@ -31,4 +33,19 @@ function endOfString(text: string, start: number): number {
     if (backslashes % 2 === 0) return end;
   }
   return -1;
+}
+
+const TOO_MANY_VALUES = `a request, or one item of a file, holds at most ${LIMITS.requestValues.toLocaleString('en')} values: send smaller batches, or shorter lists`;
+
+/** Each value inside a list or an object follows a comma or an opening bracket. */
+export function countValues(json: string): number {
+  let count = 0;
+  scanJson(json, 0, (mark) => {
+    if (mark !== 'close') count++;
+  });
+  return count;
+}
+
+export function limitValues(count: number): void {
+  if (count > LIMITS.requestValues) throw new Problem(413, TOO_MANY_VALUES);
 }

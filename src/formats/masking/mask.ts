@@ -149,15 +149,11 @@ export function maskJson<Value>(value: Value, kinds: readonly Redaction[], name 
 const MASKED = 'credentials or addresses were masked before they were stored, as the setting "redact" says';
 
 /** The agent's name stays, since its settings and keys are found by it. */
-export function maskItem<Item extends { agent?: unknown }>(
-  item: Item,
-  kinds: readonly Redaction[],
-  warn: Warn,
-): Item {
+export function maskItem<Item extends object>(item: Item, kinds: readonly Redaction[], warn: Warn): Item {
   const masked = maskJson(item, kinds);
   if (masked === item) return item;
   warn(MASKED);
-  return { ...masked, agent: item.agent };
+  return 'agent' in item ? { ...masked, agent: item.agent } : masked;
 }
 
 /** What an id may be stored as, under any setting of `redact`. */

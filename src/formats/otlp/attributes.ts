@@ -1,5 +1,6 @@
 // The ways in which a fact can be written on a span. The table of dialects is made of these.
-import { asObject, isObject } from '../json/object.js';
+import { lexicon } from '../../scoring/words.js';
+import { asObject, asText, isObject, type JsonObject } from '../json/object.js';
 import { readJsonItem } from '../json/parse.js';
 import type { Span } from './spans.js';
 
@@ -22,24 +23,29 @@ export function structureOf(value: unknown): unknown {
 /** The first of these attributes that has a value. */
 export function attribute(...keys: string[]): Read {
   return ({ attributes }) =>
-    keys
-      .map((key) => attributes.get(key) ?? undefined)
-      .find((value) => value !== undefined && value !== HIDDEN);
+    keys.map((key) => attributes.get(key) ?? HIDDEN).find((value) => value !== HIDDEN);
 }
 
-/** The role whose list holds the attribute's value, which MLflow writes as JSON. */
-export function marked<Role extends string>(key: string, roles: Partial<Record<Role, string[]>>): Read<Role> {
-  return ({ attributes }) => {
-    const mark = structureOf(attributes.get(key));
-    if (typeof mark !== 'string') return undefined;
-    return (Object.keys(roles) as Role[]).find((role) => roles[role]?.includes(mark));
-  };
+/** The same for one that the span's resource may have instead. */
+export function setting(...keys: string[]): Read {
+  return (span) => attribute(...keys)(span) ?? attribute(...keys)({ ...span, attributes: span.resource });
+}
+
+/** Google's ADK writes an empty object where content is switched off, and LangSmith for work that failed. */
+export function unlessEmpty(read: Read): Read {
+  return (span) => [read(span)].find((value) => value !== '{}');
+}
+
+/** The role among whose words the attribute's value is, which MLflow writes as JSON. */
+export function marked<Role extends string>(key: string, roles: Partial<Record<Role, string>>): Read<Role> {
+  const byMark = lexicon(roles);
+  return ({ attributes }) => byMark.get(asText(structureOf(attributes.get(key))));
 }
 
 /** An attribute of the last such event that has it. */
 export function inEvent(name: string, key: string): Read {
   return ({ events }) =>
-    events.findLast((event) => event.name === name && event.attributes.has(key))?.attributes.get(key);
+    events?.findLast((event) => event.name === name && event.attributes.has(key))?.attributes.get(key);
 }
 
 /** An event whose name gives the role, and whose attribute is text or a list of content blocks. */
@@ -63,52 +69,39 @@ export function unwrapped(key: string, field: string, beside?: string): Read {
   };
 }
 
-/** Google's ADK writes an empty object where content is switched off, and LangSmith for work that failed. */
-export function unlessEmpty(read: Read): Read {
-  return (span) => {
-    const value = read(span);
-    return value === '{}' ? undefined : value;
-  };
-}
-
 /** A count among several in one attribute. */
 export function usage(key: string, name: RegExp): Read {
   return ({ attributes }) =>
     Object.entries(asObject(structureOf(attributes.get(key)))).find(([field]) => name.test(field))?.[1];
 }
 
-const MESSAGE_FIELD =
-  /^(\d+)\.(?:message\.)?(?:(role)|(tool_calls\.\d+\.(?:tool_call\.function\.)?name)|content|contents\.\d+\.message_content\.text)$/;
-
-/** Messages spread over attributes such as `PREFIX.0.role` and `PREFIX.0.content`. */
-export function flattenedMessages({ attributes }: Span, prefix: string): object[] | undefined {
-  const messages = new Map<number, { role?: unknown; content: unknown[]; tool_calls: object[] }>();
+/** A list of objects that is spread over attributes. The pattern captures an object's position, and the field's name. */
+export function spreadList({ attributes }: Span, pattern: RegExp): JsonObject[] | undefined {
+  const objects: Record<string, JsonObject> = Object.create(null);
   for (const [key, value] of attributes) {
-    const [, position, role, call] =
-      (key.startsWith(prefix) && MESSAGE_FIELD.exec(key.slice(prefix.length))) || [];
-    if (position === undefined || value === HIDDEN) continue;
-    const message = messages.get(+position) ?? { content: [], tool_calls: [] };
-    if (role) message.role = value;
-    else if (call) message.tool_calls.push({ name: value });
-    else message.content.push(value);
-    messages.set(+position, message);
+    const [, position, field = ''] = pattern.exec(key) ?? [];
+    if (position)
+      objects[position] = Object.assign(objects[position] ?? {}, value !== HIDDEN && { [field]: value });
   }
-  return messages.size > 0
-    ? [...messages].sort(([a], [b]) => a - b).map(([, message]) => message)
-    : undefined;
+  return Object.keys(objects).length > 0 ? Object.values(objects) : undefined;
 }
 
-const DOCUMENT_FIELD = /^retrieval\.documents\.(\d+)\.document\.(\w+)$/;
-
-/** OpenInference spreads what a retriever found over attributes too. */
-export function flattenedDocuments({ attributes }: Span): object[] | undefined {
-  const documents: Record<string, object> = {};
-  for (const [key, value] of attributes) {
-    const [, position, field = ''] = DOCUMENT_FIELD.exec(key) ?? [];
-    if (position)
-      documents[position] = { ...documents[position], ...(value !== HIDDEN && { [field]: value }) };
-  }
-  return Object.keys(documents).length > 0 ? Object.values(documents) : undefined;
+/** Messages spread over attributes such as `PREFIX.0.role` and `PREFIX.0.content`. */
+export function spreadMessages(prefix: string): Read {
+  const pattern = new RegExp(String.raw`^${prefix}\.(\d+)\.(?:message\.)?(.+)`);
+  return (span) =>
+    spreadList(span, pattern)?.map((fields) => {
+      const named = (name: RegExp): unknown[] =>
+        Object.keys(fields)
+          .filter((key) => name.test(key))
+          .map((key) => fields[key]);
+      const calls = named(/^tool_calls\.\d+\.(tool_call\.function\.)?name$/).map((name) => ({ name }));
+      return {
+        role: fields.role,
+        content: named(/^content(s\.\d+\.message_content\.text)?$/),
+        tool_calls: calls,
+      };
+    });
 }
 
 /** Without what Traceloop wraps around them. In LangChain that changes with every step, and would hide a repeat. */

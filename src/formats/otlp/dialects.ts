@@ -3,11 +3,12 @@
 import {
   attribute,
   eventAsMessage,
-  flattenedDocuments,
-  flattenedMessages,
   inEvent,
   marked,
   type Read,
+  setting,
+  spreadList,
+  spreadMessages,
   traceloopArguments,
   unlessEmpty,
   unwrapped,
@@ -18,44 +19,34 @@ import type { Span } from './spans.js';
 /** A `step` is any part of the work, or the whole of it. A `copy` repeats calls that have spans of their own. */
 export type SpanRole = 'tool' | 'retrieval' | 'agent' | 'step' | 'model' | 'copy';
 
-/** `args` and `returned` are read from a call, `prompt` and `answer` from any other span. */
-type Facts = {
-  role: SpanRole;
-  tool: unknown;
-  callId: unknown;
-  args: unknown;
-  returned: unknown;
-  prompt: unknown;
-  instructions: unknown;
-  answer: unknown;
-  /** Empty for a failure with no message. */
-  error: unknown;
-  inputTokens: unknown;
-  outputTokens: unknown;
-  version: unknown;
-  environment: unknown;
-};
+/** A call has the first sort, and any other span the second. `error` is empty for a failure with no message. */
+type CallFact = 'tool' | 'callId' | 'args' | 'returned' | 'exitCode';
+type WorkFact = 'prompt' | 'instructions' | 'answer' | 'inputTokens' | 'outputTokens';
+export type Fact = CallFact | WorkFact | 'error' | 'version' | 'environment';
 
-type Dialect = { [Fact in keyof Facts]?: Read<Facts[Fact]> };
+type Dialect = { role?: Read<SpanRole> } & Partial<Record<Fact, Read>>;
+
+/** For a library that records the input and the output of every span alike. */
+function alike(input: string, output: string): Dialect {
+  const [args, returned] = [attribute(input), attribute(output)];
+  return { args, prompt: args, returned, answer: returned };
+}
 
 const DIALECTS: Record<string, Dialect> = {
   // A server's span has the client's for its parent, and that holds the arguments. One that holds them itself may be the only record.
   MCP: {
-    role: ({ isServer, parentId, attributes }) =>
-      isServer &&
-      parentId &&
-      attributes.has('mcp.method.name') &&
-      !attributes.has('gen_ai.tool.call.arguments')
-        ? 'copy'
-        : undefined,
+    role: ({ isServer, parent, attributes }) => {
+      const isBare = attributes.has('mcp.method.name') && !attributes.has('gen_ai.tool.call.arguments');
+      return isServer && parent && isBare ? 'copy' : undefined;
+    },
   },
   // It calls a prompt template `chat`, so it stands before the conventions.
   LangSmith: {
     role: marked('langsmith.span.kind', {
-      tool: ['tool'],
-      retrieval: ['retriever'],
-      step: ['chain', 'prompt'],
-      model: ['llm'],
+      tool: 'tool',
+      retrieval: 'retriever',
+      step: 'chain prompt',
+      model: 'llm',
     }),
     // In Python, a tool's arguments are a `repr` under `input`.
     args: unwrapped('gen_ai.prompt', 'input'),
@@ -77,13 +68,14 @@ const DIALECTS: Record<string, Dialect> = {
   },
   'GenAI conventions': {
     role: marked('gen_ai.operation.name', {
-      tool: ['execute_tool'],
-      retrieval: ['retrieval'],
-      agent: ['invoke_agent', 'invoke_workflow'],
-      model: ['chat', 'generate_content', 'text_completion'],
+      tool: 'execute_tool',
+      retrieval: 'retrieval',
+      agent: 'invoke_agent invoke_workflow',
+      model: 'chat generate_content text_completion',
     }),
     tool: attribute('gen_ai.tool.name'),
     callId: attribute('gen_ai.tool.call.id'),
+    exitCode: attribute('process.exit.code', 'process.exit_code', 'command.exit_code', 'exit_code'),
     instructions: attribute('gen_ai.system_instructions'),
     args: attribute('gen_ai.tool.call.arguments', 'gen_ai.retrieval.query.text'),
     returned: attribute('gen_ai.tool.call.result', 'gen_ai.retrieval.documents'),
@@ -91,9 +83,8 @@ const DIALECTS: Record<string, Dialect> = {
     answer: attribute('gen_ai.output.messages'),
     inputTokens: attribute('gen_ai.usage.input_tokens', 'gen_ai.usage.prompt_tokens'),
     outputTokens: attribute('gen_ai.usage.output_tokens', 'gen_ai.usage.completion_tokens'),
-    version: ({ resource }) => resource.get('service.version'),
-    environment: ({ resource }) =>
-      resource.get('deployment.environment.name') ?? resource.get('deployment.environment'),
+    version: setting('service.version'),
+    environment: setting('deployment.environment.name', 'deployment.environment'),
   },
   'GenAI conventions, in an event': {
     prompt: inEvent('gen_ai.client.inference.operation.details', 'gen_ai.input.messages'),
@@ -101,26 +92,28 @@ const DIALECTS: Record<string, Dialect> = {
   },
   OpenInference: {
     role: marked('openinference.span.kind', {
-      tool: ['TOOL'],
-      retrieval: ['RETRIEVER'],
-      agent: ['AGENT'],
-      step: ['CHAIN'],
-      model: ['LLM'],
+      tool: 'TOOL',
+      retrieval: 'RETRIEVER',
+      agent: 'AGENT',
+      step: 'CHAIN',
+      model: 'LLM',
     }),
     tool: attribute('tool.name'),
-    args: attribute('input.value'),
     callId: attribute('tool_call.id', 'tool.id'),
-    returned: (span) => attribute('output.value')(span) ?? flattenedDocuments(span),
-    prompt: (span) => attribute('input.value')(span) ?? flattenedMessages(span, 'llm.input_messages.'),
-    answer: (span) => attribute('output.value')(span) ?? flattenedMessages(span, 'llm.output_messages.'),
+    ...alike('input.value', 'output.value'),
     inputTokens: attribute('llm.token_count.prompt'),
     outputTokens: attribute('llm.token_count.completion'),
   },
+  'OpenInference, spread over attributes': {
+    returned: (span) => spreadList(span, /^retrieval\.documents\.(\d+)\.document\.(\w+)$/),
+    prompt: spreadMessages('llm.input_messages'),
+    answer: spreadMessages('llm.output_messages'),
+  },
   'AI SDK 6': {
     role: marked('ai.operationId', {
-      tool: ['ai.toolCall'],
-      agent: ['ai.generateText', 'ai.streamText'],
-      model: ['ai.generateText.doGenerate', 'ai.streamText.doStream'],
+      tool: 'ai.toolCall',
+      agent: 'ai.generateText ai.streamText',
+      model: 'ai.generateText.doGenerate ai.streamText.doStream',
     }),
     tool: attribute('ai.toolCall.name'),
     callId: attribute('ai.toolCall.id'),
@@ -130,10 +123,13 @@ const DIALECTS: Record<string, Dialect> = {
     answer: attribute('ai.response.text'),
   },
   'Pydantic AI': {
-    role: ({ attributes }) => {
-      if (attributes.has('pydantic_ai.all_messages')) return 'agent';
-      return attributes.has('gen_ai.tool.name') && attributes.has('tool_arguments') ? 'tool' : undefined;
-    },
+    // Before the conventions had operations, a tool's name was all that marked a call.
+    role: ({ attributes }) =>
+      attributes.has('pydantic_ai.all_messages')
+        ? 'agent'
+        : attributes.has('gen_ai.tool.name')
+          ? 'tool'
+          : undefined,
     args: attribute('tool_arguments'),
     returned: attribute('tool_response'),
     prompt: attribute('pydantic_ai.all_messages'),
@@ -149,52 +145,45 @@ const DIALECTS: Record<string, Dialect> = {
     error: ({ attributes }) => (attributes.get('gen_ai.tool.status') === 'error' ? '' : undefined),
   },
   Traceloop: {
-    role: (span) =>
-      marked('traceloop.span.kind', { tool: ['tool'], agent: ['agent', 'workflow'], step: ['task'] })(span) ??
-      marked('llm.request.type', { model: ['chat', 'completion'] })(span),
+    role: marked('traceloop.span.kind', { tool: 'tool', agent: 'agent workflow', step: 'task' }),
     tool: attribute('traceloop.entity.name'),
     args: (span) => traceloopArguments(attribute('traceloop.entity.input')(span)),
     returned: unwrapped('traceloop.entity.output', 'output', 'kwargs'),
-    prompt: (span) => attribute('traceloop.entity.input')(span) ?? flattenedMessages(span, 'gen_ai.prompt.'),
-    answer: (span) =>
-      unwrapped('traceloop.entity.output', 'outputs', 'kwargs')(span) ??
-      flattenedMessages(span, 'gen_ai.completion.'),
+    prompt: attribute('traceloop.entity.input'),
+    answer: unwrapped('traceloop.entity.output', 'outputs', 'kwargs'),
+  },
+  "Traceloop's model calls": {
+    role: marked('llm.request.type', { model: 'chat completion' }),
+    prompt: spreadMessages('gen_ai.prompt'),
+    answer: spreadMessages('gen_ai.completion'),
   },
   Langfuse: {
     role: marked('langfuse.observation.type', {
-      tool: ['tool'],
-      retrieval: ['retriever'],
-      agent: ['agent'],
-      step: ['chain', 'span'],
-      model: ['generation'],
+      tool: 'tool',
+      retrieval: 'retriever',
+      agent: 'agent',
+      step: 'chain span',
+      model: 'generation',
     }),
-    args: attribute('langfuse.observation.input'),
-    returned: attribute('langfuse.observation.output'),
-    prompt: attribute('langfuse.observation.input'),
-    answer: attribute('langfuse.observation.output'),
+    ...alike('langfuse.observation.input', 'langfuse.observation.output'),
     error: ({ attributes }) =>
       attributes.get('langfuse.observation.level') === 'ERROR'
         ? (attributes.get('langfuse.observation.status_message') ?? '')
         : undefined,
     inputTokens: usage('langfuse.observation.usage_details', /^(input|input_tokens|prompt_?tokens)$/i),
     outputTokens: usage('langfuse.observation.usage_details', /^(output|output_tokens|completion_?tokens)$/i),
-    version: ({ attributes, resource }) =>
-      attributes.get('langfuse.release') ?? resource.get('langfuse.release'),
-    environment: ({ attributes, resource }) =>
-      attributes.get('langfuse.environment') ?? resource.get('langfuse.environment'),
+    version: setting('langfuse.release'),
+    environment: setting('langfuse.environment'),
   },
   MLflow: {
     role: marked('mlflow.spanType', {
-      tool: ['TOOL'],
-      retrieval: ['RETRIEVER'],
-      agent: ['AGENT', 'WORKFLOW'],
-      step: ['CHAIN', 'UNKNOWN'],
-      model: ['LLM', 'CHAT_MODEL'],
+      tool: 'TOOL',
+      retrieval: 'RETRIEVER',
+      agent: 'AGENT WORKFLOW',
+      step: 'CHAIN UNKNOWN',
+      model: 'LLM CHAT_MODEL',
     }),
-    args: attribute('mlflow.spanInputs'),
-    returned: attribute('mlflow.spanOutputs'),
-    prompt: attribute('mlflow.spanInputs'),
-    answer: attribute('mlflow.spanOutputs'),
+    ...alike('mlflow.spanInputs', 'mlflow.spanOutputs'),
     inputTokens: usage('mlflow.chat.tokenUsage', /^input_tokens$/),
     outputTokens: usage('mlflow.chat.tokenUsage', /^output_tokens$/),
   },
@@ -202,7 +191,9 @@ const DIALECTS: Record<string, Dialect> = {
 
 const ROWS = Object.values(DIALECTS);
 
-export function factOf<Fact extends keyof Facts>(span: Span, fact: Fact): Facts[Fact] | undefined {
+export function factOf(span: Span, fact: 'role'): SpanRole | undefined;
+export function factOf(span: Span, fact: Fact): unknown;
+export function factOf(span: Span, fact: Fact | 'role'): unknown {
   for (const dialect of ROWS) {
     const value = dialect[fact]?.(span);
     if (value !== undefined) return value;
@@ -210,17 +201,8 @@ export function factOf<Fact extends keyof Facts>(span: Span, fact: Fact): Facts[
   return undefined;
 }
 
-/** Whether a span of this role may have a prompt and an answer. */
-export function speaks(role: SpanRole | undefined): role is SpanRole {
-  return role === 'agent' || role === 'step' || role === 'model';
-}
-
 /** The same for the spans of one library, and of one end of an MCP connection. */
-export function sourceOf(span: Span): string {
+export function libraryOf(span: Span): string {
   const row = ROWS.findIndex(({ role }) => role?.(span));
   return span.attributes.has('mcp.method.name') ? `${row} mcp ${span.isServer}` : `${row}`;
 }
-
-/** Langfuse lets any span speak for its whole trace. */
-export const TRACE_PROMPT = attribute('langfuse.trace.input');
-export const TRACE_ANSWER = attribute('langfuse.trace.output');

@@ -59,78 +59,63 @@ const LENGTH_DELIMITED = 2;
 const FIELDS = { resourceSpans: 1, resource: 1, scopeSpans: 2, spans: 2 };
 
 /** Two bytes can hold an empty message, which takes fifty times that in memory once decoded. */
-const MOST_MESSAGES = 1_500_000;
+const MOST_FIELDS = 1_500_000;
+const TOO_MANY_FIELDS = `a span, or what stands around the spans, holds at most ${MOST_FIELDS.toLocaleString('en')} attributes and values`;
 
 /** Decodes a span at a time, so that a request is never in memory as objects. */
 export function* protobufSpans(body: Uint8Array, { message, read }: Signal): Generator<Span> {
   const type = root.lookupType(message);
-  const groups = { remaining: MOST_MESSAGES };
+  const around = counter();
+  function* within(parent: Uint8Array, wanted: number): Generator<Uint8Array> {
+    for (const [field, bytes] of fieldsIn(parent, around)) if (field === wanted) yield bytes;
+  }
   try {
-    for (const resourceSpans of messagesIn(body, FIELDS.resourceSpans, groups)) {
-      const parts = [...messagesIn(resourceSpans, FIELDS.resource, groups)];
-      const resource = resourceOf(decode(RESOURCE, Buffer.concat(parts), groups));
-      for (const scopeSpans of messagesIn(resourceSpans, FIELDS.scopeSpans, groups)) {
-        for (const span of messagesIn(scopeSpans, FIELDS.spans, groups))
-          yield read(decode(type, span, { remaining: MOST_MESSAGES }), resource);
-      }
+    for (const group of within(body, FIELDS.resourceSpans)) {
+      const resource = resourceOf(
+        decode(RESOURCE, Buffer.concat([...within(group, FIELDS.resource)]), around),
+      );
+      for (const scope of within(group, FIELDS.scopeSpans))
+        for (const span of within(scope, FIELDS.spans)) yield read(decode(type, span, counter()), resource);
     }
   } catch (cause) {
     if (cause instanceof Problem) throw cause;
-    const reason = cause instanceof Error ? cause.message : cause;
-    throw new Problem(400, `this is not an OTLP request in protobuf (${reason})`, { cause });
+    throw new Problem(400, `this is not an OTLP request in protobuf (${(cause as Error).message})`, {
+      cause,
+    });
   }
 }
 
-function* messagesIn(parent: Uint8Array, field: number, budget: Budget): Generator<Uint8Array> {
-  const reader = protobuf.Reader.create(parent);
+function counter(): () => void {
+  let count = 0;
+  return () => {
+    if (++count > MOST_FIELDS) throw new Problem(413, TOO_MANY_FIELDS);
+  };
+}
+
+/** The fields of a message that have a length, by their numbers. Nothing is built. */
+function* fieldsIn(message: Uint8Array, count: () => void): Generator<[number, Uint8Array]> {
+  const reader = protobuf.Reader.create(message);
   while (reader.pos < reader.len) {
     const tag = reader.uint32();
-    if (tag === ((field << 3) | LENGTH_DELIMITED)) {
-      spend(budget);
-      yield reader.bytes();
-    } else reader.skipType(tag & 7);
+    count();
+    if ((tag & 7) === LENGTH_DELIMITED) yield [tag >>> 3, reader.bytes()];
+    else reader.skipType(tag & 7);
   }
 }
 
-/** As plain objects, shaped like the JSON form. */
-function decode(type: protobuf.Type, bytes: Uint8Array, budget: Budget): unknown {
-  countMessages(protobuf.Reader.create(bytes), bytes.length, type, 0, budget);
+/** As plain objects, shaped like the JSON form, once it is known to be within the limits. */
+function decode(type: protobuf.Type, bytes: Uint8Array, count: () => void): unknown {
+  function check({ fieldsById }: protobuf.Type, message: Uint8Array, depth: number): void {
+    if (depth > protobuf.util.recursionLimit) throw new Problem(413, TOO_DEEP);
+    for (const [field, inner] of fieldsIn(message, count)) {
+      const innerType = fieldsById[field]?.resolvedType;
+      if (innerType instanceof protobuf.Type) check(innerType, inner, depth + 1);
+    }
+  }
+  check(type, bytes, 0);
   return type.toObject(type.decode(bytes), { longs: String });
-}
-
-type Budget = { remaining: number };
-
-function spend(budget: Budget): void {
-  if (--budget.remaining >= 0) return;
-  const most = MOST_MESSAGES.toLocaleString('en');
-  throw new Problem(
-    413,
-    `a span, or what stands around the spans, holds at most ${most} attributes and values`,
-  );
 }
 
 export function encodeMessage(type: 'Response' | 'Status', message: object): Uint8Array<ArrayBuffer> {
   return new Uint8Array(root.lookupType(type).encode(message).finish());
-}
-
-/** Walks the bytes without building anything, and throws at a limit. */
-function countMessages(
-  reader: protobuf.Reader,
-  end: number,
-  type: protobuf.Type,
-  depth: number,
-  budget: Budget,
-): void {
-  if (depth > protobuf.util.recursionLimit) throw new Problem(413, TOO_DEEP);
-  spend(budget);
-  while (reader.pos < end) {
-    const tag = reader.uint32();
-    const inner = type.fieldsById[tag >>> 3]?.resolvedType;
-    if (inner instanceof protobuf.Type && (tag & 7) === LENGTH_DELIMITED) {
-      const length = reader.uint32();
-      countMessages(reader, reader.pos + length, inner, depth + 1, budget);
-    } else {
-      reader.skipType(tag & 7);
-    }
-  }
 }

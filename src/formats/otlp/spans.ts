@@ -1,36 +1,27 @@
 import { Problem } from '../../contract/problem.js';
 import { quoted } from '../../contract/text.js';
+import { readTime } from '../../contract/time.js';
+import { textOf } from '../../scoring/calls/arguments.js';
+import { camelCase, isObject, type JsonObject as Message } from '../json/object.js';
 
 export type Attributes = ReadonlyMap<string, unknown>;
 
 export type Span = {
-  /** In lower-case hex. Undefined where it is missing or malformed. */
-  traceId: string | undefined;
-  spanId: string | undefined;
-  /** Undefined on the root. */
-  parentId: string | undefined;
+  /** In lower-case hex. Undefined where they are missing or malformed, as the root's `parent` is. */
+  trace: string | undefined;
+  id: string | undefined;
+  parent: string | undefined;
   name: unknown;
-  isServer: boolean;
+  isServer?: boolean;
   /** In Unix microseconds. */
   start: number | undefined;
   end: number | undefined;
   status: 'unset' | 'ok' | 'error';
   statusMessage: unknown;
   attributes: Attributes;
-  events: { name: unknown; attributes: Attributes }[];
+  events?: { name: unknown; attributes: Attributes }[];
   resource: Attributes;
 };
-
-type Message = Record<string, unknown>;
-
-/** JSON may give an enum's number or its name. */
-const STATUSES = new Map<unknown, Span['status']>([
-  [1, 'ok'],
-  ['STATUS_CODE_OK', 'ok'],
-  [2, 'error'],
-  ['STATUS_CODE_ERROR', 'error'],
-]);
-const SERVER: unknown[] = [2, 'SPAN_KIND_SERVER'];
 
 /** Traces and logs have one shape under different names. A log record is read as a span that has one event. */
 export const SIGNALS = {
@@ -65,15 +56,12 @@ export function* spansOf(
 }
 
 function spanOfLog(given: unknown, resource: Attributes): Span {
-  const { traceId, spanId, timeUnixNano, observedTimeUnixNano, eventName, attributes } = message(
-    given,
-    'each of "logRecords"',
-  );
-  const span = spanOf({ traceId, spanId, attributes }, resource);
+  const { timeUnixNano, observedTimeUnixNano, eventName, ...record } = message(given, 'each of "logRecords"');
+  const span = spanOf(record, resource);
   return {
     ...span,
     // The label is on the run, so any id will do.
-    spanId: span.spanId ?? 'log',
+    id: span.id ?? 'log',
     end: microsecondsOf(timeUnixNano) ?? microsecondsOf(observedTimeUnixNano),
     attributes: new Map([...span.attributes].filter(([key]) => /^calibrant\.run\.(agent|id)$/.test(key))),
     events: [{ name: eventName || span.attributes.get('event.name'), attributes: span.attributes }],
@@ -87,15 +75,21 @@ export function resourceOf(resource: unknown): Attributes {
 function spanOf(given: unknown, resource: Attributes): Span {
   const span = message(given, 'each of "spans"');
   const status = message(span.status ?? {}, '"status"');
+  // JSON may give an enum's number or its name.
+  const code = textOf(status.code);
   return {
-    traceId: idOf(span.traceId, 16),
-    spanId: idOf(span.spanId, 8),
-    parentId: idOf(span.parentSpanId, 8),
+    trace: idOf(span.traceId, 16),
+    id: idOf(span.spanId, 8),
+    parent: idOf(span.parentSpanId, 8),
     name: span.name,
-    isServer: SERVER.includes(span.kind),
+    isServer: span.kind === 2 || span.kind === 'SPAN_KIND_SERVER',
     start: microsecondsOf(span.startTimeUnixNano),
     end: microsecondsOf(span.endTimeUnixNano),
-    status: STATUSES.get(status.code) ?? 'unset',
+    status: /^(2|STATUS_CODE_ERROR)$/.test(code)
+      ? 'error'
+      : /^(1|STATUS_CODE_OK)$/.test(code)
+        ? 'ok'
+        : 'unset',
     statusMessage: status.message,
     attributes: attributesOf(span, 'attributes'),
     events: messages(span, 'events').map((event) => ({
@@ -107,7 +101,9 @@ function spanOf(given: unknown, resource: Attributes): Span {
 }
 
 function idOf(id: unknown, bytes: number): string | undefined {
-  const hex = id instanceof Uint8Array ? Buffer.from(id).toString('hex') : id;
+  // Protobuf's own printer writes base64, where OTLP asks for hex.
+  const given = typeof id === 'string' && /^[\w+/-]+=$|==$/.test(id) ? Buffer.from(id, 'base64') : id;
+  const hex = given instanceof Uint8Array ? Buffer.from(given).toString('hex') : given;
   const valid = typeof hex === 'string' && hex.length === 2 * bytes && /^(?!0+$)[\da-f]+$/i.test(hex);
   return valid ? hex.toLowerCase() : undefined;
 }
@@ -116,7 +112,7 @@ function idOf(id: unknown, bytes: number): string | undefined {
 function microsecondsOf(nanoseconds: unknown): number | undefined {
   if (typeof nanoseconds !== 'string' && typeof nanoseconds !== 'number') return undefined;
   const microseconds = Number(`${nanoseconds}`.slice(0, -3));
-  return microseconds >= 1000 && Number.isFinite(microseconds) ? microseconds : undefined;
+  return readTime(Math.floor(microseconds / 1000)) && microseconds >= 1000 ? microseconds : undefined;
 }
 
 function attributesOf(parent: Message, list: string): Map<string, unknown> {
@@ -142,8 +138,18 @@ function plainValue(value: Message): unknown {
   return number ?? value.stringValue ?? value.boolValue ?? null;
 }
 
+/** What Tempo and early releases of OTLP call its lists. Others write every name in snake case. */
+const OTHER_NAMES = new Map([
+  ['batches', 'resourceSpans'],
+  ['instrumentationLibrarySpans', 'scopeSpans'],
+]);
+
+const nameInOtlp = (key: string): string => OTHER_NAMES.get(camelCase(key)) ?? camelCase(key);
+
 function message(value: unknown, what: string): Message {
-  if (typeof value === 'object' && value !== null && !Array.isArray(value)) return value as Message;
+  if (isObject(value) && Object.keys(value).every((key) => nameInOtlp(key) === key)) return value;
+  if (isObject(value))
+    return Object.fromEntries(Object.entries(value).map(([key, inner]) => [nameInOtlp(key), inner]));
   throw new Problem(400, `this is not an OTLP request: ${what} must be an object, not ${quoted(value)}`);
 }
 

@@ -2,7 +2,7 @@
 
 import { readFile } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
-import { asList, asObject, asText, isObject, type JsonObject, valueAt } from '../json/object.js';
+import { asList, asObject, asText, isObject, type JsonObject, shortened, valueAt } from '../json/object.js';
 import { objectIn } from '../raw-item.js';
 import { type Context, inFile, openIfThere, type SourceFile } from './source.js';
 import { answerMessage, callMessage, gather, type RawTrial, trialSource } from './trials.js';
@@ -24,6 +24,10 @@ export const HARBOR = trialSource({
     let record: JsonObject = {};
     for await (const raw of result?.read() ?? []) record = objectIn(raw) ?? {};
 
+    const actor = asText(valueAt(record, 'agent_info.name') ?? valueAt(record, 'config.agent.name'));
+    if (/^(oracle|nop)$/.test(actor))
+      return context.warn(`trials of "${actor}" only check their task, and are no runs of an agent`);
+
     const messages: unknown[] = [];
     const stages = asList(record.step_results).map((step) => join('steps', asText(asObject(step).step_name)));
     for (const stage of ['', ...stages]) yield* stepsIn(join(folder, stage, 'agent'), messages, context);
@@ -44,11 +48,10 @@ export const HARBOR = trialSource({
       source: 'test',
       messages,
     };
-    yield {
-      value: record,
-      run,
-      scores: Object.fromEntries(rewards.map(([name, value]) => [`verifier_result.rewards.${name}`, value])),
-    };
+    const scores = Object.fromEntries(
+      rewards.map(([name, value]) => [`verifier_result.rewards.${name}`, value]),
+    );
+    yield { value: record, run, scores };
   },
 });
 
@@ -66,12 +69,14 @@ async function* stepsIn(folder: string, messages: unknown[], context: Context): 
   for (const name of names) {
     const path = join(folder, basename(name));
     const trajectory = await openIfThere(path, context);
-    const steps = trajectory?.document?.list('steps') ?? trajectory?.read();
-    yield* inFile(
-      path,
-      gather(steps, ({ metrics: _, ...step }) => (step.is_copied_context ? [] : [step]), messages),
-    );
-    names.add(asText(trajectory?.document?.outline.continued_trajectory_ref) || name);
+    if (!trajectory) return;
+    const steps = trajectory.document?.list('steps') ?? trajectory.read();
+    for await (const raw of inFile(path, steps)) {
+      const { metrics: _, ...step } = objectIn(raw) ?? {};
+      if ('problem' in raw) yield raw;
+      else if (!step.is_copied_context) messages.push(shortened(step));
+    }
+    names.add(asText(trajectory.document?.outline.continued_trajectory_ref) || name);
   }
 }
 
@@ -88,19 +93,14 @@ export const SWE_AGENT = trialSource({
       (Array.isArray(trajectory) && Array.isArray(history) && isObject(info))),
   async *trials({ path, document }) {
     const { outline = {}, list } = document ?? {};
-    const messages: unknown[] = [];
-    if (outline.trajectory_format)
-      yield* gather(
-        list?.('messages'),
-        (message) => fromMiniMessage(message, asObject(messages.at(-1))),
-        messages,
-      );
-    else {
-      const isTask = ({ role, is_demo }: JsonObject): boolean =>
-        role === 'user' && !is_demo && messages.length === 0;
-      yield* gather(list?.('history'), (message) => (isTask(message) ? [message] : []), messages);
-      yield* gather(list?.('trajectory'), fromStep, messages);
-    }
+    const isTask = ({ role, is_demo }: JsonObject): boolean => role === 'user' && !is_demo;
+    const task = yield* gather(list?.('history'), (message, [first]) =>
+      !first && isTask(message) ? [message] : [],
+    );
+    const [steps, messagesOf] = outline.trajectory_format
+      ? ['messages', fromMiniMessage]
+      : ['trajectory', fromStep];
+    const messages = task.concat(yield* gather(list?.(steps), messagesOf));
     const { exit_status, submission } = asObject(outline.info);
     const run = {
       task: outline.instance_id ?? basename(path).replace(/\.(traj|json).*/, ''),
@@ -124,13 +124,14 @@ function fromStep({ action, observation, thought }: JsonObject): JsonObject[] {
 }
 
 /** A model without tool calls writes its command in a code block, and is answered as if by the user. */
-function fromMiniMessage({ extra, ...message }: JsonObject, previous: JsonObject): JsonObject[] {
+function fromMiniMessage({ extra, ...message }: JsonObject, earlier: JsonObject[]): JsonObject[] {
   const text = asText(message.content) || asText(valueAt(message, 'content.0.text'));
   const [block, command] = /```\w*bash\w*\s*\n(.*?)\n```/s.exec(text) ?? [];
   if (message.role === 'exit') return [];
   if (message.role === 'assistant' && block && !message.tool_calls)
     return [callMessage(null, 'bash', command, text.replace(block, ''))];
-  if (message.role === 'assistant' || !(previous.tool_calls || message.role === 'tool')) return [message];
+  if (message.role === 'assistant' || !(earlier.at(-1)?.tool_calls || message.role === 'tool'))
+    return [message];
   const [, code, output = text] =
     /^<returncode>(\d+)<\/returncode>\s*(?:<output>\n?)?(.*?)(?:<\/output>)?$/s.exec(text) ?? [];
   const { returncode = Number(code), raw_output = output } = asObject(extra);

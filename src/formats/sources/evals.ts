@@ -1,5 +1,5 @@
 // Evaluation harnesses, where a run is one question put to one model.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { basename, dirname, join } from 'node:path';
 import { mappingOf } from '../columns/mapping.js';
 import { asList, asObject, asText, firstOf, isObject, type JsonObject, valueAt } from '../json/object.js';
@@ -15,7 +15,7 @@ export const INSPECT = trialSource({
     document !== undefined && 'run_id' in asObject(log.eval) && 'task' in asObject(log.eval),
   // A sample's events repeat its messages at every turn, and are most of its size.
   trials: ({ document }) =>
-    trialEach(document?.list('samples', 'events') ?? [], (sample) =>
+    trialEach(document?.list('samples', 'events'), (sample) =>
       trialOfSample(asObject(document?.outline.eval), sample),
     ),
 });
@@ -47,19 +47,44 @@ const PROVIDER_FAILED = 2;
 const MODEL_GRADED =
   /^(not-)?(llm-rubric|model-graded|factuality|g-eval|answer-relevance|context-|select-best)/;
 
-/** Its results, as one document or a line each. Every test is run with each prompt and provider. */
+/** A cell of its table, which has a column for each prompt and provider. Later releases put the verdict beside it. */
+const GRADED_CELL = /^\[(PASS|FAIL|ERROR)\] ?(?:\([^)]*\) ?)?/;
+const PROMPT_HEADING = /^\[(.+?)\] /;
+
+/** Its results, as one document, a line each or a table. Every test is run with each prompt and provider. */
 export const PROMPTFOO = trialSource({
   name: 'promptfoo',
   recognises: (record) =>
+    resultsInRow(record).length > 0 ||
     ('testIdx' in record && 'success' in record) ||
     (Array.isArray(valueAt(record, 'results.results')) && isObject(valueAt(record, 'results.stats'))),
-  trials({ document, read }) {
+  trials({ document, table, read }) {
+    if (table)
+      return trialEach(read(), (row) => resultsInRow(row).map((each) => trialOfResult(each, undefined)));
     const { results, timestamp } = asObject(document?.outline.results);
     return trialEach(document && results ? document.list('results.results') : read(), (row) =>
       trialOfResult(row, timestamp),
     );
   },
 });
+
+function resultsInRow(row: JsonObject): JsonObject[] {
+  const cells = Object.entries(row);
+  const first = cells.findIndex(([heading]) => PROMPT_HEADING.test(heading));
+  return cells.flatMap(([heading, cell], place) => {
+    const [mark = '', verdict = cells[place + 1]?.[1]] = GRADED_CELL.exec(asText(cell)) ?? [];
+    if (!PROMPT_HEADING.test(heading) || !/^(PASS|FAIL|ERROR)$/.test(asText(verdict))) return [];
+    // A failure's reason stands before the answer.
+    const output = asText(cell)
+      .slice(mark.length)
+      .replace(verdict === 'FAIL' ? /^.*?\n---\n/s : /^/, '');
+    const [vars, provider] = [
+      Object.fromEntries(cells.slice(0, first)),
+      { id: PROMPT_HEADING.exec(heading)?.[1] },
+    ];
+    return { vars, provider, response: { output }, success: verdict === 'PASS', error: verdict === 'ERROR' };
+  });
+}
 
 function trialOfResult(row: JsonObject, at: unknown): Trial {
   const { id, vars, testIdx, promptIdx, gradingResult, success } = row;
@@ -72,10 +97,7 @@ function trialOfResult(row: JsonObject, at: unknown): Trial {
   const run = {
     id,
     at,
-    task: createHash('sha256')
-      .update(`${JSON.stringify(question)}`)
-      .digest('hex')
-      .slice(0, 12),
+    task: hash('sha256', `${JSON.stringify(question)}`).slice(0, 12),
     goal:
       asText(valueAt(row, 'prompt.raw')) || Object.values(asObject(vars)).map(asText).join('\n') || undefined,
     result: valueAt(row, 'response.output'),
@@ -108,7 +130,7 @@ export const LM_EVAL = trialSource({
         const other = flag('columns', `correct=${metrics[0]},${row.filter}`);
         if (!wanted.includes(','))
           context.warn(`read the rows of the filter "${chosen}"; for another, pass ${other}`);
-        return undefined;
+        return [];
       }
       const goal =
         firstOf(asObject(row.doc), ['question', 'problem', 'query', 'prompt']) ??

@@ -1,61 +1,107 @@
 // Logs that are one run each, a line or a message at a time.
+import { isDeepStrictEqual } from 'node:util';
+import { fingerprint } from '../../scoring/calls/fingerprint.js';
 import { SUBSTANCE, usualFieldOf } from '../columns/fields.js';
-import { asList, asObject, asText, isObject, type JsonObject } from '../json/object.js';
+import { asList, asObject, asText, isObject, type JsonObject, valueAt } from '../json/object.js';
+import { structureIn } from '../json/parse.js';
 import { readMessage } from '../transcripts/messages.js';
-import type { SourceFile } from './source.js';
+import type { Source, SourceFile } from './source.js';
 import { answerMessage, callMessage, gather, type RawTrial, trialSource } from './trials.js';
 
-/** How `calibrant hook` begins its reason, by which the calls that follow are known as recovery. */
+/** `session` gathers the run's fields, and the id of the session that it was forked from. */
+type LineReader = (
+  file: Pick<SourceFile, 'found'>,
+  session: JsonObject,
+) => (line: JsonObject) => JsonObject[];
+
+/** A fork begins with copies of its parent's messages. They count once: for the parent, if its log is read too. */
+function logSource(source: Omit<Source, 'open'>, linesOf: LineReader): Source {
+  async function* trials(file: SourceFile, _: unknown, all: SourceFile[]): AsyncGenerator<RawTrial> {
+    const session: JsonObject = {};
+    const messages = yield* gather(file.read(), linesOf(file, session));
+    const { forkedFrom: id, ...run } = session;
+    const parent = id
+      ? all.find(
+          (other) =>
+            other !== file && (other.path.includes(`${id}`) || other.first[0]?.['payload.id'] === id),
+        )
+      : undefined;
+    const copied = parent ? yield* gather(parent.read(), linesOf(parent, {})) : [];
+    const own = messages.findIndex((message, place) => !isDeepStrictEqual(message, copied[place]));
+    if (own >= 0) yield { value: {}, run: { ...run, messages: messages.slice(own) } };
+  }
+  return trialSource({ ...source, trials });
+}
+
+/** How `calibrant hook` begins what it says, by which the calls that follow are known as recovery. */
 export const HOOK_SIGNATURE = 'Calibrant:';
 
-const SENT_BACK = new RegExp(`^Stop hook feedback:.*${HOOK_SIGNATURE}`, 's');
-/** What Claude Code writes under the user's name: its own commands, their output, and notices. */
-const NOT_FROM_THE_USER =
-  /^\s*(<(command-name|local-command|bash-|system-reminder|task-notification|ide_)|\[Request interrupted)/;
+const SENT_BACK = new RegExp(`^(?:Stop hook .*)?${HOOK_SIGNATURE}`, 's');
+/** What Claude Code writes under the user's name: its own commands' output, and notices. */
+const NOT_FROM_THE_USER = /^\s*(<(local-command|bash-|system-reminder|ide_)|\[Request interrupted)/;
+
+export const claudeCodeLines: LineReader = ({ found }, session) => {
+  const seen = new Set<number>();
+  let isSubagent: boolean | undefined;
+  let command: JsonObject[] = [];
+  return (line) => {
+    const { type, uuid, isMeta, isCompactSummary, isApiErrorMessage, agentId = 'subagent' } = line;
+    const attached = asObject(line.attachment);
+    const { content = attached.prompt ?? attached.content, model } = asObject(line.message);
+    const parts = [content ?? []]
+      .flat()
+      .map((part) => (isObject(part) ? part : { type: 'text', text: part }));
+    const isFeedback = type !== 'assistant' && parts.some(({ text }) => SENT_BACK.test(asText(text)));
+    if (type !== 'user' && type !== 'assistant' && !isFeedback && attached.type !== 'queued_command')
+      return [];
+    // A subagent's work is one call of the run that started it, unless its own log is asked for by name.
+    const isAside = Boolean(line.isSidechain || line.parent_tool_use_id);
+    isSubagent ??= isAside && !found;
+    // It writes old lines again, as when the branch changes.
+    const key = uuid ? fingerprint([uuid, content]) : 0;
+    if (isAside !== isSubagent || isCompactSummary || isApiErrorMessage || seen.has(key)) return [];
+    if (key) seen.add(key);
+    // A session that was resumed begins with copies of another's lines, so the last id is its own.
+    const id =
+      [line.sessionId ?? line.session_id, isSubagent && agentId].filter(Boolean).join('-') || undefined;
+    if (session.id !== id) session.forkedFrom = session.id;
+    session.forkedFrom = valueAt(line, 'forkedFrom.sessionId') ?? session.forkedFrom;
+    session.id = id;
+    session.at ??= line.timestamp;
+    if (model !== '<synthetic>') session.version ??= model;
+
+    if (isFeedback) return [{ role: 'system', content: parts, recovery: true }];
+    if (type === 'assistant')
+      return [
+        ...command.splice(0),
+        { role: type, content: parts.filter((part) => part.type !== 'thinking') },
+      ];
+    if (isMeta) return [];
+    // A slash command is a request if the agent answers it, as it does not answer "/model".
+    const isCommand = /^\s*<command-(name|message)>/.test(asText(parts[0]?.text));
+    const said = [
+      { role: 'user', content: parts.filter(({ text }) => !NOT_FROM_THE_USER.test(asText(text))) },
+    ];
+    command = isCommand ? said : [];
+    return isCommand || said[0]?.content.length === 0 ? [] : said;
+  };
+};
 
 /** Its session logs, and what `--output-format stream-json` prints. */
-export const CLAUDE_CODE = trialSource({
-  name: 'Claude Code',
-  recognises: ({ type, message, leafUuid, sessionId, session_id = sessionId, subtype }) =>
-    type === 'summary'
-      ? leafUuid !== undefined
-      : session_id !== undefined &&
-        (subtype === 'init' || ((type === 'user' || type === 'assistant') && isObject(message))),
-  trials: claudeCodeRun,
-});
+export const CLAUDE_CODE = logSource({ name: 'Claude Code', recognises: isOfClaudeCode }, claudeCodeLines);
 
-export async function* claudeCodeRun(file: Pick<SourceFile, 'read' | 'found'>): AsyncGenerator<RawTrial> {
-  const messages: unknown[] = [];
-  const run: JsonObject = { messages };
-  let isSubagent: boolean | undefined;
-  yield* gather(
-    file.read(),
-    (line) => {
-      const { type, isMeta, isCompactSummary, isApiErrorMessage, agentId } = line;
-      const { content, model } = asObject(line.message);
-      if (type !== 'user' && type !== 'assistant') return [];
-      // A subagent's work is one call of the run that started it, unless its own log is asked for by name.
-      const isAside = Boolean(line.isSidechain || line.parent_tool_use_id);
-      isSubagent ??= isAside && !file.found;
-      if (isAside !== isSubagent || isCompactSummary || isApiErrorMessage) return [];
-      // A session that was resumed begins with copies of another's lines, so the last id is its own.
-      run.id =
-        [line.sessionId ?? line.session_id, isSubagent && (agentId ?? 'subagent')]
-          .filter(Boolean)
-          .join('-') || undefined;
-      run.at ??= line.timestamp;
-      if (model !== '<synthetic>') run.version ??= model;
-      const parts =
-        typeof content === 'string' ? [{ type: 'text', text: content }] : asList(content).map(asObject);
-      if (type === 'assistant')
-        return [{ role: type, content: parts.filter((part) => part.type !== 'thinking') }];
-      if (SENT_BACK.test(asText(parts[0]?.text))) return [{ role: 'system', content: parts, recovery: true }];
-      const kept = isMeta ? [] : parts.filter(({ text }) => !NOT_FROM_THE_USER.test(asText(text)));
-      return kept.length > 0 ? [{ role: type, content: kept }] : [];
-    },
-    messages,
-  );
-  if (messages.length > 0) yield { value: {}, run };
+function isOfClaudeCode({
+  type,
+  message,
+  leafUuid,
+  sessionId,
+  session_id = sessionId,
+  subtype,
+}: JsonObject): boolean {
+  const isMessage = (type === 'user' || type === 'assistant') && isObject(message);
+  return type === 'summary'
+    ? leafUuid !== undefined
+    : session_id !== undefined && (subtype === 'init' || isMessage);
 }
 
 /** What Codex writes under the user's name: the project's instructions, and notes in tags of its own. */
@@ -63,62 +109,64 @@ const CODEX_CONTEXT = /^\s*(# AGENTS\.md instructions|<([a-z]+_\w+|skill)>.*<\/\
 
 /** Its id and timings differ at every call, and would hide a repeat. */
 const EXEC_HEADER =
-  /^(?:Chunk ID.*\n)?(?:Wall time.*\n)?(?:Exit code:|Process exited with code) (\d+)\n(?:.*\n){0,2}?Output:\n/;
+  /^(?:Chunk ID.*\n)?(?:Wall time.*\n)?(?:(?:Exit code:|Process exited with code) (\d+)|Process running .*)\n(?:.*\n){0,2}?Output:\n/;
+
+const codexLines: LineReader = ({ found }, session) => {
+  const polls = new Map<unknown, unknown>();
+  let isAside: boolean | undefined;
+  return (line) => {
+    // Early rollouts have their items bare.
+    const item = asObject(line.payload ?? line.item ?? line);
+    session.at ??= line.timestamp;
+    if (line.type === 'session_meta' || line.type === undefined) session.id ??= item.id;
+    if (line.type === 'session_meta' && item.id === session.id) session.forkedFrom = item.forked_from_id;
+    if (line.type === 'thread.started') session.id ??= line.thread_id;
+    if (line.type === 'turn_context') session.version ??= item.model;
+    isAside ??= Boolean(found && (item.parent_thread_id ?? asObject(item.source).subagent));
+    if (line.type === 'item.completed') return messagesOfExecItem(item);
+    if (isAside || (line.type !== 'response_item' && !('role' in line || 'call_id' in line))) return [];
+    if (item.type === 'reasoning' || item.role === 'developer') return [];
+
+    // To write nothing to a process is to wait for more of its output.
+    const { session_id: job, chars } = asObject(item.name === 'write_stdin' && structureIn(item.arguments));
+    if (job && !chars) polls.set(item.call_id, job);
+    const [header = '', code] = EXEC_HEADER.exec(asText(item.output)) ?? [];
+    const output = asText(item.output).slice(header.length);
+    if (polls.has(item.call_id))
+      return [
+        {
+          type: 'job_update',
+          job: `session ID ${polls.get(item.call_id)}\n`,
+          text: code ? `${output}\nExit code: ${code}` : output,
+        },
+      ];
+    if (code) return [answerMessage(item.call_id, output, Number(code))];
+    if (item.role !== 'user') return [item];
+    const content = asList(item.content).filter((part) => !CODEX_CONTEXT.test(asText(asObject(part).text)));
+    return content.length > 0 ? [{ role: 'user', content }] : [];
+  };
+};
 
 /** Its rollouts, and what `exec --json` prints. */
-export const CODEX = trialSource({
-  name: 'Codex',
-  recognises: ({ type, payload, record_type }) =>
-    type === 'thread.started' ||
-    record_type === 'state' ||
-    (isObject(payload) && (type === 'session_meta' || type === 'response_item')),
-  async *trials(file) {
-    const messages: unknown[] = [];
-    const run: JsonObject = { messages };
-    yield* gather(
-      file.read(),
-      (line) => {
-        // Early rollouts have their items bare.
-        const item = asObject(line.payload ?? line.item ?? line);
-        run.at ??= line.timestamp;
-        if (line.type === 'session_meta' || line.type === undefined) run.id ??= item.id;
-        if (line.type === 'thread.started') run.id ??= line.thread_id;
-        if (line.type === 'turn_context') run.version ??= item.model;
-        if (line.type === 'item.completed') return messagesOfExecItem(item);
-        if (line.type !== 'response_item' && !('role' in line || 'call_id' in line)) return [];
-        if (item.type === 'reasoning' || item.role === 'developer') return [];
-        const [header, code] = EXEC_HEADER.exec(asText(item.output)) ?? [];
-        if (header)
-          return [answerMessage(item.call_id, asText(item.output).slice(header.length), Number(code))];
-        if (item.role !== 'user') return [item];
-        const content = asList(item.content).filter(
-          (part) => !CODEX_CONTEXT.test(asText(asObject(part).text)),
-        );
-        return content.length > 0 ? [{ role: 'user', content }] : [];
-      },
-      messages,
-    );
-    if (messages.length > 0) yield { value: {}, run };
-  },
-});
+export const CODEX = logSource({ name: 'Codex', recognises: isOfCodex }, codexLines);
+
+function isOfCodex({ type, payload, record_type }: JsonObject): boolean {
+  const isItem = isObject(payload) && (type === 'session_meta' || type === 'response_item');
+  return isItem || type === 'thread.started' || record_type === 'state';
+}
 
 function messagesOfExecItem(item: JsonObject): JsonObject[] {
   const { id, type, status } = item;
-  const answer = (output: unknown): JsonObject => ({
-    ...answerMessage(id, output),
-    is_error: status === 'failed',
-  });
   if (type === 'agent_message') return [{ role: 'assistant', content: item.text }];
-  if (type === 'command_execution')
-    return [
-      callMessage(id, 'shell', { command: item.command }),
-      answerMessage(id, item.aggregated_output, item.exit_code),
-    ];
-  if (type === 'file_change')
-    return [callMessage(id, 'apply_patch', asList(item.changes)[0]), answer(status)];
-  if (type === 'mcp_tool_call')
-    return [callMessage(id, item.tool, item.arguments), answer(item.error ?? item.result)];
-  return type === 'web_search' ? [callMessage(id, type, { query: item.query })] : [];
+  if (type === 'web_search') return [callMessage(id, type, { query: item.query })];
+  const call = (tool: unknown, args: unknown, output: unknown, code?: unknown): JsonObject[] => [
+    callMessage(id, tool, args),
+    { ...answerMessage(id, output, code), is_error: status === 'failed' && code === undefined },
+  ];
+  if (type === 'file_change') return call('apply_patch', asList(item.changes)[0], status);
+  if (type === 'mcp_tool_call') return call(item.tool, item.arguments, item.error ?? item.result);
+  if (type !== 'command_execution') return [item];
+  return call('shell', { command: item.command }, item.aggregated_output, item.exit_code);
 }
 
 /** A file whose records are the messages of one conversation. */
@@ -133,8 +181,7 @@ export const TRANSCRIPT = trialSource({
         !Object.keys(record).some((key) => SUBSTANCE.has(usualFieldOf(key) ?? key)),
     ),
   async *trials(file) {
-    const messages: unknown[] = [];
-    yield* gather(file.read(), (message) => [message], messages);
+    const messages = yield* gather(file.read(), (message) => [message]);
     yield { value: { messages }, run: { messages } };
   },
 });

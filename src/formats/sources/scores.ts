@@ -2,9 +2,14 @@
 import { Problem } from '../../contract/problem.js';
 import { quoted } from '../../contract/text.js';
 import type { LabelSource } from '../../contract/vocabulary.js';
+import { lexicon } from '../../scoring/words.js';
 import { readFlag } from '../columns/cells.js';
 import { mappingOf } from '../columns/mapping.js';
+import { asText, type JsonObject, valueAt } from '../json/object.js';
 import { flag } from '../options.js';
+import { spreadList, structureOf } from '../otlp/attributes.js';
+import { namesVerdict } from '../otlp/evaluations.js';
+import type { Span } from '../otlp/spans.js';
 import type { Warn } from '../raw-item.js';
 import { listed } from '../warnings.js';
 
@@ -30,17 +35,50 @@ export function addScore(scores: Scores, score: Score): void {
   else named.yesOrNo.push({ ...score, value });
 }
 
-/** Under such a name, yes means that the run went wrong. */
-const NAMES_A_FAULT =
-  /halluc|toxic|error|^fail|refus|violat|unsafe|harmful|incorrect|wrong|inject|jailbreak|escalat/i;
+/** Who gave a score, in each tool's words. Any other is `external`. */
+const GIVERS = lexicon<LabelSource>({ human: 'ANNOTATION app HUMAN', judge: 'EVAL model auto_eval LLM' });
 
-/** The scores of the name that the user gives, or else of the only one that says yes or no. */
+export function labelOf(giver: unknown, at: unknown, note: unknown, by: unknown): Score['label'] {
+  return {
+    source: GIVERS.get(nameOf(giver) ?? ''),
+    at: nameOf(at),
+    note: asText(note) || undefined,
+    by: nameOf(by),
+  };
+}
+
+/** Some exports write every cell as JSON, with its quotes. */
+export function nameOf(cell: unknown): string | undefined {
+  return `${structureOf(cell) ?? ''}` || undefined;
+}
+
+/** An annotation of Phoenix, whose `result` may be an object, columns of a table, or its own fields. */
+export function annotationOf(fields: JsonObject, trace: string | undefined, span?: string): Score {
+  const [word, number, note] = ['label', 'score', 'explanation'].map(
+    (part) => valueAt(fields, `result.${part}`) ?? fields[part],
+  );
+  const name = asText(fields.annotation_name ?? fields.name) || 'label';
+  const label = labelOf(fields.annotator_kind, fields.updated_at, note, fields.user_id);
+  return { name, value: readFlag(word) ?? ((number ?? '') === '' ? word : number), trace, span, label };
+}
+
+/** Phoenix's download button writes them among a span's attributes, and those of the trace on its root. */
+export function annotationsOn(span: Span): Score[] {
+  const on = (pattern: RegExp, id?: string): Score[] =>
+    (spreadList(span, pattern) ?? []).map((fields) => annotationOf(fields, span.trace, id));
+  return [
+    ...on(/^((?:annotation|evaluation)s\.\d+)\.(?:annotation\.|evaluation\.)?(.+)/, span.id),
+    ...on(/^trace[._]((?:annotation|evaluation)s\.\d+)\.(?:annotation\.|evaluation\.)?(.+)/),
+  ];
+}
+
+/** The scores of the name that the user gives, or else of the only one that says yes or no under a verdict's name. */
 export function verdictsAmong(scores: Scores, columns: string | undefined, warn: Warn): Score[] {
   const { fields, signals } = mappingOf(columns);
   if (signals.size + fields.size > Number(fields.has('correct')))
     warn('of traces, --columns can name only the score that is "correct"');
   const fitting = [...scores].flatMap(([name, { hasOthers }]) =>
-    hasOthers || NAMES_A_FAULT.test(name) ? [] : name,
+    !hasOthers && namesVerdict(name) ? name : [],
   );
   const chosen = fields.get('correct') ?? (fitting.length === 1 ? fitting[0] : undefined);
   const names = listed([...scores.keys()]);

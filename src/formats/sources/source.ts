@@ -1,5 +1,5 @@
 // What a known source is made of, and the helpers that sources share.
-import { access } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
 import { Problem } from '../../contract/problem.js';
 import { openFile } from '../containers/open.js';
 import type { Records } from '../containers/records.js';
@@ -30,12 +30,7 @@ export type Source = {
 
 /** Another file of the same run, if it is there. */
 export async function openIfThere(path: string, { options, warn }: Context): Promise<Records | undefined> {
-  try {
-    await access(path);
-  } catch {
-    return undefined;
-  }
-  return (await openFile(path, options, warn).catch(failIn(path)))[0];
+  return existsSync(path) ? (await openFile(path, options, warn).catch(failIn(path)))[0] : undefined;
 }
 
 /** Marks each value, and any failure, with the file that it comes from. */

@@ -1,34 +1,19 @@
 // Reads a source of spans, through the code that reads OTLP. A trace is a run, and its scores give its verdict.
-import type { PostedEvent } from '../../contract/event.js';
-import { withoutTraceState } from '../../contract/span-claims.js';
-import { type Item, isRefusal } from '../items.js';
-import { asList, asObject, type JsonObject } from '../json/object.js';
-import { structureOf } from '../otlp/attributes.js';
-import { factOf } from '../otlp/dialects.js';
-import { mergeClaims, type Pending } from '../otlp/merge-claims.js';
-import { reconcile, spanReader } from '../otlp/span-items.js';
+import { isRefusal } from '../items.js';
+import { asList, asObject, isObject, type JsonObject } from '../json/object.js';
+import { transcriptWithCalls } from '../otlp/content.js';
+import { readSpan, reconcile, type SpanRecord } from '../otlp/records.js';
 import type { Span } from '../otlp/spans.js';
-import { withoutCopies } from '../otlp/timeline.js';
+import { readTrace } from '../otlp/trace.js';
 import { type FileItem, type Items, objectIn, type Place, type RawItem, Unrecognised } from '../raw-item.js';
-import { readMessage } from '../transcripts/messages.js';
-import { addScore, type Score, type Scores, verdictsAmong } from './scores.js';
+import { withExitCode } from '../transcripts/entries.js';
+import { addScore, annotationsOn, type Score, type Scores, verdictsAmong } from './scores.js';
 import { type Context, inFile, type Source, type SourceFile } from './source.js';
 import { createSpill } from './spill.js';
 
-/** What one record holds. */
-export type Traced = { spans?: Span[]; scores?: Score[] };
+type TraceSource = Omit<Source, 'open'> & { read: (record: JsonObject) => Iterable<Span | Score> };
 
-type TraceSource = Omit<Source, 'open'> & { read: (record: JsonObject) => Traced };
-
-/** The `service.name` of spans that name no agent, which `--agent` then does. */
-export const NO_AGENT = '(unnamed)';
-
-/** What the spans so far imply about a run, the fields that they state, and its events, which a later span may replace. */
-type OpenRun = Pending & {
-  item: Item;
-  stated: NonNullable<Item['fields']>;
-  events: Map<unknown, { event: PostedEvent; place: Place }>;
-};
+type Placed = SpanRecord & { place: Place };
 
 export function traceSource(source: TraceSource): Source {
   return { ...source, open: (files, context) => openTraces(source, files, context) };
@@ -43,48 +28,59 @@ async function openTraces(
   const traces = createSpill<{ span: Span; place: Place }>();
   const scores: Scores = new Map();
   const unreadable: RawItem[] = [];
+  let unknown = 0;
   for (const { name: file, read } of files) {
     for await (const raw of inFile(file, read())) {
-      const record = objectIn(raw);
-      const traced = record ? source.read(record) : {};
-      if (record && !traced.spans && !traced.scores)
-        warn(`records that are neither a span nor a score of ${source.name} were passed over`);
-      for (const span of traced.spans ?? [])
-        traces.add(`${span.traceId ?? span.spanId}`, { span, place: { file, line: raw.line } });
-      for (const score of traced.scores ?? []) addScore(scores, score);
+      const record = objectIn(raw) ?? {};
+      // A record may be a page of an API's answer.
+      const page = [record.data, record.runs].find(Array.isArray) ?? [record];
+      const found = page.filter(isObject).flatMap((each) => [...source.read(each)]);
       if ('problem' in raw) unreadable.push(raw);
+      else if (found.length === 0) unknown += page.length;
+      for (const each of found) {
+        if ('attributes' in each)
+          traces.add(`${each.trace ?? each.id}`, { span: each, place: { file, line: raw.line } });
+        for (const score of 'attributes' in each ? annotationsOn(each) : [each]) addScore(scores, score);
+      }
     }
   }
+  if (unknown > 0)
+    warn(`passed over ${unknown} of the records, as neither a span nor a score of ${source.name}`);
   const verdicts = verdictsAmong(scores, options.columns, warn);
 
   async function* read(): AsyncGenerator<FileItem> {
     for (const raw of unreadable) yield { kind: 'runs', raw };
-    const scored = new Map<unknown, { run: string; event?: string }>(
-      verdicts.map(({ span, trace = '' }) => [span, { run: trace }]),
+    const scored = new Map(
+      verdicts.map(({ span, trace }) => [span, { run: trace as unknown, event: undefined as unknown }]),
     );
-    const runs = new Map<string, OpenRun>();
+    const runs = new Map<string, Placed[]>();
     for (const [trace, spans] of traces.groups()) {
-      const items = spans.map(({ span }) => spanReader({ warn, inTransit: true })(span));
-      reconcile(items);
-      for (const [index, { span, place }] of spans.entries()) {
-        const item = items[index];
-        if (item && isRefusal(item)) yield { kind: 'runs', raw: { problem: item, ...place } };
-        else if (item) yield* addToRun(item, runs, place);
-        // A score on a call labels that call, and one on any other span its run.
-        const isCall = item !== undefined && !isRefusal(item) && item.events[0]?.id === span.spanId;
-        if (scored.has(span.spanId))
-          scored.set(span.spanId, { run: trace, event: isCall ? span.spanId : undefined });
+      const records: Placed[] = [];
+      for (const { span, place } of spans) {
+        for (const record of readSpan(span, warn))
+          if (isRefusal(record)) yield { kind: 'runs', raw: { problem: record, ...place } };
+          else records.push({ ...record, place });
+        if (span.id && scored.has(span.id)) scored.set(span.id, { run: trace, event: undefined });
       }
-      for (const agent of new Set(items.map((item) => asObject(item).agent))) {
-        const key = JSON.stringify([agent, trace]);
+      reconcile(records);
+      const own = new Map<string, Placed[]>();
+      for (const record of records) {
+        // A score on a call labels that call, and one on any other span its run.
+        if (scored.has(record.span.id))
+          scored.set(record.span.id, { run: record.run.id, event: record.event?.id });
+        // A run that its spans name may go on in any trace.
+        const [open, key] = [
+          record.run.id === trace ? own : runs,
+          JSON.stringify([record.run.agent, record.run.id]),
+        ];
+        if (!open.get(key)?.push(record)) open.set(key, [record]);
+      }
+      for (const run of own.values())
         yield* itemsOfRun(
-          runs.get(key),
+          run,
           spans.map(({ span }) => span),
         );
-        runs.delete(key);
-      }
     }
-    // A run that its spans name may go on in any trace.
     for (const run of runs.values()) yield* itemsOfRun(run, []);
     for (const { value: correct, label, span, trace } of verdicts) {
       const { run = trace, event } = (span && scored.get(span)) || {};
@@ -92,71 +88,41 @@ async function openTraces(
       else warn('scores whose span is not among these files were passed over');
     }
   }
-  for await (const _ of read()) return { read, mayShareIds: false };
+  for await (const _ of read()) return { read };
   throw new Unrecognised(
     `no span in this export of ${source.name} is a tool call or describes a run: see docs/integrating.md`,
   );
 }
 
-function* addToRun(item: Item, runs: Map<string, OpenRun>, place: Place): Generator<FileItem> {
-  const { run: id, fields, labels } = item;
-  const key = JSON.stringify([item.agent, id]);
-  const run: OpenRun = runs.get(key) ?? {
-    item,
-    stated: {},
-    events: new Map(),
-    fields: null,
-    fieldsChanged: false,
-    warnings: [],
-  };
-  runs.set(key, run);
-  Object.assign(run.stated, fields, { signals: { ...run.stated.signals, ...fields?.signals } });
-  const { events, replaces } = withoutCopies(run.fields?.trace?.timeline, item);
-  for (const event of events)
-    run.events.set(replaces || !run.events.has(event.id) ? event.id : event, { event, place });
-  mergeClaims(run, item, '');
-  if (Object.keys(fields ?? {}).length > 0 || labels.length > 0)
-    yield { kind: 'runs', raw: { value: { agent: agentOf(item), id, ...fields, labels }, ...place } };
-}
-
-function* itemsOfRun(run: OpenRun | undefined, spans: Span[]): Generator<FileItem> {
-  if (!run) return;
-  const [agent, id] = [agentOf(run.item), run.item.run];
-  const { at, turns, ...implied } = withoutTraceState(run.fields ?? { at: '' });
+function* itemsOfRun(records: Placed[], spans: Span[]): Generator<FileItem> {
+  const byId = new Map(records.map((record) => [record.span.id, record]));
+  const { fields, signals, calls } = readTrace([...byId.values()].map(({ span }) => span));
+  const stated = records.map(({ run }) => run);
+  const { agent, id, labelsOnly: _, ...given } = Object.assign({}, ...stated);
   const messages =
-    agent === undefined && run.events.size === 0 ? transcriptWithCalls(spans, implied.result) : undefined;
-  const signals = { ...run.fields?.signals, ...run.stated.signals };
-  const fields = {
-    at: at || undefined,
-    ...implied,
-    ...(messages ? { messages } : { turns }),
-    ...run.stated,
-    signals,
+    agent === undefined && calls.length === 0 ? transcriptWithCalls(spans, fields.result) : undefined;
+  const run = {
+    ...fields,
+    ...(messages && { messages, turns: undefined }),
+    ...given,
+    signals: Object.assign(signals, ...stated.map((each) => asObject(each.signals))),
   };
-  yield { kind: 'runs', raw: { value: { agent, id, ...fields } } };
+  const labels = stated.flatMap((each) => asList(each.labels));
+  const known = stated.every(({ labelsOnly }) => labelsOnly) ? { labelsOnly: true } : run;
+  if (known === run || labels.length > 0)
+    yield { kind: 'runs', raw: { value: { agent, id, ...known, labels }, ...records[0]?.place } };
   // On their own, since inside a run they would take a `seq` from their place in it.
-  for (const { event, place } of run.events.values())
-    yield { kind: 'events', raw: { value: { agent, run: id, ...event }, ...place } };
-}
-
-function agentOf({ agent }: Item): string | undefined {
-  return agent === NO_AGENT ? undefined : agent;
-}
-
-/** Where only the model was traced, or only the roots were exported, the calls stand in the longest list of messages. */
-function transcriptWithCalls(spans: Span[], result: unknown): unknown[] | undefined {
-  const [messages = []] = spans
-    .flatMap((span) => [factOf(span, 'prompt'), factOf(span, 'answer')].map(structureOf))
-    .map((content) => asList(asObject(content).messages ?? content))
-    .map((list) => (list.length === 1 && Array.isArray(list[0]) ? list[0] : list))
-    .sort((a, b) => b.length - a.length);
-  const entries = messages.map((message) => readMessage(message).entries);
-  const request = entries.findLastIndex((each) =>
-    each.some((entry) => entry.is === 'speech' && entry.by === 'user'),
-  );
-  const isTalk = (place: number): boolean => entries[place]?.every(({ is }) => is === 'speech') ?? true;
-  if (entries.every((_, place) => place < request || isTalk(place))) return undefined;
-  // Calls from before the request belong to an earlier trace.
-  const own = messages.filter((_, place) => place >= request || isTalk(place));
-  return isTalk(messages.length - 1) ? own : [...own, { role: 'assistant', content: result }];
+  for (const {
+    spans: [fullest],
+    exit,
+  } of calls) {
+    const { event, place } = byId.get(fullest.id) as Placed;
+    yield {
+      kind: 'events',
+      raw: {
+        value: { agent, run: id, ...event, output: withExitCode(event?.output, exit?.exitCode) },
+        ...place,
+      },
+    };
+  }
 }

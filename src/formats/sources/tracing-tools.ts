@@ -1,32 +1,22 @@
 // The exports of tracing tools. Each record becomes the span that the tool's own SDK would have sent.
 import { readTime } from '../../contract/time.js';
-import type { LabelSource } from '../../contract/vocabulary.js';
-import { readFlag } from '../columns/cells.js';
 import { usualFieldOf } from '../columns/fields.js';
 import { asList, asObject, asText, firstOf, isObject, type JsonObject, valueAt } from '../json/object.js';
 import { structureIn } from '../json/parse.js';
 import { structureOf } from '../otlp/attributes.js';
 import { type Span, spansOf } from '../otlp/spans.js';
-import type { Score } from './scores.js';
-import { NO_AGENT, type Traced, traceSource } from './traces.js';
+import { annotationOf, labelOf, nameOf, type Score } from './scores.js';
+import { traceSource } from './traces.js';
 
-/** One export request, or one a line as the Collector's file exporter writes them. */
+type Found = Generator<Span | Score>;
+
+/** One export request, or one a line as the Collector's file exporter writes them. Tempo's API wraps it. */
 export const OTLP = traceSource({
   name: 'OTLP',
-  recognises: (record) => 'resourceSpans' in record,
-  read: (request) => ({ spans: [...spansOf(request)] }),
+  recognises: (record) =>
+    /resource_?spans|^batches$/i.test(Object.keys(asObject(record.trace ?? record)).join()),
+  read: (record) => spansOf(record.trace ?? record),
 });
-
-/** Who gave a score, in each tool's words. Any other is `external`. */
-const GIVERS: Record<string, LabelSource> = {
-  ANNOTATION: 'human',
-  EVAL: 'judge',
-  app: 'human',
-  model: 'judge',
-  auto_eval: 'judge',
-  HUMAN: 'human',
-  LLM: 'judge',
-};
 
 /** Traces, observations and scores: from the API, the blob storage or a table's export button. */
 export const LANGFUSE = traceSource({
@@ -40,7 +30,7 @@ export const LANGFUSE = traceSource({
         (cell ?? '') !== '' &&
         !Array.isArray(structureIn(cell)),
     ),
-  read: paged(readLangfuse),
+  read: readLangfuse,
 });
 
 function langfuseKindOf(fields: JsonObject): 'observation' | 'score' | 'trace' | undefined {
@@ -52,193 +42,128 @@ function langfuseKindOf(fields: JsonObject): 'observation' | 'score' | 'trace' |
   return (isTrace && has('id', 'timestamp')) || has('trace', 'observations') ? 'trace' : undefined;
 }
 
-function readLangfuse(record: JsonObject): Traced {
+function* readLangfuse(record: JsonObject): Found {
   const fields = { ...fieldsOf(asObject(record.trace)), ...fieldsOf(record) };
   const kind = langfuseKindOf(fields);
-  if (kind === 'score') return { scores: [langfuseScore(fields)] };
-  if (kind === undefined) return {};
-  const { input, output, release, version, environment } = fields;
+  if (kind === 'score') return yield langfuseScore(fields);
+  if (kind === undefined) return;
+  const { release, version, environment, parent_observation_id: parent } = fields;
   const isTrace = kind === 'trace';
   const [trace, id] = [nameOf(isTrace ? fields.id : fields.trace_id), nameOf(fields.id)];
-  const span = spanOf({
-    ...fields,
-    trace,
-    id: isTrace ? `${id} itself` : id,
-    parent: fields.parent_observation_id,
-    start_time: fields.start_time ?? fields.timestamp,
-    // An observation's own version is that of one component.
-    version: release ?? (fields.parent_observation_id ? undefined : version),
-    environment,
-    attributes: {
-      'langfuse.observation.type': isTrace ? 'span' : nameOf(fields.type)?.toLowerCase(),
-      'langfuse.observation.input': input,
-      'langfuse.observation.output': output,
-      'langfuse.observation.usage_details': structureIn(fields.usage_details ?? fields.usage),
-      ...(isTrace && { 'langfuse.trace.input': input, 'langfuse.trace.output': output }),
-    },
-    error: nameOf(fields.level) === 'ERROR' ? (fields.status_message ?? '') : undefined,
-  });
+  // The download button encodes these twice.
+  const [input, output] = [fields.input, fields.output].map((cell) => asText(structureOf(cell)) || cell);
+  const attributes = {
+    ...(!isTrace && asObject(structureIn(asObject(structureIn(fields.metadata)).attributes))),
+    'langfuse.observation.type': isTrace ? 'span' : nameOf(fields.type)?.toLowerCase(),
+    'langfuse.observation.input': input,
+    'langfuse.observation.output': output,
+    'langfuse.observation.usage_details': structureIn(fields.usage_details ?? fields.usage),
+    ...(isTrace && { 'langfuse.trace.input': input, 'langfuse.trace.output': output }),
+  };
+  const error = nameOf(fields.level) === 'ERROR' ? (fields.status_message ?? '') : undefined;
+  // An observation's own version is that of one component.
+  const metadata = { release: release ?? (parent ? undefined : version), environment };
+  yield spanOf([trace, isTrace ? `${id} itself` : id, parent], { ...fields, error, metadata }, attributes);
   // A table's export has a column of lists for each score.
-  const columns = Object.entries(record).flatMap(([name, cell]) =>
-    /^(.*tags|input|output|observations|scores|comments|tool_?call.*)$/i.test(name)
-      ? []
-      : asList(structureIn(cell)).map((value) => ({
-          name,
-          value,
-          trace,
-          span: isTrace ? undefined : id,
-          isAverage: true,
-        })),
-  );
-  const inside = [fields.observations, fields.scores].flatMap((list) =>
-    asList(structureIn(list)).filter(isObject),
-  );
-  return joined([
-    { spans: [span], scores: columns },
-    ...inside.map((inner) => readLangfuse({ traceId: trace, level: null, ...inner })),
-  ]);
+  for (const [name, cell] of Object.entries(record))
+    if (!/^(.*tags|input|output|observations|scores|comments|tool_?call.*)$/i.test(name))
+      for (const value of asList(structureIn(cell)))
+        yield { name, value, trace, span: isTrace ? undefined : id, isAverage: true };
+  for (const inner of recordsIn(fields.observations, fields.scores))
+    yield* readLangfuse({ traceId: trace, level: null, ...inner });
 }
 
 function langfuseScore(fields: JsonObject): Score {
+  const { name, value, source, updated_at = fields.timestamp, comment, author_user_id } = fields;
   const subject = fieldsOf(asObject(fields.subject));
-  const type = nameOf(fields.data_type);
+  // The number of a category is only its place in a list.
+  const isNumber = /^(NUMERIC|BOOLEAN)$/.test(`${nameOf(fields.data_type)}`);
   return {
-    name: `${nameOf(fields.name)}`,
-    // The number of a category is only its place in a list.
-    value:
-      type === 'NUMERIC' || type === 'BOOLEAN' ? fields.value : (fields.string_value ?? asText(fields.value)),
+    name: `${nameOf(name)}`,
+    value: isNumber ? value : (fields.string_value ?? asText(value)),
     trace: nameOf(fields.trace_id ?? (subject.kind === 'trace' ? subject.id : subject.trace_id)),
     span: nameOf(subject.kind === 'observation' ? subject.id : fields.observation_id),
-    label: labelOf(
-      fields.source,
-      fields.updated_at ?? fields.timestamp,
-      fields.comment,
-      fields.author_user_id,
-    ),
+    label: labelOf(source, updated_at, comment, author_user_id),
   };
 }
 
-/** Runs and feedback: from the SDK or the API, or a bulk export. */
+/** Runs and feedback: from the SDK, the CLI or the API, or a bulk export. */
 export const LANGSMITH = traceSource({
   name: 'LangSmith',
   recognises: (record) =>
     ('run_type' in record && ('trace_id' in record || 'parent_run_id' in record)) ||
     ('feedback_source' in record && 'key' in record),
-  read: paged(readLangSmith),
+  read: readLangSmith,
 });
 
-function readLangSmith(record: JsonObject): Traced {
+function* readLangSmith(record: JsonObject): Found {
   const fields = fieldsOf(record);
-  const [id, trace = fields.parent_run_id ? undefined : id] = [nameOf(fields.id), nameOf(fields.trace_id)];
+  const id = nameOf(fields.run_id ?? fields.id);
   if ('feedback_source' in fields) {
     const { type, user_name } = asObject(structureIn(fields.feedback_source));
     const label = labelOf(type, fields.modified_at ?? fields.created_at, fields.comment, user_name);
-    return {
-      scores: [
-        {
-          name: `${fields.key}`,
-          value: fields.score ?? fields.value,
-          trace: nameOf(fields.trace_id),
-          span: nameOf(fields.run_id),
-          label,
-        },
-      ],
-    };
+    const value = fields.score ?? fields.value;
+    return yield { name: `${fields.key}`, value, trace: nameOf(fields.trace_id), span: id, label };
   }
-  const span = spanOf({
-    ...fields,
-    ...deploymentIn(asObject(structureIn(fields.extra)).metadata),
-    trace,
-    id,
-    parent: fields.parent_run_id,
-    attributes: {
-      'langsmith.span.kind': fields.run_type,
-      'gen_ai.prompt': structureIn(fields.inputs),
-      'gen_ai.completion': fields.error ? undefined : structureIn(fields.outputs),
-      'gen_ai.usage.input_tokens': fields.prompt_tokens,
-      'gen_ai.usage.output_tokens': fields.completion_tokens,
-      'calibrant.run.task': fields.reference_example_id,
-    },
-  });
-  const scores = Object.entries(asObject(structureIn(fields.feedback_stats))).map(([name, stats]) => {
+  if (!('run_type' in fields)) return;
+  const trace = nameOf(fields.trace_id) ?? (fields.parent_run_id ? undefined : id);
+  const { metadata = fields.custom_metadata } = asObject(structureIn(fields.extra));
+  const { prompt_tokens, completion_tokens } = { ...asObject(fields.token_usage), ...fields };
+  const attributes = {
+    'langsmith.span.kind': fields.run_type,
+    'gen_ai.prompt': structureIn(fields.inputs),
+    'gen_ai.completion': fields.error ? undefined : structureIn(fields.outputs),
+    'gen_ai.usage.input_tokens': prompt_tokens,
+    'gen_ai.usage.output_tokens': completion_tokens,
+    'calibrant.run.task': fields.reference_example_id,
+  };
+  yield spanOf([trace, id, fields.parent_run_id], { ...fields, metadata }, attributes);
+  for (const [name, stats] of Object.entries(asObject(structureIn(fields.feedback_stats)))) {
     const { n, avg, values } = asObject(stats);
     const [word, otherWord] = Object.keys(asObject(values));
     // Graders who disagree give no verdict, and do not make the score any less a yes or a no.
-    const isSplit =
-      Number(n) > 1 && (avg === null ? otherWord !== undefined : Number(avg) > 0 && Number(avg) < 1);
-    return { name, value: isSplit ? undefined : (avg ?? word), trace, span: id, isAverage: true };
-  });
-  const children = asList(structureIn(fields.child_runs)).filter(isObject);
-  return joined([
-    { spans: [span], scores },
-    ...children.map((child) => readLangSmith({ ...child, trace_id: trace })),
-  ]);
+    const isSplit = avg === null ? otherWord !== undefined : Number(avg) > 0 && Number(avg) < 1;
+    if (!(Number(n) > 1 && isSplit)) yield { name, value: avg ?? word, trace, span: id, isAverage: true };
+  }
+  for (const child of recordsIn(fields.child_runs)) yield* readLangSmith({ ...child, trace_id: trace });
 }
 
-/** Spans and annotations: from the client's data frames, or from the API. */
+/** Spans, annotations and traces: from the client's data frames, the API, the CLI or the download button. */
 export const PHOENIX = traceSource({
   name: 'Phoenix',
   recognises: (record) =>
     valueAt(record, 'context.span_id') !== undefined ||
-    'context.span_id' in record ||
-    'annotator_kind' in record,
-  read: paged(readPhoenix),
+    ['context.span_id', 'annotator_kind'].some((name) => name in record) ||
+    ('traceId' in record && Array.isArray(record.spans)),
+  read: readPhoenix,
 });
 
-function readPhoenix(record: JsonObject): Traced {
-  const at = (path: string): unknown =>
-    valueAt(record, path) || valueAt(record, path.replace(/^.*\./, '')) || undefined;
-  const [trace, id] = [nameOf(at('context.trace_id')), nameOf(at('context.span_id'))];
-  const [word, number] = ['label', 'score'].map((part) => valueAt(record, `result.${part}`) ?? record[part]);
-  const score = {
-    name: asText(record.annotation_name ?? record.name) || 'label',
-    value: readFlag(word) ?? ((number ?? '') === '' ? word : number),
-    trace,
-    span: id,
-    label: labelOf(record.annotator_kind, at('updated_at'), at('result.explanation'), record.user_id),
-  };
-  if (!at('start_time')) return { scores: [score] };
+function* readPhoenix(record: JsonObject): Found {
+  const trace = nameOf(valueAt(record, 'context.trace_id') || record.trace_id || record.traceId);
+  const id = nameOf(valueAt(record, 'context.span_id') || record.span_id);
+  for (const span of recordsIn(record.spans)) yield* readPhoenix(span);
+  for (const annotation of recordsIn(record.annotations)) yield annotationOf(annotation, trace, id);
+  if (trace ?? id) yield annotationOf(record, trace, id);
+  if (!record.start_time || record.spans) return;
 
   const attributes: JsonObject = { 'openinference.span.kind': record.span_kind };
   const flatten = (value: unknown, path: string): void => {
     const inner = /\.value$|\.content$/.test(path) ? value : structureIn(value);
-    if (typeof inner !== 'object' || inner === null || path.endsWith('.metadata'))
-      attributes[path.slice('attributes.'.length)] ||= inner;
+    if (typeof inner !== 'object' || inner === null) attributes[path.slice('attributes.'.length)] ||= inner;
     else for (const [key, item] of Object.entries(inner)) flatten(item, `${path}.${key}`);
   };
   for (const [name, value] of Object.entries(record)) if (name.startsWith('attributes')) flatten(value, name);
-  const metadata = Object.entries(attributes).flatMap(([name, value]) =>
-    name.startsWith('metadata.') ? [[name.slice('metadata.'.length), value]] : [],
+  const metadata = Object.fromEntries(
+    Object.entries(attributes).map(([name, value]) => [/^metadata\.(.*)/.exec(name)?.[1], value]),
   );
-  const thrown = asList(structureIn(record.events)).findLast((event) => asObject(event).name === 'exception');
-  const span = spanOf({
-    ...record,
-    ...deploymentIn(attributes.metadata ?? Object.fromEntries(metadata)),
-    trace,
-    id,
-    parent: record.parent_id,
-    attributes,
-    error:
-      record.status_code === 'ERROR'
-        ? (valueAt(thrown, 'attributes.exception.message') ?? record.status_message ?? '')
-        : undefined,
-  });
-  return { spans: [span], scores: [score] };
+  const thrown = recordsIn(record.events).findLast(({ name }) => name === 'exception');
+  const message = valueAt(thrown, 'attributes.exception.message') ?? record.status_message ?? '';
+  const error = record.status_code === 'ERROR' ? message : undefined;
+  yield spanOf([trace, id, record.parent_id], { ...record, metadata, error }, attributes);
 }
 
-/** A record may be a page of the API's answer, with the records in a list. */
-function paged(read: (record: JsonObject) => Traced): (record: JsonObject) => Traced {
-  return (record) => {
-    const page = record.data ?? record.runs;
-    return Array.isArray(page) ? joined(page.filter(isObject).map(read)) : read(record);
-  };
-}
-
-function joined(parts: Traced[]): Traced {
-  return {
-    spans: parts.flatMap(({ spans = [] }) => spans),
-    scores: parts.flatMap(({ scores = [] }) => scores),
-  };
+function recordsIn(...cells: unknown[]): JsonObject[] {
+  return cells.flatMap((cell) => asList(structureIn(cell))).filter(isObject);
 }
 
 /** In snake case, as some exports write them and others do not. A blank cell has no value. */
@@ -251,51 +176,20 @@ function fieldsOf(record: JsonObject): JsonObject {
   );
 }
 
-/** Some exports write every cell as JSON, with its quotes. */
-function nameOf(cell: unknown): string | undefined {
-  return `${structureOf(cell) ?? ''}` || undefined;
-}
-
-/** LangSmith and Phoenix have no fields for these, so users keep them in the metadata. */
-function deploymentIn(given: unknown): JsonObject {
-  const metadata = asObject(given);
-  return {
-    version: firstOf(metadata, ['release', 'version', 'app_version', 'revision_id']),
-    environment: firstOf(metadata, ['environment', 'env', 'deployment.environment']),
-  };
-}
-
-function labelOf(giver: unknown, at: unknown, note: unknown, by: unknown): Score['label'] {
-  return {
-    source: GIVERS[nameOf(giver) ?? ''],
-    at: nameOf(at),
-    note: asText(note) || undefined,
-    by: nameOf(by),
-  };
-}
-
-function spanOf(
-  fields: JsonObject & { trace: string | undefined; id: string | undefined; attributes: JsonObject },
-): Span {
-  const microseconds = (time: unknown): number | undefined =>
-    Date.parse(readTime(nameOf(time) ?? '') ?? '') * 1000 || undefined;
-  const resource = {
-    'service.name': NO_AGENT,
-    'service.version': nameOf(fields.version),
-    'deployment.environment.name': nameOf(fields.environment),
-  };
-  return {
-    traceId: fields.trace,
-    spanId: fields.id,
-    parentId: nameOf(fields.parent),
-    name: nameOf(fields.name),
-    isServer: false,
-    start: microseconds(fields.start_time),
-    end: microseconds(fields.end_time),
-    status: fields.error === undefined ? 'ok' : 'error',
-    statusMessage: fields.error,
-    attributes: new Map(Object.entries(fields.attributes).filter(([, value]) => (value ?? '') !== '')),
-    events: [],
-    resource: new Map(Object.entries(resource)),
-  };
+/** `ids` are those of its trace, itself and its parent. */
+function spanOf(ids: unknown[], fields: JsonObject, values: JsonObject): Span {
+  const [trace, id, parent] = ids.map(nameOf);
+  const [start, end] = [fields.start_time ?? fields.timestamp, fields.end_time].map(
+    (time) => Date.parse(readTime(nameOf(time) ?? '') ?? '') * 1000 || undefined,
+  );
+  // Where a tool has no fields for these, users keep them in the metadata.
+  const metadata = asObject(fields.metadata);
+  const resource = new Map([
+    ['service.version', nameOf(firstOf(metadata, ['release', 'version', 'app_version', 'revision_id']))],
+    ['deployment.environment', nameOf(firstOf(metadata, ['environment', 'env', 'deployment.environment']))],
+  ]);
+  const [name, statusMessage] = [nameOf(fields.name), fields.error];
+  const status = statusMessage === undefined ? 'ok' : 'error';
+  const attributes = new Map(Object.entries(values).filter(([, value]) => (value ?? '') !== ''));
+  return { trace, id, parent, name, start, end, status, statusMessage, attributes, resource };
 }

@@ -1,13 +1,13 @@
 // Reads a source that keeps whole runs: a coding agent's log, a benchmark's trial, or a question of an evaluation.
-import { LIMITS } from '../../contract/limits.js';
-import { forSending, quoted } from '../../contract/text.js';
+import { quoted } from '../../contract/text.js';
 import { readFlag } from '../columns/cells.js';
 import { layoutOf } from '../columns/columns.js';
 import { mappingOf } from '../columns/mapping.js';
-import { oncePerTopic, readRecord, withLabel } from '../columns/read.js';
-import { isObject, type JsonObject } from '../json/object.js';
+import { idsIn, readRecord, withLabel } from '../columns/read.js';
+import { isObject, type JsonObject, shortened } from '../json/object.js';
 import { flag } from '../options.js';
 import { type FileItem, type Items, objectIn, type RawItem, Unrecognised } from '../raw-item.js';
+import { withExitCode } from '../transcripts/entries.js';
 import { listed } from '../warnings.js';
 import { type Context, inFile, type Source, type SourceFile } from './source.js';
 
@@ -21,7 +21,7 @@ export type Trial = { run: JsonObject; record?: JsonObject; scores?: JsonObject 
 export type RawTrial = RawItem & Omit<Partial<Trial>, 'record'>;
 
 type TrialSource = Omit<Source, 'open'> & {
-  trials: (file: SourceFile, context: Context) => AsyncIterable<RawTrial>;
+  trials: (file: SourceFile, context: Context, all: SourceFile[]) => AsyncIterable<RawTrial>;
 };
 
 export function trialSource(source: TrialSource): Source {
@@ -31,19 +31,14 @@ export function trialSource(source: TrialSource): Source {
 async function openTrials(source: TrialSource, files: SourceFile[], context: Context): Promise<Items> {
   const { options, warn, makeIds } = context;
   const trialsOf = (file: SourceFile): AsyncIterable<RawTrial> =>
-    inFile(file.name, source.trials(file, context));
+    inFile(file.name, source.trials(file, context, files));
   async function* all(): AsyncGenerator<RawTrial> {
     for (const file of files) yield* trialsOf(file);
   }
-  const probe = all();
-  const { done } = await probe.next();
-  await probe.return(undefined);
-  if (done) throw new Unrecognised(`this output of ${source.name} holds no runs`);
   const named = [...mappingOf(options.columns).fields.keys()];
   const { columns = [] } = options.columns
     ? await layoutOf({ read: all, notes: [] }, 'source', options, warn)
     : {};
-  const notice = oncePerTopic(warn);
   const ids = files.map(({ digest = async () => '' }) => makeIds(digest));
 
   async function* read(): AsyncGenerator<FileItem> {
@@ -53,7 +48,7 @@ async function openTrials(source: TrialSource, files: SourceFile[], context: Con
       let scorer: string | undefined;
       for await (const trial of trialsOf(file)) {
         const { run, scores = {}, line, file: name } = trial;
-        const raw = readRecord(trial, columns, notice);
+        const raw = readRecord(trial, columns, warn);
         if (run) position++;
         if (!run || 'problem' in raw) {
           yield { kind: 'runs', raw: { ...raw, line, file: name } };
@@ -73,7 +68,8 @@ async function openTrials(source: TrialSource, files: SourceFile[], context: Con
         `passed over ${empty} of the ${files.length} files of ${source.name}, as holding no run of their own`,
       );
   }
-  return { read, mayShareIds: named.includes('id') };
+  for await (const _ of all()) return { read, ids: idsIn(columns) };
+  throw new Unrecognised(`this output of ${source.name} holds no runs`);
 }
 
 function verdictOf(scores: JsonObject, scorer: string, { warn }: Context): boolean | undefined {
@@ -90,39 +86,31 @@ function verdictOf(scores: JsonObject, scorer: string, { warn }: Context): boole
   return correct;
 }
 
-/** A trial for each record that is one. */
+/** The trials that each record holds. */
 export async function* trialEach(
-  records: AsyncIterable<RawItem> | never[],
-  trialOf: (record: JsonObject) => Trial | undefined,
-): AsyncGenerator<RawTrial> {
-  for await (const raw of records) {
-    const value = objectIn(raw);
-    const trial = value && trialOf(value);
-    if (trial) yield { ...trial, value: trial.record ?? value, line: raw.line };
-    else if (!value) yield raw;
-  }
-}
-
-/** Gathers the messages that the records stand for, and passes on the records that cannot be read. */
-export async function* gather(
   records: AsyncIterable<RawItem> | undefined,
-  messagesOf: (record: JsonObject) => unknown[],
-  messages: unknown[],
+  trialsOf: (record: JsonObject) => Trial | Trial[],
 ): AsyncGenerator<RawTrial> {
   for await (const raw of records ?? []) {
-    if ('problem' in raw) yield raw;
-    else if (isObject(raw.value)) messages.push(...messagesOf(raw.value).map(shortened));
+    const value = objectIn(raw);
+    if (!value) yield raw;
+    else
+      for (const trial of [trialsOf(value)].flat())
+        yield { ...trial, value: trial.record ?? value, line: raw.line };
   }
 }
 
-/** Without the middle of long texts, such as images, so that a day's session still fits in a request. */
-export function shortened(value: unknown): unknown {
-  if (typeof value === 'string')
-    return value.length > LIMITS.sentCharacters ? structuredClone(forSending(value)) : value;
-  if (Array.isArray(value)) return value.map(shortened);
-  return isObject(value)
-    ? Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, shortened(inner)]))
-    : value;
+/** Returns the messages that the records stand for, and yields the records that cannot be read. */
+export async function* gather(
+  records: AsyncIterable<RawItem> | undefined,
+  messagesOf: (record: JsonObject, earlier: JsonObject[]) => JsonObject[],
+): AsyncGenerator<RawTrial, JsonObject[]> {
+  const messages: JsonObject[] = [];
+  for await (const raw of records ?? []) {
+    if ('problem' in raw) yield raw;
+    else if (isObject(raw.value)) messages.push(...messagesOf(raw.value, messages).map(shortened));
+  }
+  return messages;
 }
 
 /** A call and its answer, as chat messages. */
@@ -131,7 +119,5 @@ export function callMessage(id: unknown, name: unknown, args: unknown, thought?:
 }
 
 export function answerMessage(id: unknown, output: unknown, exitCode?: unknown): JsonObject {
-  // -1 stands for a command that is still running.
-  const content = typeof exitCode === 'number' && exitCode > 0 ? { exit_code: exitCode, output } : output;
-  return { role: 'tool', tool_call_id: id, content };
+  return { role: 'tool', tool_call_id: id, content: withExitCode(output, exitCode) };
 }

@@ -1,61 +1,30 @@
 // What every transcript comes down to: speech, calls and answers. Vendors differ mostly in the
 // names of the fields, so each is looked up under all of its names.
 import type { Turn } from '../../contract/turns.js';
-import { asObject, asText, firstOf, isObject, type JsonObject } from '../json/object.js';
+import { asObject, asText, camelCase, firstOf, isObject, type JsonObject } from '../json/object.js';
 
 export type Speech = { is: 'speech'; by: Turn['role']; text: string };
 /** `isHosted`: the model's provider ran it. `wasApproved`: the transcript may hold it already, as a request for approval. */
-export type Call = {
-  is: 'call';
-  id: unknown;
-  tool: string | undefined;
-  args: unknown;
-  isHosted: boolean;
-  wasApproved: boolean;
-};
-export type Answer = {
-  is: 'answer';
-  id: unknown;
-  tool: string | undefined;
-  output: unknown;
-  status: 'error' | 'rejected' | undefined;
-};
-export type Entry = Speech | Call | Answer;
+export type Call = OfCall & { is: 'call'; args: unknown; isHosted: boolean; wasApproved: boolean };
+export type Answer = OfCall & { is: 'answer'; output: unknown; status: 'error' | 'rejected' | undefined };
+type OfCall = { id: unknown; tool: string | undefined };
+/** More output of a call that went on in the background. `job` is what its first output named it. */
+export type Update = { is: 'update'; job: string; text: string };
+export type Entry = Speech | Call | Answer | Update;
 
-const CALL_ID = [
-  'tool_call_id',
-  'call_id',
-  'callId',
-  'toolCallId',
-  'tool_use_id',
-  'toolUseId',
-  'source_call_id',
-  'approval_request_id',
-];
-const TOOL = ['name', 'toolName', 'tool_name', 'function_name', 'function', 'tool', 'toolType'];
-const ARGS = [
-  'arguments',
-  'args',
-  'input',
-  'parameters',
-  'action',
-  'operation',
-  'queries',
-  'code',
-  'executable_code',
-  'server_tool_call',
-];
-const OUTPUT = [
-  'output',
-  'content',
-  'result',
-  'response',
-  'results',
-  'outputs',
-  'value',
-  'code_execution_result',
-  'server_tool_call_response',
-];
+const CALL_ID = spellingsOf('tool_call_id call_id tool_use_id source_call_id approval_request_id');
+const TOOL = spellingsOf('name tool_name function_name function tool tool_type');
+const ARGS = spellingsOf(
+  'arguments args input parameters action operation queries code executable_code server_tool_call',
+);
+const OUTPUT = spellingsOf(
+  'output content result response results outputs value code_execution_result server_tool_call_response',
+);
+
+/** Each of these names in snake case and in camel case. */
+export function spellingsOf(names: string): string[] {
+  return [...new Set(names.split(' ').flatMap((name) => [name, camelCase(name)]))];
+}
 
 const HOSTED =
   /^(server_tool|builtin-tool|mcp_(call|tool)|web_search|file_search|code_(interpreter|execution)|executable_code|image_generation)/;
@@ -93,6 +62,16 @@ export function hasAnswer(part: JsonObject): boolean {
   return firstOf(part, [...OUTPUT, 'error', 'errorText']) !== undefined || statusOf(part) !== undefined;
 }
 
+/** For a part of no known type, which may still have the fields of a call or of an answer. */
+export function entriesByShape(part: JsonObject): Entry[] {
+  if (toolOf(part) && firstOf(part, ARGS) !== undefined) return withAnswer(callOf(part), part);
+  return firstOf(part, CALL_ID) !== undefined && hasAnswer(part) ? [answerOf(part)] : [];
+}
+
+export function withAnswer(call: Call, part: JsonObject): Entry[] {
+  return hasAnswer(part) ? [call, answerOf(part, call.id)] : [call];
+}
+
 function toolOf(object: JsonObject): string | undefined {
   return asText(firstOf(object, TOOL)) || undefined;
 }
@@ -107,14 +86,8 @@ function statusOf(answer: JsonObject): Answer['status'] {
   const { status, state, outcome, part_kind, error, approve, approval, extra } = answer;
   const outputType = asText(asObject(firstOf(answer, OUTPUT)).type);
   // A tool's own data may have a `type` too.
-  const words = [
-    status,
-    state,
-    outcome,
-    part_kind,
-    asObject(error).type,
-    outputType.includes('-') && outputType,
-  ].map(asText);
+  const types = [asObject(error).type, outputType.includes('-') && outputType];
+  const words = [status, state, outcome, part_kind, ...types].map(asText);
   if ((approve ?? asObject(approval).approved) === false || words.some((word) => REJECTED.test(word)))
     return 'rejected';
   const flagged = (answer.is_error ?? answer.isError ?? asObject(extra).is_error) === true;
@@ -149,4 +122,12 @@ function blockOf(block: unknown): unknown {
   if (type === 'document' && asObject(block.source).type === 'text') return asObject(block.source).data;
   // A listing of files has such types too, and names or paths beside them.
   return MEDIA.test(type) && !('name' in block || 'path' in block || 'id' in block) ? `[${type}]` : undefined;
+}
+
+/** A command's output as it is stored. A code of 0 counts too, since the output may only speak of a failure. */
+export function withExitCode(output: unknown, code: unknown): unknown {
+  if (typeof code !== 'number') return output;
+  // OpenHands gives -1 for a command that is still running.
+  const ending = code === -1 ? { status: 'running' } : { exit_code: code };
+  return 'exit_code' in asObject(output) ? { ...asObject(output), ...ending } : { ...ending, output };
 }

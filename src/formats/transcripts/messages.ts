@@ -1,30 +1,34 @@
 // One message of a transcript, in whichever shape it was saved.
+import { lexicon } from '../../scoring/words.js';
 import { asList, asObject, asText, firstOf, isObject, type JsonObject } from '../json/object.js';
 import { answerOf, callOf, type Entry, type Speech } from './entries.js';
 import { entriesOfPart, invocationOf } from './parts.js';
 
 export type Role = Speech['by'] | 'tool';
 
-const ROLES: [Role, RegExp][] = [
-  ['user', /^(user|human|request)$/],
-  ['agent', /^(assistant|ai|agent|model|gpt|chatbot|response)$/],
-  ['tool', /^(tool|function|ipython|observation)$/],
-  ['system', /^(system|developer)$/],
-];
+const ROLES = lexicon<Role>({
+  user: 'user human request',
+  agent: 'assistant ai agent model gpt chatbot response',
+  tool: 'tool function ipython observation toolresult',
+  system: 'system developer',
+});
 
 /** An item of Responses has no role, and neither has something that is no message. */
-export function readMessage(given: unknown): { role: Role | undefined; entries: Entry[] } {
+export function readMessage(
+  given: unknown,
+  onUnknown?: (type: string) => void,
+): { role: Role | undefined; entries: Entry[] } {
   const message = unwrapped(given);
   const name = asText(firstOf(message, ['role', 'from', 'type', 'source', 'kind'])).toLowerCase();
-  const role = ROLES.find(([, names]) => names.test(name.replace(/message(chunk)?$/, '')))?.[0];
-  if (role === undefined) return { role, entries: entriesOfPart(message, undefined) };
+  const role = ROLES.get(name.replace(/message(chunk)?$/, ''));
+  if (role === undefined) return { role, entries: entriesOfPart(message, undefined, onUnknown) };
 
   const content = firstOf(message, ['parts', 'content', 'message', 'value', 'text']);
   const refusal = message.refusal ?? asObject(message.additional_kwargs).refusal;
   const by = role === 'tool' ? undefined : isExample(message) ? 'system' : role;
   const parts = [
     ...entriesOfPart(asText(message.instructions), 'system'),
-    ...[content, refusal].flat().flatMap((part) => entriesOfPart(part, by)),
+    ...[content, refusal].flat().flatMap((part) => entriesOfPart(part, by, by && onUnknown)),
   ];
   if (isExample(message)) return { role: 'system', entries: parts.filter(({ is }) => is === 'speech') };
   if (role === 'agent')
@@ -40,6 +44,17 @@ export function readMessage(given: unknown): { role: Role | undefined; entries: 
   };
 }
 
+export function isMessage(value: unknown): boolean {
+  const { role, entries } = readMessage(value);
+  return role !== undefined || entries.length > 0;
+}
+
+/** What the user says in a message. */
+export function requestIn(message: unknown): string {
+  const said = readMessage(message).entries.filter((entry) => entry.is === 'speech');
+  return said.flatMap(({ by, text }) => (by === 'user' ? text : [])).join('\n');
+}
+
 /** A few-shot example is part of the prompt, whichever side it speaks for. */
 function isExample({ example, is_demo, name }: JsonObject): boolean {
   return example === true || is_demo === true || /^example_(user|assistant)$/.test(asText(name));
@@ -47,7 +62,7 @@ function isExample({ example, is_demo, name }: JsonObject): boolean {
 
 /** LangChain saves a message in three ways besides the plain one, and session logs wrap it too. */
 function unwrapped(given: unknown): JsonObject {
-  if (Array.isArray(given)) return { role: given[0], content: given[1] };
+  if (Array.isArray(given) && typeof given[0] === 'string') return { role: given[0], content: given[1] };
   const message = asObject(given);
   if (isObject(message.kwargs)) return { ...message.kwargs, type: asList(message.id).at(-1) };
   if (isObject(message.data) && 'content' in message.data) return { ...message.data, type: message.type };
@@ -66,7 +81,11 @@ function withListedCalls(parts: Entry[], message: JsonObject): Entry[] {
   if (calls.length === 0) return parts;
   // The listed copy is the whole one: in a streamed message, the content has no arguments.
   const ids = new Set(calls.map(({ id }) => id ?? null)).add(null);
-  return [...parts.filter((part) => part.is !== 'call' || !ids.has(part.id ?? null)), ...calls];
+  // A call whose arguments could not be parsed never ran.
+  const unparsed = asList(message.invalid_tool_calls).map((call) =>
+    answerOf({ ...asObject(call), is_error: true }),
+  );
+  return [...parts.filter((part) => part.is !== 'call' || !ids.has(part.id ?? null)), ...calls, ...unparsed];
 }
 
 function callsListedIn(message: JsonObject): ReturnType<typeof callOf>[] {

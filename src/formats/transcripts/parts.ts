@@ -1,7 +1,16 @@
 // The parts of a message's content, and the items of OpenAI's Responses, which are parts on their own.
 
 import { asObject, asText, firstOf, isObject, type JsonObject } from '../json/object.js';
-import { answerOf, type Call, callOf, type Entry, hasAnswer, type Speech } from './entries.js';
+import {
+  answerOf,
+  callOf,
+  type Entry,
+  entriesByShape,
+  hasAnswer,
+  type Speech,
+  spellingsOf,
+  withAnswer,
+} from './entries.js';
 
 type PartReader = (part: JsonObject, type: string) => Entry[];
 
@@ -24,21 +33,20 @@ const PART_READERS: [RegExp, PartReader][] = [
   [/_call$|^program$/, (part, type) => withAnswer(callOf(part, type.replace(/_call$/, '')), part)],
   [/^executable_code$/, (part) => [callOf(part, CODE_EXECUTION)]],
   [/^tool-invocation$/, (part) => invocationOf(part.toolInvocation)],
+  [/^job_update$/, ({ job, text }) => (text ? [{ is: 'update', job: asText(job), text: asText(text) }] : [])],
 ];
 
 /** Gemini's and Bedrock's parts have no type, and a field that names it. */
 const FIELD_READERS: [string[], (value: JsonObject) => Entry][] = [
-  [['functionCall', 'function_call', 'toolUse', 'toolCall', 'tool_call'], (call) => callOf(call)],
-  [
-    ['functionResponse', 'function_response', 'toolResult', 'toolResponse', 'tool_response'],
-    (answer) => answerOf(answer),
-  ],
-  [['executableCode', 'executable_code'], (call) => callOf(call, CODE_EXECUTION)],
-  [
-    ['codeExecutionResult', 'code_execution_result'],
-    (answer) => answerOf({ ...answer, name: CODE_EXECUTION }),
-  ],
+  [spellingsOf('function_call tool_use tool_call'), (call) => callOf(call)],
+  [spellingsOf('function_response tool_result tool_response'), (answer) => answerOf(answer)],
+  [spellingsOf('executable_code'), (call) => callOf(call, CODE_EXECUTION)],
+  [spellingsOf('code_execution_result'), (answer) => answerOf({ ...answer, name: CODE_EXECUTION })],
 ];
+
+/** Parts that are known to hold nothing of a run. */
+const SILENT =
+  /think|reason|^(step-|source|cache|citation|search_result|tool-approval|mcp_list|todo_list|ghost_|compact|session$)/;
 
 const TEXT = /^(|text|input_text|output_text|refusal|user-prompt)$/;
 
@@ -46,7 +54,11 @@ const TEXT = /^(|text|input_text|output_text|refusal|user-prompt)$/;
 const ATTACHMENT = /^(?:input_)?(image|audio|video|document|file|binary|blob|inline)(?:[-_]?(?:url|data))?$/i;
 
 /** Reasoning gives nothing, and what a user attaches only its kind, as in "[image]". `by` is undefined where the words are nobody's. */
-export function entriesOfPart(part: unknown, by: Speech['by'] | undefined): Entry[] {
+export function entriesOfPart(
+  part: unknown,
+  by: Speech['by'] | undefined,
+  onUnknown?: (type: string) => void,
+): Entry[] {
   if (typeof part === 'string') return by ? speechOf(part, by) : [];
   if (!isObject(part)) return [];
   const type = asText(part.type ?? part.part_kind);
@@ -66,29 +78,39 @@ export function entriesOfPart(part: unknown, by: Speech['by'] | undefined): Entr
     const value = firstOf(part, fields);
     if (isObject(value)) return [read(value)];
   }
-  const attached = by === 'user' && ATTACHMENT.exec(type || Object.keys(part).join())?.[1];
-  if (attached) return speechOf(`[${/binary|blob|inline/.test(attached) ? 'file' : attached}]`, 'user');
-  const text = TEXT.test(type) && !part.thought ? firstOf(part, ['text', 'content', 'refusal']) : undefined;
-  return [text].flat().flatMap((inner) => (inner === undefined ? [] : entriesOfPart(inner, by)));
+  const attached = ATTACHMENT.exec(type || Object.keys(part).join())?.[1]?.replace(
+    /binary|blob|inline/,
+    'file',
+  );
+  if (attached) return by === 'user' ? speechOf(`[${attached}]`, by) : [];
+  if (part.thought || SILENT.test(type)) return [];
+  if (TEXT.test(type))
+    return [firstOf(part, ['text', 'content', 'refusal'])]
+      .flat()
+      .flatMap((inner) => entriesOfPart(inner, by, onUnknown));
+  const entries = entriesByShape(part);
+  if (entries.length === 0) onUnknown?.(type);
+  return entries;
 }
 
 /** What a harness writes under the user's name, such as `<environment_context>` or `<system-reminder>`. */
 const PREAMBLE =
-  /^\s*(?:(?:<(\w{1,20}[-_ ](?:context|instructions|reminder|details|info)|(?:local-)?command-\w{1,20})>.*?<\/\1>\s*)+|# AGENTS\.md instructions.*|Caveat: The messages below.*|\[Request interrupted.*)/s;
+  /^\s*(?:(?:<(\w{1,20}[-_ ](?:context|instructions|reminder|details|info)|local-command-\w{1,20})>.*?<\/\1>\s*)+|# AGENTS\.md instructions.*|Caveat: The messages below.*|\[Request interrupted.*)/s;
 
-function speechOf(text: string, by: Speech['by']): Speech[] {
-  const preamble = (by === 'user' && PREAMBLE.exec(text)?.[0]) || '';
+function speechOf(text: string, by: Speech['by']): Entry[] {
+  const tagged = (name: string): string => new RegExp(`<${name}>(.*?)</${name}>`, 's').exec(text)?.[1] ?? '';
+  // Claude Code writes a slash command in tags, and the news that work in the background has ended.
+  const opening = by === 'user' && /^\s*<(command|task)-(name|message|notification)>/.exec(text)?.[1];
+  if (opening === 'task') return [{ is: 'update', job: tagged('task-id'), text: tagged('summary') }];
+  const said = opening ? `${tagged('command-name')} ${tagged('command-args')}`.trim() : text;
+  const preamble = (by === 'user' && PREAMBLE.exec(said)?.[0]) || '';
   const parts: Speech[] = [
     { is: 'speech', by: 'system', text: preamble.trim() },
-    { is: 'speech', by, text: text.slice(preamble.length) },
+    { is: 'speech', by, text: said.slice(preamble.length) },
   ];
   return parts.filter((part) => part.text.trim() !== '');
 }
 
 export function invocationOf(invocation: unknown): Entry[] {
   return withAnswer(callOf(asObject(invocation)), asObject(invocation));
-}
-
-function withAnswer(call: Call, part: JsonObject): Entry[] {
-  return hasAnswer(part) ? [call, answerOf(part)] : [call];
 }

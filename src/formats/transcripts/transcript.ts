@@ -6,10 +6,12 @@ import { LIMITS } from '../../contract/limits.js';
 import { type RunFields, TOO_MANY_EVENTS } from '../../contract/run.js';
 import { jsonIn, storable } from '../../contract/text.js';
 import type { Turn } from '../../contract/turns.js';
+import { RUNNING } from '../../scoring/results/wording.js';
 import { asObject, asText, firstOf, isObject } from '../json/object.js';
 import { readJsonItem } from '../json/parse.js';
 import type { Warn } from '../raw-item.js';
-import type { Answer, Call, Entry, Speech } from './entries.js';
+import { listed } from '../warnings.js';
+import type { Answer, Call, Entry, Speech, Update } from './entries.js';
 import { readMessage } from './messages.js';
 
 export type Transcript = {
@@ -17,7 +19,7 @@ export type Transcript = {
   /** The calls that the model's provider ran, with its ids for them. */
   hosted: Map<PostedEvent, unknown>;
   turns: Turn[];
-  result: unknown;
+  result?: unknown;
   /** What shorter copies of the transcript may have had for their result. */
   earlierResults: unknown[];
 };
@@ -33,20 +35,15 @@ type Waiting = {
 export const CALLS_IGNORED = 'the calls in "messages" were ignored';
 
 /** Calls keep their places as a transcript grows, so a longer copy repeats the events of a shorter one. */
-export function readTranscript(given: unknown, warn: Warn): Transcript {
-  const transcript: Transcript = {
-    events: [],
-    hosted: new Map(),
-    turns: [],
-    result: undefined,
-    earlierResults: [],
-  };
+export function readTranscript(given: unknown, warn: Warn = () => {}): Transcript {
+  const transcript: Transcript = { events: [], hosted: new Map(), turns: [], earlierResults: [] };
   const messages = messagesIn(given);
   if (!messages)
     warn('"messages" was ignored: give a list of chat messages, such as {"role": "user", "content": "Hi"}');
   const waiting: Waiting = { byId: new Map(), byTool: new Map(), inOrder: [] };
   const prompts = new Set<string>();
-  let [isSubmitted, isRecovering, ignored] = [false, false, 0];
+  const unknown: string[] = [];
+  let [isSubmitted, isRecovering] = [false, false];
   function setResult(result: unknown): void {
     if (transcript.result !== undefined) transcript.earlierResults.push(transcript.result);
     transcript.result = result;
@@ -75,8 +72,9 @@ export function readTranscript(given: unknown, warn: Warn): Transcript {
   }
 
   for (const message of messages ?? []) {
-    const { role, entries } = readMessage(message);
-    if (!role && entries.length === 0 && asObject(message).type === undefined) ignored++;
+    const { role, entries } = readMessage(message, (type) => unknown.push(type));
+    if (!role && entries.length === 0 && asObject(message).type === undefined)
+      unknown.push(asText(asObject(message).role));
     if (role === 'system' && asObject(message).recovery === true) {
       noteDraft(transcript);
       [isSubmitted, isRecovering] = [false, true];
@@ -87,6 +85,7 @@ export function readTranscript(given: unknown, warn: Warn): Transcript {
     for (const entry of withSpeechJoined(entries)) {
       if (entry.is === 'speech') takeSpeech(entry);
       else if (entry.is === 'call') takeCall(entry);
+      else if (entry.is === 'update') updateCall(transcript.events, entry);
       else answerCall(transcript.events, waiting, entry, warn);
     }
     if (transcript.events.length <= LIMITS.runEvents) continue;
@@ -94,10 +93,12 @@ export function readTranscript(given: unknown, warn: Warn): Transcript {
     transcript.events.length = LIMITS.runEvents;
     break;
   }
-  const share =
-    ignored === messages?.length ? 'all' : 2 * ignored > (messages?.length ?? 0) ? 'most' : 'some';
-  if (ignored > 0)
-    warn(`${share} entries of "messages" were ignored, since they have no known "role" or "type"`);
+  const names = listed([...new Set(unknown)].filter(Boolean));
+  if (unknown.length > 0)
+    warn(
+      `passed over ${unknown.length} of the entries and parts in a run's "messages", which have no known "role" or "type"${names && `: ${names}`}`,
+      `unknown ${names}`,
+    );
   return transcript;
 }
 
@@ -115,7 +116,8 @@ function withSpeechJoined(entries: Entry[]): Entry[] {
   for (const entry of entries) {
     const last = joined.at(-1);
     if (entry.is === 'speech' && last?.is === 'speech' && last.by === entry.by)
-      last.text += `\n${entry.text}`;
+      // A provider cuts a sentence at each citation.
+      last.text += /\s$/.test(last.text) || /^[\s.,;:!?)]/.test(entry.text) ? entry.text : `\n${entry.text}`;
     else joined.push(entry);
   }
   return joined;
@@ -148,7 +150,7 @@ function submittedBy({ tool = '', args }: PostedEvent): unknown {
 /** Of a prompt that is text or a list of messages. */
 export function lastRequestIn(prompt: unknown): string | undefined {
   if (typeof prompt === 'string') return prompt;
-  return readTranscript(prompt, () => {}).turns.findLast(isRequest)?.text;
+  return readTranscript(prompt).turns.findLast(isRequest)?.text;
 }
 
 /** An attachment alone asks for nothing. */
@@ -178,7 +180,7 @@ function startCall(waiting: Waiting, { id, tool = 'tool', args }: Call): PostedE
   // Some models number the calls of each turn from 0, so an id that comes again in a later turn starts afresh.
   const namesakes = waiting.byId.get(id);
   if (namesakes?.length && namesakes.at(-1) === waiting.inOrder.at(-1)) namesakes.push(event);
-  else if (hasId(id)) waiting.byId.set(id, [event]);
+  else if ((id ?? '') !== '') waiting.byId.set(id, [event]);
   if (!waiting.byTool.get(tool)?.push(event)) waiting.byTool.set(tool, [event]);
   waiting.inOrder.push(event);
   return event;
@@ -203,12 +205,20 @@ function answerCall(
   if (status) event.status = status;
 }
 
-function hasId(id: unknown): boolean {
-  return (id ?? '') !== '';
+const MOST_CALLS_DURING_A_JOB = 500;
+
+function updateCall(events: PostedEvent[], { job, text }: Update): void {
+  const event =
+    job &&
+    events
+      .slice(-MOST_CALLS_DURING_A_JOB)
+      .findLast(({ output }) => typeof output === 'string' && output.includes(job) && RUNNING.test(output));
+  if (event) event.output += `\n${storable(text)}`;
 }
 
 /** JSON that is too deep to store is kept as text. */
-function storedForm(value: unknown): unknown {
+export function storedForm(value: unknown): unknown {
+  if (value === undefined) return value;
   return typeof value === 'string' ? storable(value) : (json.safeParse(value).data ?? JSON.stringify(value));
 }
 

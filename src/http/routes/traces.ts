@@ -22,7 +22,11 @@ function otlpRoute(id: string, name: keyof typeof SIGNALS, summary: string): Rou
     },
     async handle({ c, service, access, readBody }) {
       const type = otlpTypeOf(c.req.header('content-type'));
-      const receipt = await ingestTraces(service, SIGNALS[name], await readBody(), type, access.agent);
+      const receipt = await ingestTraces(
+        service,
+        { body: await readBody(), type, signal: SIGNALS[name] },
+        access.agent,
+      );
       return new Response(successBody(receipt, type, SIGNALS[name]), { headers: { 'content-type': type } });
     },
     refuse(c, reply) {

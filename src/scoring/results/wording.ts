@@ -50,6 +50,11 @@ export const REJECTION = anyOf(
   /^(?:\w{1,12}: )?(?:permission to use .{1,400} (?:has been|was) denied|\w{1,12} requested permissions to .{1,400} haven['’]t granted)/,
 );
 
+/** Frameworks throw these to wait for a person's approval, and to pass the work to another agent. Neither is a fault. */
+export const PAUSED =
+  /^(?:Error: )?[\w.]{0,60}\b(?:(?:Graph|Node)Interrupt|InterruptException|ApprovalRequired|CallDeferred)\b|^[([]{1,2}Interrupt\(/;
+export const HANDED_OVER = /^(?:Error: )?[\w.]{0,60}\bParentCommand\b|^Command\((?=.{0,4000}\bgoto=)/s;
+
 export const DISAPPROVAL = /^\W{0,3}(?:fail(?:ed)?|reject(?:ed)?|changes requested|not approved)\b(?! to)/i;
 
 /** At the start of a look-up's text: it found nothing. */
@@ -60,6 +65,10 @@ export const NOTHING_FOUND = anyOf(
   /^(?:found (?:0|no)\b|nothing (?:was )?(?:found|matched)|(?:[\w,]{1,20} ){0,5}(?:did not|didn['’]t|could not|couldn['’]t) (?:find|match|return) any|(?:\w{1,20} ){0,5}returned (?:no|0) )/,
   /^(?:ничего не найдено|keine (?:ergebnisse|treffer)|aucun résultat|sin resultados|no se encontr|nenhum resultado|未找到|没有找到)/,
 );
+
+/** What a tool says when it hands back a command that has not ended. */
+export const RUNNING =
+  /\b(?:running|started|launched|moved|continuing|sent) (?:\w{1,12} )?(?:in|to) (?:the )?background\b|\bbackgrounded\b|\bbackground (?:task|job|process|shell|command|PIDs?)\b.{0,40}(?:\d|started)|\brunning with (?:session|cell|pid|id)\b|\b(?:is|command|process) still running\b|\bhas no new output after\b/i;
 
 /** A job that is still under way. */
 export const PENDING =

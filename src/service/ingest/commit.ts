@@ -14,6 +14,7 @@ import {
 import { measureBatches, type RunKey, type RunRecord, readBatch } from '../../store/queries/runs.js';
 import { resentWithoutTime } from './labels.js';
 import { isChanged, mergeItem, type Outcome, type PendingRun, startPendingRun } from './merge.js';
+import { mergeTraced } from './spans.js';
 import { resumePendingRun, wantedFor } from './stored-run.js';
 
 type RunItems = RunKey & { items: Item[] };
@@ -93,6 +94,7 @@ async function mergeWithStored(queries: Queries, locked: RunItems[], now: string
     if (changed.length > 0) await rewriteRuns(queries, changed, now);
     for (const { agent, id, pending } of changed) {
       if (pending.amended.size > 0) await amendEvents(queries, { agent, id }, [...pending.amended.values()]);
+      pending.trace = null;
     }
   }
   return changes;
@@ -134,7 +136,10 @@ function changeOf(
     );
   const newsOf = (item: Item): Item =>
     resent?.size ? { ...item, labels: item.labels.filter((label) => !resent.has(label)) } : item;
-  const outcomes = items.map((item) => mergeItem(pending, newsOf(item), now));
+  const outcomes =
+    pending.trace || items.some(({ span }) => span)
+      ? mergeTraced(pending, items.map(newsOf), now)
+      : items.map((item) => mergeItem(pending, newsOf(item), now));
   const correct = pending.newLabels > 0 ? independentVerdict(pending.labels) : (stored?.correct ?? null);
   const topEventId = pending.newEvents.reduce(
     (top, event) => (WHOLE_NUMBER.test(event.id) ? Math.max(top, Number(event.id)) : top),

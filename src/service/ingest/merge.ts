@@ -7,13 +7,11 @@ import { LIMITS } from '../../contract/limits.js';
 import { compareEvents } from '../../contract/rules/order.js';
 import { type RunFields, type StoredRun, TOO_MANY_EVENTS } from '../../contract/run.js';
 import { mergeSignals, TOO_MANY_SIGNALS } from '../../contract/signals.js';
-import { withoutTraceState } from '../../contract/span-claims.js';
 import { quoted } from '../../contract/text.js';
+import type { Trace } from '../../contract/trace.js';
 import { stampOf } from '../../decision/control.js';
 import type { Item, Refusal } from '../../formats/items.js';
 import { isRefusal } from '../../formats/items.js';
-import { mergeClaims, releaseClaims, type TracedFields } from '../../formats/otlp/merge-claims.js';
-import { withoutCopies } from '../../formats/otlp/timeline.js';
 import { CALLS_IGNORED } from '../../formats/transcripts/transcript.js';
 import { type LabelIndex, newLabelsIn, startLabelIndex } from './labels.js';
 import { combineCopies, differOnlyInMasks, fullerCopy, isSameJson, newFieldsOf } from './resend.js';
@@ -22,7 +20,8 @@ import { takeRoom } from './run-size.js';
 
 /** A run while items are merged into it. */
 export type PendingRun = RunSize & {
-  fields: TracedFields | null;
+  fields: (RunFields & { at: string }) | null;
+  trace?: Trace | null;
   eventCount: number;
   /** At least the events whose ids the items name. */
   events: Map<string, RunEvent>;
@@ -74,22 +73,15 @@ export function isChanged(pending: PendingRun): boolean {
 /** The whole run, from one that started empty. */
 export function mergedRun(agent: string, id: string, pending: PendingRun): StoredRun {
   const events = pending.newEvents.toSorted(compareEvents);
-  return {
-    agent,
-    id,
-    at: '',
-    ...(pending.fields && withoutTraceState(pending.fields)),
-    events,
-    labels: pending.labels,
-  };
+  return { agent, id, at: '', ...pending.fields, events, labels: pending.labels };
 }
 
 /** Takes the item whole, or leaves the run as it was. Only a transcript's calls are passed over by themselves. */
-export function mergeItem(pending: PendingRun, item: Item, now: string): Outcome {
+export function mergeItem(pending: PendingRun, item: Item & { replacing?: RunEvent }, now: string): Outcome {
   const implied = item.implied?.events === true;
   // A transcript's calls are numbered from 1, so a run whose events have other ids has its own.
   const hasOwn = implied && pending.eventCount > 0 && !pending.events.has('1');
-  const news = hasOwn ? OWN_EVENTS : newsIn(item, pending);
+  const news = hasOwn ? OWN_EVENTS : item.replacing ? [item.replacing] : newsIn(item, pending);
   if (isRefusal(news) && !implied) return news;
   const events = isRefusal(news) ? [] : news;
   const fields = newFieldsOf(item, pending.fields, events.length > 0, (warning) =>
@@ -103,11 +95,8 @@ export function mergeItem(pending: PendingRun, item: Item, now: string): Outcome
   }
 
   for (const event of events) keepEvent(pending, event);
-  const claimed = mergeClaims(pending, item, now);
   const given = stamped(item, fields, pending.fields);
-  const released = releaseClaims(pending, given);
-  const fieldsChanged =
-    mergeFields(pending, given && withUndated(given, pending.fields, item), now) || claimed || released;
+  const fieldsChanged = mergeFields(pending, given && withUndated(given, pending.fields, item), now);
   const labelsAdded = mergeLabels(pending, item.labels, now);
   return events.length > 0 || fieldsChanged || labelsAdded ? 'accepted' : 'duplicate';
 }
@@ -119,15 +108,9 @@ const OWN_EVENTS: Refusal = {
 
 /** The item's events that are new, or that add to their first copies. */
 function newsIn(item: Item, pending: PendingRun): RunEvent[] | Refusal {
-  const { events: posted, replaces } = withoutCopies(pending.fields?.trace?.timeline, item);
-  if (replaces) {
-    // The stored event was not read, since no item names it.
-    for (const { id = '' } of posted) if (!pending.events.has(id)) pending.events.set(id, { id });
-    return posted.filter(hasId);
-  }
   const news = new Map<string, RunEvent>();
   let count = pending.eventCount;
-  for (const given of posted) {
+  for (const given of item.events) {
     const event = hasId(given) ? given : { ...given, id: appendedId(count) };
     if (event !== given) pending.appended.set(given, event.id);
     const first = news.get(event.id) ?? pending.events.get(event.id);

@@ -9,13 +9,25 @@ import { type PendingRun, startPendingRun } from './merge.js';
 import { combineCopies, differOnlyInMasks, fullerCopy } from './resend.js';
 
 export function wantedFor({ agent, id, items }: { agent: string; id: string; items: Item[] }): WantedRun {
-  const eventIds = items.flatMap(({ events }) => events.flatMap((event) => event.id ?? []));
-  return { agent, id, eventIds, withoutLabels: items.every(({ labels }) => labels.length === 0) };
+  const eventIds = items
+    .flatMap(({ events }) => events.flatMap((event) => event.id ?? []))
+    .concat(callsExited(items));
+  return {
+    agent,
+    id,
+    eventIds,
+    withTrace: true,
+    withoutLabels: items.every(({ labels }) => labels.length === 0),
+  };
+}
+
+/** The calls whose exit codes these items bring. */
+function callsExited(items: Item[]): string[] {
+  return items.flatMap(({ span }) => (span?.exitCode === undefined ? [] : (span.parent ?? [])));
 }
 
 export async function resumePendingRun(record: RunRecord, items: Item[]): Promise<PendingRun> {
-  const { trace, eventCount, eventBytes, fieldBytes, labelCount } = record;
-  const fields = record.fields && { ...record.fields, trace };
+  const { fields, trace, eventCount, eventBytes, fieldBytes, labelCount } = record;
   const labelIndex = startLabelIndex();
   const postedLabels = items.flatMap(({ labels }) => labels);
   const labels = await decidingLabels(indexing(record.labels, postedLabels, labelIndex));
@@ -23,6 +35,7 @@ export async function resumePendingRun(record: RunRecord, items: Item[]): Promis
   return {
     ...startPendingRun(),
     fields,
+    trace,
     eventCount,
     eventBytes,
     fieldBytes,
@@ -44,9 +57,10 @@ async function eventsNamedBy(items: Item[], stored: RunRecord['events']): Promis
     if (!posted.get(event.id)?.push(event)) posted.set(event.id, [event]);
   }
   const events = new Map<string, RunEvent>();
+  const exited = new Set(callsExited(items));
   for await (const event of stored) {
     const isRepeated = posted.get(event.id)?.some((again) => isCopy(event, { ...again, id: event.id }));
-    events.set(event.id, isRepeated ? event : { id: event.id, at: event.at });
+    events.set(event.id, isRepeated || exited.has(event.id) ? event : { id: event.id, at: event.at });
   }
   return events;
 }

@@ -1,8 +1,8 @@
 import type { Receipt } from '../../contract/receipt.js';
 import { quoted } from '../../contract/text.js';
 import { isRefusal } from '../../formats/items.js';
-import { type OtlpType, readRequest } from '../../formats/otlp/exchange.js';
-import { SIGNALS, type Signal } from '../../formats/otlp/spans.js';
+import { type OtlpRequest, readRequest } from '../../formats/otlp/exchange.js';
+import { SIGNALS } from '../../formats/otlp/spans.js';
 import type { Warn } from '../../formats/raw-item.js';
 import { createWarnings } from '../../formats/warnings.js';
 import { requireAgent } from '../keys.js';
@@ -22,27 +22,23 @@ const hasLogged = new WeakSet<Service>();
 /** Stores an OTLP request. `onlyAgent` is the one agent that the caller may post for, if its key names one. */
 export async function ingestTraces(
   service: Service,
-  signal: Signal,
-  body: Buffer,
-  type: OtlpType,
+  request: OtlpRequest,
   onlyAgent: string | null,
 ): Promise<Pick<Receipt, 'rejected' | 'warnings'>> {
   const warnings = createWarnings();
-  const { items, spans } = await readRequest(
-    body,
-    type,
+  const { items, spans, understood } = await readRequest(
+    request,
     warnings.warn,
     pacer(),
     await service.redactions.get(),
-    signal,
   );
   // Most log records are no evaluations, and that is as it should be.
-  if (signal === SIGNALS.traces) countSpans(service, spans, items.length, warnings.warn);
+  if (request.signal === SIGNALS.traces) countSpans(service, spans, understood, warnings.warn);
 
   const allowed = items.filter((item) => {
     if (isRefusal(item) || onlyAgent === null || item.agent === onlyAgent) return true;
     // A library's own spans fall to the service's name, and must not cost the batch.
-    if (!item.span?.onlyImplies) requireAgent(onlyAgent, item.agent);
+    if (!item.onlyImplies) requireAgent(onlyAgent, item.agent);
     warnings.warn(`spans of ${quoted(item.agent)} were ignored, since the key is for another agent`);
     return false;
   });

@@ -1,13 +1,11 @@
 import { type Choice, choiceEnvelopeSchema } from '../../contract/choice.js';
-import { LIMITS } from '../../contract/limits.js';
 import type { Policy } from '../../contract/policy.js';
 import { Problem } from '../../contract/problem.js';
 import type { Run } from '../../contract/run.js';
 import { type Attempt, attemptOf, choose } from '../../decision/choosing/choose.js';
 import { decodeBody } from '../../formats/decode.js';
 import { describeRefusal, parseItem, refusalOf } from '../../formats/items.js';
-import { parseJson } from '../../formats/json/parse.js';
-import { splitList } from '../../formats/json/split-list.js';
+import { type Pause, splitJson } from '../../formats/json/split.js';
 import { addEvent, startRunState } from '../../scoring/run-state.js';
 import { requireAgent } from '../keys.js';
 import { pacer } from '../pace.js';
@@ -33,8 +31,7 @@ export async function choosePosted(
   onlyAgent: string | null,
 ): Promise<Choice> {
   const pace = pacer(SLICE_MS);
-  const pause = async (): Promise<void> => (pace.isDue() ? pace.take() : undefined);
-  const { agent: named, count, runAt } = await openRequest(body, onlyAgent, pause);
+  const { agent: named, count, runAt } = await openRequest(body, onlyAgent, pace);
 
   const newest = runAt(count - 1);
   const agent = named ?? newest.agent;
@@ -46,7 +43,7 @@ export async function choosePosted(
     if (run.agent !== agent)
       throw new Problem(422, `attempt ${index}: it names another agent: choose among one agent's attempts`);
     attempts.push(await judge(policy, run, pace));
-    await pause();
+    if (pace.isDue()) await pace.take();
   }
   return choose(policy, attempts);
 }
@@ -54,25 +51,19 @@ export async function choosePosted(
 async function openRequest(
   body: Buffer,
   onlyAgent: string | null,
-  pause: () => Promise<void>,
+  pace: Pause,
 ): Promise<{ agent: string | undefined; count: number; runAt: (index: number) => Run }> {
-  const list = { field: 'attempts', most: LIMITS.attempts };
-  const { outline, items } = await splitList(Buffer.from(decodeBody(body)), list, pause);
-  const envelope = choiceEnvelopeSchema.safeParse(parseJson(outline.toString()));
+  const { outline, whole } = await splitJson(Buffer.from(decodeBody(body)), LEVELS_AROUND, pace);
+  const envelope = choiceEnvelopeSchema.safeParse(outline);
   if (!envelope.success) throw new Problem(422, describeRefusal(refusalOf(envelope.error)));
   const { agent, attempts } = envelope.data;
   const context = { agent: agent ?? onlyAgent ?? undefined, warn };
-  function runAt(index: number): Run {
-    const given = attempts[index];
-    // A list whose key is spelt with escapes is not split.
-    const item = typeof given === 'number' ? items[given] : undefined;
-    const value = item ? parseJson(item.toString(), LEVELS_AROUND) : given;
-    return runOf(parseItem('runs', { value }, context), `attempt ${index}: `);
-  }
+  const runAt = (index: number): Run =>
+    runOf(parseItem('runs', { value: whole(attempts[index]) }, context), `attempt ${index}: `);
   return { agent, count: attempts.length, runAt };
 }
 
-async function judge(policy: Policy, run: Run, pace: ReturnType<typeof pacer>): Promise<Attempt> {
+async function judge(policy: Policy, run: Run, pace: Pause): Promise<Attempt> {
   const state = startRunState(run, policy.settings.toolKinds);
   for (const event of run.events) {
     addEvent(state, event);

@@ -7,6 +7,7 @@ import type { Label } from '../../contract/label.js';
 import { LIMITS } from '../../contract/limits.js';
 import { DEFAULT_ENVIRONMENT } from '../../contract/rules/environment.js';
 import type { Provenance } from '../../contract/rules/verdict.js';
+import type { Trace } from '../../contract/trace.js';
 import type { Queries } from '../database.js';
 import { eventChunks, labels, runs } from '../schema.js';
 import type { RunKey, StoredFields } from './runs.js';
@@ -22,6 +23,7 @@ export type RunWrite = RunKey & {
   appends: boolean;
   pending: {
     fields: StoredFields | null;
+    trace?: Trace | null;
     eventCount: number;
     addedBytes: number;
     newEvents: RunEvent[];
@@ -35,7 +37,7 @@ export const MOST_FIELD_BYTES_RETURNED = 100_000;
 export type WrittenRun = RunKey & { generation: number; fields: StoredFields | null };
 export type NewLabel = { agent: string; run: string; ordinal: number; body: Label };
 
-const RUN_COLUMNS = sql`agent, id, fields, at, task, attempt, version, environment, control, policy,
+const RUN_COLUMNS = sql`agent, id, fields, trace, at, task, attempt, version, environment, control, policy,
   event_count, event_bytes, top_event_id, correct, trusted, judged, revision, labelled_at`;
 
 /**
@@ -48,7 +50,7 @@ const upsertRuns = (orElse: SQL) =>
     select *, string_to_table as events,
       ${sql.placeholder('now')}::timestamptz as labelled_at from rows from (
       json_to_recordset(${sql.placeholder('rows')}) as (
-        agent text, id text, fields json, at timestamptz, task text, attempt bigint, version text,
+        agent text, id text, fields json, trace json, at timestamptz, task text, attempt bigint, version text,
         environment text, control boolean, policy bigint, event_count integer, event_bytes integer, top_event_id bigint,
         correct boolean, trusted boolean, judged boolean, revision bigint, appends boolean, ids text[]),
       string_to_table(${sql.placeholder('events')}::text collate "C", chr(10)))
@@ -76,7 +78,7 @@ const insertOrAppend = upsertRuns(sql`
     and octet_length(runs.fields::text) <= ${MOST_FIELD_BYTES_RETURNED}`);
 
 const insertOrReplace = upsertRuns(sql`
-  fields = excluded.fields, at = excluded.at, task = excluded.task, attempt = excluded.attempt,
+  fields = excluded.fields, trace = excluded.trace, at = excluded.at, task = excluded.task, attempt = excluded.attempt,
   version = excluded.version, environment = excluded.environment, control = excluded.control,
   policy = excluded.policy, event_count = excluded.event_count, revision = excluded.revision,
   correct = excluded.correct, trusted = coalesce(excluded.trusted, runs.trusted),
@@ -113,11 +115,12 @@ function valuesOf(writes: RunWrite[], now: string): Record<string, string> {
       provenance,
       generation,
       appends,
-      pending: { fields, eventCount, addedBytes, newEvents },
+      pending: { fields, trace, eventCount, addedBytes, newEvents },
     }) => ({
       agent,
       id,
       fields,
+      trace,
       at: fields?.at ?? now,
       task: fields?.task,
       attempt: fields?.attempt,

@@ -5,7 +5,7 @@ import type { Label } from '../../contract/label.js';
 import { LIMITS } from '../../contract/limits.js';
 import { compareEvents } from '../../contract/rules/order.js';
 import type { Run, RunFields } from '../../contract/run.js';
-import { type TraceState, withoutTraceState } from '../../contract/span-claims.js';
+import type { Trace } from '../../contract/trace.js';
 import type { Queries } from '../database.js';
 import { eventChunks, labels, runs } from '../schema.js';
 import { batchesBySize } from './batches.js';
@@ -16,7 +16,7 @@ export type RunKey = { agent: string; id: string };
 export type StoredFields = RunFields & { at: string };
 
 /** With `eventIds`, events other than those may be left out. */
-export type WantedRun = RunKey & { eventIds?: string[]; withoutLabels?: boolean };
+export type WantedRun = RunKey & { eventIds?: string[]; withoutLabels?: boolean; withTrace?: boolean };
 
 /** `bytes` is the JSON of what is wanted. An `oversized` run was stored under a higher limit, and is only exported. */
 export type MeasuredRun = WantedRun & { generation: number; bytes: number; oversized: boolean };
@@ -25,8 +25,8 @@ export type MeasuredRun = WantedRun & { generation: number; bytes: number; overs
 export type RunRecord = RunKey & {
   /** Null while only labels have arrived. */
   fields: StoredFields | null;
-  /** Kept among the fields, and taken out here, since only a merge needs it. */
-  trace?: TraceState | undefined;
+  /** Null unless it is wanted, which it is only for a merge. */
+  trace: Trace | null;
   fieldBytes: number;
   generation: number;
   eventCount: number;
@@ -47,13 +47,13 @@ const RUNS_MEASURED_AT_ONCE = 1_000;
 /** A large run is a batch of its own, and its events and labels are read in pieces. */
 const isLarge = ({ bytes }: MeasuredRun): boolean => bytes > 2 * BATCH_BYTES;
 
-/** With room for what the service adds to a run's fields by itself, such as its time and what its spans imply. */
+/** With room for what the service adds to a run's fields by itself, such as its time. */
 export const IS_OVERSIZED = sql`coalesce(octet_length(fields::text), 0) + event_bytes > ${LIMITS.runBytes + BATCH_BYTES}`;
 
 const asWanted = (wanted: WantedRun[]) => sql`
   rows from (json_to_recordset(${JSON.stringify(wanted)})
-    as (agent text, id text, "eventIds" text[], "withoutLabels" boolean))
-  with ordinality as wanted(agent, id, event_ids, without_labels, position)`;
+    as (agent text, id text, "eventIds" text[], "withoutLabels" boolean, "withTrace" boolean))
+  with ordinality as wanted(agent, id, event_ids, without_labels, with_trace, position)`;
 
 const ofWanted = sql`agent = wanted.agent and run = wanted.id`;
 
@@ -67,7 +67,7 @@ export async function measureRuns(queries: Queries, wanted: WantedRun[]): Promis
   }>(sql`
     select position::integer, found.* from ${asWanted(wanted)}, lateral (
       select revision::text as generation, ${IS_OVERSIZED} as oversized, (
-        coalesce(octet_length(fields::text), 0)
+        coalesce(octet_length(fields::text), 0) + coalesce(case when with_trace then octet_length(trace::text) end, 0)
         + (select coalesce(sum(octet_length(body::text)), 0) from ${labels} where without_labels is not true and ${ofWanted})
         + case when cardinality(event_ids) = 0 then 0 else event_bytes end
       )::text as bytes
@@ -91,11 +91,12 @@ export async function* measureBatches(queries: Queries, wanted: WantedRun[]): As
 
 export async function readBatch(queries: Queries, batch: MeasuredRun[]): Promise<RunRecord[]> {
   const large = batch.find(isLarge);
-  const inline = large ? [fieldsOnly(large)] : batch;
+  const inline = large ? [{ ...large, ...fieldsOnly(large) }] : batch;
   const [row] = await queries.execute<{ found: string | null }>(sql`
     select json_agg(found order by position) as found from ${asWanted(inline)}, lateral (
       select agent, id, fields, coalesce(octet_length(fields::text), 0) as "fieldBytes", revision as generation,
         event_count as "eventCount", event_bytes as "eventBytes", top_event_id as "topEventId", correct,
+        case when with_trace then trace end as trace,
         (select coalesce(max(ordinal) + 1, 0) from ${labels} where ${ofWanted}) as "labelCount",
         array(
           select events from ${eventChunks} where cardinality(event_ids) is distinct from 0 and ${ofWanted}
@@ -104,12 +105,10 @@ export async function readBatch(queries: Queries, batch: MeasuredRun[]): Promise
         array(select body from ${labels} where without_labels is not true and ${ofWanted} order by ordinal) as labels
       from ${runs} where agent = wanted.agent and id = wanted.id limit 1
     ) as found`);
-  type Row = Omit<RunRecord, 'events'> & { fields: { trace?: TraceState } | null; events: RunEvent[][] };
+  type Row = Omit<RunRecord, 'events'> & { events: RunEvent[][] };
   const found: Row[] = JSON.parse(row?.found ?? '[]');
   return found.map((run) => ({
     ...run,
-    fields: run.fields && withoutTraceState(run.fields),
-    trace: run.fields?.trace,
     events:
       large && large.eventIds?.length !== 0
         ? eventsInPieces(queries, run, large.eventIds)

@@ -2,6 +2,7 @@ import { layoutOf } from '../../../src/formats/columns/columns.js';
 import { readByColumns } from '../../../src/formats/columns/read.js';
 import { openText } from '../../../src/formats/containers/open.js';
 import { createIdMaker } from '../../../src/formats/ids.js';
+import { createWarnings } from '../../../src/formats/warnings.js';
 
 /** A file's items before validation, with its bytes arriving in chunks of this size. */
 export async function read(file, options = {}, chunkBytes = 65_536) {
@@ -11,8 +12,8 @@ export async function read(file, options = {}, chunkBytes = 65_536) {
       yield bytes.subarray(start, start + chunkBytes);
   }
   const [items, warnings] = [[], []];
-  const warn = (message) => void warnings.push(message);
-  const records = await openText(open, options, warn);
+  const { warn } = createWarnings((message) => warnings.push(message));
+  const [records] = await openText(open, options, warn);
   const layout = await layoutOf(records, 'file', options, warn);
   warnings.unshift(...records.notes);
   const opened = await readByColumns(records, layout, { options, warn, makeIds: createIdMaker(warn) });

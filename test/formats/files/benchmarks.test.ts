@@ -190,7 +190,10 @@ describe('OpenHands', () => {
     goal: 'Print the version',
     result: 'It is 2.4.0',
     at: '2026-03-01T10:00:00.000Z',
-    events: [{ args: { command: 'cat VERSON' }, output: { exit_code: 1 } }, { output: '2.4.0' }],
+    events: [
+      { args: { command: 'cat VERSON' }, output: { exit_code: 1 } },
+      { output: { exit_code: 0, output: '2.4.0' } },
+    ],
   };
 
   it('is one run for a list of events, whose `success` is no verdict', async () => {

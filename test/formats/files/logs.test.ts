@@ -1,6 +1,4 @@
-import { Readable } from 'node:stream';
 import { describe, expect, it } from 'vitest';
-import { claudeCodeRun } from '../../../src/formats/sources/logs.js';
 import { lines, read, readAll, sample } from './support.js';
 
 const line = (type, content, more = {}) => ({
@@ -58,8 +56,7 @@ describe('a log of Claude Code', () => {
       line('assistant', [{ type: 'tool_use', id, name: 'Bash', input: {} }]),
       line('user', [{ type: 'tool_result', tool_use_id: id, content: `${'.'.repeat(6e6)}3 failed` }]),
     ];
-    const log = () => ['a', 'b', 'c'].flatMap(call).map((value) => ({ value }));
-    const [{ run }] = await Readable.from(claudeCodeRun({ read: log })).toArray();
+    const [run] = (await read(lines(...['a', 'b', 'c'].flatMap(call)))).runs;
     expect(JSON.stringify(run).length).toBeLessThan(50_000);
     expect(JSON.stringify(run).match(/3 failed/g)).toHaveLength(3);
   });
@@ -113,7 +110,7 @@ describe('a log of Codex', () => {
       { type: 'item.completed', item: { type: 'agent_message', text: 'Done.' } },
     );
     expect((await read(log)).runs).toMatchObject([
-      { id: 't', result: 'Done.', events: [{ tool: 'shell', output: 'a' }] },
+      { id: 't', result: 'Done.', events: [{ tool: 'shell', output: { exit_code: 0, output: 'a' } }] },
     ]);
   });
 });

@@ -99,14 +99,14 @@ describe("a trace's scores", () => {
   });
 
   it('give none where several could, until one is named', async () => {
-    const scores = [score('polite', 1), score('solved', 0)];
+    const scores = [score('passed', 1), score('solved', 0)];
     expect(await labelled(scores)).toEqual({
       labels: [],
-      warnings: expect.stringContaining('--columns correct=polite'),
+      warnings: expect.stringContaining('--columns correct=passed'),
     });
     expect((await labelled(scores, 'correct=solved')).labels).toMatchObject([{ correct: false }]);
     await expect(labelled(scores, 'correct=solve')).rejects.toThrow(
-      'no score "solve" among "polite", "solved"',
+      'no score "solve" among "passed", "solved"',
     );
   });
 

@@ -39,7 +39,15 @@ describe('a tool span', () => {
       output: 'a\nb',
     };
     expect(await itemsOf(exportOf([span(2, attributes, { traceId: TRACE.toUpperCase() })]))).toEqual([
-      { agent: 'bot', run: TRACE, fields: {}, events: [event], labels: [], span: expect.anything() },
+      {
+        agent: 'bot',
+        run: TRACE,
+        fields: {},
+        events: [event],
+        labels: [],
+        onlyImplies: false,
+        span: expect.anything(),
+      },
     ]);
   });
 
@@ -94,7 +102,7 @@ describe('a tool span', () => {
 
   it.each([
     ['confidence', span(2, { ...TOOL, 'calibrant.event.confidence': 85 })],
-    ['traceId', span(2, TOOL, { traceId: 'CvdlGRbNQ92ESOshHIAxnA==' })],
+    ['traceId', span(2, TOOL, { traceId: 'CvdlGRbNQ92ESOshHIAx' })],
     ['spanId', span(2, TOOL, { spanId: '0'.repeat(16) })],
   ])('is refused alone for its %s', async (field, faulty) => {
     expect(await itemsOf(exportOf([faulty, span(3, TOOL)]))).toMatchObject([{ field }, { run: TRACE }]);
