@@ -13,6 +13,7 @@ type Part = {
   error?: unknown;
   invalid?: boolean;
   providerExecuted?: boolean;
+  approvalId?: string;
   approved?: boolean;
   reason?: string;
   toolCall?: Part;
@@ -33,14 +34,14 @@ export function recordUnexecuted(run: Run, steps: Step[], messages: Message[] = 
   // A person's denial comes with the next call of the loop, which begins by telling the model.
   for (const denial of steps.length === 0 ? denialsIn(messages.at(-1)) : []) {
     recorded.denials.add(denial.toolCallId);
-    run.record(rejected({ ...denial, input: inputOf(denial, messages) }, reasonOf(denial)));
+    run.record(denied({ ...denial, input: inputOf(denial, messages) }));
   }
   if (steps.length === 0) recordPrompt(run, messages);
   for (const step of steps) {
     if (typeof step !== 'object' || step === null || recorded.steps.has(step)) continue;
     recorded.steps.add(step);
     for (const denial of step === steps[0] ? denialsIn(step.response?.messages?.[0]) : []) {
-      if (!recorded.denials.delete(denial.toolCallId)) run.record(rejected(denial, reasonOf(denial)));
+      if (!recorded.denials.delete(denial.toolCallId)) run.record(denied(denial));
     }
     const parts = step.content ?? [];
     for (const call of callsIn(parts)) run.record(call);
@@ -49,7 +50,7 @@ export function recordUnexecuted(run: Run, steps: Step[], messages: Message[] = 
       ({ type, providerExecuted }) => /^tool-(result|error)$/.test(type) && !providerExecuted,
     );
     const text = textIn(parts);
-    if (text) run.turn('agent', text, Math.max(0, (run as HeldRun)[HELD]().events - since.length));
+    if (text) run.turn('agent', text, Math.max(0, (run as HeldRun)[HELD]().state.events - since.length));
   }
 }
 
@@ -59,9 +60,14 @@ const ROLES = { system: 'system', user: 'user', assistant: 'agent' } as const;
 function recordPrompt(run: Run, messages: Message[]): void {
   const goesOn = (run as HeldRun)[HELD]().fields.turns !== undefined;
   const first = goesOn ? messages.findLastIndex(({ role }) => role !== 'user') + 1 : 0;
+  // It goes to the model as the user's, but must not end the turn.
+  const { feedback, findings = [] } = goesOn ? run.assess() : {};
+  const ours = feedback ? [feedback, ...findings.map(({ message }) => message)] : [];
+  const isFeedback = (text: string): boolean => ours.some((each) => text.includes(each));
   for (const { role, content } of messages.slice(first)) {
     const text = typeof content === 'string' ? content : textIn(content);
-    if (text && role in ROLES) run.turn(ROLES[role as keyof typeof ROLES], text);
+    if (text && role in ROLES)
+      run.turn(isFeedback(text) ? 'system' : ROLES[role as keyof typeof ROLES], text);
   }
 }
 
@@ -74,7 +80,7 @@ function callsIn(parts: Part[]): ToolCall[] {
   return parts.flatMap((part): ToolCall[] => {
     const { type, toolName: tool, input: args, output, error, providerExecuted, toolCall } = part;
     if (type === 'tool-approval-response' && toolCall && !part.approved)
-      return [rejected(toolCall, part.reason)];
+      return [{ tool: toolCall.toolName, args: toolCall.input, status: 'rejected', output: part.reason }];
     if (type === 'tool-error' && (providerExecuted || invalid.has(part.toolCallId)))
       return [{ tool, args, status: 'error', output: error }];
     if (type !== 'tool-result' || !providerExecuted) return [];
@@ -82,8 +88,21 @@ function callsIn(parts: Part[]): ToolCall[] {
   });
 }
 
-function rejected({ toolName: tool, input: args }: Part, reason: string | undefined): ToolCall {
-  return { tool, args, status: 'rejected', output: reason };
+/** Whether the loop has come back from its pause with a person's yes to this call. */
+export function wasApproved({
+  toolCallId,
+  messages = [],
+}: {
+  toolCallId?: string;
+  messages?: unknown[];
+} = {}): boolean {
+  const [answers = [], ...earlier] = (messages as Message[]).map(partsOf).reverse();
+  const request = earlier.flat().find((part) => part.approvalId && part.toolCallId === toolCallId);
+  return answers.some(({ approvalId, approved }) => approved && approvalId === request?.approvalId);
+}
+
+function denied({ toolName: tool, input: args, output }: Part): ToolCall {
+  return { tool, args, approved: false, output: (output as Part).reason };
 }
 
 function partsOf(message: Message | undefined): Part[] {
@@ -93,10 +112,6 @@ function partsOf(message: Message | undefined): Part[] {
 function denialsIn(message: Message | undefined): Part[] {
   if (message?.role !== 'tool') return [];
   return partsOf(message).filter(({ output }) => (output as Part | undefined)?.type === 'execution-denied');
-}
-
-function reasonOf(denial: Part): string | undefined {
-  return (denial.output as Part).reason;
 }
 
 function inputOf({ toolCallId }: Part, messages: Message[]): unknown {

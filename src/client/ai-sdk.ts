@@ -1,6 +1,9 @@
 // The entry point of `calibrant/ai-sdk`. It takes only types from `ai`, so it loads without it.
 import type { InferToolInput, InferToolOutput, Tool, ToolSet } from 'ai';
-import { recordUnexecuted } from './ai-sdk-steps.js';
+import { isAction } from '../decision/decide.js';
+import { textOf } from '../scoring/calls/arguments.js';
+import { recordUnexecuted, wasApproved } from './ai-sdk-steps.js';
+import { HELD, type HeldRun } from './run.js';
 import type { Describe, Run, ToolCall } from './types.js';
 
 /** For each tool that needs it, what its calls mean: fields, or a function of its output and input. */
@@ -10,26 +13,50 @@ export type Descriptions<Tools extends ToolSet> = {
 
 type Description = Describe<unknown, [unknown]>;
 
-/** The same tools, with each of their calls recorded in `run`. */
+/**
+ * The same tools, with each of their calls recorded in `run`. A call needs approval where `run.propose` says `ask`,
+ * or with `judge`, where `run.judge` does.
+ */
 export function recordTools<Tools extends ToolSet>(
   run: Run,
   tools: Tools,
   descriptions: NoInfer<Descriptions<Tools>> = {},
+  { judge = false } = {},
 ): Tools {
   const described = new Map(Object.entries(descriptions) as [string, Description][]);
   const recorded = Object.entries(tools).map(([name, tool]) => [
     name,
-    recordTool(run, name, tool, described.get(name)),
+    recordTool(run, name, tool, judge, described.get(name)),
   ]);
   return Object.fromEntries(recorded);
 }
 
-function recordTool(run: Run, name: string, tool: Tool, description: Description = {}): Tool {
+function recordTool(run: Run, name: string, tool: Tool, judge: boolean, description: Description = {}): Tool {
   const original = tool.execute;
   if (!original) return tool;
+  /** By input, the messages of the step that last asked. A step's calls are all asked about before any is recorded. */
+  const waiting = new Map<string, unknown[]>();
+  const needsApproval: Tool['needsApproval'] = async (args, options) => {
+    const own = tool.needsApproval;
+    // The SDK asks again after its pause, and drops an approved call that no longer needs approval.
+    if (wasApproved(options) || (typeof own === 'function' ? await own(args, options) : own)) return true;
+    const { policy, fields } = (run as HeldRun)[HELD]();
+    // A run that only records names no policy.
+    if (fields.policy === undefined) return false;
+    const proposed = {
+      tool: name,
+      args,
+      kind: typeof description === 'object' ? description.kind : undefined,
+    };
+    const isTwin = waiting.get(textOf(args)) === options.messages;
+    waiting.set(textOf(args), options.messages);
+    if (isTwin && isAction(policy, proposed)) return true;
+    return (judge ? await run.judge({ proposed }) : run.propose(proposed)) === 'ask';
+  };
   // Wrapped call by call, to keep the SDK's options, which hold the whole conversation, out of `args`.
   const execute: typeof original = (input, options) => {
     const fields: ToolCall = typeof description === 'function' ? {} : { ...description };
+    if (wasApproved(options)) fields.approved = true;
     async function noteError(output: unknown): Promise<unknown> {
       if (await isShownAsError(tool, { toolCallId: options?.toolCallId, input, output }))
         fields.status ??= 'error';
@@ -46,7 +73,7 @@ function recordTool(run: Run, name: string, tool: Tool, description: Description
         : fields;
     return run.tool(name, work, describe)(input);
   };
-  return { ...tool, execute } as Tool;
+  return { ...tool, execute, needsApproval } as Tool;
 }
 
 type ToolResult = { toolCallId: string; input: unknown; output: unknown };

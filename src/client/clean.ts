@@ -119,6 +119,7 @@ const EVENT_RULES: Rules<CleanEvent> = {
   relevance: share,
   runConfidence: share,
   recovery: flag,
+  approved: flag,
   baseline: flag,
   covers: listOf(text),
   stage: name,

@@ -6,11 +6,14 @@ import { cleaner } from './clean.js';
 import { asDelay, now } from './clock.js';
 import { Outbox } from './outbox.js';
 import { policyCache } from './policy-cache.js';
-import { type Host, startRun } from './run.js';
+import { request } from './request.js';
+import { type Host, resumeRun, startRun } from './run.js';
 import type { Client, ClientOptions } from './types.js';
 
 export type { Assessment, Finding } from '../contract/assessment.js';
 export type { Choice } from '../contract/choice.js';
+export type { Judgement } from '../contract/judgement.js';
+export type { Proposal } from '../contract/run.js';
 export type { Thresholds } from '../contract/thresholds.js';
 export type { ClientError } from './errors.js';
 export type {
@@ -23,6 +26,7 @@ export type {
   PlainRun,
   Run,
   RunOptions,
+  SavedRun,
   ToolCall,
 } from './types.js';
 
@@ -36,6 +40,7 @@ export async function connect(options: ClientOptions): Promise<Client> {
     version,
     environment,
     timeTools = false,
+    judgeTimeout = 20_000,
     refreshInterval = 60_000,
     maxQueue = 10_000,
   } = options;
@@ -58,6 +63,12 @@ export async function connect(options: ClientOptions): Promise<Client> {
     // Its time tells a resend from a change of mind.
     label: (run, correct, given) =>
       outbox.add('/v1/labels', { agent, run, correct, at: now(), ...clean.label(given) }),
+    async judge(body) {
+      const timeout = asDelay(connection.timeout + judgeTimeout);
+      const reply = await request({ ...connection, timeout }, '/v1/assess?judge=true', { body });
+      if (reply.status !== 200) alert('unreachable', `${reply.summary}; deciding without the judge`);
+      return clean.run({ judgement: reply.body.judgement }).judgement;
+    },
   };
 
   await policies.refresh();
@@ -67,6 +78,7 @@ export async function connect(options: ClientOptions): Promise<Client> {
       const { gated = true, ...given } = runOptions ?? {};
       return startRun(host, clean.run({ version, environment, ...given }), gated);
     },
+    resume: (saved) => resumeRun(host, saved),
     choose: (runs) => chooseAmong(host, runs),
     label: host.label,
     thresholds: (score = 'reported', intent) => thresholdsOf(policies.current(), score, intent),

@@ -1,21 +1,29 @@
 import type { Assessment } from '../contract/assessment.js';
 import type { RecordedDecision } from '../contract/decisions.js';
 import type { PostedEvent, RunEvent } from '../contract/event.js';
+import type { Judgement } from '../contract/judgement.js';
 import { LIMITS } from '../contract/limits.js';
 import type { Policy } from '../contract/policy.js';
 import { saysSomething } from '../contract/rules/events.js';
-import type { RunFields } from '../contract/run.js';
+import type { Proposal, RunFields } from '../contract/run.js';
 import { mergeSignals, TOO_MANY_SIGNALS } from '../contract/signals.js';
 import { mergeTurns, TOO_MANY_TURNS } from '../contract/turns.js';
 import { SCORE_NAMES } from '../contract/vocabulary.js';
 import { stampOf } from '../decision/control.js';
-import { decide, decideNext, decideStep } from '../decision/decide.js';
+import { decide, decideNext, decideProposal, decideStep, needsJudge } from '../decision/decide.js';
 import { assessedCall } from '../scoring/calls/call.js';
-import { addEvent, failureOf, type RunState, startRunState } from '../scoring/run-state.js';
+import {
+  addEvent,
+  beginTurn,
+  failureOf,
+  type RunState,
+  reachTurns,
+  startRunState,
+} from '../scoring/run-state.js';
 import { type Alert, describeError } from './alerts.js';
 import { type Cleaner, type CleanRun, storedEvent, storedFields } from './clean.js';
 import { now } from './clock.js';
-import type { Client, Run, ToolCall } from './types.js';
+import type { Answer, Client, Run, SavedRun, ToolCall } from './types.js';
 import { type Ended, watch } from './watch.js';
 
 /** What a run needs of its client. */
@@ -27,59 +35,149 @@ export type Host = {
   policy: () => Policy;
   post: (run: object) => void;
   label: Client['label'];
+  /** Undefined where the judge gave no answer. */
+  judge: (run: object) => Promise<Judgement | undefined>;
 };
 
 /** The key of what a run holds, for `choose`. A WeakMap would do, but makes the garbage collector keep each run's state longer. */
 export const HELD = Symbol('held');
 
-export type HeldRun = Run & { [HELD]: () => { state: RunState; fields: RunFields; events: number } };
+export type HeldRun = Run & { [HELD]: () => { state: RunState; fields: RunFields; policy: Policy } };
+
+/** All that a run knows, as JSON. Its state is worked out again from this. */
+type Saved = {
+  agent: string;
+  id: string;
+  gated: boolean;
+  /** What it was started with, which a retry takes over. */
+  described: CleanRun;
+  sent: RunFields;
+  events: PostedEvent[];
+  recovering?: boolean;
+  halted?: boolean;
+  finished?: boolean;
+};
 
 export function startRun(host: Host, given: CleanRun, gated: boolean): Run {
-  const { agent, clean, alert } = host;
-  const policy = host.policy();
+  const { agent } = host;
   const { id = crypto.randomUUID(), ...described } = given;
-  const task = described.task ?? id;
-  const stamp = gated ? stampOf({ ...described, agent, id }, policy) : undefined;
-  const control = stamp?.control ?? described.control ?? false;
+  const stamp = gated ? stampOf({ ...described, agent, id }, host.policy()) : undefined;
   const sent: RunFields = { at: now(), ...described, ...stamp };
+  host.post({ agent, id, ...sent });
+  return openRun(host, { agent, id, gated, described, sent, events: [] }, '');
+}
+
+export function resumeRun(host: Host, given: SavedRun): Run {
+  const saved = structuredClone(given) as Saved | undefined;
+  if (saved?.agent !== host.agent || !saved.sent || !Array.isArray(saved.events))
+    throw new TypeError(`resume takes what run.save() gave, for a run of the agent "${host.agent}"`);
+  // One saved run may be resumed twice, as when a request is retried. Neither's calls may pass for resends.
+  return openRun(host, saved, `.${crypto.randomUUID().slice(0, 8)}`);
+}
+
+function openRun(host: Host, saved: Saved, idSuffix: string): Run {
+  const { clean, alert } = host;
+  const { agent, id, gated, described, sent, events } = saved;
+  const policy = host.policy();
+  const control = sent.control ?? false;
   const fields = storedFields(sent);
   const state = startRunState(fields, policy.settings.toolKinds);
-  let events = 0;
-  let recovering = false;
-  let halted = false;
-  let finished = false;
-  host.post({ agent, id, ...sent });
+  for (const event of events) addEvent(state, storedEvent(event) as RunEvent);
+  reachTurns(state);
 
   function update(changes: RunFields): void {
     mergeFields(sent, changes, (message) => alert('invalid', message));
     mergeFields(fields, storedFields(changes), () => {});
   }
 
+  /** What was given to `answer` was about the run as it stood then. */
+  function goOn(): void {
+    saved.halted = false;
+    if (saved.finished) return;
+    for (const held of [sent, fields]) held.confidence = held.result = held.judgement = undefined;
+  }
+
   function record(call: ToolCall): void {
     const event = clean.event(call);
+    if (event.approved === false) event.status ??= 'rejected';
     if (saysSomething(event)) append(event);
     else alert('invalid', 'a call was not recorded: it needs "tool" or "confidence"', [event]);
+    if (event.approved !== undefined && event.id !== undefined)
+      host.label(id, event.approved, { event: event.id, source: 'human' });
   }
 
   function append(event: PostedEvent): void {
-    const seq = ++events;
-    if (recovering) event.recovery ??= true;
-    event.seq = seq;
-    event.id ??= `${seq}`;
+    if (saved.recovering) event.recovery ??= true;
+    event.seq = state.events + 1;
+    event.id ??= `${event.seq}${idSuffix}`;
     event.at ??= now();
     addEvent(state, storedEvent(event) as RunEvent);
-    halted = false;
-    // A confidence or a result given to `answer` was about the run as it stood then.
-    if (!finished) sent.confidence = sent.result = fields.confidence = fields.result = undefined;
-    if (seq > LIMITS.runEvents) alert('dropped', 'a call was dropped: its run is full', [event]);
-    else host.post({ agent, id, events: [event] });
+    goOn();
+    if (event.seq > LIMITS.runEvents) alert('dropped', 'a call was dropped: its run is full', [event]);
+    else {
+      events.push(event);
+      host.post({ agent, id, events: [event] });
+    }
   }
 
   /** A run that only records obeys nothing, so what it was told is of no account. */
   function noteDecision(decision: Omit<RecordedDecision, 'after'>): void {
     if (!gated || (sent.decisions?.length ?? 0) >= LIMITS.runDecisions) return;
-    sent.decisions = [...(sent.decisions ?? []), { after: events, ...decision }];
+    sent.decisions = [...(sent.decisions ?? []), { after: state.events, ...decision }];
     host.post({ agent, id, decisions: sent.decisions });
+  }
+
+  function answer({ result, judgement, ...said }: CleanRun): Assessment['answer'] {
+    update(said);
+    if (result === undefined) update(judgement ? { judgement } : {});
+    else {
+      // As an event, since recovery will replace the run's own fields.
+      const { confidence, signals } = fields;
+      append({ draft: result, runConfidence: confidence, signals, judgement });
+      update({ result, confidence });
+    }
+    const { answer, decidedBy, gate } = decideStep(policy, state, fields);
+    const given = { ...fields, judgement: fields.judgement ?? state.judgement };
+    const known = (['result', 'signals', 'judgement'] as const).filter((field) => given[field] !== undefined);
+    if (decidedBy !== 'question')
+      noteDecision({
+        question: 'answer',
+        action: answer,
+        decidedBy,
+        gate,
+        confidence: fields.confidence,
+        known,
+      });
+    // How the task then ends is up to whoever takes it over, and says nothing of this run.
+    saved.halted = gated && answer === 'escalate' && SCORE_NAMES.some((score) => score === decidedBy);
+    saved.recovering ||= gated && answer === 'recover';
+    return answer;
+  }
+
+  function cleanAnswer(given: number | Answer | undefined): CleanRun {
+    return clean.run(typeof given === 'object' ? given : { confidence: given });
+  }
+
+  function cleanProposal(given: Proposal): Proposal {
+    const { tool = '', args, kind } = storedEvent(clean.event(given));
+    return { tool, args, kind };
+  }
+
+  function askJudge(more: CleanRun | { proposed: Proposal }): Promise<Judgement | undefined> {
+    return host.judge({ agent, id, ...sent, judgement: undefined, ...more, events });
+  }
+
+  async function judge(given?: number | Answer | { proposed: Proposal }): Promise<string> {
+    if (given && typeof given === 'object' && 'proposed' in given) {
+      const proposed = cleanProposal(given.proposed);
+      const judgement = needsJudge(policy, state, { ...fields, proposed })
+        ? await askJudge({ proposed })
+        : undefined;
+      return decideProposal(policy, state, proposed, { control, judgement });
+    }
+    const said = cleanAnswer(given);
+    const judgement = needsJudge(policy, state, { ...fields, ...said }) ? await askJudge(said) : undefined;
+    return answer({ ...said, judgement: judgement ?? said.judgement });
   }
 
   const run: HeldRun = {
@@ -93,7 +191,7 @@ export function startRun(host: Host, given: CleanRun, gated: boolean): Run {
           () => work(...args),
           (ended) => record(callOf(host, name, args, ended, describe)),
         ),
-    turn(role, text, after = events) {
+    turn(role, text, after = state.events) {
       const [turn] = clean.run({ turns: [{ role, text, after }] }).turns ?? [];
       if (!turn) return;
       // With any like it, or the service would take it for a resend.
@@ -103,56 +201,40 @@ export function startRun(host: Host, given: CleanRun, gated: boolean): Run {
       const turns = [...(alike ?? []), turn];
       update({ turns });
       host.post({ agent, id, turns });
+      if (role !== 'user') return;
+      beginTurn(state);
+      goOn();
+      saved.recovering = false;
     },
     next() {
       const next = decideNext(policy, state, fields);
-      if (next !== 'continue' && !halted) noteDecision({ question: 'next', action: next });
-      halted = gated && next !== 'continue';
+      if (next !== 'continue' && !saved.halted) noteDecision({ question: 'next', action: next });
+      saved.halted = gated && next !== 'continue';
       return next;
     },
-    answer(given) {
-      const said = clean.run(typeof given === 'object' ? given : { confidence: given });
-      update(said);
-      // As an event, since recovery will replace the run's own fields.
-      if (said.result !== undefined) {
-        const { confidence, signals } = fields;
-        append({ draft: said.result, runConfidence: confidence, signals });
-        update({ result: said.result, confidence });
-      }
-      const { answer, decidedBy, gate } = decideStep(policy, state, fields);
-      const known = (['result', 'signals'] as const).filter((field) => fields[field] !== undefined);
-      noteDecision({
-        question: 'answer',
-        action: answer,
-        decidedBy,
-        gate,
-        confidence: fields.confidence,
-        known,
-      });
-      // How the task then ends is up to whoever takes it over, and says nothing of this run.
-      halted = gated && answer === 'escalate' && SCORE_NAMES.some((score) => score === decidedBy);
-      recovering ||= gated && answer === 'recover';
-      return answer;
-    },
+    answer: (given) => answer(cleanAnswer(given)),
+    propose: (call) => decideProposal(policy, state, cleanProposal(call), {}),
+    judge: judge as Run['judge'],
     assess(): Assessment {
       const calls = state.calls.map(assessedCall);
       return { agent, run: id, policy: policy.policy, control, ...decide(policy, state, fields), calls };
     },
     finish(ending) {
-      update({ ...(halted && { outcome: 'stopped' }), ...clean.run(ending) });
-      finished = true;
+      update({ ...(saved.halted && { outcome: 'stopped' }), ...clean.run(ending) });
+      saved.finished = true;
       // Whole again, in case a full queue dropped the start.
       host.post({ agent, id, ...sent });
     },
     label: (correct, options) => host.label(id, correct, options),
     retry() {
-      if (!finished) run.finish(halted ? {} : { outcome: 'failure' });
-      const { at: _, ...lasting } = described;
+      if (!saved.finished) run.finish(saved.halted ? {} : { outcome: 'failure' });
+      const { at: _, task = id, ...lasting } = described;
       const attempt = (described.attempt ?? 1) + 1;
       const previousFailure = failureOf(state) ?? undefined;
       return startRun(host, { ...lasting, task, attempt, previousFailure, ...(gated && { control }) }, gated);
     },
-    [HELD]: () => ({ state, fields, events }),
+    save: () => JSON.parse(JSON.stringify(saved)),
+    [HELD]: () => ({ state, fields, policy }),
   };
   return run;
 }

@@ -3,7 +3,7 @@ import type { Assessment } from '../contract/assessment.js';
 import type { Choice } from '../contract/choice.js';
 import type { PostedEvent } from '../contract/event.js';
 import type { PostedLabel } from '../contract/label.js';
-import type { RunFields } from '../contract/run.js';
+import type { Proposal, RunFields } from '../contract/run.js';
 import type { Thresholds } from '../contract/thresholds.js';
 import type { Turn } from '../contract/turns.js';
 import type { ScoreName } from '../contract/vocabulary.js';
@@ -28,6 +28,8 @@ export interface ClientOptions {
   timeTools?: boolean;
   /** The longest wait for a request, in milliseconds, and the default for `flush` and `close`. Default: 5,000. */
   timeout?: number;
+  /** How much longer `judge` waits, in milliseconds. Keep it at the service's `--judge-timeout`. Default: 20,000. */
+  judgeTimeout?: number;
   /** Milliseconds between checks for a new policy. Default: 60,000. */
   refreshInterval?: number;
   /** How many items may wait to be sent. Any more are dropped. Default: 10,000. */
@@ -37,6 +39,8 @@ export interface ClientOptions {
 export interface Client {
   /** Begins a run under the current policy, which it keeps to its end. */
   start(options?: RunOptions): Run;
+  /** Goes on with a run from `save`, under the current policy. It throws if it is given anything else. */
+  resume(saved: SavedRun): Run;
   /**
    * Which of 1 to 32 attempts at one task to answer with, oldest first, and whether to make another. Each is a
    * run from `start`, or a plain object as it would be posted. It sends nothing, and throws if the list is not that.
@@ -75,17 +79,20 @@ export type Describe<Result, Args extends unknown[]> =
 /** What a tool gives in the end: a promise's value, or the last that an async generator yields. */
 export type ResultOf<Returned> = Returned extends AsyncGenerator<infer Last> ? Last : Awaited<Returned>;
 
-/** What the agent would answer, how sure it is, and its own signals, which merge by name. */
-export type Answer = Pick<RunFields, 'confidence' | 'result' | 'signals'>;
+/** What the agent would answer, how sure it is, its own signals, which merge by name, and your own judge's opinion. */
+export type Answer = Pick<RunFields, 'confidence' | 'result' | 'signals' | 'judgement'>;
 
 export type Ending = Answer & Pick<RunFields, 'outcome' | 'cost' | 'turns' | 'metadata'>;
 
 /** An attempt that was made without `start`. */
 export type PlainRun = RunFields & { id?: string; events?: readonly ToolCall[] };
 
+/** JSON, to keep as it is. It holds the run's text, after `redact`. */
+export type SavedRun = Record<string, unknown>;
+
 export type LabelOptions = Partial<Omit<PostedLabel, 'correct'>>;
 
-/** One attempt at one task. No method waits for the network, and none throws. */
+/** One attempt at one task, or one conversation. Only `judge` waits for the network, and no method throws. */
 export interface Run {
   readonly id: string;
   /** A control run is never held back by a score, so that the gates can still be measured. */
@@ -98,12 +105,17 @@ export interface Run {
   ): (...args: Args) => Returned;
   /** Records a call that was made in some other way. */
   record(call: ToolCall): void;
-  /** Records what the user, the agent or the system said. `after` defaults to the number of events so far. */
+  /** Records what the user, the agent or the system said. `after` defaults to the number of events so far. The user's turn ends recovery. */
   turn(role: Turn['role'], text: string, after?: number): void;
   /** Ask after each call: is another step worth taking? */
   next(): Assessment['next'];
   /** Ask when the agent thinks it is done: may it answer? Its `result` is recorded as a draft. After `recover`, calls count as recovery. */
   answer(answer?: number | Answer): Assessment['answer'];
+  /** Ask before a call: may it be made, or must a person be asked? Record their answer as its `approved`. */
+  propose(call: Proposal): 'allow' | 'ask';
+  /** As `propose` or `answer`, after asking the service's judge. If that gives no answer, they decide without it. */
+  judge(asked: { proposed: Proposal }): Promise<'allow' | 'ask'>;
+  judge(answer?: number | Answer): Promise<Assessment['answer']>;
   /** The scores, findings and each call's reason, as the service would give them. Changes nothing. */
   assess(): Assessment;
   /** Ends the run. Its `outcome` defaults to `stopped` if the last thing that it heard was to go no further. */
@@ -112,4 +124,6 @@ export interface Run {
   label(correct: boolean | null, options?: LabelOptions): void;
   /** Finishes this run as a `failure`, if it is open, and begins the next attempt at its task. */
   retry(): Run;
+  /** What `resume` needs to go on with this run in another process. */
+  save(): SavedRun;
 }

@@ -35,11 +35,17 @@ const stepSchema = z.object({
 });
 
 const decisionSchema = stepSchema.extend({
-  decidedBy: z.enum([...SCORE_NAMES, ...FINDING_CODES]).describe('The finding or score behind `answer`.'),
+  decidedBy: z
+    .enum([...SCORE_NAMES, ...FINDING_CODES, 'question'])
+    .describe('The finding or score behind `answer`. A `question` to the user is no answer, and passes.'),
   gate: readingSchema.describe('The recovery gate that was read, whether or not it decided.'),
   judgement: judgementSchema.optional(),
   failure: z.string().nullable().describe('The key of the failed check that the run ends on.'),
   findings: z.array(findingSchema),
+  feedback: z
+    .string()
+    .nullable()
+    .describe("For the agent's next prompt: what is wrong, and what is already done. Null on `accept`."),
 });
 
 export const assessmentSchema = z.object({
@@ -48,6 +54,11 @@ export const assessmentSchema = z.object({
   policy: z.number(),
   control: z.boolean().describe('A control run, which no score gate holds back.'),
   ...decisionSchema.shape,
+  proposed: z
+    .enum(['allow', 'ask'])
+    .optional()
+    .describe('Must a person be asked before the `proposed` call?'),
+  withheld: z.literal(true).optional().describe('The caller has no key, so it quotes nothing of a stored run.'),
   calls: z.array(callSchema),
   steps: z.array(stepSchema).optional().describe('After each event, with `?steps=true`.'),
 });

@@ -38,6 +38,9 @@ export const eventSchema = z
       relevance: share.describe("The call's relevance to the goal. Overrides the inference."),
       runConfidence: share.describe("The agent's confidence in the whole run after this call."),
       recovery: flag.describe('The call was made because a gate asked for recovery.'),
+      approved: flag.describe(
+        'What a person said when asked first. A repeat that they allowed is no duplicate.',
+      ),
       baseline: flag.describe('A check run before the agent changed anything.'),
       covers: textList.describe('Scope items that this call delivers.'),
       stage: text.describe('The part of the run that it belongs to.'),

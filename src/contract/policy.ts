@@ -97,6 +97,10 @@ export const policySchema = z.object({
     .extend({ judge: z.string() })
     .optional()
     .describe("The gate on one judge's score for a call that is proposed."),
+  singleTurn: z
+    .literal(true)
+    .optional()
+    .describe("Nobody replies to this agent's questions, so they are scored as answers."),
   judgeRefuted: z.literal(true).optional().describe("The audit shows that the judge's labels mislead."),
   outlook: outlookSchema.optional(),
   lineage: lineageSchema,

@@ -34,7 +34,7 @@ const turnSchema = z.object(
 );
 
 const proposalSchema = z.object(
-  { tool: text, args: json.optional() },
+  { tool: text, args: json.optional(), kind: oneOf(EVENT_KINDS).optional() },
   expected('a call, such as {"tool": "refund", "args": {"order": 1}}'),
 );
 

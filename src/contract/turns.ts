@@ -25,3 +25,9 @@ export function mergeTurns(earlier: Turn[] = [], later: Turn[], onFull: () => vo
   if (added.length > room) onFull();
   return earlier.concat(added.slice(0, room)).sort((a, b) => a.after - b.after);
 }
+
+/** Without what was said after the reply that is the run's result, such as the user's thanks. */
+export function turnsUpToResult({ turns = [], result }: { turns?: Turn[]; result?: unknown }): Turn[] {
+  const end = turns.findLastIndex(({ role }) => role === 'agent') + 1;
+  return end > 0 && turns[end - 1]?.text === result ? turns.slice(0, end) : turns;
+}

@@ -60,6 +60,9 @@ export const FINDING_CODES = [
   'attempts_exhausted',
   'looping',
   'crashed',
+  'action_failed',
+  'duplicate_action',
+  'no_answer',
 ] as const;
 export type FindingCode = (typeof FINDING_CODES)[number];
 

@@ -3,8 +3,8 @@ import type { RunEvent } from '../contract/event.js';
 import type { Policy } from '../contract/policy.js';
 import type { Run } from '../contract/run.js';
 import { assessedCall } from '../scoring/calls/call.js';
-import { addEvent, startRunState } from '../scoring/run-state.js';
-import { decide, decideStep } from './decide.js';
+import { addEvent, reachTurns, startRunState } from '../scoring/run-state.js';
+import { decide, decideProposal, decideStep } from './decide.js';
 
 /** `steps`: also decide after each event. */
 export type AssessOptions = { steps?: boolean | undefined };
@@ -33,7 +33,9 @@ export function startAssessment(policy: Policy, run: Omit<Run, 'events'>, option
       started = true;
     },
     finish() {
-      const decision = decide(policy, state, run);
+      const { proposed, judgement } = run;
+      reachTurns(state, run);
+      const decision = decide(policy, state, proposed ? { ...run, judgement: undefined } : run);
       if (started) steps.push(stepOf(decision));
       const calls = state.calls.map(assessedCall);
       const { agent, id, control = false } = run;
@@ -43,6 +45,7 @@ export function startAssessment(policy: Policy, run: Omit<Run, 'events'>, option
         policy: policy.policy,
         control,
         ...decision,
+        ...(proposed && { judgement, proposed: decideProposal(policy, state, proposed, run) }),
         calls,
         ...(options.steps && { steps }),
       };

@@ -1,16 +1,20 @@
-import type { Decision, Scores, Step } from '../contract/assessment.js';
+import type { Assessment, Decision, Scores, Step } from '../contract/assessment.js';
 import type { Reading } from '../contract/decisions.js';
 import type { Judgement } from '../contract/judgement.js';
 import type { GateSet, Policy } from '../contract/policy.js';
-import type { RunFields } from '../contract/run.js';
+import type { Proposal, RunFields } from '../contract/run.js';
 import type { ScoreName } from '../contract/vocabulary.js';
+import { wasSettled } from '../scoring/calls/actions.js';
+import { type Observation, observe } from '../scoring/calls/call.js';
 import { evidenceOf } from '../scoring/evidence/evidence.js';
 import { type Features, featuresOf } from '../scoring/features/features.js';
 import { judgeScoreIn, withoutJudgement } from '../scoring/features/known.js';
 import { judgeOf } from '../scoring/features/named-inputs.js';
-import { findingsOf, type RaisedFinding, showsAnswer } from '../scoring/findings.js';
-import { failureOf, type RunState, reportedOf } from '../scoring/run-state.js';
+import { asksUser, findingsOf, type RaisedFinding, showsAnswer } from '../scoring/findings.js';
+import { failureOf, hasUserSpoken, type RunState, reportedOf } from '../scoring/run-state.js';
+import { startTargets } from '../scoring/targets/targets.js';
 import type { Snapshot } from '../scoring/trajectory.js';
+import { feedbackOf } from './feedback.js';
 import { gatesOfIntent, inForce, PREFERRED_SCORES, recommendedOf, stopScoreOf } from './gates.js';
 import { forState, modelOf, probabilityOf, readsJudge, scoreOf } from './model.js';
 import { defaultRecoveryOf, maxAttemptsOf, TIE_BREAK, thresholdOf, tieBreakOf } from './thresholds.js';
@@ -19,9 +23,16 @@ export type StepDecision = Step & Pick<Decision, 'decidedBy' | 'gate'> & { raise
 
 /** What to do with a run as it stands, with the findings put into words. */
 export function decide(policy: Policy, state: RunState, run: RunFields): Decision {
-  const { raised, ...decision } = decideStep(policy, state, run);
+  const { raised, ...step } = decideStep(policy, state, run);
   const findings = raised.map(({ code, message, data }) => ({ code, message, data }));
-  return { ...decision, judgement: run.judgement ?? state.judgement, failure: failureOf(state), findings };
+  const decision = {
+    ...step,
+    judgement: run.judgement ?? state.judgement,
+    failure: failureOf(state),
+    findings,
+  };
+  const heeded = findings.filter(({ code }) => !policy.settings.mutedFindings.includes(code));
+  return { ...decision, feedback: feedbackOf({ ...decision, findings: heeded }, state) };
 }
 
 /**
@@ -43,11 +54,12 @@ export function decideStep(policy: Policy, state: RunState, run: RunFields): Ste
     (byScore.gate.score === 'probability' && showsAnswer(state, run)) || byScore.gate.score === 'judge';
   const raised = raisedBy(policy, state, run, answerIsJudged);
   const deciding = raised.find((finding) => decides(policy, finding));
+  const asks = isQuestion(policy, state, run);
   return {
     scores,
     next: nextOf(policy, state, run, raised, features),
-    answer: deciding?.answer ?? (run.control ? 'accept' : byScore.answer),
-    decidedBy: deciding?.code ?? byScore.gate.score,
+    answer: deciding?.answer ?? (run.control || asks ? 'accept' : byScore.answer),
+    decidedBy: deciding?.code ?? (asks ? 'question' : byScore.gate.score),
     gate: byScore.gate,
     raised,
   };
@@ -69,10 +81,11 @@ function scoresOf(policy: Policy, state: RunState, run: RunFields, features: Fea
 }
 
 function raisedBy(policy: Policy, state: RunState, run: RunFields, answerIsJudged: boolean): RaisedFinding[] {
-  const { confidence, attempt, previousFailure, control, outcome } = run;
+  const { confidence, result, attempt, previousFailure, control, outcome } = run;
   const maxAttempts = maxAttemptsOf(policy);
   return findingsOf(state, {
     confidence,
+    result,
     attempt,
     previousFailure,
     control,
@@ -93,7 +106,8 @@ function nextOf(
   raised: readonly RaisedFinding[],
   features: Features | null,
 ): Step['next'] {
-  if (raised.some((finding) => finding.next && decides(policy, finding))) return 'escalate';
+  if (!hasUserSpoken(state) && raised.some((finding) => finding.next && decides(policy, finding)))
+    return 'escalate';
   return !run.control && shouldStop(policy, state, run, features) ? 'stop' : 'continue';
 }
 
@@ -151,8 +165,41 @@ function shouldStop(policy: Policy, state: RunState, run: RunFields, features: F
   return isBelow(scores[score], thresholdOf(set.gates.stop[score], defaultStop));
 }
 
+/** Whether a person must be asked before a call is made. The `judgement` is of that call. */
+export function decideProposal(
+  policy: Policy,
+  state: RunState,
+  proposed: Proposal,
+  { control, judgement }: Pick<RunFields, 'control' | 'judgement'>,
+): NonNullable<Assessment['proposed']> {
+  const call = observeProposal(policy, proposed);
+  const isDoubted = call.kind === 'action' && !control && judgement && doubtsProposal(policy, judgement);
+  return isDoubted || wasSettled(state.actions, call) ? 'ask' : 'allow';
+}
+
+/** No judgement counts for a question, or for a proposed call that is no action. */
+export function needsJudge(
+  policy: Policy,
+  state: RunState,
+  run: RunFields & { proposed?: Proposal },
+): boolean {
+  return run.proposed ? isAction(policy, run.proposed) : !isQuestion(policy, state, run);
+}
+
+export function isAction(policy: Policy, proposed: Proposal): boolean {
+  return observeProposal(policy, proposed).kind === 'action';
+}
+
+function isQuestion({ singleTurn }: Policy, state: RunState, run: RunFields): boolean {
+  return !singleTurn && asksUser(state, run);
+}
+
+function observeProposal({ settings }: Policy, proposed: Proposal): Observation {
+  return observe({ id: '', ...proposed }, startTargets(), settings.toolKinds);
+}
+
 /** Whether the judge's doubt of a proposed call is enough to ask a person. That takes a certificate. */
-export function doubtsProposal({ proposals }: Policy, judgement: Judgement): boolean {
+function doubtsProposal({ proposals }: Policy, judgement: Judgement): boolean {
   return (
     proposals?.judge === judgeOf(judgement) &&
     inForce(proposals) &&

@@ -10,6 +10,7 @@ import type { GateName } from '../decision/gates.js';
 import type { Sketch } from '../scoring/agreement/sketch.js';
 import type { Features } from '../scoring/features/features.js';
 import { type PackedSteps, packSteps } from '../scoring/features/packed.js';
+import { asksUser } from '../scoring/findings.js';
 import { type Intervention, interventionOf, lowestReadingOf } from '../scoring/intervention.js';
 import {
   answersOf,
@@ -33,6 +34,8 @@ export type Gating = {
   answers: Snapshot[];
   reading?: Reading;
   intervention?: Intervention;
+  /** The user spoke again, or else left the run's question without a reply. */
+  user?: 'replied' | 'silent';
 };
 
 /** A run as the gates met it. That takes no label. */
@@ -104,7 +107,9 @@ export function gatingOf(run: SampledRun, trajectory: Trajectory): Gating & { fi
   const { answers, final } = answersOf(trajectory);
   const [reading, intervention] = [lowestReadingOf(run), interventionOf(run, trajectory)];
   const ending = intervention || answers[0] === final ? undefined : final;
-  return { intent: trajectory.state.intent, answers, ending, reading, intervention, final };
+  const { state } = trajectory;
+  const user = state.turn > 1 ? 'replied' : asksUser(state, { result: run.result }) ? 'silent' : undefined;
+  return { intent: state.intent, answers, ending, reading, intervention, user, final };
 }
 
 export function observationOf(run: ObservedRun, gating: Gating, scope: Scope): Observation {
@@ -123,6 +128,7 @@ export function observationOf(run: ObservedRun, gating: Gating, scope: Scope): O
     ending: gating.ending,
     reading: gating.reading,
     intervention: gating.intervention,
+    user: gating.user,
   };
 }
 

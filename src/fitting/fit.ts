@@ -142,6 +142,7 @@ export function finishFit({ input, sampled, unlabelled }: Fitting): Fit {
     gates: { ...main.gates, attempts: adviseAttempts(own, settings) },
     ...(others.length > 0 && { otherStates: others.map(({ basis: _, ...state }) => state) }),
     ...(judge && { proposals: { ...certifyProposals(history, judge), judge } }),
+    ...(isSingleTurn(runs) && { singleTurn: true }),
     ...(judgeRefuted && { judgeRefuted }),
     outlook: outlookOf(history, basis),
     lineage: {
@@ -154,6 +155,12 @@ export function finishFit({ input, sampled, unlabelled }: Fitting): Fit {
     return [fingerprint(run.id), probability && +probability.toFixed(6)];
   });
   return { policy, outOfFold };
+}
+
+/** Where no user replies, a question is how a run ends, and most often how it gives up. */
+function isSingleTurn(runs: readonly Observation[]): boolean {
+  const count = (kind: Observation['user']): number => runs.filter(({ user }) => user === kind).length;
+  return count('silent') >= 3 + 10 * count('replied');
 }
 
 /** The previous policy, without what a change of the scorer or of `toolKinds` has made meaningless. */

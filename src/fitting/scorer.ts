@@ -110,7 +110,8 @@ export type ScoredCase = Case & Pick<Observation, 'task' | 'draw'> & { run: Samp
 export function casesOf(runs: readonly Sampled[], scorer: Scorer, risk: Risk): ScoredCase[] {
   const cases = runs.flatMap((run): ScoredCase[] => {
     const { task, intervention } = run;
-    const seen = intervention?.kind === 'stopped' ? null : scorer.scoreOf(run);
+    const hidesScores = intervention?.hidesScores && scorer.name.action === 'recovery';
+    const seen = intervention?.kind === 'stopped' || hidesScores ? null : scorer.scoreOf(run);
     const isHidden = intervention && (scorer.name.action === 'recovery' || run.correct === null);
     if (seen === null && !isHidden) return [];
     const verdict = seen === null ? null : risk.verdictOf(run);

@@ -1,21 +1,19 @@
 import type { Finding } from '../contract/assessment.js';
 import type { RunFields } from '../contract/run.js';
 import type { EventKind } from '../contract/vocabulary.js';
+import { admitsFailure, isLimitNotice, isQuestion } from './answer/reply.js';
+import { textOf } from './calls/arguments.js';
 import { isLooping } from './calls/repeats.js';
 import type { Research } from './evidence/research.js';
 import { checkStateOf, lastOpenFailure, openFailure } from './failures/checks.js';
 import { type Failure, isSameFailure } from './failures/failure.js';
 import { CHURN, FEWEST_LOOKUPS } from './parameters.js';
-import { type RunState, reportedOf } from './run-state.js';
+import { hasUserSpoken, type RunState, reportedOf } from './run-state.js';
 import { holdsAnEdit } from './targets/edits.js';
 
 /** What the findings need to know beyond the run's events. */
-export interface FindingContext {
-  confidence?: number;
-  attempt?: number;
-  previousFailure?: string;
-  control?: boolean;
-  outcome?: RunFields['outcome'];
+export interface FindingContext
+  extends Pick<RunFields, 'confidence' | 'result' | 'attempt' | 'previousFailure' | 'control' | 'outcome'> {
   maxAttempts: number;
   /** The run has an answer or signals, and a gate on `probability` judges them. */
   answerIsJudged?: boolean;
@@ -29,11 +27,14 @@ export type FindingRule = (state: RunState, context: FindingContext) => RaisedFi
 
 /** Most decisive first. */
 const RULES: FindingRule[] = [
+  duplicateAction,
   stuck,
   looping,
   noProgress,
   attemptsExhausted,
   preexistingFailure,
+  noAnswer,
+  actionFailed,
   noEvidence,
   checkFailed,
   conflictingChecks,
@@ -51,10 +52,62 @@ export function findingsOf(state: RunState, context: FindingContext): RaisedFind
   const raised: RaisedFinding[] = [];
   for (const rule of RULES) {
     const finding = rule(state, context);
-    if (finding) raised.push(finding);
+    if (finding && !(finding.answer === 'recover' && asksUser(state, context))) raised.push(finding);
   }
   // A pre-existing failure only informs unless its check is required, so the list's order is not enough.
   return raised.length > 1 ? raised.sort((a, b) => Number(!a.answer) - Number(!b.answer)) : raised;
+}
+
+/** A question is no answer, so nothing sends it back. A run that has ended waits for no reply. */
+export function asksUser(
+  state: RunState,
+  { result, outcome }: Pick<RunFields, 'result' | 'outcome'>,
+): boolean {
+  return !outcome && !hasUserSpoken(state) && isQuestion(result ?? state.reply, state.turn > 0);
+}
+
+function duplicateAction({ actions: { duplicate: call } }: RunState): RaisedFinding | undefined {
+  if (call === undefined) return undefined;
+  return {
+    code: 'duplicate_action',
+    message: `"${call}" was done twice. Do not try to undo it yourself: say so, and hand the task to a person.`,
+    data: { call },
+    answer: 'escalate',
+  };
+}
+
+function actionFailed({ actions, reply }: RunState, { result }: FindingContext): RaisedFinding | undefined {
+  if (actions.failed.size === 0) return undefined;
+  const answer = textOf(result ?? reply);
+  const names = new Set(answer.toLowerCase().split(/[^\p{L}\d_-]+/u));
+  const failure = [...actions.failed.values()].findLast(
+    ({ mended, target = '' }) => !mended || names.has(target.toLowerCase().replace('#', '')),
+  );
+  if (!failure || admitsFailure(answer)) return undefined;
+  const [what, advice] = failure.denied
+    ? ['was denied', 'Do not try it again: say']
+    : ['failed', 'Mend the cause and try again, or say'];
+  return {
+    code: 'action_failed',
+    message: `"${failure.call}" ${what}, and your answer does not say so. ${advice} plainly that it was not done.${whatItSaid(failure)}`,
+    data: failureData(failure),
+    answer: 'recover',
+  };
+}
+
+function noAnswer({ reply, turn }: RunState, { result = reply }: FindingContext): RaisedFinding | undefined {
+  if (typeof result !== 'string') return undefined;
+  const limited = isLimitNotice(result);
+  // In a log with no conversation, an empty result may only mean that none was kept.
+  if (!limited && (result.trim() !== '' || (turn === 0 && reply === undefined))) return undefined;
+  return {
+    code: 'no_answer',
+    message: limited
+      ? 'The run reached a limit before it had an answer. Report what you have, and ask for help.'
+      : 'Your reply was empty. Give your answer, or say what keeps you from it.',
+    data: { limited },
+    answer: limited ? 'escalate' : 'recover',
+  };
 }
 
 function stuck({ repeatedFailures }: RunState): RaisedFinding | undefined {
@@ -242,9 +295,10 @@ function missingFrom(research: Research): string[] {
   return (searched || read.document > 0) && lookups < FEWEST_LOOKUPS ? ['a second source'] : [];
 }
 
-function shallowEvidence({ intent, edits, research }: RunState): RaisedFinding | undefined {
+function shallowEvidence({ intent, edits, research, turn }: RunState): RaisedFinding | undefined {
   // A run that changes things was asked for more than an explanation, however the request began.
-  const missing = intent === 'explain' && edits.count === 0 ? missingFrom(research) : [];
+  // So may one whose user has spoken again.
+  const missing = intent === 'explain' && edits.count === 0 && turn <= 1 ? missingFrom(research) : [];
   if (missing.length === 0) return undefined;
   return {
     code: 'shallow_evidence',
@@ -301,7 +355,7 @@ function repeatedCalls({ counts: { repeated: count } }: RunState): RaisedFinding
 const MOST_LISTED = 20;
 
 /** "a, b and c", cut short where the list is long. */
-function listed(items: string[]): string {
+export function listed(items: string[]): string {
   const shown =
     items.length > MOST_LISTED
       ? [...items.slice(0, MOST_LISTED), `${items.length - MOST_LISTED} more`]
@@ -310,7 +364,7 @@ function listed(items: string[]): string {
 }
 
 /** What a failed call said. It ends a message, on lines of its own, so that its indentation survives. */
-function whatItSaid({ quote }: Failure): string {
+export function whatItSaid({ quote }: Failure): string {
   return quote ? ` It said:\n${quote}` : '';
 }
 

@@ -14,6 +14,8 @@ export type Intervention = {
   changed: boolean | null;
   /** Null where it is censored. */
   firstCorrect: boolean | null;
+  /** The conversation went on, or would have. Its later scores may have been lower without the gate. */
+  hidesScores?: true;
   /** What it did after it was sent back. */
   cost: number;
   calls: number;
@@ -34,7 +36,13 @@ export function interventionOf(run: Judged, { state, held }: Trajectory): Interv
     calls = state.calls.length,
   } = held ?? { draft: state.draft };
 
-  const last = run.result ?? (state.draft === first ? undefined : state.draft?.draft);
+  const hidesScores =
+    held && (state.turn > Math.max(1, held.turn) || (kind === 'handedOver' && held.turn > 1));
+
+  // A later turn's answer is to another request.
+  const last = hidesScores
+    ? undefined
+    : (run.result ?? (state.draft === first ? undefined : state.draft?.draft));
   const differs =
     kind === 'recovered' && first && last !== undefined ? answerChanged(first.draft, last) : null;
   // An agent that acts may say "Done" before and after it mends its work.
@@ -46,6 +54,7 @@ export function interventionOf(run: Judged, { state, held }: Trajectory): Interv
     kind,
     changed,
     firstCorrect: labelled ?? inferred,
+    ...(hidesScores && { hidesScores }),
     cost: state.counts.cost - cost,
     calls: state.calls.length - calls,
     foundNew: state.calls.some(({ recovery, novel }) => recovery && novel),

@@ -101,6 +101,8 @@ export const LONGEST_TOPIC = 80;
 
 // Limits that keep a run's state small and each step quick
 
+/** Of a conversation with more answers, a fit reads those with the least evidence. Each takes about a kilobyte. */
+export const MOST_ANSWERS = 32;
 /** Of a longer target or hit, only the end is read. */
 export const LONGEST_PATH = 1_000;
 /** No agent looks further down a list of results. */

@@ -2,7 +2,9 @@ import type { RunEvent } from '../contract/event.js';
 import { isBareDraft } from '../contract/rules/events.js';
 import type { RunFields } from '../contract/run.js';
 import type { Settings } from '../contract/settings.js';
+import { type Turn, turnsUpToResult } from '../contract/turns.js';
 import type { EventKind } from '../contract/vocabulary.js';
+import { type ActionLog, logAction, startActionLog } from './calls/actions.js';
 import { endOf } from './calls/arguments.js';
 import {
   type CallCounts,
@@ -54,13 +56,19 @@ export interface RunState {
   goal: Goal;
   requires: EventKind[];
   toolKinds: Settings['toolKinds'];
+  events: number;
+  /** How many of the user's turns have begun. */
+  turn: number;
+  /** For each of the later ones, the number of events before it. */
+  turnsToCome: number[];
   calls: ScoredCall[];
   counts: CallCounts;
   /** The latest `runConfidence`. */
   runConfidence: number | null;
   /** The latest event that had a `draft`. */
   draft: Pick<RunEvent, 'id' | 'draft' | 'signals'> | undefined;
-  /** Of the latest event, since any later one makes it stale. */
+  /** These two are of the latest event, since any later one makes them stale. */
+  reply: RunEvent['draft'];
   judgement: RunEvent['judgement'];
   support: Support;
   detourPenalty: number;
@@ -74,11 +82,14 @@ export interface RunState {
   repeats: Repeats;
   loop: Loop;
   repeatedFailures: RepeatedFailures;
+  /** The latest in this turn, unless its tool has worked since. */
+  lastFailure: (Failure & { tool: string }) | undefined;
+  actions: ActionLog;
   featureState: FeatureState;
 }
 
 export function startRunState(
-  run: Pick<RunFields, 'goal' | 'intent' | 'scope' | 'requires'>,
+  run: Pick<RunFields, 'goal' | 'intent' | 'scope' | 'requires'> & { turns?: Omit<Turn, 'text'>[] },
   toolKinds: Settings['toolKinds'],
 ): RunState {
   return {
@@ -86,10 +97,16 @@ export function startRunState(
     goal: startGoal(run.goal),
     requires: [...new Set(run.requires)],
     toolKinds,
+    events: 0,
+    turn: 0,
+    turnsToCome: (run.turns ?? [])
+      .flatMap(({ role, after }) => (role === 'user' ? after : []))
+      .sort((a, b) => a - b),
     calls: [],
     counts: startCallCounts(),
     runConfidence: null,
     draft: undefined,
+    reply: undefined,
     judgement: undefined,
     support: startSupport(),
     detourPenalty: 0,
@@ -103,6 +120,8 @@ export function startRunState(
     repeats: new Map(),
     loop: startLoop(),
     repeatedFailures: startRepeatedFailures(),
+    lastFailure: undefined,
+    actions: startActionLog(),
     featureState: startFeatureState(run.goal ?? '', run.intent ?? ''),
   };
 }
@@ -138,10 +157,40 @@ function takeVerdict(
   }
 }
 
+/** The user has spoken, so what went wrong before is behind them. Only a required check must still pass. */
+export function beginTurn(state: RunState): void {
+  state.turn++;
+  state.reply = state.judgement = state.lastFailure = undefined;
+  state.loop = startLoop();
+  state.repeatedFailures = startRepeatedFailures();
+  state.actions.failed.clear();
+  state.checks = state.checks.filter(
+    ({ kind, failures }) => failures.length === 0 || state.requires.includes(kind),
+  );
+}
+
+/** Begins the turns that the events have reached, but for those that came after the reply which is the run's `result`. */
+export function reachTurns(state: RunState, run: RunFields = {}): void {
+  const later = run.turns?.slice(turnsUpToResult(run).length) ?? [];
+  const unanswered = later.filter(({ role }) => role === 'user').length;
+  while (state.turnsToCome.length > unanswered && hasUserSpoken(state)) {
+    state.turnsToCome.shift();
+    beginTurn(state);
+  }
+}
+
+/** Whether a turn is due, which after `reachTurns` means that the user had the last word. */
+export function hasUserSpoken({ turnsToCome: [after = Infinity], events }: RunState): boolean {
+  return after <= events;
+}
+
 /** Takes the run's next event. */
 export function addEvent(state: RunState, event: RunEvent): void {
   const { id, draft, signals } = event;
+  if (hasUserSpoken(state)) reachTurns(state);
+  state.events++;
   if (draft !== undefined) state.draft = { id, draft, signals };
+  state.reply = draft;
   state.judgement = event.judgement;
   state.runConfidence = event.runConfidence ?? state.runConfidence;
   if (isBareDraft(event)) state.counts.cost += event.cost ?? 0;
@@ -168,6 +217,9 @@ function addCall(state: RunState, event: RunEvent): void {
   if (isCheck(call.kind) || state.requires.includes(call.kind)) takeVerdict(state, call, scored, failure);
   if (failure) countFailure(state.repeatedFailures, call, failure);
   else clearFailuresOf(state.repeatedFailures, call);
+  if (failure && !event.baseline) state.lastFailure = { ...failure, tool: call.tool };
+  else if (state.lastFailure?.tool === call.tool) state.lastFailure = undefined;
+  if (call.kind === 'action') logAction(state.actions, call, failure, state.turn);
 
   updateFeatureState(state.featureState, call, scored, state.calls.at(-1));
   state.calls.push(scored);

@@ -3,15 +3,20 @@
 
 import type { RecordedDecision } from '../contract/decisions.js';
 import type { RunEvent } from '../contract/event.js';
+import { LIMITS } from '../contract/limits.js';
 import { isBareDraft } from '../contract/rules/events.js';
 import type { Run, RunFields } from '../contract/run.js';
 import type { Settings } from '../contract/settings.js';
-import { SCORE_NAMES } from '../contract/vocabulary.js';
+import { type Turn, turnsUpToResult } from '../contract/turns.js';
+import { type FindingCode, SCORE_NAMES } from '../contract/vocabulary.js';
+import { isQuestion } from './answer/reply.js';
 import type { ScoredCall } from './calls/call.js';
 import { wentWrong } from './calls/call.js';
 import { evidenceOf } from './evidence/evidence.js';
 import { type Features, type FinalFields, featuresOf } from './features/features.js';
-import { addEvent, type RunState, reportedOf, startRunState } from './run-state.js';
+import { findingsOf } from './findings.js';
+import { MOST_ANSWERS } from './parameters.js';
+import { addEvent, beginTurn, type RunState, reportedOf, startRunState } from './run-state.js';
 
 /** The scores that need no model. Null where the run has none. */
 export type PlainScores = { reported: number | null; evidence: number | null };
@@ -23,12 +28,16 @@ export type Snapshot = PlainScores & { features: Features };
 export type StepFeatures = { features: Features; calls: number };
 
 /** The run as it stood when it was first sent back or handed over. */
-type Held = { cost: number; calls: number; edits: number; draft: RunState['draft']; handedOver: boolean };
+type Held = Pick<RunState, 'draft' | 'turn'> & {
+  cost: number;
+  calls: number;
+  edits: number;
+  handedOver: boolean;
+};
 
 export type Trajectory = {
   state: RunState;
   finalFields: FinalFields;
-  events: number;
   /** After each call. */
   scores: PlainScores[];
   /** After each event from the first call on, where they were asked for. */
@@ -37,6 +46,13 @@ export type Trajectory = {
   failedCalls: (Pick<RunEvent, 'tool' | 'args' | 'output' | 'failureKey'> & { viaShell: boolean })[];
   /** The recorded requests to answer that the replay has yet to reach. */
   requests: RecordedDecision[];
+  /** The same of the conversation, up to the reply that is its result. */
+  turns: Turn[];
+  /** It recorded no requests, or too many, so it is taken to have asked at each reply. */
+  asksAtReplies: boolean;
+  asksAtEnd: boolean;
+  /** Those that ended with an earlier turn. */
+  earlierFindings: Set<FindingCode>;
   /** The run each time that it asked to answer, until it was `held`. */
   answers: Snapshot[];
   held: Held | undefined;
@@ -51,6 +67,7 @@ export function startTrajectory(
 ): Trajectory {
   const { confidence, result, signals, judgement, policy, decisions = [] } = run;
   const requests = decisions.filter(({ question }) => question === 'answer');
+  const asksAtReplies = requests.length === 0 || decisions.length >= LIMITS.runDecisions;
   // A live run that recorded nothing asked at its end, and before the service judged it.
   if (requests.length === 0 && policy !== undefined && judgement?.state !== undefined)
     requests.push({
@@ -61,13 +78,16 @@ export function startTrajectory(
       known: ['result', 'signals'],
     });
   return {
-    state: startRunState(run, toolKinds),
+    state: startRunState({ ...run, turns: [] }, toolKinds),
     finalFields: { confidence, result, signals, judgement },
-    events: 0,
     scores: [],
     steps: stepFeatures ? [] : undefined,
     failedCalls: [],
     requests,
+    turns: turnsUpToResult(run).toSorted((a, b) => a.after - b.after),
+    asksAtReplies,
+    asksAtEnd: requests.length === 0 || decisions.length >= LIMITS.runDecisions,
+    earlierFindings: new Set(),
     answers: [],
     held: undefined,
   };
@@ -76,13 +96,13 @@ export function startTrajectory(
 /** Takes the run's next event. */
 export function addStep(trajectory: Trajectory, event: RunEvent): void {
   const { state } = trajectory;
-  replayRequests(trajectory, trajectory.events);
+  replayRequests(trajectory, state.events);
+  replayTurns(trajectory, state.events);
   // A run that recorded no decision still marks the calls that followed one.
   if (event.recovery && !trajectory.held) {
-    if (trajectory.answers.length === 0) trajectory.answers.push(snapshotOf(state));
+    if (trajectory.asksAtReplies || trajectory.answers.length === 0) addAnswer(trajectory, snapshotOf(state));
     hold(trajectory, false);
   }
-  trajectory.events++;
   addEvent(state, event);
   const calls = state.calls.length;
   if (!isBareDraft(event)) {
@@ -102,16 +122,44 @@ function replayRequests(trajectory: Trajectory, events: number): void {
     const result = known.includes('result') && !state.draft ? finalFields.result : undefined;
     const signals = known.includes('signals') ? (state.draft?.signals ?? finalFields.signals) : undefined;
     const judgement = known.includes('judgement') ? (state.judgement ?? finalFields.judgement) : undefined;
-    trajectory.answers.push(snapshotOf(state, { confidence, result, signals, judgement }));
+    addAnswer(trajectory, snapshotOf(state, { confidence, result, signals, judgement }));
     // A finding that escalates says that the run has failed, and so hides no verdict.
     const handedOver = action === 'escalate' && SCORE_NAMES.some((score) => score === decidedBy);
     if (action === 'recover' || handedOver) hold(trajectory, handedOver);
   }
 }
 
+/** A reply is what the agent said last before the user spoke again. The final one is scored at the run's end. */
+function replayTurns(trajectory: Trajectory, events: number): void {
+  const { state, turns, earlierFindings } = trajectory;
+  let result: string | undefined;
+  while (turns[0] && turns[0].after <= events) {
+    const { role, text } = turns.shift() as Turn;
+    if (role === 'agent') result = text;
+    if (role !== 'user') continue;
+    const isAnswer = state.turn > 0 && result !== undefined && !isQuestion(result, true);
+    if (isAnswer && trajectory.asksAtReplies && !trajectory.held)
+      addAnswer(trajectory, snapshotOf(state, { result }));
+    for (const { code } of findingsOf(state, { result, maxAttempts: Number.POSITIVE_INFINITY }))
+      if (OF_A_TURN.includes(code)) earlierFindings.add(code);
+    beginTurn(state);
+    result = undefined;
+  }
+}
+
+const OF_A_TURN: FindingCode[] = ['stuck', 'looping', 'action_failed'];
+
+function addAnswer({ answers }: Trajectory, answer: Snapshot): void {
+  if (answers.length >= MOST_ANSWERS) {
+    const scores = answers.map(({ reported, evidence }) => Math.min(reported ?? 1, evidence ?? 1));
+    answers.splice(scores.indexOf(Math.max(...scores)), 1);
+  }
+  answers.push(answer);
+}
+
 function hold(trajectory: Trajectory, handedOver: boolean): void {
-  const { counts, calls, edits, draft } = trajectory.state;
-  trajectory.held = { cost: counts.cost, calls: calls.length, edits: edits.count, draft, handedOver };
+  const { counts, calls, edits, draft, turn } = trajectory.state;
+  trajectory.held = { cost: counts.cost, calls: calls.length, edits: edits.count, draft, turn, handedOver };
 }
 
 export function trajectoryOf(run: Run, toolKinds: Settings['toolKinds'], options?: Options): Trajectory {
@@ -122,12 +170,15 @@ export function trajectoryOf(run: Run, toolKinds: Settings['toolKinds'], options
 
 /**
  * Ends the replay. `final` is the state that a label judges. `answers` are those that a recovery gate
- * read, or would have: a run that never asked is taken to ask once, at its end.
+ * read, or would have: a run that never asked is taken to ask at each answer, and at its end.
  */
 export function answersOf(trajectory: Trajectory): { answers: Snapshot[]; final: Snapshot } {
+  const { state, finalFields, answers } = trajectory;
+  replayRequests(trajectory, state.events);
+  replayTurns(trajectory, Number.POSITIVE_INFINITY);
   replayRequests(trajectory, Number.POSITIVE_INFINITY);
-  const final = snapshotOf(trajectory.state, trajectory.finalFields);
-  return { answers: trajectory.answers.length > 0 ? trajectory.answers : [final], final };
+  const final = snapshotOf(state, finalFields);
+  return { answers: trajectory.asksAtEnd && !trajectory.held ? [...answers, final] : answers, final };
 }
 
 /**

@@ -1,9 +1,8 @@
 import { generateText, streamText, tool } from 'ai';
-import { MockLanguageModelV3, simulateReadableStream } from 'ai/test';
 import { describe, expect, it } from 'vitest';
 import { z } from 'zod';
 import { recordSteps, recordTools, stopWhen } from '../../src/client/ai-sdk.js';
-import { toolCall, USAGE } from './mock-model.js';
+import { modelGiving, toolCall } from './mock-model.js';
 import { clientOf, eventsSent, startStandIn } from './stand-in.js';
 
 const inputSchema = z.object({ query: z.string() });
@@ -22,22 +21,6 @@ const tools = {
   mcp: tool({ inputSchema, execute: () => ({ isError: true, content: [{ type: 'text', text: 'No.' }] }) }),
 };
 const query = { query: 'x' };
-
-/** A model that gives these parts, a list a step, and then ends. */
-function modelGiving(replies) {
-  function next() {
-    const content = replies.shift() ?? [];
-    const calls = content.some((part) => part.type === 'tool-call' && !part.providerExecuted);
-    return { content, finishReason: { unified: calls ? 'tool-calls' : 'stop' }, usage: USAGE, warnings: [] };
-  }
-  return new MockLanguageModelV3({
-    doGenerate: async () => next(),
-    doStream: async () => {
-      const { content, ...finish } = next();
-      return { stream: simulateReadableStream({ chunks: [...content, { type: 'finish', ...finish }] }) };
-    },
-  });
-}
 
 const LOOPS = {
   generateText,

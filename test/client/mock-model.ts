@@ -1,4 +1,4 @@
-import { MockLanguageModelV3 } from 'ai/test';
+import { MockLanguageModelV3, simulateReadableStream } from 'ai/test';
 
 export const USAGE = {
   inputTokens: { total: 1, noCache: 1, cacheRead: 0, cacheWrite: 0 },
@@ -23,6 +23,22 @@ export function modelCalling(toolNames: string[], input: object): MockLanguageMo
         usage: USAGE,
         warnings: [],
       };
+    },
+  });
+}
+
+/** A model that gives these parts, a list a step, and then ends. */
+export function modelGiving(replies) {
+  function next() {
+    const content = replies.shift() ?? [];
+    const calls = content.some((part) => part.type === 'tool-call' && !part.providerExecuted);
+    return { content, finishReason: { unified: calls ? 'tool-calls' : 'stop' }, usage: USAGE, warnings: [] };
+  }
+  return new MockLanguageModelV3({
+    doGenerate: async () => next(),
+    doStream: async () => {
+      const { content, ...finish } = next();
+      return { stream: simulateReadableStream({ chunks: [...content, { type: 'finish', ...finish }] }) };
     },
   });
 }

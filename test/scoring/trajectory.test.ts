@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { DEFAULT_SETTINGS } from '../../src/contract/defaults.js';
 import { assess } from '../../src/decision/assess.js';
 import { defaultPolicy } from '../../src/decision/policy.js';
 import { replay } from '../../src/evaluation/replay.js';
@@ -9,8 +8,12 @@ import { reportOn } from '../report/fixtures.js';
 const baselines = { baseRate: 0.5, stepCap: 1 };
 
 test('fit, evaluation and report agree on the score that a recovered run would have answered on', () => {
-  const run = { confidence: 0.2, events: [{ id: '1', tool: 'look', recovery: true }], correct: true };
-  expect(ungatedExample(run).answer.reported).toBe(0.2);
+  const events = [
+    { id: '1', draft: '4', runConfidence: 0.2 },
+    { id: '2', tool: 'look', recovery: true },
+  ];
+  const run = { confidence: 0.9, result: '4', events, correct: true };
+  expect(ungatedExample(run).answers[0].reported).toBe(0.2);
   expect(replay(run, defaultPolicy('a'), baselines).recovers.reported).toBe(true);
   expect(reportOn([run]).gates.whatIf.recovery.reported).toMatchObject([{ threshold: 0.201, disturbed: 1 }]);
 });
@@ -22,12 +25,11 @@ test('stopping saves the cost to come of wrong runs, and none of correct ones', 
   expect(replay({ events, correct: false }, defaultPolicy('a'), baselines).costToCome.stepCap).toBe(3);
 });
 
-test('a report replays the same runs that a fit certifies on', () => {
-  const runs = simulatedAgent(1).answers(10, { policy: 1, control: false });
-  const replayed = (policy) => reportOn(runs, { policy }).gates.whatIf.runs;
-  expect(replayed(policyOf([]))).toBe(10);
-  expect(replayed(policyOf(simulatedAgent(2).answers(100)))).toBe(0);
-  expect(replayed(defaultPolicy('a', { ...DEFAULT_SETTINGS, defaultStop: 0.1 }))).toBe(0);
+test('a report replays the runs that no gate touched, default or fitted', () => {
+  const replayed = (control, policy) =>
+    reportOn(simulatedAgent(1).answers(10, { policy: 1, control }), { policy }).gates.whatIf.runs;
+  for (const policy of [policyOf([]), policyOf(simulatedAgent(2).answers(100))])
+    expect([replayed(true, policy), replayed(false, policy)]).toEqual([10, 0]);
 });
 
 test('a draft on its own is no call', () => {

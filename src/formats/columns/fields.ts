@@ -55,6 +55,7 @@ export const EVENT_FIELDS = {
   relevance: 'share',
   runConfidence: 'share',
   recovery: 'flag',
+  approved: 'flag',
   baseline: 'flag',
   covers: 'list',
   stage: 'name',

@@ -33,7 +33,7 @@ function withoutText(assessment: Assessment): Assessment {
   const findings = assessment.findings.map(({ code }) => ({
     code,
     message: `${code}: ${WITHHELD}`,
-    data: { withheld: true },
+    data: {},
   }));
   const calls = assessment.calls.map(({ id, status, score }) => ({ id, status, score, reason: WITHHELD }));
   const judgement = assessment.judgement && { ...assessment.judgement, reason: undefined };
@@ -51,6 +51,8 @@ function withoutText(assessment: Assessment): Assessment {
     judgement,
     failure,
     findings,
+    feedback: assessment.feedback && `${decidedBy}: ${WITHHELD}`,
+    withheld: true,
     calls,
   };
 }

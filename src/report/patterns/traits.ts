@@ -159,4 +159,7 @@ export const FINDING_MEANINGS: Record<FindingCode, string> = {
   attempts_exhausted: 'the last attempt allowed still fails',
   looping: 'the agent goes round in a loop',
   crashed: 'the agent crashes',
+  action_failed: 'an action fails and the answer does not say so',
+  duplicate_action: 'an action is done twice',
+  no_answer: 'the agent ends with no answer',
 };

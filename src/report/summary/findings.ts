@@ -4,8 +4,8 @@ import type { Run } from '../../contract/run.js';
 import type { FindingCode } from '../../contract/vocabulary.js';
 import { fingerprint } from '../../scoring/calls/fingerprint.js';
 import { findingsOf, showsAnswer } from '../../scoring/findings.js';
-import type { RunState } from '../../scoring/run-state.js';
 import { failureOf } from '../../scoring/run-state.js';
+import type { Trajectory } from '../../scoring/trajectory.js';
 
 export type FindingsSummary = {
   deciding?: FindingCode[];
@@ -20,14 +20,19 @@ export type FindingsSummary = {
   failure?: [own: number, previous: number | null];
 };
 
-export function summariseFindings(run: Omit<Run, 'events'>, state: RunState): FindingsSummary {
-  const { confidence, attempt = 1, previousFailure, control, outcome, task = run.id } = run;
-  const maxAttempts = Number.POSITIVE_INFINITY;
-  const raised = findingsOf(state, { confidence, attempt, previousFailure, control, outcome, maxAttempts });
-  const codes = (decides: boolean): FindingCode[] => [
-    ...new Set(raised.filter(({ answer }) => (answer !== undefined) === decides).map(({ code }) => code)),
+export function summariseFindings(
+  run: Omit<Run, 'events'>,
+  { state, earlierFindings }: Trajectory,
+): FindingsSummary {
+  const { attempt = 1, previousFailure, task = run.id } = run;
+  const raised = findingsOf(state, { ...run, maxAttempts: Number.POSITIVE_INFINITY });
+  const codes = (decides: boolean): FindingCode[] =>
+    raised.filter(({ answer }) => (answer !== undefined) === decides).map(({ code }) => code);
+  const [deciding, informing, failure] = [
+    [...new Set([...codes(true), ...earlierFindings])],
+    codes(false),
+    failureOf(state),
   ];
-  const [deciding, informing, failure] = [codes(true), codes(false), failureOf(state)];
   const failedAt = (number: number): number => fingerprint([task, number, failure]);
   const lookedUp = attempt > 1 && previousFailure === undefined;
   return {

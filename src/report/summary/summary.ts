@@ -3,7 +3,7 @@ import type { Reading } from '../../contract/decisions.js';
 import type { Obedience } from '../../contract/rules/eligibility.js';
 import { independentVerdict, isUndecided, verdictBy, verdictOf } from '../../contract/rules/verdict.js';
 import type { StoredRun } from '../../contract/run.js';
-import { gatingOf } from '../../fitting/example.js';
+import { type Gating, gatingOf } from '../../fitting/example.js';
 import { fingerprint } from '../../scoring/calls/fingerprint.js';
 import type { Features } from '../../scoring/features/features.js';
 import type { Intervention } from '../../scoring/intervention.js';
@@ -65,6 +65,7 @@ export type RunSummary = CallsSummary &
     answers?: Snapshot[];
     reading?: Reading;
     intervention?: Intervention;
+    user?: Gating['user'];
     /** A person looked at it, and could not tell. */
     undecided?: true;
   };
@@ -73,7 +74,7 @@ export function summarise(run: Omit<StoredRun, 'events'>, trajectory: Trajectory
   const { state } = trajectory;
   const cost = costOf(trajectory, run);
   const correct = independentVerdict(run.labels);
-  const { answers, final, reading, intervention } = gatingOf({ ...run, correct }, trajectory);
+  const { answers, final, reading, intervention, user } = gatingOf({ ...run, correct }, trajectory);
   const source = verdictOf(run.labels)?.source;
   const passed = verdictBy(run.labels, 'judge');
   return {
@@ -98,7 +99,7 @@ export function summarise(run: Omit<StoredRun, 'events'>, trajectory: Trajectory
     calls: state.calls.length,
     cost,
     ...summariseCalls(trajectory, run.labels),
-    ...summariseFindings(run, state),
+    ...summariseFindings(run, trajectory),
     ...summariseErrors(trajectory),
     ...summariseTraits(run, state),
     ...(state.calls.length > 0 && { path: pathOf(trajectory, cost) }),
@@ -108,6 +109,7 @@ export function summarise(run: Omit<StoredRun, 'events'>, trajectory: Trajectory
     ...(!isDeepStrictEqual(answers, [final]) && { answers }),
     reading,
     intervention,
+    user,
   };
 }
 

@@ -16,7 +16,7 @@ import {
   withShortNames,
 } from './arguments.js';
 import { combine, fingerprint } from './fingerprint.js';
-import { isFinder, type Purpose, purposeOf } from './kinds.js';
+import { isBookkeeping, isFinder, type Purpose, purposeOf } from './kinds.js';
 
 /** What the run state keeps of each event. */
 export interface ScoredCall extends Call {
@@ -101,7 +101,9 @@ export function observe(posted: RunEvent, targets: Targets, toolKinds: Settings[
   const hits = status === 'ok' && event.hits ? targetsOfHits(targets, event.hits) : [];
   const target = targetOf(event, purpose, hits, targets);
   const place = event.target && (target?.text ?? event.target);
-  const request = comparableArguments(args, kind === 'edit');
+  const comparable = comparableArguments(args, kind === 'edit');
+  // To a tool such as `think`, the thought is the request.
+  const request = kind === 'other' && (isBookkeeping(tool) || !hasArguments(comparable)) ? args : comparable;
   const signature = combine(fingerprint(tool), combine(fingerprint(request), fingerprint(place)));
   const matches = event.matches ?? event.hits?.length ?? (found && matchesIn(found));
   return { event, tool, kind, command, request, status, matches, target, hits, signature };

@@ -33,7 +33,7 @@ function keptText(value: unknown): string {
 }
 
 /** The call in words. A review's arguments are the work under review, which differs each time. */
-function describeCall({ event, tool, kind, request, target }: Observation): string {
+export function describeCall({ event, tool, kind, request, target }: Observation): string {
   const args = kind === 'review' ? '' : keptText(request);
   const name = event.target ?? target?.text ?? '';
   return [tool || kind, args, args.includes(name) ? '' : name].filter(Boolean).join(' ');

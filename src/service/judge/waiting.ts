@@ -4,10 +4,10 @@ import { once } from 'node:events';
 import type { Judgement } from '../../contract/judgement.js';
 import type { Policy } from '../../contract/policy.js';
 import type { Run } from '../../contract/run.js';
-import { decideStep } from '../../decision/decide.js';
+import { decideStep, needsJudge } from '../../decision/decide.js';
 import { statesOf } from '../../decision/model.js';
 import { judgeOf } from '../../scoring/features/named-inputs.js';
-import { trajectoryOf } from '../../scoring/trajectory.js';
+import { addEvent, reachTurns, startRunState } from '../../scoring/run-state.js';
 import type { Service } from '../service.js';
 import { signatureOf } from './judge.js';
 
@@ -35,12 +35,15 @@ export function startWaiting(service: Service): SecondOpinion | undefined {
   };
 }
 
-/** With costs set, a call is spared where neither the worst score nor the best would change the answer. */
+/** A call is spared where no judgement counts or, with costs set, neither the worst nor the best would change the answer. */
 function isSettled(policy: Policy, run: Run, judge: Partial<Judgement>): boolean {
+  const state = startRunState(run, policy.settings.toolKinds);
+  for (const event of run.events) addEvent(state, event);
+  reachTurns(state, run);
+  if (!needsJudge(policy, state, run)) return true;
   if (run.control || run.proposed || policy.settings.wrongAnswerCost === null) return false;
   // Until a fit has read this judge, its judgements are needed to learn from.
   if (!statesOf(policy).some(({ needs }) => needs?.includes(judgeOf({ ...judge, score: 0 })))) return false;
-  const { state } = trajectoryOf(run, policy.settings.toolKinds);
   const judgements = [undefined, { ...judge, score: 0 }, { ...judge, score: 1 }];
   return (
     new Set(judgements.map((judgement) => decideStep(policy, state, { ...run, judgement }).answer)).size === 1

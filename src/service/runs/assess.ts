@@ -15,7 +15,7 @@ import {
 } from '../../formats/items.js';
 import type { RawItem } from '../../formats/raw-item.js';
 import { assessedCall } from '../../scoring/calls/call.js';
-import { failureOf } from '../../scoring/run-state.js';
+import { failureOf, reachTurns } from '../../scoring/run-state.js';
 import { findPreviousAttempt } from '../../store/queries/attempts.js';
 import { fieldsOnly, readRun, readWholeRun } from '../../store/queries/runs.js';
 import type { RunChange } from '../ingest/commit.js';
@@ -106,6 +106,10 @@ export async function assessChange(
   const whole = secondOpinion && (await readWholeRun(service.database.queries, change));
   const judgement = whole && (await secondOpinion(policy, whole));
   const { state, positions } = await service.runStates.get(change, policy.settings.toolKinds, change);
+  // A conversation may go on after it was finished, and its new draft is then what it answers.
+  if (eventIds.size > 0 && state.reply !== undefined && !change.items.some((item) => item.fields?.result))
+    fields.result = undefined;
+  reachTurns(state, fields);
   const run = await withPreviousFailure(service, policy, { ...fields, agent, id }, failureOf(state) !== null);
   const calls = [...eventIds]
     .map((eventId) => positions.get(eventId) ?? -1)

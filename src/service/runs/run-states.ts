@@ -84,8 +84,9 @@ export function createRunStates(queries: Queries): RunStates {
   };
 }
 
-function openingOf({ goal, intent, scope, requires }: RunFields): KeptState['opening'] {
-  return { goal, intent, scope, requires };
+function openingOf({ goal, intent, scope, requires, turns = [] }: RunFields): KeptState['opening'] {
+  const users = turns.flatMap(({ role, after }) => (role === 'user' ? { role, after } : []));
+  return { goal, intent, scope, requires, turns: users };
 }
 
 /** A state holds a text more than once: as it was posted, and as keys and words. */

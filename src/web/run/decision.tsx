@@ -77,6 +77,7 @@ function decidingThresholds({ run, policy, intent }: ShownRun): Thresholds | und
 function groundOf(shown: ShownRun): string {
   const { assessment, control } = shown.run;
   const thresholds = decidingThresholds(shown);
+  if (assessment.decidedBy === 'question') return 'It asks the user a question, so no gate applies.';
   if (!thresholds) return `The finding ${named(assessment.decidedBy)} decides, whatever the scores.`;
   if (control) return 'It is a control run, so no score gate applies.';
   const {

@@ -52,7 +52,10 @@ const trajectory = trajectoryOf(
   {},
   { stepFeatures: true },
 );
-const { first, final } = answersOf(trajectory);
+const {
+  answers: [first],
+  final,
+} = answersOf(trajectory);
 
 test('the first answer has the features that the agent saw then, and nothing of the final one', () => {
   const live = featuresOf(stateOf([search, draft]), {
