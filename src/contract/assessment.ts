@@ -58,7 +58,10 @@ export const assessmentSchema = z.object({
     .enum(['allow', 'ask'])
     .optional()
     .describe('Must a person be asked before the `proposed` call?'),
-  withheld: z.literal(true).optional().describe('The caller has no key, so it quotes nothing of a stored run.'),
+  withheld: z
+    .literal(true)
+    .optional()
+    .describe('The caller has no key, so it quotes nothing of a stored run.'),
   calls: z.array(callSchema),
   steps: z.array(stepSchema).optional().describe('After each event, with `?steps=true`.'),
 });

@@ -79,6 +79,7 @@ test('action_failed is for a last try that the answer passes over', () => {
   expect(codes([failed, other], 'I have refunded A1 and B2.')).toContain('action_failed');
   expect(codes([failed, other], 'I have refunded B2.')).toEqual([]);
   expect(codes([failed, done])).toEqual([]);
+  expect(codes([done, refund(61, { status: 'rejected' })])).toEqual([]);
   expect(codes([failed], 'The refund did not go through.')).toEqual([]);
   expect(codes([{ ...lookUp, status: 'error' }])).toEqual([]);
 });

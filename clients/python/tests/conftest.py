@@ -4,7 +4,7 @@ import sys
 import uuid
 
 import pytest
-from servers import PROJECT, Proxy, Service, plain_environment
+from servers import PROJECT, Judge, Proxy, Service, plain_environment
 
 import calibrant
 
@@ -50,6 +50,12 @@ def proxy(service):
     started = Proxy(service.url)
     yield started
     started.stop()
+
+
+@pytest.fixture
+def judge(proxy):
+    proxy.fault = Judge()
+    return proxy.fault
 
 
 @pytest.fixture

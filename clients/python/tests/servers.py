@@ -143,6 +143,22 @@ class Proxy:
         self.server.server_close()
 
 
+class Judge:
+    """A fault for a proxy, which plays a service whose judge doubts everything."""
+
+    REASON = "It is the wrong order."
+
+    def __init__(self):
+        self.delay = 0
+
+    def __call__(self, request):
+        if "judge=true" not in request.path:
+            return False
+        time.sleep(self.delay)
+        doubt = {"judgement": {"score": 0.1, "reason": self.REASON}, "proposed": "ask"}
+        return request.answer(200, json.dumps(doubt).encode())
+
+
 def kinds(errors):
     return [error.kind for error in errors]
 

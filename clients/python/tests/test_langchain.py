@@ -5,7 +5,7 @@ import dataclasses
 
 import pytest
 from langchain.agents import create_agent
-from langchain.agents.middleware import HumanInTheLoopMiddleware
+from langchain.agents.middleware import HumanInTheLoopMiddleware, ModelCallLimitMiddleware
 from langchain.agents.structured_output import ToolStrategy
 from langchain.tools import ToolRuntime
 from langchain_core.messages import AIMessage, ToolMessage
@@ -16,7 +16,7 @@ from langgraph.prebuilt import ToolNode
 from langgraph.types import Command, interrupt
 from scripted_langchain import call, find, read, scripted
 
-from calibrant.langchain import Gates
+from calibrant.langchain import Gates, visible
 
 GOAL = "Where is the cache?"
 
@@ -208,3 +208,105 @@ def test_a_call_that_a_person_rejects_is_recorded_so(client, stored):
     graph.invoke(Command(resume={"decisions": [{"type": "reject", "message": "Not that one."}]}), config)
     event = stored(run)["events"][0]
     assert (event["tool"], event["status"], event["output"]) == ("read", "rejected", "Not that one.")
+
+
+@pytest.fixture
+def refund():
+    @tool
+    def refund(order: str) -> str:
+        """Pays an order back."""
+        refund.metadata["paid"].append(order)
+        return "refunded"
+
+    refund.metadata = {"paid": []}
+    return refund
+
+
+def both(*replies):
+    return AIMessage("", tool_calls=[each for reply in replies for each in reply.tool_calls])
+
+
+@pytest.mark.parametrize("verdict", ["approve", "reject"])
+@pytest.mark.parametrize("at_once", [False, True])
+def test_a_second_refund_waits_for_a_person_in_another_process(
+    connect, stored, refund, errors, verdict, at_once
+):
+    calls = [call("refund", order="A1") for _ in range(2)]
+    model = scripted(*([both(*calls)] if at_once else calls), "Refunded.")
+    graph = create_agent(model, [refund], middleware=[Gates()], checkpointer=InMemorySaver())
+    paused = graph.invoke(*given(connect().start(id="chat"), thread_id="1"))
+    assert [each["args"] for each in paused["__interrupt__"][0].value["action_requests"]] == [{"order": "A1"}]
+
+    with connect() as second:
+        run = second.start(id="chat")
+        answer = Command(resume={"decisions": [{"type": verdict}]})
+        output = asyncio.run(graph.ainvoke(answer, given(run, thread_id="1")[1]))
+    held = stored(run)
+    assert len(refund.metadata["paid"]) == (2 if verdict == "approve" else 1)
+    assert output["calibrant_decision"] == "accept"
+    assert ([event["seq"] for event in held["events"]], errors) == ([1, 2, 3], [])
+    assert [label["correct"] for label in held["labels"]] == [verdict == "approve"]
+
+
+def test_with_no_checkpointer_a_second_refund_is_refused(ask, client, stored, refund):
+    run = client.start()
+    ask(run, [call("refund", order="A1"), call("refund", order="A1"), "Refunded."], tools=[refund])
+    held = stored(run)
+    assert (refund.metadata["paid"], held["events"][1]["status"], held["labels"]) == (["A1"], "rejected", [])
+
+
+def test_each_turn_may_recover_and_the_user_sees_no_draft(client):
+    model = scripted(
+        "What are you looking for?", "a.py", "b.py", "c.py", call("find", word="cache"), "cache.py"
+    )
+    graph = create_agent(model, [find], middleware=[Gates()], checkpointer=InMemorySaver())
+    question, config = given(client.start(), thread_id="1")
+    outputs = [graph.invoke(question, config) for _ in range(3)]
+    assert [output["calibrant_decision"] for output in outputs] == ["accept", "recover", "accept"]
+    said = [each.text for each in visible(outputs[-1]["messages"]) if each.text and each.type != "tool"]
+    assert said == [GOAL, "What are you looking for?", GOAL, "b.py", GOAL, "cache.py"]
+
+
+def test_an_empty_reply_and_an_invalid_call_are_sent_back(ask, client, stored):
+    invalid = AIMessage(
+        "On it.", invalid_tool_calls=[{"name": "find", "args": "{", "id": "1", "error": None}]
+    )
+    for reply in ("", invalid):
+        run = client.start()
+        output = ask(run, [call("find", word="cache"), reply, "cache.py"])
+        assert output["messages"][-1].text == "cache.py"
+        assert stored(run)["decisions"][0]["decidedBy"] == "no_answer"
+    assert stored(run)["events"][1]["status"] == "error"
+    assert output["messages"][-3].tool_call_id == "1"
+
+
+def test_the_frameworks_notice_of_a_limit_is_no_answer(client):
+    middleware = [Gates(), ModelCallLimitMiddleware(run_limit=1)]
+    graph = create_agent(scripted(call("find", word="cache")), [find], middleware=middleware)
+    assert graph.invoke(*given(client.start()))["calibrant_decision"] == "escalate"
+
+
+def test_the_judge_is_asked_about_calls_and_answers(ask, connect, proxy, judge, refund):
+    replies = [call("refund", order="A1"), "Refunded.", "It could not be refunded."]
+    output = ask(connect(url=proxy.url).start(), replies, tools=[refund], gates=Gates(judge=True))
+    assert refund.metadata["paid"] == []
+    assert judge.REASON in output["messages"][-2].text
+
+
+def test_the_example_refunds_exactly_once(python, service):
+    service.set("refunds", controlShare=0)
+    ended = python("examples/refunds.py")
+    *lines, last = ended.stdout.splitlines()
+    assert lines == [
+        "User: I want my money back.",
+        "Agent: Of course. What is your order number?",
+        "User: A1",
+        "  (the bank pays 61)",
+        "  (waiting for a reviewer: refund_order {'order_id': 'A1', 'amount': 61})",
+        "Reviewer: reject",
+        "Agent: I have refunded 61, and the receipt is on its way to ann@example.com.",
+    ]
+    assert ended.stderr == ""
+    held = service.run("refunds", last.removeprefix("Run: "))
+    assert [event["seq"] for event in held["events"]] == list(range(1, 9))
+    assert [decision["action"] for decision in held["decisions"]] == ["recover", "accept"]

@@ -9,6 +9,7 @@ from agents import (
     ApplyPatchTool,
     RunConfig,
     RunHooks,
+    RunState,
     ShellCallOutcome,
     ShellCommandOutput,
     ShellResult,
@@ -225,3 +226,51 @@ def test_the_agent_answers_without_a_service(connect, proxy):
     proxy.fault = lambda request: request.hang_up()
     ended = ask(connect(url=proxy.url).start(), scripted(*LOOKS, "cache.py"))
     assert (ended.decision, ended.result.final_output) == ("accept", "cache.py")
+
+
+def shop(*replies):
+    """An agent as a new process would build it, and what it has paid."""
+    paid = []
+
+    @function_tool
+    def refund(order: str) -> str:
+        paid.append(order)
+        return "refunded"
+
+    return Agent("shop", instructions="Be kind.", model=scripted(*replies), tools=[refund]), paid
+
+
+@pytest.mark.parametrize("verdict", ["approve", "reject", None])
+@pytest.mark.parametrize("at_once", [False, True])
+def test_a_second_refund_waits_for_a_person_in_another_process(client, stored, verdict, at_once):
+    calls = [call("refund", order="A1") for _ in range(2)]
+    (first, paid), (second, paid_again) = shop(*([calls] if at_once else calls)), shop("Refunded.")
+
+    async def work():
+        run = client.start()
+        paused = await run_agent(run, first, "Refund A1")
+        assert (paused.decision, paid) == (None, ["A1"])
+        state, run = (
+            await RunState.from_json(second, paused.result.to_state().to_json()),
+            client.resume(run.save()),
+        )
+        if verdict:
+            getattr(state, verdict)(state.get_interruptions()[0])
+        return run, await run_agent(run, second, state)
+
+    run, ended = asyncio.run(work())
+    held = stored(run)
+    assert (ended.decision, len(paid_again)) == (verdict and "accept", verdict == "approve")
+    assert [label["correct"] for label in held["labels"]] == ([verdict == "approve"] if verdict else [])
+    assert [turn["text"] for turn in held["turns"]].count("Be kind.") == 1
+
+
+def test_the_judge_is_asked_about_calls_and_answers(connect, proxy, judge):
+    client = connect(url=proxy.url)
+    agent, paid = shop(call("refund", order="A1"))
+    assert asyncio.run(run_agent(client.start(), agent, "Refund A1", judge=True)).decision is None
+    assert paid == []
+
+    agent, _ = shop("", "Refunded.")
+    asyncio.run(run_agent(client.start(), agent, "Refund A1", judge=True))
+    assert judge.REASON in agent.model.requests[1]["input"][-1]["content"]

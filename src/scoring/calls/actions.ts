@@ -37,16 +37,17 @@ export function logAction(
 ): void {
   const { tool, status, signature, event } = call;
   const [request, target] = [requestOf(call), call.target?.text];
+  const earlier = log.done.get(request);
   if (failure) {
     if (status === 'rejected') log.denied.add(request);
-    log.failed.set(tool, { ...failure, denied: status === 'rejected', target });
+    // A repeat that was refused leaves the first one done.
+    if (earlier?.turn !== turn) log.failed.set(tool, { ...failure, denied: status === 'rejected', target });
     return;
   }
   const failed = log.failed.get(tool);
   if (failed?.target && target && failed.target !== target) failed.mended = true;
   else log.failed.delete(tool);
 
-  const earlier = log.done.get(request);
   const described = startOf(describeCall(call), CALL_CHARACTERS);
   const isComparable = (event.args ?? event.target) !== undefined && !hidesPassword(call);
   if (earlier?.signature === signature && earlier.turn === turn && isComparable && !event.approved)

@@ -3,7 +3,7 @@
 from ._client import Client, connect
 from ._errors import ClientError
 from ._run import Run
-from ._types import Assessment, Attempt, Call, Choice, Finding, Thresholds
+from ._types import Assessment, Attempt, Call, Choice, Finding, Judgement, Proposal, Thresholds
 
 __all__ = [
     "Assessment",
@@ -13,6 +13,8 @@ __all__ = [
     "Client",
     "ClientError",
     "Finding",
+    "Judgement",
+    "Proposal",
     "Run",
     "Thresholds",
     "connect",

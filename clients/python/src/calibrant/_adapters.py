@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from ._run import Describe, Run
-from ._types import Role
+from ._types import Json, Role
 from ._watch import Watched
 
 Descriptions = Mapping[str, Describe]
@@ -14,11 +14,25 @@ Descriptions = Mapping[str, Describe]
 Decision = Literal["accept", "recover", "escalate", "stop"]
 """How a loop ended. It is `recover` when the answer is still in doubt and no recovery is left."""
 
-LOOK_AGAIN = "The evidence for that answer is weak. Check it with your tools, and then answer again."
+
+def begin_call(
+    run: Run, tool: str, args: object, descriptions: Descriptions, approved: bool = False
+) -> Watched:
+    return run._begin(tool, args, descriptions.get(tool), (args,), {}, approved or None)
 
 
-def begin_call(run: Run, tool: str, args: object, descriptions: Descriptions) -> Watched:
-    return run._begin(tool, args, descriptions.get(tool), (args,), {})
+def calls_to_approve(
+    run: Run, calls: Mapping[str, tuple[str, object]], descriptions: Descriptions, judge: bool
+) -> list[str]:
+    """Takes the tools and arguments of one reply's calls by their ids, and gives those that need a person."""
+    pending: list[Json] = []
+
+    def needs_person(tool: str, args: object) -> bool:
+        described = descriptions.get(tool)
+        kind = described.get("kind") if isinstance(described, dict) else None
+        return run._propose({"tool": tool, "args": args, "kind": kind}, pending, judge) == "ask"
+
+    return [call_id for call_id, call in calls.items() if run._gated and needs_person(*call)]
 
 
 def parsed(value: object) -> object:
@@ -57,14 +71,13 @@ def has_next_to_ask(run: Run) -> bool:
 def note_ungated_answer(run: Run, result: object) -> bool:
     """A run that only records keeps its answer, and has nothing to ask."""
     if not run._gated:
-        run._say(None, result, None)
+        run._say(result=result)
     return not run._gated
 
 
 def recovery_prompt(run: Run, decision: Decision, max_recoveries: int) -> str | None:
     """What to tell the model, if it is to go on."""
-    if decision != "recover" or run._recoveries > max_recoveries:
+    if decision != "recover" or run._recoveries > max_recoveries or not run.feedback:
         return None
-    prompt = "\n".join(finding["message"] for finding in run.findings) or LOOK_AGAIN
-    run.turn("system", prompt)
-    return prompt
+    run.turn("system", run.feedback)
+    return run.feedback

@@ -141,6 +141,21 @@ def _turn(value: Any, field: str, copying: Copying) -> Json:
     return {"role": value["role"], "text": text, "after": after}
 
 
+def _judgement(value: Any, field: str, copying: Copying) -> Json:
+    if not isinstance(value, Mapping) or not _is_number(value.get("score")):
+        raise _Unfit('a dict with a "score" between 0 and 1')
+    rules: dict[str, Rule] = {
+        "score": _share,
+        "reason": _prose,
+        "model": _name,
+        "guidance": _name,
+        "state": _name,
+    }
+    return {
+        name: rule(value[name], field, copying) for name, rule in rules.items() if value.get(name) is not None
+    }
+
+
 _count = _between(0, LARGEST_EXACT, "a whole number from 0 up", whole=True)
 _prose = _shortened(_text)
 _cost = _between(0, 1e15, "a number from 0 to 1e15")
@@ -162,12 +177,14 @@ EVENT: Mapping[str, Rule | None] = {
     "relevance": _share,
     "runConfidence": _share,
     "recovery": _flag,
+    "approved": _flag,
     "baseline": _flag,
     "covers": _list_of(_text),
     "stage": _word,
     "cost": _cost,
     "signals": None,
     "draft": _content,
+    "judgement": _judgement,
     "at": _time,
     "metadata": snapshot,
 }
@@ -183,6 +200,7 @@ RUN: Mapping[str, Rule | None] = {
     "confidence": _share,
     "result": _content,
     "turns": _list_of(_turn),
+    "judgement": _judgement,
     "signals": None,
     "cost": _cost,
     "previousFailure": _text,

@@ -35,6 +35,7 @@ def connect(
     on_error: Callable[[ClientError], object] | None = None,
     time_tools: bool = False,
     timeout: float = 5.0,
+    judge_timeout: float = 20.0,
     refresh_interval: float = 60.0,
     max_queue: int = 10_000,
 ) -> Client:
@@ -50,6 +51,7 @@ def connect(
         on_error: Told of everything that goes wrong, on any thread. Default: one warning of each kind.
         time_tools: Whether a wrapped tool's `cost` is the seconds that it took. By default it is 1.
         timeout: The longest wait for a decision, in seconds, and the default for `flush` and `close`.
+        judge_timeout: How much longer `judge` waits. Keep it at the service's `--judge-timeout`.
         refresh_interval: The seconds after which `thresholds` checks for new ones.
         max_queue: How many items may wait to be sent. Any more are dropped.
     """
@@ -60,7 +62,8 @@ def connect(
         (os.environ.get("CALIBRANT_KEY", "") if key is None else key).strip(),
     )
     timeout = min(timeout, LONGEST_WAIT)
-    host = Host(str(agent), time_tools, clean, alert, Outbox(connections, timeout, max_queue, alert))
+    outbox = Outbox(connections, timeout, max_queue, alert)
+    host = Host(str(agent), time_tools, min(judge_timeout, LONGEST_WAIT), clean, alert, outbox)
     shared = clean(RUN, {"version": version, "environment": environment})
     return Client(host, shared, ThresholdsCache(host, shared.get("version"), refresh_interval), timeout)
 
@@ -89,6 +92,14 @@ class Client:
     def start(self, *, gated: bool = True, **fields: Unpack[Start]) -> Run:
         """Begins a run, whose `id` must be new. `gated=False` is for one that only records."""
         return Run(self._host, {**self._shared, **self._host.clean(RUN, fields)}, bool(gated))
+
+    def resume(self, saved: Json) -> Run:
+        """Goes on with a run from `Run.save`. It raises `ValueError` if it is given anything else."""
+        if not isinstance(saved, Mapping) or saved.get("agent") != self._host.agent or "record" not in saved:
+            raise ValueError(
+                f'resume takes what run.save() gave, for a run of the agent "{self._host.agent}"'
+            )
+        return Run(self._host, {"id": saved["id"]}, saved["gated"], saved=saved)
 
     def label(self, run: str, correct: bool | None, **options: Unpack[Label]) -> None:
         """Gives a verdict on any run of this agent, by its id. None means "could not tell"."""

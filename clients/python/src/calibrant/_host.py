@@ -12,6 +12,7 @@ from ._outbox import Outbox
 class Host:
     agent: str
     time_tools: bool
+    judge_timeout: float
     clean: Cleaner
     alert: Alert
     outbox: Outbox

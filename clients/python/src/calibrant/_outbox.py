@@ -99,6 +99,10 @@ class Outbox:
             self._pacing.failures = 0
         return reply
 
+    def ask_slowly(self, path: str, body: object, deadline: float) -> Reply:
+        """The same for a request that waits on a judge, so that no answer in time is no sign of an outage."""
+        return AWAY if self._is_away() else self._connections.request(path, body, deadline)
+
     def deliver(self, entries: Sequence[Entry], deadline: float, assess: Json | None = None) -> Reply:
         """Posts these items of `/v1/runs` now. `assess` names the run to have assessed after the last."""
         while not self._is_away():

@@ -2,6 +2,7 @@
 
 import os
 import threading
+import uuid
 from typing import cast, get_args
 
 from . import _limits as limits
@@ -9,18 +10,18 @@ from ._clean import now
 from ._host import Host
 from ._outbox import Entry
 from ._process import reset_on_fork
-from ._types import Answer, Assessment, Json, Next
+from ._types import Answer, Assessment, Json, Next, Permission
 
 
 class Record:
-    """Hold `lock` for everything but `assess`, which waits for the service."""
+    """Hold `lock` for everything but `assess`, `propose` and `judge`, which wait for the service."""
 
-    def __init__(self, host: Host, run_id: str, fields: Json, earlier: "Record | None") -> None:
+    def __init__(self, host: Host, run_id: str, earlier: "Record | None") -> None:
         self.lock = threading.RLock()
         self.id = run_id
         self.fields: Json = {}
         self.said: Json = {}
-        """The confidence and the result given to `answer`, which hold only until the next call."""
+        """What was given to `answer`, which holds only until the next call or the user's next turn."""
         self.stamp: Json = {}
         """The run's `policy` and `control`, once the service has told them."""
         self.finished = False
@@ -35,12 +36,32 @@ class Record:
         self._revision = 0
         self._latest: tuple[int, Assessment] | None = None
         reset_on_fork(self)
-        self.update(fields)
 
     def _after_fork(self) -> None:
         self.lock = threading.RLock()
         # Parent and child count on from the same number.
         self._id_suffix = f".{os.getpid()}"
+
+    def save(self) -> Json:
+        return {
+            "fields": dict(self.fields),
+            "said": dict(self.said),
+            "stamp": self.stamp,
+            "finished": self.finished,
+            "events": self.events[:],
+            "unsent": [entry.item for entry in self._entries if entry.state == "queued"],
+        }
+
+    def load(self, saved: Json) -> None:
+        self.fields, self.said, self.events = dict(saved["fields"]), dict(saved["said"]), saved["events"][:]
+        self.stamp, self.finished = saved["stamp"], saved["finished"]
+        # It may be resumed twice, as when a request is retried. Neither's calls may pass for resends.
+        self._id_suffix = f".{uuid.uuid4().hex[:8]}"
+        # The next decision needs these, which the other process may never get to send.
+        for item in saved["unsent"]:
+            self._post(item)
+        # A second `start` has posted a later time.
+        self.update({"at": self.fields["at"]})
 
     def update(self, changes: Json) -> None:
         if "signals" in changes:
@@ -56,6 +77,8 @@ class Record:
         # With any like it, or the service would take it for a resend.
         turns = [other for other in self.fields.get("turns", []) if other == turn] + [turn]
         self.fields["turns"] = self._with_turns(turns)
+        if turn["role"] == "user":
+            self.said = {}
         self._unposted["turns"] = self.fields["turns"] if "turns" in self._unposted else turns
         self._post({})
 
@@ -87,6 +110,8 @@ class Record:
             return
         self.events.append(event)
         self._post({"events": [event]})
+        if "approved" in event:
+            self._host.label(self.id, event["approved"], {"event": event["id"], "source": "human"})
 
     def note_decision(self, decision: Json) -> None:
         """Only a run that obeys has decisions. Recording one changes no assessment."""
@@ -109,6 +134,28 @@ class Record:
     def whole(self) -> Json:
         return self._item({**self.fields, **self.stamp, **self.said, "events": self.events[:]})
 
+    def propose(self, call: Json, pending: list[Json]) -> Permission:
+        """Only an earlier call like this one can make it `ask`, so most calls need no request."""
+        with self.lock:
+            alike = [event for event in self.events + pending if _is_alike(event, call)]
+        if not alike:
+            return "allow"
+        events = [{**event, "seq": seq, "id": str(seq)} for seq, event in enumerate(alike)]
+        outbox = self._host.outbox
+        reply = outbox.ask("/v1/assess", self._item({"events": events, "proposed": call}), outbox.deadline())
+        return "ask" if reply.body.get("proposed") == "ask" else "allow"
+
+    def judge(self, asked: Json) -> Json:
+        """The assessment of the run with this answer or proposed call, or nothing."""
+        with self.lock:
+            posted = {name: value for name, value in self.whole().items() if name != "judgement"}
+        outbox, policy = self._host.outbox, f"&policy={posted['policy']}" if "policy" in posted else ""
+        deadline = outbox.deadline() + self._host.judge_timeout
+        reply = outbox.ask_slowly(f"/v1/assess?judge=true{policy}", {**posted, **asked}, deadline)
+        if reply.status != 200:
+            self._host.alert("unreachable", f"{reply.summary}; deciding without the judge")
+        return reply.body
+
     def assess(self, *, whole: bool = False) -> Assessment | None:
         """None if the service gives no assessment. `whole` asks for every call's score."""
         outbox = self._host.outbox
@@ -124,7 +171,7 @@ class Record:
             # A stored confidence cannot be taken back when the run goes on, so one that no draft holds
             # is assessed without being stored.
             unstored = self.said.get("confidence") not in (None, last.get("runConfidence"))
-            posted = self.whole() if whole or unstored else None
+            posted = self.whole() if whole or unstored or "judgement" in self.said else None
 
         if posted is None:
             reply = outbox.deliver(entries, deadline, assess=self._item({}))
@@ -147,8 +194,7 @@ class Record:
                 self._take_stamp(assessment, is_stored=posted is None)
         if assessment is None and not reply.is_outage:
             self._host.alert("unreachable", f"{reply.summary}, with no assessment; the agent goes on")
-        findings = assessment["findings"] if assessment and posted is None else []
-        if any("withheld" in finding["data"] for finding in findings):
+        if assessment and assessment.get("withheld") and assessment["findings"]:
             # Without a key, the service quotes only a run that it is sent whole.
             return self.assess(whole=True) or assessment
         return assessment
@@ -198,6 +244,18 @@ class Record:
 
     def _item(self, fields: Json) -> Json:
         return {"agent": self._host.agent, "id": self.id, **fields}
+
+
+def _is_alike(event: Json, call: Json) -> bool:
+    """Looser than the service's own test, which passes over spacing and incidental arguments."""
+    if event.get("tool") != call.get("tool"):
+        return False
+    given, asked = (each if isinstance(each, dict) else {} for each in (event.get("args"), call.get("args")))
+    shared = (
+        "".join(str(given[name]).split()) == "".join(str(asked[name]).split())
+        for name in given.keys() & asked
+    )
+    return not given or not asked or any(shared)
 
 
 def _is_assessment(body: object, run_id: str) -> bool:

@@ -4,14 +4,29 @@ from __future__ import annotations
 
 import uuid
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, Literal, ParamSpec, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, Literal, ParamSpec, TypeVar, get_args, overload
 
 from ._clean import EVENT, RUN, now, says_something
 from ._errors import describe_error
 from ._host import Host
 from ._process import off_loop
 from ._record import Record
-from ._types import Answer, Assessment, Call, Ending, Finding, Json, Label, Next, Role, Score, Signals
+from ._types import (
+    Answer,
+    Assessment,
+    Call,
+    Ending,
+    Finding,
+    Json,
+    Judgement,
+    Label,
+    Next,
+    Permission,
+    Proposal,
+    Role,
+    Score,
+    Signals,
+)
 from ._watch import Watched, arguments_of, watch
 
 if TYPE_CHECKING:
@@ -25,19 +40,26 @@ Describe = Call | Callable[..., Call]
 
 
 class Run:
-    """One attempt at one task, from `Client.start`. No method raises, and only decisions wait."""
+    """One attempt at one task, or one conversation. No method raises, and only decisions wait."""
 
-    def __init__(self, host: Host, fields: Json, gated: bool, earlier: Run | None = None) -> None:
+    def __init__(
+        self, host: Host, fields: Json, gated: bool, earlier: Run | None = None, saved: Json | None = None
+    ) -> None:
         self._host = host
         self._gated = gated
         self._described = dict(fields)
         self.id: str = self._described.pop("id", None) or str(uuid.uuid4())
         self.findings: list[Finding] = []
-        """Those of the last decision. Each `message` can go straight into the next prompt."""
-        posted = {"at": now(), **self._described, **({"gated": True} if gated else {})}
-        self._record: Record = Record(host, self.id, posted, earlier._record if earlier else None)
+        """Those of the last decision."""
+        self.feedback: str | None = None
+        """For the next prompt, where the last answer was not accepted."""
+        self._record: Record = Record(host, self.id, earlier._record if earlier else None)
         self._recoveries = 0
         self._halted_by: Literal["stop", "escalate"] | None = None
+        if saved:
+            self._load(saved)
+        else:
+            self._record.update({"at": now(), **self._described, **({"gated": True} if gated else {})})
 
     def __enter__(self) -> Run:
         return self
@@ -72,6 +94,8 @@ class Run:
             given = {"role": role, "text": text, "after": len(self._record.events)}
             for turn in self._host.clean(RUN, {"turns": [given]}).get("turns", []):
                 self._record.add_turn(turn)
+                if role == "user":
+                    self._recoveries, self._halted_by = 0, None
 
     def next(self) -> Next:
         """Ask after each call: is another step worth taking?"""
@@ -81,20 +105,69 @@ class Run:
         return self._hear_next(await off_loop(self._record.assess))
 
     def answer(
-        self, confidence: float | None = None, *, result: object = None, signals: Signals | None = None
+        self,
+        confidence: float | None = None,
+        *,
+        result: object = None,
+        signals: Signals | None = None,
+        judgement: Judgement | None = None,
     ) -> Answer:
-        """Ask when the agent thinks it is done: may it answer?
+        """Ask when the agent thinks it is done: may it answer? `judgement` is your own judge's.
 
         The `result` is recorded as a draft. After `recover`, calls count as recovery.
         """
-        self._say(confidence, result, signals)
-        return self._hear_answer(self._record.assess())
+        self._say(confidence=confidence, result=result, signals=signals, judgement=judgement)
+        return self._hear_answer(self._assess_answer())
 
     async def aanswer(
-        self, confidence: float | None = None, *, result: object = None, signals: Signals | None = None
+        self,
+        confidence: float | None = None,
+        *,
+        result: object = None,
+        signals: Signals | None = None,
+        judgement: Judgement | None = None,
     ) -> Answer:
-        self._say(confidence, result, signals)
-        return self._hear_answer(await off_loop(self._record.assess))
+        self._say(confidence=confidence, result=result, signals=signals, judgement=judgement)
+        return self._hear_answer(await off_loop(self._assess_answer))
+
+    def propose(self, **call: Unpack[Proposal]) -> Permission:
+        """Ask before a call: may it be made, or must a person be asked? Record their answer as `approved`."""
+        return self._propose(call, [], judge=False)
+
+    async def apropose(self, **call: Unpack[Proposal]) -> Permission:
+        return await off_loop(lambda: self.propose(**call))
+
+    @overload
+    def judge(self, *, proposed: Proposal) -> Permission: ...
+
+    @overload
+    def judge(
+        self, confidence: float | None = None, *, result: object = None, signals: Signals | None = None
+    ) -> Answer: ...
+
+    def judge(
+        self, confidence: float | None = None, *, proposed: Proposal | None = None, **given: Any
+    ) -> str:
+        """As `propose` or `answer`, after asking the service's judge. They also decide without it."""
+        if proposed is not None:
+            return self._propose(proposed, [], judge=True)
+        return self.answer(confidence, **given, judgement=self._judgement(confidence=confidence, **given))
+
+    @overload
+    async def ajudge(self, *, proposed: Proposal) -> Permission: ...
+
+    @overload
+    async def ajudge(
+        self, confidence: float | None = None, *, result: object = None, signals: Signals | None = None
+    ) -> Answer: ...
+
+    async def ajudge(
+        self, confidence: float | None = None, *, proposed: Proposal | None = None, **given: Any
+    ) -> str:
+        if proposed is not None:
+            return await off_loop(lambda: self._propose(proposed, [], judge=True))
+        judgement = await off_loop(lambda: self._judgement(confidence=confidence, **given))
+        return await self.aanswer(confidence, **given, judgement=judgement)
 
     def assess(self) -> Assessment | None:
         """The scores, the findings and each call's reason. None while the service is away."""
@@ -125,6 +198,25 @@ class Run:
             fields["control"] = self._record.stamp["control"]
         return Run(self._host, fields, self._gated, earlier=self)
 
+    def save(self) -> Json:
+        """JSON, with which `Client.resume` goes on with this run in another process."""
+        with self._record.lock:
+            return {
+                "agent": self._host.agent,
+                "id": self.id,
+                "gated": self._gated,
+                "described": self._described,
+                "recoveries": self._recoveries,
+                "haltedBy": self._halted_by,
+                "record": self._record.save(),
+            }
+
+    def _load(self, saved: Json) -> None:
+        with self._record.lock:
+            self._gated, self._described = saved["gated"], saved["described"]
+            self._recoveries, self._halted_by = saved["recoveries"], saved["haltedBy"]
+            self._record.load(saved["record"])
+
     def _begin(
         self,
         tool: str,
@@ -132,10 +224,11 @@ class Run:
         describe: Describe | None,
         args: tuple[Any, ...],
         kwargs: Mapping[str, Any],
+        approved: bool | None = None,
     ) -> Watched:
         clean = self._host.clean
         # Copied now, since the tool may change its arguments.
-        begun = clean(EVENT, {"tool": tool, "args": asked})
+        begun = clean(EVENT, {"tool": tool, "args": asked, "approved": approved})
 
         def end(call: Watched) -> None:
             seen: Json = {"output": call.result, "cost": call.seconds if self._host.time_tools else None}
@@ -159,20 +252,49 @@ class Run:
         if not says_something(event):
             self._host.alert("invalid", 'a call was not recorded: it needs "tool" or "confidence"', [event])
             return
+        if event.get("approved") is False:
+            event = {"status": "rejected", **event}
         with self._record.lock:
             self._halted_by = None
             self._record.append({"recovery": True, **event} if self._recoveries else event)
 
-    def _say(self, confidence: object, result: object, signals: object) -> None:
-        said = self._host.clean(RUN, {"confidence": confidence, "result": result, "signals": signals})
+    def _propose(self, call: Mapping[str, object], pending: list[Json], judge: bool) -> Permission:
+        """The `pending` calls are about to be made too. This one joins them."""
+        proposed = self._host.clean(EVENT, call)
+        permission = self._record.propose(proposed, pending)
+        pending.append({**proposed, "status": "ok"})
+        if (
+            judge
+            and permission == "allow"
+            and self._record.judge({"proposed": proposed}).get("proposed") == "ask"
+        ):
+            return "ask"
+        return permission
+
+    def _judgement(self, **given: object) -> Judgement | None:
+        judgement: Judgement | None = self._record.judge(self._host.clean(RUN, given)).get("judgement")
+        return judgement
+
+    def _assess_answer(self) -> Assessment | None:
+        assessment = self._record.assess()
+        is_withheld = assessment and assessment.get("withheld") and assessment["answer"] != "accept"
+        return (self.assess() if is_withheld else None) or assessment
+
+    def _say(self, **given: object) -> None:
+        said = self._host.clean(RUN, given)
         record = self._record
         with record.lock:
             if "signals" in said:
                 record.update({"signals": said.pop("signals")})
             # As an event, since recovery will replace the run's own fields.
             if "result" in said:
-                said = {**record.said, **said}
-                draft = {"runConfidence": said.get("confidence"), "signals": record.fields.get("signals")}
+                judgement = said.pop("judgement", None)
+                said = {**{k: v for k, v in record.said.items() if k != "judgement"}, **said}
+                draft = {
+                    "runConfidence": said.get("confidence"),
+                    "signals": record.fields.get("signals"),
+                    "judgement": judgement,
+                }
                 self._add({"draft": said["result"], **{k: v for k, v in draft.items() if v is not None}})
             record.say(said)
 
@@ -187,11 +309,12 @@ class Run:
     def _hear_answer(self, assessment: Assessment | None) -> Answer:
         answer = assessment["answer"] if assessment else "accept"
         self.findings = assessment["findings"] if assessment else []
+        self.feedback = assessment.get("feedback") if assessment else None
         by_score = assessment is not None and assessment["decidedBy"] in get_args(Score)
-        if assessment:
-            given = {**self._record.fields, **self._record.said}
+        if assessment and assessment["decidedBy"] != "question":
+            given = {**self._record.fields, **self._record.said, "judgement": assessment.get("judgement")}
             heard = {"action": answer, "decidedBy": assessment["decidedBy"], "gate": assessment.get("gate")}
-            known = [field for field in ("result", "signals") if field in given]
+            known = [field for field in ("result", "signals", "judgement") if given.get(field) is not None]
             asked = {"question": "answer", "confidence": given.get("confidence"), "known": known}
             self._record.note_decision({k: v for k, v in {**asked, **heard}.items() if v is not None})
         # How the task then ends is up to whoever takes it over, and says nothing of this run.

@@ -84,6 +84,7 @@ def _defaults(agent: str, score: Score) -> Thresholds:
         "maxAttempts": 3,
         "controlShare": 0.05,
         "expectedCost": None,
+        "costUnit": "calls",
         "outlook": None,
         "gates": {name: dict(gate) for name in ("recovery", "stop", "attempts")},
         "next": {**gate, "score": "evidence", "threshold": 0},

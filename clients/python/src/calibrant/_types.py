@@ -7,7 +7,7 @@ from typing import Any, Literal, TypedDict
 Json = dict[str, Any]
 
 Kind = Literal[
-    "search", "read", "references", "discovery", "edit", "test", "build", "review", "shell", "other"
+    "search", "read", "references", "discovery", "edit", "action", "test", "build", "review", "shell", "other"
 ]
 Status = Literal["ok", "empty", "failed", "error", "rejected"]
 Outcome = Literal["success", "failure", "stopped", "crashed"]
@@ -16,12 +16,35 @@ Source = Literal["human", "test", "external", "judge", "user", "self"]
 Score = Literal["reported", "evidence", "probability", "judge"]
 Next = Literal["continue", "stop", "escalate"]
 Answer = Literal["accept", "recover", "escalate"]
+Permission = Literal["allow", "ask"]
 
 Signals = Mapping[str, float]
 Time = datetime | str | float
 
 Redact = Callable[[str, str], str]
 """Given a text and the name of the field or key that holds it, gives the text to keep."""
+
+
+class _Scored(TypedDict):
+    score: float
+
+
+class Judgement(_Scored, total=False):
+    """A model judge's opinion. The service fills in more fields for its own."""
+
+    reason: str
+    model: str
+
+
+class _Named(TypedDict):
+    tool: str
+
+
+class Proposal(_Named, total=False):
+    """A call that is not yet made."""
+
+    args: object
+    kind: Kind | None
 
 
 class Call(TypedDict, total=False):
@@ -41,12 +64,14 @@ class Call(TypedDict, total=False):
     relevance: float | None
     run_confidence: float | None
     recovery: bool
+    approved: bool | None
     baseline: bool
     covers: Sequence[str]
     stage: str
     cost: float | None
     signals: Signals | None
     draft: object
+    judgement: Judgement | None
     at: Time
     metadata: object
 
@@ -64,6 +89,7 @@ class Turn(_Said, total=False):
 class _RunFields(TypedDict, total=False):
     turns: Sequence[Turn] | None
     signals: Signals | None
+    judgement: Judgement | None
     cost: float | None
     metadata: object
 
@@ -129,7 +155,13 @@ class ScoredCall(TypedDict):
     reason: str
 
 
-class Assessment(TypedDict):
+class _Occasional(TypedDict, total=False):
+    judgement: Judgement
+    proposed: Permission
+    withheld: bool
+
+
+class Assessment(_Occasional):
     agent: str
     run: str
     policy: int
@@ -141,6 +173,7 @@ class Assessment(TypedDict):
     gate: Json
     failure: str | None
     findings: list[Finding]
+    feedback: str | None
     calls: list[ScoredCall]
 
 
@@ -170,6 +203,7 @@ class Thresholds(TypedDict):
     maxAttempts: int
     controlShare: float
     expectedCost: dict[str, float] | None
+    costUnit: str
     outlook: Json | None
     gates: dict[str, Json]
     next: Json

@@ -1,23 +1,37 @@
 """The adapter for the OpenAI Agents SDK."""
 
+import inspect
 from collections.abc import Iterable
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
-from weakref import WeakKeyDictionary
 
-from agents import Agent, ModelResponse, RunHooks, Runner, RunResult, Tool, get_current_span
+from agents import (
+    Agent,
+    FunctionTool,
+    ModelResponse,
+    RunHooks,
+    Runner,
+    RunResult,
+    RunState,
+    Tool,
+    get_current_span,
+)
 from agents.tool_context import ToolContext
 
 from ._adapters import (
     Decision,
     Descriptions,
     begin_call,
+    calls_to_approve,
     has_next_to_ask,
     note_prompt,
     note_ungated_answer,
     parsed,
     recovery_prompt,
 )
+from ._clean import RUN
+from ._process import off_loop
 from ._run import Run
 from ._types import Json
 from ._watch import Watched
@@ -44,10 +58,8 @@ ANSWERED_LATER = (
     "mcp_approval_request",
 )
 
-_UNANSWERED: WeakKeyDictionary[Run, dict[str, Json]] = WeakKeyDictionary()
-"""Such calls by their ids. They are kept with the run, since one may wait for an approval."""
-
-_INSTRUCTIONS: WeakKeyDictionary[Run, str] = WeakKeyDictionary()
+_ASKED: ContextVar[set[str]] = ContextVar("asked")
+"""The ids of the calls that need a person's approval."""
 
 
 @dataclass(frozen=True)
@@ -65,18 +77,23 @@ async def run_agent(
     *,
     describe: Descriptions | None = None,
     max_recoveries: int = 1,
+    judge: bool = False,
     **options: Any,
 ) -> Ended:
-    """`Runner.run`, which records each tool call, ends on `stop`, and feeds the findings back on `recover`.
+    """`Runner.run`, which records each tool call, ends on `stop`, and gives the feedback on `recover`.
 
-    `options` go to `Runner.run`, whose own errors pass through.
+    It pauses for approval where `run.propose` says `ask`. With `judge`, it asks `run.judge` about actions and
+    answers. `options` go to `Runner.run`, whose own errors pass through.
     """
-    hooks = _Hooks(run, describe or {}, options.pop("hooks", None) or RunHooks())
+    hooks = _Hooks(run, describe or {}, judge, options.pop("hooks", None) or RunHooks())
+    if isinstance(input, RunState):
+        hooks.await_answers(input.get_interruptions())
     if isinstance(input, str | list):
         items = [{"role": "user", "content": input}] if isinstance(input, str) else map(_fields, input)
         note_prompt(run, [(item.get("role", ""), _text_in(item)) for item in items])
     result = None
     while True:
+        outer = _ASKED.set(hooks.asked)
         try:
             result = await Runner.run(agent, input, hooks=hooks, **options)
         except _Halted:
@@ -84,12 +101,14 @@ async def run_agent(
         except BaseException as error:
             hooks.fail_open_calls(error)
             raise
+        finally:
+            _ASKED.reset(outer)
         hooks.end_calls(item.raw_item for item in result.new_items)
         if result.interruptions:
             return Ended(None, result)
         if note_ungated_answer(run, result.final_output):
             return Ended("accept", result)
-        decision = await run.aanswer(result=result.final_output)
+        decision = await (run.ajudge if judge else run.aanswer)(result=result.final_output)
         prompt = recovery_prompt(run, decision, max_recoveries)
         if prompt is None:
             return Ended(decision, result)
@@ -108,22 +127,41 @@ class _Halted(Exception):
     """Hooks have no other way to end the loop."""
 
 
+class _Approval:
+    """A tool's `needs_approval`. Outside `run_agent` it says what the tool's own did."""
+
+    def __init__(self, own: Any) -> None:
+        self._own = own
+
+    async def __call__(self, context: Any, args: Any, call_id: str) -> bool:
+        if call_id in _ASKED.get(()):
+            return True
+        needed = self._own(context, args, call_id) if callable(self._own) else self._own
+        return bool(await needed if inspect.isawaitable(needed) else needed)
+
+
 class _Hooks(RunHooks[Any]):
-    def __init__(self, run: Run, descriptions: Descriptions, theirs: RunHooks[Any]) -> None:
+    def __init__(self, run: Run, descriptions: Descriptions, judge: bool, theirs: RunHooks[Any]) -> None:
         self._run = run
         self._descriptions = descriptions
         self._theirs = theirs
-        self._unanswered = _UNANSWERED.setdefault(run, {})
-        self._open = {call_id: self._begin(item) for call_id, item in self._unanswered.items()}
+        self._judge = judge
+        self.asked: set[str] = set()
+        self._unanswered: dict[str, Json] = {}
+        self._open: dict[str, Watched] = {}
         self._started: dict[str, list[Watched]] = {}
         for name in dir(RunHooks):
             if name.startswith("on_") and name not in vars(_Hooks):
                 setattr(self, name, getattr(theirs, name))
 
+    def await_answers(self, interruptions: Iterable[Any]) -> None:
+        """Takes the calls that a run was paused on, perhaps in another process."""
+        for interruption in interruptions:
+            self._ask(interruption.agent, [self._expect(_fields(interruption.raw_item))])
+
     async def on_llm_start(self, context: Any, agent: Any, system_prompt: Any, input_items: Any) -> None:
         self.end_calls(input_items)
-        if system_prompt and system_prompt != _INSTRUCTIONS.get(self._run):
-            _INSTRUCTIONS[self._run] = system_prompt
+        if system_prompt and not _has_turn(self._run, system_prompt):
             self._run.turn("system", system_prompt)
         if has_next_to_ask(self._run) and await self._run.anext() != "continue":
             raise _Halted
@@ -133,8 +171,7 @@ class _Hooks(RunHooks[Any]):
         for item in map(_fields, response.output):
             kind = item.get("type")
             if kind in ANSWERED_LATER:
-                call_id = item.get("call_id") or item["id"]
-                self._unanswered[call_id], self._open[call_id] = item, self._begin(item)
+                self._expect(item)
             elif kind in HOSTED:
                 error = item.get("error")
                 failed = bool(error) or item.get("status") in ("failed", "incomplete")
@@ -143,13 +180,25 @@ class _Hooks(RunHooks[Any]):
                 self._run.turn("agent", text)
             else:
                 self.end_calls([item])
+        tools = {tool.name for tool in agent.tools if isinstance(tool, FunctionTool)}
+        calls = {
+            call_id: (item["name"], _arguments(item))
+            for call_id, item in self._unanswered.items()
+            if item.get("name") in tools
+        }
+        if calls:
+            self._ask(
+                agent,
+                await off_loop(lambda: calls_to_approve(self._run, calls, self._descriptions, self._judge)),
+            )
         await self._theirs.on_llm_end(context, agent, response)
 
     async def on_tool_start(self, context: Any, agent: Any, tool: Tool) -> None:
         await self._theirs.on_tool_start(context, agent, tool)
         if isinstance(context, ToolContext):
             self._unanswered.pop(context.tool_call_id, None)
-            call = begin_call(self._run, tool.name, parsed(context.tool_arguments), self._descriptions)
+            args, approved = parsed(context.tool_arguments), context.tool_call_id in self.asked
+            call = begin_call(self._run, tool.name, args, self._descriptions, approved)
             self._started.setdefault(context.tool_call_id, []).append(call)
 
     async def on_tool_end(self, context: Any, agent: Any, tool: Tool, result: Any) -> None:
@@ -170,7 +219,14 @@ class _Hooks(RunHooks[Any]):
                 continue
             call = self._open.pop(call_id)
             if "name" in asked:
-                self._run.record(tool=asked["name"], args=_arguments(asked), status="rejected", output=output)
+                approved = False if call_id in self.asked else None
+                self._run.record(
+                    tool=asked["name"],
+                    args=_arguments(asked),
+                    status="rejected",
+                    approved=approved,
+                    output=output,
+                )
             else:
                 shown = None if asked["type"] == "computer_call" else output
                 call.end(shown, failed=item.get("status") in ("failed", "incomplete"))
@@ -183,9 +239,31 @@ class _Hooks(RunHooks[Any]):
         for call in [*built_in, *(call for calls in self._started.values() for call in calls)]:
             call.end(error.__cause__ or error, failed=True)
 
+    def _expect(self, item: Json) -> str:
+        call_id: str = item.get("call_id") or item["id"]
+        self._unanswered[call_id], self._open[call_id] = item, self._begin(item)
+        return call_id
+
+    def _ask(self, agent: Agent[Any], call_ids: list[str]) -> None:
+        """The SDK takes no list of calls to pause on, so their tools are made to look here."""
+        self.asked.update(call_ids)
+        names = {self._unanswered[call_id].get("name") for call_id in call_ids}
+        for tool in agent.tools:
+            if (
+                isinstance(tool, FunctionTool)
+                and tool.name in names
+                and not isinstance(tool.needs_approval, _Approval)
+            ):
+                tool.needs_approval = _Approval(tool.needs_approval)
+
     def _begin(self, item: Json) -> Watched:
         name = item.get("name") or item["type"].removesuffix("_call")
         return begin_call(self._run, name, _arguments(item), self._descriptions)
+
+
+def _has_turn(run: Run, text: str) -> bool:
+    kept = run._host.clean(RUN, {"goal": text}).get("goal")
+    return any(turn["text"] == kept for turn in run._record.fields.get("turns", []))
 
 
 def _fields(item: Any) -> Json:
