@@ -97,10 +97,10 @@ export const policySchema = z.object({
     .extend({ judge: z.string() })
     .optional()
     .describe("The gate on one judge's score for a call that is proposed."),
-  singleTurn: z
-    .literal(true)
+  turns: z
+    .enum(['one', 'many'])
     .optional()
-    .describe("Nobody replies to this agent's questions, so they are scored as answers."),
+    .describe("Whether nobody replies to the agent's questions, or its users often speak again."),
   judgeRefuted: z.literal(true).optional().describe("The audit shows that the judge's labels mislead."),
   outlook: outlookSchema.optional(),
   lineage: lineageSchema,

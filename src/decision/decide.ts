@@ -92,6 +92,7 @@ function raisedBy(policy: Policy, state: RunState, run: RunFields, answerIsJudge
     outcome,
     maxAttempts,
     answerIsJudged,
+    converses: policy.turns === 'many',
   });
 }
 
@@ -190,8 +191,8 @@ export function isAction(policy: Policy, proposed: Proposal): boolean {
   return observeProposal(policy, proposed).kind === 'action';
 }
 
-function isQuestion({ singleTurn }: Policy, state: RunState, run: RunFields): boolean {
-  return !singleTurn && asksUser(state, run);
+function isQuestion({ turns }: Policy, state: RunState, run: RunFields): boolean {
+  return turns !== 'one' && asksUser(state, run);
 }
 
 function observeProposal({ settings }: Policy, proposed: Proposal): Observation {

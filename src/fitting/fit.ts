@@ -142,7 +142,7 @@ export function finishFit({ input, sampled, unlabelled }: Fitting): Fit {
     gates: { ...main.gates, attempts: adviseAttempts(own, settings) },
     ...(others.length > 0 && { otherStates: others.map(({ basis: _, ...state }) => state) }),
     ...(judge && { proposals: { ...certifyProposals(history, judge), judge } }),
-    ...(isSingleTurn(runs) && { singleTurn: true }),
+    turns: turnsOf(runs),
     ...(judgeRefuted && { judgeRefuted }),
     outlook: outlookOf(history, basis),
     lineage: {
@@ -158,9 +158,10 @@ export function finishFit({ input, sampled, unlabelled }: Fitting): Fit {
 }
 
 /** Where no user replies, a question is how a run ends, and most often how it gives up. */
-function isSingleTurn(runs: readonly Observation[]): boolean {
+function turnsOf(runs: readonly Observation[]): Policy['turns'] {
   const count = (kind: Observation['user']): number => runs.filter(({ user }) => user === kind).length;
-  return count('silent') >= 3 + 10 * count('replied');
+  if (count('silent') >= 3 + 10 * count('replied')) return 'one';
+  return count('replied') > runs.length / 4 ? 'many' : undefined;
 }
 
 /** The previous policy, without what a change of the scorer or of `toolKinds` has made meaningless. */

@@ -1,7 +1,7 @@
 import type { Finding } from '../contract/assessment.js';
 import type { RunFields } from '../contract/run.js';
 import type { EventKind } from '../contract/vocabulary.js';
-import { admitsFailure, isLimitNotice, isQuestion } from './answer/reply.js';
+import { admitsFailure, assertsSomething, isLimitNotice, isQuestion } from './answer/reply.js';
 import { textOf } from './calls/arguments.js';
 import { isLooping } from './calls/repeats.js';
 import type { Research } from './evidence/research.js';
@@ -17,6 +17,8 @@ export interface FindingContext
   maxAttempts: number;
   /** The run has an answer or signals, and a gate on `probability` judges them. */
   answerIsJudged?: boolean;
+  /** The agent's users often speak again, so a reply need not be its last word. */
+  converses?: boolean;
 }
 
 /** A finding with the decisions that it asks for. With neither, it only informs. */
@@ -181,9 +183,10 @@ function preexistingFailure({ checks, requires }: RunState): RaisedFinding | und
 
 function noEvidence(
   state: RunState,
-  { confidence, answerIsJudged }: FindingContext,
+  { confidence, result = state.reply, answerIsJudged, converses }: FindingContext,
 ): RaisedFinding | undefined {
   if (state.calls.length > 0 || reportedOf(state, confidence) !== null || answerIsJudged) return undefined;
+  if (converses && typeof result === 'string' && !assertsSomething(result)) return undefined;
   return {
     code: 'no_evidence',
     message: 'Nothing has been looked up or checked yet. Use a tool to gather evidence before you answer.',
@@ -295,10 +298,14 @@ function missingFrom(research: Research): string[] {
   return (searched || read.document > 0) && lookups < FEWEST_LOOKUPS ? ['a second source'] : [];
 }
 
-function shallowEvidence({ intent, edits, research, turn }: RunState): RaisedFinding | undefined {
+function shallowEvidence(
+  { intent, edits, research, turn }: RunState,
+  { converses }: FindingContext,
+): RaisedFinding | undefined {
   // A run that changes things was asked for more than an explanation, however the request began.
-  // So may one whose user has spoken again.
-  const missing = intent === 'explain' && edits.count === 0 && turn <= 1 ? missingFrom(research) : [];
+  // In a conversation, that request is only the first of several.
+  const missing =
+    intent === 'explain' && edits.count === 0 && turn <= 1 && !converses ? missingFrom(research) : [];
   if (missing.length === 0) return undefined;
   return {
     code: 'shallow_evidence',

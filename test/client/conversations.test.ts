@@ -1,4 +1,5 @@
 // Conversations, actions and the judge, through the client and the real service.
+import { readFileSync } from 'node:fs';
 import { generateText, tool } from 'ai';
 import { afterAll, describe, expect, it } from 'vitest';
 import { z } from 'zod';
@@ -62,6 +63,26 @@ it('goes on with a saved run, and loses no call where it is resumed twice', asyn
   expect(errors).toEqual([]);
   for (const other of [undefined, 'text', { ...saved, agent: 'b' }])
     expect(() => client.resume(other)).toThrow(/run\.save\(\)/);
+});
+
+it("refunds once by the manual's example, over two requests", async () => {
+  const [, snippet] = /```js\n(.*?)```/s.exec(readFileSync('docs/conversations.md', 'utf8'));
+  const AsyncFunction = (async () => {}).constructor;
+  const [saves, paid] = [[], []];
+  for (const message of ['Refund A1', 'Is it done?']) {
+    const given = {
+      calibrant: (await clientOf(service)).client,
+      saved: saves.at(-1),
+      message,
+      askPerson: () => false,
+      refund: (args) => paid.push(args),
+      reply: () => 'It is refunded.',
+      store: (saved) => saves.push(saved),
+    };
+    await AsyncFunction(...Object.keys(given), snippet)(...Object.values(given));
+  }
+  expect(paid).toHaveLength(1);
+  expect((await service.get(agentPath('a', `runs/${saves[1].id}`))).turns).toHaveLength(4);
 });
 
 describe('judge', () => {

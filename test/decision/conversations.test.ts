@@ -61,6 +61,14 @@ describe('a question', () => {
   });
 });
 
+test('an agent that converses may greet and refuse without a call, but not claim', () => {
+  const chat = [user('Hi'), agent('Hello.'), user('Refund it'), lookUp];
+  const policy = fitted(times(20, (i) => runOf(chat, { id: `r${i}`, at: '2026', correct: null })));
+  const answerTo = (result) => assessed([user('Hi')], { result }, policy).answer;
+  expect(['Hello.', 'I cannot refund order 123.'].map(answerTo)).toEqual(['accept', 'accept']);
+  expect([claim, 'It cost 61.'].map(answerTo)).toEqual(['recover', 'recover']);
+});
+
 test("a failure ends with its turn, but not with the user's last word", () => {
   const stuck = [user('Refund it'), failed, failed, failed, agent(claim), user('Where is my parcel?')];
   expect(codes([...stuck, lookUp], 'In Oslo.')).not.toContain('stuck');

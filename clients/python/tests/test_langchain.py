@@ -2,6 +2,7 @@
 
 import asyncio
 import dataclasses
+import re
 
 import pytest
 from langchain.agents import create_agent
@@ -15,6 +16,7 @@ from langgraph.graph import END, START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode
 from langgraph.types import Command, interrupt
 from scripted_langchain import call, find, read, scripted
+from servers import PROJECT
 
 from calibrant.langchain import Gates, visible
 
@@ -265,6 +267,16 @@ def test_each_turn_may_recover_and_the_user_sees_no_draft(client):
     assert [output["calibrant_decision"] for output in outputs] == ["accept", "recover", "accept"]
     said = [each.text for each in visible(outputs[-1]["messages"]) if each.text and each.type != "tool"]
     assert said == [GOAL, "What are you looking for?", GOAL, "b.py", GOAL, "cache.py"]
+
+
+def test_the_manuals_stream_shows_only_what_is_accepted(client, capsys):
+    [snippet] = re.findall(r"```python\n(.*?)```", (PROJECT / "docs/conversations.md").read_text(), re.DOTALL)
+    agent = create_agent(
+        scripted("main.py", call("find", word="cache"), "cache.py"), [find], middleware=[Gates()]
+    )
+    question, config = given(client.start())
+    exec(snippet, {"agent": agent, "given": question, "config": config})
+    assert capsys.readouterr().out == "cache.py\n"
 
 
 def test_an_empty_reply_and_an_invalid_call_are_sent_back(ask, client, stored):

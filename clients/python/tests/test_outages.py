@@ -65,9 +65,7 @@ def test_an_agent_finishes_while_the_service_is_killed_and_restarted(tmp_path, e
 
 
 @pytest.mark.parametrize("first_heard", [False, True])
-def test_a_run_that_missed_a_decision_is_in_neither_arm_and_certifies_nothing(
-    connect, proxy, service, agent, first_heard
-):
+def test_a_run_that_missed_a_decision_is_in_neither_arm(connect, proxy, service, agent, first_heard):
     def finish(run):
         run.record(tool="grep", args="a", confidence=0.9)
         assert run.answer() == "accept" or proxy.fault is None
@@ -91,8 +89,8 @@ def test_a_run_that_missed_a_decision_is_in_neither_arm_and_certifies_nothing(
     effect = service.get(agent, "report")["gates"]["recovery"]["effect"]
     assert (effect["gated"]["runs"], effect["control"]["runs"]) == (1, 1)
     service.call("POST", f"/v1/agents/{agent}/fit")
-    # It takes 29 fair runs, and only the control run is one.
-    assert service.get(agent, "thresholds")["gates"]["recovery"]["needed"] == 28
+    # It takes 29 runs, and no gate hid the verdict of any of these.
+    assert service.get(agent, "thresholds")["gates"]["recovery"]["needed"] == 26
 
 
 def test_a_control_run_that_missed_a_decision_stays_one_only_if_the_agent_knew(

@@ -44,6 +44,14 @@ export function admitsFailure(reply: string): boolean {
   return sentencesOf(reply).some((sentence) => ADMISSION.test(sentence));
 }
 
+/** Whether a reply gives a figure or reports work as done, unlike a greeting or a refusal. */
+export function assertsSomething(reply: string): boolean {
+  return (
+    sentencesOf(reply).some((sentence) => CLAIM.test(sentence) || /\d\d/.test(sentence)) &&
+    !admitsFailure(reply)
+  );
+}
+
 /** What LangChain, LangGraph and their kin put in the model's mouth when they end its loop. */
 const LIMIT_NOTICE =
   /^(?:(?:model|(?:'[^']{1,200}' )?tool) call limits? (?:exceeded|reached)|agent stopped due to|sorry, need more steps)/i;

@@ -107,8 +107,8 @@ export async function assessChange(
   const judgement = whole && (await secondOpinion(policy, whole));
   const { state, positions } = await service.runStates.get(change, policy.settings.toolKinds, change);
   // A conversation may go on after it was finished, and its new draft is then what it answers.
-  if (eventIds.size > 0 && state.reply !== undefined && !change.items.some((item) => item.fields?.result))
-    fields.result = undefined;
+  const latest = change.items.findLast((item) => item.events.length > 0 || item.fields?.result !== undefined);
+  if (state.reply !== undefined && latest && latest.fields?.result === undefined) fields.result = undefined;
   reachTurns(state, fields);
   const run = await withPreviousFailure(service, policy, { ...fields, agent, id }, failureOf(state) !== null);
   const calls = [...eventIds]
