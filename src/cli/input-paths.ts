@@ -1,6 +1,7 @@
 // Turns the paths on a command line into files that can be read several times.
-import { createReadStream, fstatSync } from 'node:fs';
+import { createReadStream, createWriteStream, fstatSync, mkdtempSync, rmSync } from 'node:fs';
 import { access, constants, readdir, realpath, stat } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { join, sep } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { codeOf } from '../contract/error-code.js';
@@ -8,7 +9,6 @@ import { Problem } from '../contract/problem.js';
 import type { Open } from '../formats/decode.js';
 import type { InputFile } from '../formats/files.js';
 import { note } from './output.js';
-import { openSpool } from './spool.js';
 
 export const FILES_HELP =
   'files or folders of tables, JSON, exported traces, logs or benchmark results; - for standard input';
@@ -103,4 +103,13 @@ function cannotRead(name: string): (error: unknown) => never {
   return (error) => {
     throw new Problem(400, `cannot read ${name}: ${reasonOf(error)}`);
   };
+}
+
+/** A temporary file to write to, which is removed when the command ends. */
+export function openSpool(): ReturnType<typeof createWriteStream> {
+  const folder = mkdtempSync(join(tmpdir(), 'calibrant-'));
+  process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
+  // Left to itself, an interrupt would skip that.
+  process.once('SIGINT', () => process.exit(130));
+  return createWriteStream(join(folder, 'spool'));
 }

@@ -5,58 +5,39 @@ import { VERSION } from '../service/version.js';
 import { refuseRepeatedFlags } from './options.js';
 import { note } from './output.js';
 
-/** Gives a command its arguments, flags and action. */
-type Define = (command: Command) => void;
+const COMMANDS = {
+  serve: 'run the service',
+  analyze: 'report and thresholds for a file, with no service and nothing stored',
+  evaluate: 'replay a file of labelled runs in folds: what each score and gate would have done',
+  import: 'stream files of any size into a service',
+  hook: 'a Stop hook for Claude Code: records its run, and sends it back if it should not answer yet',
+  report: "an agent's calibration report",
+  thresholds: "an agent's thresholds and their guarantees",
+  runs: "list or search an agent's runs",
+  export: "an agent's runs, events and labels, as NDJSON",
+  compare: 'whether a release is better or worse; exits with 2 if worse',
+  settings: "show an agent's settings, or change them",
+  keys: 'API keys; these work while the service runs',
+  backup: 'write the whole database to standard output',
+  restore: 'fill an empty database from a backup',
+};
 
-/** Only the command that is asked for is loaded, so that the others cost it no time. */
-const COMMANDS: Record<string, [description: string, load: () => Promise<Define>]> = {
-  serve: ['run the service', async () => (await import('./commands/serve.js')).defineServe],
-  analyze: [
-    'report and thresholds for a file, with no service and nothing stored',
-    async () => (await import('./commands/analyze.js')).defineAnalyze,
-  ],
-  evaluate: [
-    'replay a file of labelled runs in folds: what each score and gate would have done',
-    async () => (await import('./commands/evaluate.js')).defineEvaluate,
-  ],
-  import: [
-    'stream files of any size into a service',
-    async () => (await import('./commands/import.js')).defineImport,
-  ],
-  hook: [
-    'a Stop hook for Claude Code: records its run, and sends it back if it should not answer yet',
-    async () => (await import('./commands/hook.js')).defineHook,
-  ],
-  report: ["an agent's calibration report", async () => (await import('./commands/reads.js')).defineReport],
-  thresholds: [
-    "an agent's thresholds and their guarantees",
-    async () => (await import('./commands/reads.js')).defineThresholds,
-  ],
-  runs: ["list or search an agent's runs", async () => (await import('./commands/reads.js')).defineRuns],
-  export: [
-    "an agent's runs, events and labels, as NDJSON",
-    async () => (await import('./commands/reads.js')).defineExport,
-  ],
-  compare: [
-    'whether a release is better or worse; exits with 2 if worse',
-    async () => (await import('./commands/compare.js')).defineCompare,
-  ],
-  settings: [
-    "show an agent's settings, or change them",
-    async () => (await import('./commands/settings.js')).defineSettings,
-  ],
-  keys: [
-    'API keys; these work while the service runs',
-    async () => (await import('./commands/keys.js')).defineKeys,
-  ],
-  backup: [
-    'write the whole database to standard output',
-    async () => (await import('./commands/backup.js')).defineBackup,
-  ],
-  restore: [
-    'fill an empty database from a backup',
-    async () => (await import('./commands/backup.js')).defineRestore,
-  ],
+/** Each gives its command its arguments, flags and action. Only the one that is asked for is loaded. */
+const DEFINITIONS: Record<keyof typeof COMMANDS, () => Promise<(command: Command) => void>> = {
+  serve: async () => (await import('./commands/serve.js')).defineServe,
+  analyze: async () => (await import('./commands/analyze.js')).defineAnalyze,
+  evaluate: async () => (await import('./commands/evaluate.js')).defineEvaluate,
+  import: async () => (await import('./commands/import.js')).defineImport,
+  hook: async () => (await import('./commands/hook.js')).defineHook,
+  report: async () => (await import('./commands/reads.js')).defineReport,
+  thresholds: async () => (await import('./commands/reads.js')).defineThresholds,
+  runs: async () => (await import('./commands/reads.js')).defineRuns,
+  export: async () => (await import('./commands/reads.js')).defineExport,
+  compare: async () => (await import('./commands/reads.js')).defineCompare,
+  settings: async () => (await import('./commands/settings.js')).defineSettings,
+  keys: async () => (await import('./commands/keys.js')).defineKeys,
+  backup: async () => (await import('./commands/backup.js')).defineBackup,
+  restore: async () => (await import('./commands/backup.js')).defineRestore,
 };
 
 const program = new Command('calibrant')
@@ -66,9 +47,9 @@ const program = new Command('calibrant')
   .version(VERSION);
 
 const asked = process.argv.slice(2).find((word) => Object.hasOwn(COMMANDS, word));
-for (const [name, [description, load]] of Object.entries(COMMANDS)) {
+for (const [name, description] of Object.entries(COMMANDS)) {
   const command = program.command(name).description(description);
-  if (name === asked) (await load())(command);
+  if (name === asked) (await DEFINITIONS[name as keyof typeof COMMANDS]())(command);
 }
 refuseRepeatedFlags(program);
 

@@ -4,6 +4,8 @@ import { getCookie } from 'hono/cookie';
 import { Problem } from '../contract/problem.js';
 import type { Cached } from '../service/cache.js';
 import type { Keyring } from '../service/keys.js';
+import { holderOf } from '../service/runs/verdicts.js';
+import type { Viewer } from '../web/layout.js';
 import { seemsLocal } from './loopback.js';
 import { type HttpContext, PERMISSIONS, type Permission, type Route, type RouteRequest } from './route.js';
 
@@ -68,4 +70,8 @@ function refuseOtherSites(route: Route, headers: IncomingHttpHeaders): void {
   const followsLink = route.method === 'GET' && headers['sec-fetch-dest'] === 'document';
   if (fromElsewhere && !followsLink)
     throw new Problem(403, 'a page on another site may not call this service without a key');
+}
+
+export function viewerOf(access: Access): Viewer {
+  return { signedIn: access.signedIn, name: holderOf(access), mayLabel: allows(access, 'post') };
 }

@@ -5,12 +5,12 @@ import { storedId } from '../service/runs/runs.js';
 import type { Service } from '../service/service.js';
 import { authorise, type Keyless, keyringFor } from './access.js';
 import { type BodyBudget, createBodyBudgets, withBody } from './body.js';
-import { type Handler, withErrorReplies, withRequestId, withTelemetry } from './middleware.js';
+import { type Handler, withErrorReplies, withTelemetry } from './middleware.js';
 import { withPathPrefix } from './pages/prefix.js';
-import { protectPage } from './pages/protect.js';
-import { unknownPage, wantsPage } from './pages/unknown-page.js';
+import { PAGE_HEADERS } from './pages/protect.js';
+import { unknownPage, wantsPage } from './pages/refusals.js';
 import { namesIn, queryReader } from './parameters.js';
-import type { HttpContext, HttpEnv, Route } from './route.js';
+import { type HttpContext, type HttpEnv, type Route, route } from './route.js';
 import { ROUTES } from './routes.js';
 
 type App = Hono<HttpEnv>;
@@ -20,14 +20,9 @@ export function createApp(service: Service, keyless: Keyless): App {
   const budgets = createBodyBudgets();
 
   function handlerOf(route: Route): Handler {
-    const answer = callRoute(
-      service,
-      keyless,
-      route,
-      budgets[route.budget ?? (route.frequent ? 'items' : 'small')],
-    );
-    const reply = withErrorReplies(route, answer);
-    return withRequestId(withTelemetry(service, route, route.page ? withPathPrefix(reply) : reply));
+    const budget = budgets[route.budget ?? (route.frequent ? 'items' : 'small')];
+    const reply = withErrorReplies(route, callRoute(service, keyless, route, budget));
+    return withTelemetry(service, route, route.page ? withPathPrefix(reply) : reply);
   }
 
   for (const route of ROUTES) app.on(route.method, route.path, handlerOf(route));
@@ -41,7 +36,7 @@ function callRoute(service: Service, keyless: Keyless, route: Route, budget: Bod
   const readQuery = queryReader(route.query);
   return (c) =>
     withBody(c.env.incoming, budget, async (readBody) => {
-      if (route.page) protectPage(c);
+      if (route.page) c.env.outgoing.setHeaders(PAGE_HEADERS);
       if (route.keepsForm) c.set('form', Object.fromEntries(new URLSearchParams(`${await readBody()}`)));
       const access = authorise(c, route, await keyringFor(route, service.keyring), keyless);
       const { agent, id: posted } = namesIn(c);
@@ -66,13 +61,5 @@ function unknownRoute({ router }: App): Route {
     c.env.outgoing.setHeader('allow', allowed);
     throw new Problem(405, `this route takes ${allowed}`);
   };
-  return {
-    method: 'GET',
-    path: '(none)',
-    permission: 'public',
-    id: '',
-    summary: '',
-    responses: {},
-    handle: refuse,
-  };
+  return route('GET', '(none)', 'public', { id: '', summary: '', responses: {}, handle: refuse });
 }

@@ -15,19 +15,21 @@ export function errorReplyOf(error: unknown, requestId: string): ErrorReply {
   return { status, title: STATUS_CODES[status] ?? 'Error', detail };
 }
 
-export function errorHeaders({ status }: ErrorReply, contentType: string): Record<string, string> {
-  return {
+export function errorResponse(
+  { status }: ErrorReply,
+  contentType: string,
+  body: string | Uint8Array,
+): Response {
+  const headers = {
     'content-type': contentType,
     ...((status === 429 || status === 503) && { 'retry-after': '1' }),
     ...(status === 401 && { 'www-authenticate': 'Bearer' }),
   };
+  return new Response(body, { status, headers });
 }
 
 /** RFC 9457. */
 export function problemResponse(reply: ErrorReply, requestId: string): Response {
-  const headers = errorHeaders(reply, 'application/problem+json');
-  return new Response(JSON.stringify({ type: 'about:blank', ...reply, requestId }), {
-    status: reply.status,
-    headers,
-  });
+  const problem = { type: 'about:blank', ...reply, requestId };
+  return errorResponse(reply, 'application/problem+json', JSON.stringify(problem));
 }

@@ -10,19 +10,13 @@ import type { HttpContext, Route } from './route.js';
 
 export type Handler = (c: HttpContext) => Promise<Response>;
 
-export function withRequestId(next: Handler): Handler {
-  return (c) => {
-    c.env.outgoing.setHeader('x-request-id', randomUUID());
-    return next(c);
-  };
-}
-
 const requestIdOf = (c: HttpContext): string => `${c.env.outgoing.getHeader('x-request-id')}`;
 
-/** A log line and a metric, under the route's pattern and not the path, which holds users' text. */
+/** An id, a log line and a metric, under the route's pattern and not the path, which holds users' text. */
 export function withTelemetry({ log, metrics }: Service, route: Route, next: Handler): Handler {
   const label = `${route.method} ${route.path}`;
   return async (c) => {
+    c.env.outgoing.setHeader('x-request-id', randomUUID());
     const started = performance.now();
     const response = await next(c);
     const ms = performance.now() - started;

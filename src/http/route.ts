@@ -38,10 +38,9 @@ export type RouteRequest<Query> = {
 /** Media types, each with the name of its schema if it has one. */
 export type Content = Record<string, SchemaName | null>;
 
-export type Route<Query = unknown> = {
-  method: 'GET' | 'POST' | 'PATCH' | 'DELETE';
-  path: string;
-  permission: Permission;
+type Method = 'GET' | 'POST' | 'PATCH' | 'DELETE';
+
+type Handling<Query> = {
   query?: z.ZodType<Query>;
   /** Programs call it all the time: success is logged only at level `debug`, and a body may be a whole batch. */
   frequent?: boolean;
@@ -52,20 +51,38 @@ export type Route<Query = unknown> = {
   /** For errors of a form of its own. Where it gives nothing, the answer is a problem document or page. */
   refuse?(c: HttpContext, reply: ErrorReply): Response | undefined;
   handle(request: RouteRequest<Query>): Response | Promise<Response>;
-} & (
-  | { page: true }
-  | {
-      page?: false;
-      id: string;
-      summary: string;
-      body?: Content;
-      responses: Record<number, [string, Content?]>;
-    }
-);
+};
 
-/** Infers the handler's `query` from the schema. */
-export function route<Query>(definition: Route<Query>): Route {
-  return definition;
+type Documentation = {
+  id: string;
+  summary: string;
+  body?: Content;
+  responses: Record<number, [string, Content?]>;
+};
+
+export type Route = { method: Method; path: string; permission: Permission } & Handling<unknown> &
+  ({ page: true } | ({ page?: false } & Documentation));
+
+/** A route of the API. The handler's `query` is inferred from the schema. */
+export function route<Query>(
+  method: Method,
+  path: string,
+  permission: Permission,
+  definition: Handling<Query> & Documentation,
+): Route {
+  return { method, path, permission, ...definition };
 }
+
+/** The same for a page, which the OpenAPI document leaves out. */
+export function page<Query>(
+  method: Method,
+  path: string,
+  permission: Permission,
+  how: Handling<Query>,
+): Route {
+  return { page: true, method, path, permission, ...how };
+}
+
+export const NDJSON = 'application/x-ndjson';
 
 export const json = (schema: SchemaName): Content => ({ 'application/json': schema });

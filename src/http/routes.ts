@@ -1,5 +1,7 @@
 import { openApiOf } from './openapi.js';
-import { pageRoutes } from './pages/routes.js';
+import { labellingRoutes } from './pages/labelling.js';
+import { reportRoutes } from './pages/report.js';
+import { runsRoutes } from './pages/runs.js';
 import { signInRoutes } from './pages/sign-in.js';
 import { type Route, route } from './route.js';
 import { agentRoutes } from './routes/agents.js';
@@ -17,13 +19,12 @@ export const ROUTES: readonly Route[] = [
   ...policyRoutes,
   ...agentRoutes,
   ...operationRoutes,
-  ...pageRoutes,
+  ...reportRoutes,
+  ...runsRoutes,
+  ...labellingRoutes,
   ...signInRoutes,
-  route({
+  route('GET', '/openapi.json', 'public', {
     id: 'getOpenApi',
-    method: 'GET',
-    path: '/openapi.json',
-    permission: 'public',
     summary: 'This document.',
     responses: { 200: ['OpenAPI 3.1.', { 'application/json': null }] },
     handle({ c }) {

@@ -2,10 +2,11 @@ import type { Server, ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 import { pipeline } from 'node:stream/promises';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
-import type { Logger } from 'pino';
 import { Problem } from '../contract/problem.js';
+import { requireKnown } from '../service/agents.js';
+import type { Service } from '../service/service.js';
 import { describeError } from '../service/telemetry/log.js';
-import type { HttpContext } from './route.js';
+import { NDJSON, type RouteRequest } from './route.js';
 
 /** Each download holds memory until it ends. One agent's readers cannot take every place. */
 const MOST_DOWNLOADS = { inAll: 8, forOneAgent: 4 };
@@ -19,26 +20,25 @@ const downloads = new Set<{ agent: string }>();
  * Sends pieces as fast as the caller takes them. A failure on the way breaks the connection, so
  * that half an export can never pass for a whole one.
  */
-export function streamedResponse(
-  c: HttpContext,
-  log: Logger,
-  agent: string,
-  type: string,
-  pieces: AsyncIterable<string>,
-): Response {
+export async function download(
+  { c, service, agent }: RouteRequest<unknown>,
+  piecesOf: (service: Service, agent: string) => AsyncIterable<string>,
+): Promise<Response> {
   const { incoming, outgoing } = c.env;
-  if (incoming.method === 'HEAD') return c.body(null, 200, { 'content-type': type });
+  const headers = { 'content-type': NDJSON };
+  await requireKnown(service, agent);
+  if (incoming.method === 'HEAD') return c.body(null, 200, headers);
   const own = [...downloads].filter((other) => other.agent === agent);
   if (downloads.size >= MOST_DOWNLOADS.inAll || own.length >= MOST_DOWNLOADS.forOneAgent)
     throw new Problem(429, 'too many exports are under way: try again when one has ended');
 
   // A reader may stall for as long as a sender may.
   const { requestTimeout } = (incoming.socket as Socket & { server: Server }).server;
-  const download = { agent };
-  downloads.add(download);
-  pipeline(untilStalled(pieces, outgoing, requestTimeout), outgoing.writeHead(200, { 'content-type': type }))
-    .catch((error) => log.warn({ error: describeError(error) }, 'a download was cut short'))
-    .finally(() => downloads.delete(download));
+  const place = { agent };
+  downloads.add(place);
+  pipeline(untilStalled(piecesOf(service, agent), outgoing, requestTimeout), outgoing.writeHead(200, headers))
+    .catch((error) => service.log.warn({ error: describeError(error) }, 'a download was cut short'))
+    .finally(() => downloads.delete(place));
   return RESPONSE_ALREADY_SENT;
 }
 

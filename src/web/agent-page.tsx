@@ -15,7 +15,7 @@ import { partsOf } from '../report/sections/sections.js';
 import { chartOf } from './charts/charts.js';
 import { FilterForm, REPORT_FIELDS } from './filters.js';
 import { page, type Viewer } from './layout.js';
-import { Status } from './parts.js';
+import { SectionCard, Status } from './parts.js';
 import {
   agentPath,
   comparePath,
@@ -25,7 +25,6 @@ import {
   runsLink,
   withQuery,
 } from './paths.js';
-import { SectionCard } from './section.js';
 import { formTextsOf, idleSettings, SettingsForm } from './settings.js';
 
 type Subject = { report: Report; policy: Policy; history?: PastPolicy[] };

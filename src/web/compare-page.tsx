@@ -3,9 +3,8 @@ import type { Comparison } from '../contract/comparison.js';
 import { comparisonText, versionRows } from '../report/present/releases.js';
 import { type Field, FilterForm, RUN_FIELDS } from './filters.js';
 import { page, type Viewer } from './layout.js';
-import { Status } from './parts.js';
+import { SectionCard, Status } from './parts.js';
 import { comparePath, type Filters, runsLink } from './paths.js';
-import { SectionCard } from './section.js';
 
 /** `comparison` is absent until two releases are picked. */
 type Props = { agent: string; names: Names; filters: Filters; comparison?: Comparison; viewer: Viewer };

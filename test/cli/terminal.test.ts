@@ -1,6 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { renderReport } from '../../src/cli/terminal/report.js';
-import { renderThresholds } from '../../src/cli/terminal/thresholds.js';
+import { renderReport, renderThresholds } from '../../src/cli/terminal/report.js';
 import type { Gate } from '../../src/contract/policy.js';
 import { defaultPolicy } from '../../src/decision/policy.js';
 import { thresholdsOf } from '../../src/decision/thresholds.js';

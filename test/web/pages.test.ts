@@ -6,10 +6,9 @@ import { assess } from '../../src/decision/assess.js';
 import { defaultPolicy } from '../../src/decision/policy.js';
 import { agentPage, standalonePage } from '../../src/web/agent-page.js';
 import { agentsPage } from '../../src/web/agents-page.js';
-import { problemPage } from '../../src/web/problem-page.js';
+import { problemPage, signInPage } from '../../src/web/problem-page.js';
 import { runPage } from '../../src/web/run-page.js';
 import { runsPage } from '../../src/web/runs-page.js';
-import { signInPage } from '../../src/web/sign-in-page.js';
 import { FLAT_SCORES, reportOn, runOf, type Sketch, times, variedRuns } from '../report/fixtures.js';
 
 const policy = defaultPolicy('finder');

@@ -16,8 +16,7 @@ import { addJudgeFlags, type JudgeFlags, judgeFile, judgeOptionsOf } from '../ju
 import { addFlagsOf, parsedBy } from '../options.js';
 import { note, print, printJson } from '../output.js';
 import { setOption, settingsOf } from '../settings.js';
-import { FULL_HELP, renderReport } from '../terminal/report.js';
-import { renderThresholds } from '../terminal/thresholds.js';
+import { FULL_HELP, renderReport, renderThresholds } from '../terminal/report.js';
 
 type AnalyzeFlags = FileFlags &
   JudgeFlags & {

@@ -6,10 +6,9 @@ import { inflating } from '../../formats/gzip.js';
 import { counted } from '../../report/present/format.js';
 import type { Database } from '../../store/database.js';
 import { backUp, restore } from '../../store/maintenance/backup.js';
-import { openInput } from '../input-paths.js';
+import { openInput, openSpool } from '../input-paths.js';
 import { addDatabaseFlags, withDatabase } from '../options.js';
 import { note, print, printableLines, write } from '../output.js';
-import { openSpool } from '../spool.js';
 
 const writeSafely = (json: string): Promise<void> =>
   write(process.stdout.isTTY ? printableLines(json) : json);

@@ -1,12 +1,24 @@
+// A report, a list of runs and the thresholds, as a terminal shows them.
 import type { Report } from '../../contract/report.js';
+import type { RunPage } from '../../contract/run-views.js';
+import type { Thresholds } from '../../contract/thresholds.js';
+import { inForce } from '../../decision/gates.js';
 import type { Answer, Item } from '../../report/overview/answer.js';
 import { fixesOf } from '../../report/overview/fixes.js';
 import { AT_A_GLANCE, overviewOf } from '../../report/overview/overview.js';
-import { counted } from '../../report/present/format.js';
-import { doubtText } from '../../report/present/runs.js';
+import { counted, named, percent } from '../../report/present/format.js';
+import {
+  attemptsText,
+  forecastText,
+  ownStopOf,
+  recoveryText,
+  stopText,
+} from '../../report/present/guarantees.js';
+import { nextSteps } from '../../report/present/next-steps.js';
+import { doubtText, matchesText, scoreCells, verdictText } from '../../report/present/runs.js';
 import { partsOf } from '../../report/sections/sections.js';
 import { printable } from '../output.js';
-import { paragraph, sectionLines, titled } from './text.js';
+import { paragraph, sectionLines, tableLines, titled } from './text.js';
 
 export const FULL_HELP = 'print every section, and not only the overview';
 
@@ -69,4 +81,50 @@ function itemLines(
 /** Quoted so that pasting it runs nothing. */
 function shellWord(text: string): string {
   return /^[\w:.@/-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+}
+
+export function renderRuns({ runs, nextCursor, total }: RunPage): string {
+  if (runs.length === 0) return 'No runs match.';
+  const rows = runs.map((run) => {
+    const goal = run.goal?.replace(/\s+/g, ' ');
+    return { run: run.id, task: run.task, verdict: verdictText(run), ...scoreCells(run), goal };
+  });
+  const more = nextCursor ? [`For more, add --cursor ${nextCursor}`] : [];
+  const reasons = runs.flatMap(({ id, correct, judgement }) =>
+    correct === false && judgement?.reason ? paragraph(doubtText({ run: id, reason: judgement.reason })) : [],
+  );
+  return [...tableLines(rows, 0), ...reasons, ...(total ? [matchesText(total)] : []), ...more].join('\n');
+}
+
+/** Each gate as a rule that the agent can follow, with what it promises or still needs. */
+export function renderThresholds(thresholds: Thresholds, askedIntent?: string): string {
+  const { agent, policy, score, recommended, intent, controlShare, next } = thresholds;
+  const own = stopText(ownStopOf(thresholds));
+  const instead = { ...own, rule: `Or, without assessments: ${own.rule.replace('Stop', 'stop')}` };
+  const stops =
+    score !== recommended || next.score === score || !inForce(next)
+      ? [own]
+      : [stopText(next), ...(thresholds.stop > 0 ? [instead] : [])];
+  const notes = [
+    ...forecastText(thresholds),
+    ...(score === recommended ? [] : [`Assessments follow ${recommended}: see --score ${recommended}.`]),
+    ...(askedIntent !== undefined && intent === null
+      ? [
+          `Intent ${named(askedIntent)} has too few runs for gates of its own. These are for all intents together, and their bounds need not hold for it alone.`,
+        ]
+      : []),
+    `Run ${percent(controlShare)} of tasks as control runs, so that the gates can still be measured.`,
+    ...(score === recommended ? nextSteps(thresholds) : []),
+  ];
+  return [
+    ...paragraph(
+      `Thresholds on ${score} for ${agent}${intent === null ? '' : `, intent ${named(intent)}`} (policy ${policy}${policy === 0 ? ', the defaults' : ''})`,
+    ),
+    ...[recoveryText(thresholds), ...stops, attemptsText(thresholds)].flatMap(({ rule, status, promise }) => [
+      ...paragraph(`${rule} [${status}]`, 2),
+      ...paragraph(promise, 4),
+    ]),
+    '',
+    ...notes.flatMap((note) => paragraph(note)),
+  ].join('\n');
 }

@@ -12,9 +12,9 @@ import { readLabels, reviewerOf, setVerdict } from '../../service/runs/verdicts.
 import { queuePage } from '../../web/labelling/queue.js';
 import { type Confirmed, NOTICE_NAMES, type Notice } from '../../web/labelling/verdict.js';
 import { queuePath, runPath, withQuery } from '../../web/paths.js';
-import { type HttpContext, type Route, type RouteRequest, route } from '../route.js';
-import { wantsPage } from './unknown-page.js';
-import { viewerOf } from './viewer.js';
+import { viewerOf } from '../access.js';
+import { type HttpContext, page, type Route, type RouteRequest } from '../route.js';
+import { wantsPage } from './refusals.js';
 
 const queueName = oneOf(QUEUES).optional();
 
@@ -38,11 +38,7 @@ export async function verdictOn(
 }
 
 const queueRoutes = QUEUES.map((queue) =>
-  route({
-    page: true,
-    method: 'GET',
-    path: queue === 'audit' ? '/agents/:agent/audit' : '/agents/:agent/queue',
-    permission: 'read',
+  page('GET', `/agents/:agent/${queue === 'audit' ? 'audit' : 'queue'}`, 'read', {
     query: labellingQuery,
     async handle(request) {
       const { c, service, access, agent, query } = request;
@@ -81,11 +77,7 @@ function backToRun(notice: Notice): Route['refuse'] {
 
 export const labellingRoutes: Route[] = [
   ...queueRoutes,
-  route({
-    page: true,
-    method: 'POST',
-    path: '/agents/:agent/runs/:id/label',
-    permission: 'post',
+  page('POST', '/agents/:agent/runs/:id/label', 'post', {
     keepsForm: true,
     refuse: backToRun('unsaved'),
     async handle({ c, service, access, agent, id }) {
@@ -96,11 +88,7 @@ export const labellingRoutes: Route[] = [
       return c.redirect(queue ? withQuery(queuePath(agent, queue), { after: id }) : runPath(agent, id), 303);
     },
   }),
-  route({
-    page: true,
-    method: 'POST',
-    path: '/agents/:agent/runs/:id/undo',
-    permission: 'post',
+  page('POST', '/agents/:agent/runs/:id/undo', 'post', {
     keepsForm: true,
     refuse: backToRun('kept'),
     async handle(request) {

@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto';
 import { STYLESHEET } from '../../web/style.js';
-import type { HttpContext } from '../route.js';
 
 /** No script runs and nothing loads, so users' text could do no harm even if it were ever let through as markup. */
 const CONTENT_SECURITY_POLICY = [
@@ -12,14 +11,10 @@ const CONTENT_SECURITY_POLICY = [
   "frame-ancestors 'none'",
 ].join('; ');
 
-const PAGE_HEADERS = new Map([
+export const PAGE_HEADERS = new Map([
   ['content-security-policy', CONTENT_SECURITY_POLICY],
   ['x-content-type-options', 'nosniff'],
   // Not "no-referrer", under which a browser also hides the Origin of our own forms.
   ['referrer-policy', 'same-origin'],
   ['cache-control', 'no-store'],
 ]);
-
-export function protectPage(c: HttpContext): void {
-  c.env.outgoing.setHeaders(PAGE_HEADERS);
-}

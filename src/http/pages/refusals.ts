@@ -1,33 +1,28 @@
 // What a browser is shown when a request is refused.
+
+import { unescape as decodeLeniently } from 'node:querystring';
 import { getCookie } from 'hono/cookie';
+import { Problem } from '../../contract/problem.js';
 import { type Field, SEARCH_FIELD } from '../../web/filters.js';
 import { NOTICE_NAMES } from '../../web/labelling/verdict.js';
 import type { Place } from '../../web/layout.js';
 import { runsPath } from '../../web/paths.js';
-import { problemPage, type Retry } from '../../web/problem-page.js';
-import { signInPage } from '../../web/sign-in-page.js';
+import { problemPage, type Retry, signInPage } from '../../web/problem-page.js';
 import { KEY_COOKIE } from '../access.js';
-import { type ErrorReply, errorHeaders } from '../errors.js';
+import { type ErrorReply, errorResponse } from '../errors.js';
 import { givenQuery } from '../parameters.js';
-import type { HttpContext, Route } from '../route.js';
+import { type HttpContext, page, type Route } from '../route.js';
 
 /** Someone without a key is asked for one, and then comes back to the page that they wanted. */
 export function errorPage(c: HttpContext, reply: ErrorReply, retry?: Retry): Response {
   const { method, url = '/' } = c.env.incoming;
   const notice = NOTICE_NAMES.find((name) => name === c.req.query('notice'));
+  const viewer = { signedIn: getCookie(c, KEY_COOKIE) !== undefined };
   const html =
     reply.status === 401
       ? signInPage({ next: method === 'GET' ? url : '/', notice })
-      : problemPage({
-          ...reply,
-          retry,
-          notice,
-          viewer: { signedIn: getCookie(c, KEY_COOKIE) !== undefined },
-        });
-  return new Response(html, {
-    status: reply.status,
-    headers: errorHeaders(reply, 'text/html; charset=utf-8'),
-  });
+      : problemPage({ ...reply, retry, notice, viewer });
+  return errorResponse(reply, 'text/html; charset=utf-8', html);
 }
 
 /** For a page with filters: a value that is refused is shown in its form, where it can be mended. */
@@ -40,12 +35,8 @@ export function offerFilters(
   return (c, reply) => {
     if (!statuses.includes(reply.status)) return undefined;
     const agent = c.req.param('agent') ?? '';
-    return errorPage(c, reply, {
-      place: { agent, tab },
-      action: pathOf(agent),
-      fields,
-      filters: givenQuery(c),
-    });
+    const retry = { place: { agent, tab }, action: pathOf(agent), fields, filters: givenQuery(c) };
+    return errorPage(c, reply, retry);
   };
 }
 
@@ -55,11 +46,22 @@ export function offerSearch(c: HttpContext, reply: ErrorReply): Response | undef
   return [400, 404].includes(reply.status) ? errorPage(c, reply, searchOf(agent, id)) : undefined;
 }
 
-export function searchOf(agent: string, words?: string): Retry {
-  return {
-    place: { agent, tab: 'Runs' },
-    action: runsPath(agent),
-    fields: [SEARCH_FIELD],
-    filters: { q: words },
-  };
+function searchOf(agent: string, q?: string): Retry {
+  return { place: { agent, tab: 'Runs' }, action: runsPath(agent), fields: [SEARCH_FIELD], filters: { q } };
 }
+
+/** A person typed this address. Programs, and anyone who asks the API, get a problem document. */
+export function wantsPage(c: HttpContext): boolean {
+  return !c.req.path.startsWith('/v1/') && (c.req.header('accept')?.includes('text/html') ?? false);
+}
+
+/** Stands in where no route matches what a browser asked for. */
+export const unknownPage = page('GET', '(none)', 'public', {
+  handle() {
+    throw new Problem(404, 'there is no page at this address');
+  },
+  refuse(c, reply) {
+    const agent = /^\/agents\/([^/]+)/.exec(new URL(c.req.url).pathname)?.[1];
+    return agent === undefined ? undefined : errorPage(c, reply, searchOf(decodeLeniently(agent)));
+  },
+});

@@ -1,31 +1,39 @@
+// The agents, and each one's report. A page with charts is loaded on first use, since Plot is slow to load
+// and a service that only agents talk to never needs it.
 import { z } from 'zod';
 import { Problem } from '../../contract/problem.js';
 import { compareQuery, reportQuery } from '../../contract/queries.js';
-import { requireKnown } from '../../service/agents.js';
+import { listAgents, requireKnown } from '../../service/agents.js';
 import { readSettings } from '../../service/policies/current-policy.js';
 import { listPolicies } from '../../service/policies/policies.js';
 import { changeSettings } from '../../service/policies/settings.js';
 import { settingIn } from '../../service/policies/settings-patch.js';
 import { compareVersions, getReport } from '../../service/runs/report.js';
 import { readNames } from '../../store/queries/names.js';
+import { agentsPage } from '../../web/agents-page.js';
 import { COMPARE_FIELDS, comparePage } from '../../web/compare-page.js';
 import { REPORT_FIELDS } from '../../web/filters.js';
 import { agentPath, comparePath, withQuery } from '../../web/paths.js';
 import { refusedSettingsPage, TYPED_SETTINGS } from '../../web/settings.js';
-import { allows } from '../access.js';
+import { allows, viewerOf } from '../access.js';
 import { givenQuery } from '../parameters.js';
-import { type Route, route } from '../route.js';
+import { page, type Route } from '../route.js';
+import { publicUrl } from './prefix.js';
 import { offerFilters } from './refusals.js';
-import { viewerOf } from './viewer.js';
 
 const POLICIES_SHOWN = 20;
 
 export const reportRoutes: Route[] = [
-  route({
-    page: true,
-    method: 'GET',
-    path: '/agents/:agent',
-    permission: 'read',
+  page('GET', '/', 'read', {
+    async handle({ c, service, access }) {
+      const agents = [];
+      for (const counts of await listAgents(service, access.agent, { asInReports: true })) {
+        agents.push({ ...counts, policy: await service.policies.current(counts.agent) });
+      }
+      return c.html(agentsPage({ agents, origin: publicUrl(c), viewer: viewerOf(access) }));
+    },
+  }),
+  page('GET', '/agents/:agent', 'read', {
     query: reportQuery.extend({ saved: z.string().optional() }),
     refuse: offerFilters('Report', agentPath, REPORT_FIELDS),
     async handle({ c, service, access, agent, query: { saved, ...query } }) {
@@ -44,30 +52,19 @@ export const reportRoutes: Route[] = [
       );
     },
   }),
-  route({
-    page: true,
-    method: 'GET',
-    path: '/agents/:agent/compare',
-    permission: 'read',
+  page('GET', '/agents/:agent/compare', 'read', {
     query: compareQuery.partial({ base: true, candidate: true }),
     refuse: offerFilters('Report', comparePath, COMPARE_FIELDS, [400, 404]),
     async handle({ c, service, access, agent, query: { base, candidate, ...filters } }) {
       await requireKnown(service, agent);
       const names = await readNames(service.database, agent);
-      const comparison =
-        base && candidate
-          ? await compareVersions(service, agent, { base, candidate, ...filters })
-          : undefined;
-      return c.html(
-        comparePage({ agent, names, filters: givenQuery(c), comparison, viewer: viewerOf(access) }),
-      );
+      const asked = base && candidate ? { base, candidate, ...filters } : undefined;
+      const comparison = asked && (await compareVersions(service, agent, asked));
+      const viewer = viewerOf(access);
+      return c.html(comparePage({ agent, names, filters: givenQuery(c), comparison, viewer }));
     },
   }),
-  route({
-    page: true,
-    method: 'POST',
-    path: '/agents/:agent/settings',
-    permission: 'admin',
+  page('POST', '/agents/:agent/settings', 'admin', {
     async handle({ c, service, access, agent, readBody }) {
       const form = new URLSearchParams((await readBody()).toString());
       const shown = Object.fromEntries(new URLSearchParams(form.get('shown') ?? ''));
@@ -81,10 +78,8 @@ export const reportRoutes: Route[] = [
         await changeSettings(service, agent, Object.fromEntries(patch));
       } catch (error) {
         if (!(error instanceof Problem && error.status === 422)) throw error;
-        return c.html(
-          refusedSettingsPage({ agent, shown, typed, filters }, error.message, viewerOf(access)),
-          422,
-        );
+        const refused = { agent, shown, typed, filters };
+        return c.html(refusedSettingsPage(refused, error.message, viewerOf(access)), 422);
       }
       return c.redirect(withQuery(agentPath(agent), { ...filters, saved: 'true' }), 303);
     },

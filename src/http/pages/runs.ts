@@ -8,18 +8,14 @@ import { readNames } from '../../store/queries/names.js';
 import { SEARCH_FIELD } from '../../web/filters.js';
 import { runsPath } from '../../web/paths.js';
 import { LIST_FIELDS, runsPage } from '../../web/runs-page.js';
+import { viewerOf } from '../access.js';
 import { givenQuery } from '../parameters.js';
-import { type Route, route } from '../route.js';
+import { page, type Route } from '../route.js';
 import { labellingQuery, verdictOn } from './labelling.js';
 import { offerFilters, offerSearch } from './refusals.js';
-import { viewerOf } from './viewer.js';
 
 export const runsRoutes: Route[] = [
-  route({
-    page: true,
-    method: 'GET',
-    path: '/agents/:agent/runs',
-    permission: 'read',
+  page('GET', '/agents/:agent/runs', 'read', {
     query: runsPageQuery,
     refuse: offerFilters('Runs', runsPath, [SEARCH_FIELD, ...LIST_FIELDS]),
     async handle({ c, service, access, agent, query }) {
@@ -30,11 +26,7 @@ export const runsRoutes: Route[] = [
       return c.html(runsPage({ agent, ...runs, filters: givenQuery(c), names, viewer: viewerOf(access) }));
     },
   }),
-  route({
-    page: true,
-    method: 'GET',
-    path: '/agents/:agent/runs/:id',
-    permission: 'read',
+  page('GET', '/agents/:agent/runs/:id', 'read', {
     query: labellingQuery.extend({ from: wholeNumberText(1, LIMITS.runEvents).default(1) }),
     refuse: offerSearch,
     async handle(request) {

@@ -3,10 +3,9 @@ import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
 import { z } from 'zod';
 import { listAgentsWithRuns } from '../../store/queries/agents.js';
 import { agentPath } from '../../web/paths.js';
-import { signInPage } from '../../web/sign-in-page.js';
+import { signInPage } from '../../web/problem-page.js';
 import { allows, KEY_COOKIE } from '../access.js';
-import type { HttpContext } from '../route.js';
-import { type Route, route } from '../route.js';
+import { type HttpContext, page, type Route } from '../route.js';
 
 /** A path of ours. A browser reads "//host" and "/\host" as another site. */
 const OWN_PATH = /^\/(?![/\\])[!-~]*$/;
@@ -21,11 +20,7 @@ function keepKey(c: HttpContext, secret: string): void {
 }
 
 export const signInRoutes: Route[] = [
-  route({
-    page: true,
-    method: 'GET',
-    path: '/sign-in',
-    permission: 'public',
+  page('GET', '/sign-in', 'public', {
     query: z.object({ code: z.string().optional() }),
     async handle({ c, service, query: { code } }) {
       // A link's preview asks with HEAD, which must not use the link up.
@@ -41,11 +36,7 @@ export const signInRoutes: Route[] = [
       return c.redirect(only === undefined || another !== undefined ? '/' : agentPath(only), 303);
     },
   }),
-  route({
-    page: true,
-    method: 'POST',
-    path: '/sign-in',
-    permission: 'public',
+  page('POST', '/sign-in', 'public', {
     async handle({ c, service, readBody }) {
       const form = new URLSearchParams((await readBody()).toString());
       const secret = form.get('key')?.trim() ?? '';
@@ -59,11 +50,7 @@ export const signInRoutes: Route[] = [
       return c.redirect(next, 303);
     },
   }),
-  route({
-    page: true,
-    method: 'POST',
-    path: '/sign-out',
-    permission: 'public',
+  page('POST', '/sign-out', 'public', {
     handle({ c }) {
       deleteCookie(c, KEY_COOKIE, UNDER_OUR_ROOT);
       return c.redirect('/', 303);

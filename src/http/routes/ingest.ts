@@ -9,13 +9,9 @@ import { createWarnings } from '../../formats/warnings.js';
 import { ingest } from '../../service/ingest/ingest.js';
 import { assessPosted } from '../../service/runs/assess.js';
 import { choosePosted } from '../../service/runs/choose.js';
-import { json, type Route, type RouteRequest, route } from '../route.js';
-
-const NDJSON = 'application/x-ndjson';
+import { json, NDJSON, type Route, type RouteRequest, route } from '../route.js';
 
 const INGEST = {
-  method: 'POST',
-  permission: 'post',
   frequent: true,
   query: ingestQuery,
   responses: {
@@ -81,36 +77,30 @@ async function handleIngest(
 }
 
 export const ingestRoutes: Route[] = [
-  route({
+  route('POST', '/v1/events', 'post', {
     ...INGEST,
     id: 'postEvents',
-    path: '/v1/events',
     summary: 'Store tool calls.',
     body: { ...json('Events'), [NDJSON]: 'Event' },
     handle: (request) => handleIngest('events', request),
   }),
-  route({
+  route('POST', '/v1/runs', 'post', {
     ...INGEST,
     id: 'postRuns',
-    path: '/v1/runs',
     summary: 'Store runs, or add to them.',
     query: ingestQuery.extend(fileOptionsSchema.shape),
     body: { ...json('Runs'), [NDJSON]: 'Run', 'text/csv': null },
     handle: (request) => handleIngest('runs', request, request.query),
   }),
-  route({
+  route('POST', '/v1/labels', 'post', {
     ...INGEST,
     id: 'postLabels',
-    path: '/v1/labels',
     summary: 'Store verdicts on runs or events.',
     body: { ...json('Labels'), [NDJSON]: 'Label' },
     handle: (request) => handleIngest('labels', request),
   }),
-  route({
+  route('POST', '/v1/assess', 'pull', {
     id: 'assess',
-    method: 'POST',
-    path: '/v1/assess',
-    permission: 'pull',
     frequent: true,
     summary: 'Assess runs, storing nothing.',
     query: assessQuery,
@@ -124,11 +114,8 @@ export const ingestRoutes: Route[] = [
       return c.json<object | undefined>(one ? assessments[0] : assessments);
     },
   }),
-  route({
+  route('POST', '/v1/choose', 'pull', {
     id: 'choose',
-    method: 'POST',
-    path: '/v1/choose',
-    permission: 'pull',
     frequent: true,
     summary: 'Choose among attempts at one task, storing nothing.',
     body: json('ChoiceRequest'),

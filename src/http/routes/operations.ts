@@ -9,21 +9,15 @@ const READY_WITHIN_MS = 5_000;
 const ALERTS_WITHIN_MS = 3_000;
 
 export const operationRoutes: Route[] = [
-  route({
+  route('GET', '/healthz', 'public', {
     id: 'getHealth',
-    method: 'GET',
-    path: '/healthz',
-    permission: 'public',
     frequent: true,
     summary: 'Is the process alive?',
     responses: { 200: ['It is.', json('Health')] },
     handle: ({ c }) => c.json({ status: 'ok' }),
   }),
-  route({
+  route('GET', '/readyz', 'public', {
     id: 'getReadiness',
-    method: 'GET',
-    path: '/readyz',
-    permission: 'public',
     frequent: true,
     summary: 'Does the database answer, and take writes?',
     responses: { 200: ['It does.', json('Health')] },
@@ -36,11 +30,8 @@ export const operationRoutes: Route[] = [
       return c.json({ status: 'ok' });
     },
   }),
-  route({
+  route('GET', '/metrics', 'read', {
     id: 'getMetrics',
-    method: 'GET',
-    path: '/metrics',
-    permission: 'read',
     frequent: true,
     summary: 'Metrics for Prometheus.',
     responses: { 200: ['The text format.', { 'text/plain': null }] },

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import type { Policy } from '../../contract/policy.js';
 import { Problem } from '../../contract/problem.js';
 import { policiesQuery, policyNumber, thresholdsQuery, versionQuery } from '../../contract/queries.js';
@@ -5,8 +6,22 @@ import type { ScoreName } from '../../contract/vocabulary.js';
 import { thresholdsOf } from '../../decision/thresholds.js';
 import { listPolicies, storedPolicy } from '../../service/policies/policies.js';
 import { fitNow } from '../../service/policies/refit.js';
-import { type Tagged, tagged, taggedResponse } from '../etag.js';
-import { json, type Route, route } from '../route.js';
+import { type HttpContext, json, type Route, route } from '../route.js';
+
+type Tagged = { body: string; etag: string };
+
+/** The tag is of the content, so every replica gives the same one. */
+function tagged(value: object): Tagged {
+  const body = JSON.stringify(value);
+  return { body, etag: `"${createHash('sha256').update(body).digest('base64url').slice(0, 22)}"` };
+}
+
+/** 304 if the caller has it. A proxy that compresses makes the tag weak, which still counts. */
+function taggedResponse(c: HttpContext, { body, etag }: Tagged): Response {
+  const known = c.env.incoming.headers['if-none-match'];
+  if (known === '*' || known?.includes(etag)) return new Response(null, { status: 304, headers: { etag } });
+  return new Response(body, { headers: { 'content-type': 'application/json', etag } });
+}
 
 const UNCHANGED: [string] = ['It still has the ETag given in If-None-Match.'];
 
@@ -21,11 +36,8 @@ function viewOf(policy: Policy, view: ScoreName | 'policy'): Tagged {
 }
 
 export const policyRoutes: Route[] = [
-  route({
+  route('GET', '/v1/agents/:agent/thresholds', 'pull', {
     id: 'getThresholds',
-    method: 'GET',
-    path: '/v1/agents/:agent/thresholds',
-    permission: 'pull',
     frequent: true,
     summary: 'The numbers that an agent pulls at startup.',
     query: thresholdsQuery,
@@ -41,11 +53,8 @@ export const policyRoutes: Route[] = [
       );
     },
   }),
-  route({
+  route('GET', '/v1/agents/:agent/policy', 'pull', {
     id: 'getCurrentPolicy',
-    method: 'GET',
-    path: '/v1/agents/:agent/policy',
-    permission: 'pull',
     frequent: true,
     summary: 'The current policy, for a client that decides locally.',
     query: versionQuery,
@@ -53,21 +62,15 @@ export const policyRoutes: Route[] = [
     handle: async ({ c, service, agent, query }) =>
       taggedResponse(c, viewOf(await service.policies.current(agent, query.version), 'policy')),
   }),
-  route({
+  route('GET', '/v1/agents/:agent/policies', 'read', {
     id: 'listPolicies',
-    method: 'GET',
-    path: '/v1/agents/:agent/policies',
-    permission: 'read',
     summary: 'The history of fits.',
     query: policiesQuery,
     responses: { 200: ['Policies without their models, newest first.', json('Policies')] },
     handle: async ({ c, service, agent, query }) => c.json(await listPolicies(service, agent, query)),
   }),
-  route({
+  route('GET', '/v1/agents/:agent/policies/:policy', 'pull', {
     id: 'getPolicy',
-    method: 'GET',
-    path: '/v1/agents/:agent/policies/:policy',
-    permission: 'pull',
     summary: 'One policy, as it was fitted.',
     responses: { 200: ['The policy.', json('Policy')] },
     async handle({ c, service, agent }) {
@@ -77,11 +80,8 @@ export const policyRoutes: Route[] = [
       return c.json<object>(await storedPolicy(service, agent, number));
     },
   }),
-  route({
+  route('POST', '/v1/agents/:agent/fit', 'admin', {
     id: 'fit',
-    method: 'POST',
-    path: '/v1/agents/:agent/fit',
-    permission: 'admin',
     summary: 'Fit now, on everything acknowledged so far.',
     query: versionQuery,
     responses: { 200: ['The new policy.', json('Policy')] },

@@ -1,17 +1,14 @@
 import { failureBody, OTLP_TYPES, otlpTypeOf, successBody } from '../../formats/otlp/exchange.js';
 import { SIGNALS } from '../../formats/otlp/spans.js';
 import { ingestTraces } from '../../service/ingest/traces.js';
-import { errorHeaders } from '../errors.js';
+import { errorResponse } from '../errors.js';
 import { type Content, type Route, route } from '../route.js';
 
 const OTLP: Content = Object.fromEntries(OTLP_TYPES.map((type) => [type, null]));
 
 function otlpRoute(id: string, name: keyof typeof SIGNALS, summary: string): Route {
-  return route({
+  return route('POST', `/v1/${name}`, 'post', {
     id,
-    method: 'POST',
-    path: `/v1/${name}`,
-    permission: 'post',
     frequent: true,
     budget: 'traces',
     summary,
@@ -31,8 +28,7 @@ function otlpRoute(id: string, name: keyof typeof SIGNALS, summary: string): Rou
     },
     refuse(c, reply) {
       const type = OTLP_TYPES.find((known) => c.req.header('content-type')?.toLowerCase().startsWith(known));
-      const { status, detail } = reply;
-      return type && new Response(failureBody(detail, type), { status, headers: errorHeaders(reply, type) });
+      return type && errorResponse(reply, type, failureBody(reply.detail, type));
     },
   });
 }

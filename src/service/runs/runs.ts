@@ -74,14 +74,12 @@ export async function deleteRun(service: Service, agent: string, id: string): Pr
 }
 
 /** NDJSON in pieces, read from the database only as fast as they are taken. */
-export async function exportAgent(service: Service, agent: string): Promise<AsyncGenerator<string>> {
-  await requireKnown(service, agent);
-  return inPieces(runLines(service.database, agent));
+export function exportAgent({ database }: Service, agent: string): AsyncGenerator<string> {
+  return inPieces(runLines(database, agent));
 }
 
 /** The same, with what scoring says of each run in place of the run. */
-export async function exportScores(service: Service, agent: string): Promise<AsyncGenerator<string>> {
-  await requireKnown(service, agent);
+export function exportScores(service: Service, agent: string): AsyncGenerator<string> {
   return inPieces(scoreLines(service, agent));
 }
 

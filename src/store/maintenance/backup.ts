@@ -71,7 +71,7 @@ export function restore(database: Database, lines: AsyncIterable<string>): Promi
     let batch = { table: '', rows: [] as unknown[], characters: 0 };
     let restored: number | null = null;
     for await (const text of lines) {
-      const line = parseLine(text);
+      const line: Line = jsonIn(text) ?? {};
       if (restored === null) {
         await prepareFor(queries, line);
         restored = 0;
@@ -109,10 +109,6 @@ async function prepareFor(queries: Queries, { backup, schema }: Line): Promise<v
   }
   await queries.execute(sql`delete from calibrant.migrations`);
   await migrate(queries, schema);
-}
-
-function parseLine(text: string): Line {
-  return jsonIn(text) ?? {};
 }
 
 async function insertRows(queries: Queries, table: string, rows: unknown[]): Promise<void> {

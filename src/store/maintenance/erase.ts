@@ -7,17 +7,10 @@ import { agents, alertNotices, alerts, eventChunks, judgements, labels, policies
 export async function eraseRuns(database: Database, agent: string, before?: string): Promise<number> {
   let erased = 0;
   const order = before === undefined ? 'id' : 'newest';
-  for await (const page of walkRuns(
-    database,
-    agent,
-    { to: before, withWaiting: true },
-    { order, pageSize: 500 },
-  )) {
-    erased += await eraseRunsById(
-      database,
-      agent,
-      page.map(({ id }) => id),
-    );
+  const pages = walkRuns(database, agent, { to: before, withWaiting: true }, { order, pageSize: 500 });
+  for await (const page of pages) {
+    const ids = page.map(({ id }) => id);
+    erased += await eraseRunsById(database, agent, ids);
   }
   return erased;
 }

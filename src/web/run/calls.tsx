@@ -89,15 +89,8 @@ function Said({ role, text, goal }: Turn & { goal: string | undefined }): JSX.El
   );
 }
 
-function Call({
-  event,
-  scored,
-  blind,
-}: {
-  event: RunEvent;
-  scored?: CallScore;
-  blind: boolean;
-}): JSX.Element {
+function Call(props: { event: RunEvent; scored?: CallScore; blind: boolean }): JSX.Element {
+  const { event, scored, blind } = props;
   const { recovery, target, args, output, hits, draft, matches, stage, cost, confidence } = event;
   const status = (!blind && scored?.status) || (event.status ?? 'ok');
   const tool = event.tool ?? (draft === undefined ? 'unnamed call' : 'draft');

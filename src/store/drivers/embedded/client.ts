@@ -1,8 +1,7 @@
 import { statfs } from 'node:fs/promises';
 import type { Driver, RunSql } from '../driver.js';
 import { dial } from './lock.js';
-import { type Reply, type Request, receive, send } from './messages.js';
-import { createTurns } from './turns.js';
+import { createTurns, type Reply, type Request, receive, send } from './messages.js';
 
 type Waiting = { resolve: (rows: unknown[]) => void; reject: (error: Error) => void };
 

@@ -9,8 +9,7 @@ import { isOutage } from '../outage.js';
 import { openEngine, tidy } from './engine.js';
 import { hasDatabase } from './folder.js';
 import { claimFolder } from './lock.js';
-import { type Reply, type Request, receive, send } from './messages.js';
-import { createTurns } from './turns.js';
+import { createTurns, type Reply, type Request, receive, send } from './messages.js';
 
 const TIDY_EVERY_MS = 15_000;
 
