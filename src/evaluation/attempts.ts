@@ -8,20 +8,18 @@ import { attemptCountsOf, followsLabels, repeatedTasks, roundOf } from '../fitti
 import { amongFirst, similaritiesOf } from '../scoring/agreement/agreement.js';
 import { trajectoryOf } from '../scoring/trajectory.js';
 
-type Judged = Attempt & { correct: boolean };
-
 /** Empty where the labels decided which tasks were retried, as any later attempt would then beat the first. */
 export function replayAttempts(
   folds: readonly { policy: Policy; runs: readonly LabelledRun[] }[],
 ): AttemptCount[] {
-  const tasks = folds.flatMap(({ policy, runs }) =>
-    repeatedTasks(runs.map((run) => ({ run, task: run.task ?? run.id, attempt: run.attempt ?? 1 }))).map(
-      (series) => ({
-        policy,
-        attempts: series.map(({ run }) => judge(policy, run)),
-      }),
-    ),
-  );
+  const tasks = folds.flatMap(({ policy, runs }) => {
+    const attempts = runs.map((run) => ({ run, task: run.task ?? run.id, attempt: run.attempt ?? 1 }));
+    const judge = ({ run }: { run: LabelledRun }): Attempt & { correct: boolean } => ({
+      ...attemptOf(policy, trajectoryOf(run, policy.settings.toolKinds).state, run),
+      correct: run.correct,
+    });
+    return repeatedTasks(attempts).map((series) => ({ policy, attempts: series.map(judge) }));
+  });
   if (followsLabels(tasks.flatMap(({ attempts }) => attempts[0] ?? []))) return [];
   return attemptCountsOf(
     tasks.map(({ policy, attempts }) => {
@@ -32,11 +30,4 @@ export function replayAttempts(
       });
     }),
   );
-}
-
-function judge(policy: Policy, run: LabelledRun): Judged {
-  return {
-    ...attemptOf(policy, trajectoryOf(run, policy.settings.toolKinds).state, run),
-    correct: run.correct,
-  };
 }

@@ -1,5 +1,4 @@
 import { mean, sum } from 'simple-statistics';
-import type { AttemptCount } from '../contract/choice.js';
 import type { Gate, Policy } from '../contract/policy.js';
 import { Problem } from '../contract/problem.js';
 import { isUngated, wasCutShort } from '../contract/rules/eligibility.js';
@@ -15,8 +14,8 @@ import { costSaved } from '../scoring/trajectory.js';
 import { auroc } from '../statistics/metrics/auroc.js';
 import { calibrationOf } from '../statistics/metrics/calibration.js';
 import { replayAttempts } from './attempts.js';
-import { type CostFigures, costFigures } from './costs.js';
-import { type CurveFold, type CurvePoint, learningCurveOf, replayWithFewLabels } from './learning-curve.js';
+import { costFigures } from './costs.js';
+import { type CurveFold, learningCurveOf, replayWithFewLabels } from './learning-curve.js';
 import {
   answerTo,
   type Baselines,
@@ -45,25 +44,7 @@ export type GateFigures = Firing & {
 export type StopFigures = GateFigures & { saved: number | null };
 
 /** A score or gate that no run has is null. */
-export type Evaluation = {
-  agent: string;
-  runs: number;
-  tasks: number;
-  accuracy: number;
-  folds: number;
-  /** Labelled runs that a gate stopped, or could have. They are no fair sample to replay. */
-  leftOut: number;
-  scores: Record<Ranker, ScoreFigures | null>;
-  recovery: Record<ScoreName, GateFigures | null>;
-  /** What the served gate does to the judged runs, with their judgements and without. */
-  secondOpinion: Record<'asked' | 'notAsked', Firing> | null;
-  stop: Record<StopRule, StopFigures | null>;
-  /** By number of labels. */
-  learning: CurvePoint[];
-  /** By number of attempts at a task. Empty for an agent without repeated tasks. */
-  choosing: AttemptCount[];
-  cost: CostFigures | null;
-};
+export type Evaluation = ReturnType<typeof evaluate>;
 
 export type EvaluationOptions = {
   agent: string;
@@ -82,7 +63,7 @@ type FoldResult = {
 };
 
 /** Fits on all folds but one, as the service would, and replays that one. Runs are oldest first. */
-export function evaluate(labelled: readonly LabelledRun[], options: EvaluationOptions): Evaluation {
+export function evaluate(labelled: readonly LabelledRun[], options: EvaluationOptions) {
   const { agent, settings } = options;
   // A judge would mark its own work on a run that only it has labelled.
   const runs = labelled
@@ -107,13 +88,8 @@ export function evaluate(labelled: readonly LabelledRun[], options: EvaluationOp
     const baselines = baselinesOf(training, policy);
     const held = runs.filter(inFold);
     const replayed = held.map((run) => replay(run, policy, baselines));
-    return {
-      policy,
-      baselines,
-      runs: held,
-      replayed,
-      curve: replayWithFewLabels(training, replayed, options),
-    };
+    const curve = replayWithFewLabels(training, replayed, options);
+    return { policy, baselines, runs: held, replayed, curve };
   });
   return {
     agent,
@@ -121,12 +97,14 @@ export function evaluate(labelled: readonly LabelledRun[], options: EvaluationOp
     tasks: foldOfTask.size,
     accuracy: mean(runs.map(({ correct }) => Number(correct))),
     folds,
+    /** Labelled runs that a gate stopped, or could have. They are no fair sample to replay. */
     leftOut: labelled.length - runs.length,
     scores: tabulate(RANKERS, (name) => scoreFigures(results, name)),
     recovery: tabulate(SCORE_NAMES, (name) => recoveryFigures(results, name)),
     secondOpinion: secondOpinionOf(results),
     stop: tabulate(STOP_RULES, (rule) => stopFigures(results, rule)),
     learning: learningCurveOf(results.map(({ curve }) => curve)),
+    /** By number of attempts at a task. Empty for an agent without repeated tasks. */
     choosing: replayAttempts(results),
     cost: costFigures(runs, settings, (task) => (results[foldOfTask.get(task) ?? 0] as FoldResult).policy),
   };
@@ -161,7 +139,8 @@ function recoveryFigures(results: readonly FoldResult[], name: ScoreName): GateF
   return { ...foldsByStatus(statuses), ...firingAmong(runs, ({ recovers }) => recovers[name]) };
 }
 
-function secondOpinionOf(results: readonly FoldResult[]): Evaluation['secondOpinion'] {
+/** What the served gate does to the judged runs, with their judgements and without. */
+function secondOpinionOf(results: readonly FoldResult[]): Record<'asked' | 'notAsked', Firing> | null {
   const judged = results.flatMap(({ policy, replayed }) =>
     replayed.flatMap((run) => (run.scores.judge === null ? [] : { ...run, policy })),
   );

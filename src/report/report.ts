@@ -9,8 +9,6 @@ import { SCORE_RULES } from './findings/scores.js';
 import { trustOf } from './findings/trust.js';
 import { WORK_RULES } from './findings/work.js';
 
-export { startTally, tallyRun } from './aggregate/tally.js';
-
 const RULES: Required<Rules> = {
   ...CHANGE_RULES,
   ...LABEL_RULES,

@@ -1,9 +1,14 @@
 import type { AgentCounts } from '../contract/agent.js';
+import type { Comparison } from '../contract/comparison.js';
 import { Problem } from '../contract/problem.js';
+import type { CompareQuery, ReportQuery } from '../contract/queries.js';
+import type { Report } from '../contract/report.js';
 import { quoted } from '../contract/text.js';
 import { eraseAgent } from '../store/maintenance/erase.js';
 import { agentExists, countByAgent } from '../store/queries/agents.js';
 import { readAlerts } from '../store/queries/alerts.js';
+import { countCallsToday } from '../store/queries/judgements.js';
+import { backgroundCalls } from './judge/judge.js';
 import { publish } from './policies/policies.js';
 import type { Service } from './service.js';
 
@@ -37,4 +42,28 @@ export async function deleteAgent(service: Service, agent: string): Promise<numb
   const runs = await eraseAgent(service.database, agent);
   await publish(service, agent);
   return runs;
+}
+
+export async function getReport(service: Service, agent: string, query: ReportQuery): Promise<Report> {
+  await requireKnown(service, agent);
+  const policy = await service.policies.current(agent, query.version);
+  const report = await service.jobs.run('report', { query, policy });
+  if (!service.judge) return report;
+  const { options } = service.judge;
+  const today = await countCallsToday(service.database.queries);
+  return {
+    ...report,
+    judgeCalls: { today, limit: options.callsPerDay, spent: today >= backgroundCalls(options) },
+  };
+}
+
+export async function compareVersions(
+  service: Service,
+  agent: string,
+  query: CompareQuery,
+): Promise<Comparison> {
+  await requireKnown(service, agent);
+  const base = await service.policies.current(agent, query.base);
+  const candidate = await service.policies.current(agent, query.candidate);
+  return service.jobs.run('compare', { query, policies: { base, candidate } });
 }

@@ -11,12 +11,12 @@ import type { Settings } from '../contract/settings.js';
 import { fitRuns } from '../fitting/in-memory.js';
 import { type ItemContext, isRefusal, parseItem, type Refusal, withPlace } from '../formats/items.js';
 import type { FileItem } from '../formats/raw-item.js';
-import { reportOf, startTally, tallyRun } from '../report/report.js';
+import { heldOutProbability, startTally, tallyRun } from '../report/aggregate/tally.js';
+import { reportOf } from '../report/report.js';
 import { summarise } from '../report/summary/summary.js';
 import { trajectoryOf } from '../scoring/trajectory.js';
 import { keyOf } from './ingest/commit.js';
 import { mergedRun, mergeItem, type PendingRun, startPendingRun } from './ingest/merge.js';
-import { heldOutProbability } from './policies/held-out.js';
 
 /** Runs are oldest first. */
 export type FileRuns = { runs: StoredRun[]; waitingLabels: number; rejected: Refusal[] };
@@ -77,32 +77,16 @@ export function analyze(
 
   const probabilityOf = heldOutProbability(policy, outOfFold);
   const environments = shownAmong(known, query.environment);
-  const { bins, binning, intent } = query;
+  const { intent, from = '', to } = query;
   const tally = startTally(policy);
-  for (const run of file.runs.filter((each) => isIn(environments.shown, each) && matches(each, query))) {
+  for (const run of file.runs) {
+    const isInPeriod = run.at >= from && (to === undefined || run.at < to);
+    if (!isInPeriod || !isIn(environments.shown, run) || (query.version ?? run.version) !== run.version)
+      continue;
     const summary = summarise(run, trajectoryOf(run, settings.toolKinds));
     if ((intent ?? summary.intent) === summary.intent)
       tallyRun(tally, summary, probabilityOf(run.id, summary));
   }
-  const { waitingLabels } = file;
-  return {
-    report: reportOf(tally, {
-      agent,
-      bins,
-      binning,
-      intent,
-      environments,
-      waitingLabels,
-      mostDoubts: Infinity,
-    }),
-    policy,
-  };
-}
-
-function matches({ version, at }: StoredRun, query: ReportQuery): boolean {
-  return (
-    (query.version ?? version) === version &&
-    at >= (query.from ?? at) &&
-    (query.to === undefined || at < query.to)
-  );
+  const options = { ...query, agent, environments, waitingLabels: file.waitingLabels, mostDoubts: Infinity };
+  return { report: reportOf(tally, options), policy };
 }

@@ -8,7 +8,6 @@ import { listAgentsWithRuns, readOwnRedactions } from '../store/queries/agents.j
 import { onNotice } from '../store/queries/notices.js';
 import { watchAgents } from './alerts/watch.js';
 import { sendNotices } from './alerts/webhook.js';
-import type { Backlog } from './backlog.js';
 import { noteActivity } from './backlog.js';
 import { cached } from './cache.js';
 import { createWriter } from './ingest/writer.js';
@@ -30,26 +29,41 @@ export async function startService(
   log: Logger,
   { retentionDays, alertWebhook, judge: judgeOptions }: ServiceOptions = {},
 ): Promise<Service> {
-  const policies = createCurrentPolicies(database.queries);
-  const runStates = createRunStates(database.queries);
-  const localKey = createLocalKey();
-  const keyring = createKeyring(database.queries, localKey);
-  const redactions = cached<RedactionOf>(async () => {
-    const own = await readOwnRedactions(database.queries);
-    return (agent) => own.get(agent) ?? DEFAULT_SETTINGS.redact;
-  });
-  const jobs = createJobs(database.address);
-  const backlog: Backlog = new Map();
-  // The last process may have ended before it looked at what was posted.
-  const unwatched = new Set(await listAgentsWithRuns(database.queries));
-  const write = createWriter(database, ({ changes }) => {
-    for (const change of changes.values()) {
-      runStates.follow(change);
-      policies.follow(change);
-      noteActivity(backlog, change.agent);
-      unwatched.add(change.agent);
-    }
-  });
+  const { queries } = database;
+  const [localKey, metrics, stopping] = [createLocalKey(), createMetrics(), new AbortController()];
+  const service: Service = {
+    database,
+    log,
+    metrics,
+    localKey,
+    retentionDays,
+    policies: createCurrentPolicies(queries),
+    runStates: createRunStates(queries),
+    keyring: createKeyring(queries, localKey),
+    redactions: cached<RedactionOf>(async () => {
+      const own = await readOwnRedactions(queries);
+      return (agent) => own.get(agent) ?? DEFAULT_SETTINGS.redact;
+    }),
+    jobs: createJobs(database.address),
+    judge: judgeOptions && (await createJudge(queries, judgeOptions, log, metrics)),
+    backlog: new Map(),
+    // The last process may have ended before it looked at what was posted.
+    unwatched: new Set(await listAgentsWithRuns(queries)),
+    write: createWriter(database, ({ changes }) => {
+      for (const change of changes.values()) {
+        service.runStates.follow(change);
+        policies.follow(change);
+        noteActivity(service.backlog, change.agent);
+        service.unwatched.add(change.agent);
+      }
+    }),
+    async stop() {
+      stopping.abort();
+      await Promise.all([service.jobs.stop(), judge?.stop()]);
+      await upkeep;
+    },
+  };
+  const { policies, redactions, keyring, judge } = service;
   await onNotice(database, 'agent', (agent) => {
     policies.expire(agent);
     redactions.expire();
@@ -59,31 +73,6 @@ export async function startService(
   await onNotice(database, 'keys', keyring.expire);
   await Promise.all([keyring.get(), redactions.get()]);
 
-  const metrics = createMetrics();
-  const judge = judgeOptions && (await createJudge(database.queries, judgeOptions, log, metrics));
-  const stopping = new AbortController();
-  async function stop(): Promise<void> {
-    stopping.abort();
-    await Promise.all([jobs.stop(), judge?.stop()]);
-    await upkeep;
-  }
-  const service = {
-    database,
-    log,
-    metrics,
-    write,
-    policies,
-    runStates,
-    keyring,
-    localKey,
-    redactions,
-    retentionDays,
-    jobs,
-    judge,
-    backlog,
-    unwatched,
-    stop,
-  };
   const upkeep = Promise.all([
     keepUp(service, stopping.signal),
     watchAgents(service, alertWebhook !== undefined, stopping.signal),

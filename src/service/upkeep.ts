@@ -90,11 +90,8 @@ async function sweep({ database, backlog, unwatched, log, retentionDays }: Servi
   await forgetOldStates(database.queries);
   for (const agent of await listAgentsWithRuns(database.queries)) {
     if (retentionDays !== undefined) {
-      const runs = await eraseRuns(
-        database,
-        agent,
-        new Date(Date.now() - retentionDays * DAY_MS).toISOString(),
-      );
+      const before = new Date(Date.now() - retentionDays * DAY_MS).toISOString();
+      const runs = await eraseRuns(database, agent, before);
       if (runs > 0) {
         log.info({ runs }, 'erased runs past the retention period');
         unwatched.add(agent);

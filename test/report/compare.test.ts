@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { defaultPolicy } from '../../src/decision/policy.js';
+import { startTally, tallyRun } from '../../src/report/aggregate/tally.js';
 import { differenceOf, resultsOf } from '../../src/report/compare.js';
-import { startTally, tallyRun } from '../../src/report/report.js';
 import { summarise } from '../../src/report/summary/summary.js';
 import { trajectoryOf } from '../../src/scoring/trajectory.js';
 import { seededRandom } from '../../src/statistics/random.js';

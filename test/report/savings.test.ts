@@ -1,10 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { effectOf, savingsOf } from '../../src/report/aggregate/savings.js';
-import { startTally, tallyRun } from '../../src/report/aggregate/tally.js';
+import { heldOutProbability, startTally, tallyRun } from '../../src/report/aggregate/tally.js';
 import { savingsHeadline, savingsText } from '../../src/report/present/savings.js';
 import { summarise } from '../../src/report/summary/summary.js';
 import { trajectoryOf } from '../../src/scoring/trajectory.js';
-import { heldOutProbability } from '../../src/service/policies/held-out.js';
 import { seededRandom } from '../../src/statistics/random.js';
 import { simulation, trials } from '../support/trials.js';
 import { analysisOf } from './analysis.js';

@@ -3,12 +3,11 @@
 import { z } from 'zod';
 import { Problem } from '../../contract/problem.js';
 import { compareQuery, reportQuery } from '../../contract/queries.js';
-import { listAgents, requireKnown } from '../../service/agents.js';
+import { compareVersions, getReport, listAgents, requireKnown } from '../../service/agents.js';
 import { readSettings } from '../../service/policies/current-policy.js';
 import { listPolicies } from '../../service/policies/policies.js';
 import { changeSettings } from '../../service/policies/settings.js';
 import { settingIn } from '../../service/policies/settings-patch.js';
-import { compareVersions, getReport } from '../../service/runs/report.js';
 import { readNames } from '../../store/queries/names.js';
 import { agentsPage } from '../../web/agents-page.js';
 import { COMPARE_FIELDS, comparePage } from '../../web/compare-page.js';

@@ -2,8 +2,7 @@
 import { LIMITS } from '../../contract/limits.js';
 import { runsPageQuery, wholeNumberText } from '../../contract/queries.js';
 import { queueSizes } from '../../service/runs/queues.js';
-import { listRuns } from '../../service/runs/runs.js';
-import { showRun } from '../../service/runs/shown-run.js';
+import { listRuns, showRun } from '../../service/runs/runs.js';
 import { readNames } from '../../store/queries/names.js';
 import { SEARCH_FIELD } from '../../web/filters.js';
 import { runsPath } from '../../web/paths.js';

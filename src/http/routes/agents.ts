@@ -1,10 +1,9 @@
 import { compareQuery, reportQuery, runsQuery } from '../../contract/queries.js';
 import { decodeBody } from '../../formats/decode.js';
 import { parseJson } from '../../formats/json/parse.js';
-import { deleteAgent, listAgents } from '../../service/agents.js';
+import { compareVersions, deleteAgent, getReport, listAgents } from '../../service/agents.js';
 import { readSettings } from '../../service/policies/current-policy.js';
 import { changeSettings } from '../../service/policies/settings.js';
-import { compareVersions, getReport } from '../../service/runs/report.js';
 import { deleteRun, exportAgent, exportScores, getRun, listRuns } from '../../service/runs/runs.js';
 import { json, NDJSON, type Route, route } from '../route.js';
 import { download } from '../stream.js';

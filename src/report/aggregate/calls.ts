@@ -6,18 +6,7 @@ import type { CallsSummary, ToolRow, WasteRow } from '../summary/calls.js';
 import { entryOf, largest, ratio } from './counting.js';
 import { NumberList } from './number-list.js';
 
-type Mean = { count: number; sum: number };
-
-export type ToolTally = {
-  runs: number;
-  waste: Waste;
-  scoreSum: number;
-  evidenceMoved: number;
-  inCorrect: Mean;
-  inWrong: Mean;
-  confidence: Mean & { lowest: number; highest: number };
-  labelledCalls?: { confidences: NumberList; verdicts: NumberList };
-};
+type ToolTally = ReturnType<typeof unusedTool>;
 
 export type CallsTally = { waste: Waste; tools: Map<string, ToolTally>; stages: Map<string, Waste> };
 
@@ -25,7 +14,7 @@ function noWaste(): Waste {
   return { calls: 0, repeated: 0, failed: 0, wasted: 0 };
 }
 
-function unusedTool(): ToolTally {
+function unusedTool() {
   return {
     runs: 0,
     waste: noWaste(),
@@ -34,6 +23,7 @@ function unusedTool(): ToolTally {
     inCorrect: { count: 0, sum: 0 },
     inWrong: { count: 0, sum: 0 },
     confidence: { count: 0, sum: 0, lowest: 1, highest: 0 },
+    labelledCalls: undefined as { confidences: NumberList; verdicts: NumberList } | undefined,
   };
 }
 

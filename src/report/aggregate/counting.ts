@@ -1,3 +1,4 @@
+import type { Group } from '../../contract/figures.js';
 import { wilsonInterval } from '../../statistics/bounds/intervals.js';
 
 /** Fewer runs than this show no pattern worth a finding. */
@@ -27,12 +28,7 @@ export function ratio(part: number, whole: number): number | null {
   return whole === 0 ? null : part / whole;
 }
 
-export function accuracyOf({ correct, wrong }: Outcomes): {
-  labelled: number;
-  accuracy: number | null;
-  low: number | null;
-  high: number | null;
-} {
+export function accuracyOf({ correct, wrong }: Outcomes): Omit<Group, 'runs' | 'scores'> {
   const labelled = correct + wrong;
   if (labelled === 0) return { labelled, accuracy: null, low: null, high: null };
   return { labelled, accuracy: correct / labelled, ...wilsonInterval({ count: correct, n: labelled }) };

@@ -7,16 +7,15 @@ import { errorsOf } from '../patterns/errors.js';
 import { failingTasksOf, patternsOf } from '../patterns/patterns.js';
 import { stagesOf, toolsOf } from './calls.js';
 import { accuracyOf, largest, ratio } from './counting.js';
+import { groupsOf, timelineOf, versionsOf } from './groups.js';
 import { doubtsOf, judgeOf, secondOpinionOf } from './judge.js';
 import { recoveryOf } from './recovery.js';
 import { runFindingsOf } from './run-findings.js';
-import { groupsOf, histogramOf, scoreBlockOf } from './run-table.js';
+import { histogramOf, scoreBlockOf } from './run-table.js';
 import { effectOf, savingsOf } from './savings.js';
 import { followedGates, gateRatesOf, ownGateOf, servedOf } from './served.js';
 import { signalsOf } from './signals.js';
 import type { Tally } from './tally.js';
-import { timelineOf } from './timeline.js';
-import { versionsOf } from './versions.js';
 import { whatIfOf } from './what-if.js';
 
 export type ReportOptions = BinOptions & {
@@ -77,12 +76,7 @@ export function figuresOf(tally: Tally, options: ReportOptions): Figures {
     stages: stagesOf(calls),
     attempts: [...tally.attempts]
       .sort(([a], [b]) => a - b)
-      .map(([attempt, outcomes]) => ({
-        attempt,
-        runs: outcomes.runs,
-        correct: outcomes.correct,
-        ...accuracyOf(outcomes),
-      })),
+      .map(([attempt, own]) => ({ attempt, runs: own.runs, correct: own.correct, ...accuracyOf(own) })),
     choosing: modelOf(policy)?.chooser?.byAttempts ?? [],
     signals: signalsOf(tally.signals, all),
     waste: { ...calls.waste },

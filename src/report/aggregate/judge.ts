@@ -5,24 +5,23 @@ import type { Judge, Report } from '../../contract/report.js';
 import { recommendedOf } from '../../decision/gates.js';
 import { readsJudge, statesOf } from '../../decision/model.js';
 import { predictionPoweredShare, type Stratum } from '../../statistics/bounds/intervals.js';
-import { Correlation } from '../../statistics/metrics/correlation.js';
+import { addPair, noPairs } from '../../statistics/metrics/correlation.js';
 import { NOT, traitsOf } from '../patterns/traits.js';
 import type { RunSummary } from '../summary/summary.js';
 import { ratio } from './counting.js';
 
-export type JudgeTally = {
-  passed: Stratum;
-  failed: Stratum;
-  /** Whether a run was audited, against its score and against the judge's verdict. A random audit follows neither. */
-  auditFollows: Record<'score' | 'verdict', Correlation>;
-  /** Its reasons for the newest wrong runs, by their ids. */
-  doubts: Map<string, { reason: string; traits: Set<string> }>;
-};
+export type JudgeTally = ReturnType<typeof startJudge>;
 
-export function startJudge(): JudgeTally {
+export function startJudge() {
   const stratum = (): Stratum => ({ cases: 0, checked: { count: 0, n: 0 } });
-  const auditFollows = { score: new Correlation(), verdict: new Correlation() };
-  return { passed: stratum(), failed: stratum(), auditFollows, doubts: new Map() };
+  return {
+    passed: stratum(),
+    failed: stratum(),
+    /** Whether a run was audited, against its score and against the judge's verdict. A random audit follows neither. */
+    auditFollows: { score: noPairs(), verdict: noPairs() },
+    /** Its reasons for the newest wrong runs, by their ids. */
+    doubts: new Map<string, { reason: string; traits: Set<string> }>(),
+  };
 }
 
 const MOST_DOUBTS = 1_000;
@@ -35,8 +34,8 @@ export function tallyJudge(tally: JudgeTally, run: RunSummary): void {
   if (doubts.size > MOST_DOUBTS) doubts.delete(doubts.keys().next().value ?? '');
   const stratum = judge.passed ? tally.passed : tally.failed;
   stratum.cases++;
-  tally.auditFollows.score.add(Number(judge.audited), reported ?? evidence);
-  tally.auditFollows.verdict.add(Number(judge.audited), Number(judge.passed));
+  addPair(tally.auditFollows.score, Number(judge.audited), reported ?? evidence);
+  addPair(tally.auditFollows.verdict, Number(judge.audited), Number(judge.passed));
   if (!judge.audited) return;
   stratum.checked.n++;
   if (correct) stratum.checked.count++;

@@ -1,11 +1,6 @@
 // Adds one tally to another, so that a report tallies anew only the runs that have changed. It goes by
 // what each part is, and so holds for any part that is added: counts add up, and columns are joined.
-
-/** What knows how to take in another of its kind. */
-export interface Mergeable {
-  emptied(): Mergeable;
-  absorb(other: this): void;
-}
+import { NumberList } from './number-list.js';
 
 /** `total` is changed and returned. It shares nothing with `part` that either would change. */
 export function addTo<Value>(total: Value | undefined, part: Value, name = ''): Value {
@@ -25,11 +20,8 @@ export function addTo<Value>(total: Value | undefined, part: Value, name = ''): 
     for (const [key, value] of part) entries.set(key, addTo(entries.get(key), value));
     return entries as Value;
   }
-  if ('absorb' in part) {
-    const joined = (total as Mergeable | undefined) ?? (part as unknown as Mergeable).emptied();
-    joined.absorb(part as unknown as Mergeable);
-    return joined as Value;
-  }
+  if (part instanceof NumberList)
+    return ((total as NumberList | undefined) ?? part.emptied()).absorb(part) as Value;
   const parts = (total ?? {}) as Value & object;
   for (const key in part) parts[key] = addTo(parts[key], part[key], key);
   return parts;

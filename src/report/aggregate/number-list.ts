@@ -20,11 +20,12 @@ export class NumberList {
     this.#values[this.#length++] = value;
   }
 
-  absorb(other: NumberList): void {
+  absorb(other: NumberList): this {
     const added = other.#values.subarray(0, Math.min(other.#length, this.#most - this.#length));
     if (this.#length + added.length > this.#values.length) this.#grow(this.#length + added.length);
     this.#values.set(added, this.#length);
     this.#length += added.length;
+    return this;
   }
 
   emptied(): NumberList {

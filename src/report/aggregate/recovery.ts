@@ -9,14 +9,10 @@ import type { Effect } from './savings.js';
 /** Some runs, with their cost and how many of them were cut short. */
 type Arm = Outcomes & { cost: number; stopped: number };
 
-export type RecoveryTally = Record<'recovered' | 'gated' | 'control', Arm> & {
-  foundNew: number;
-  drafts: NonNullable<Recovery['drafts']>;
-  /** Of all runs, whatever they obeyed. */
-  stopped: number;
-};
+export type RecoveryTally = ReturnType<typeof startRecovery>;
 
-export function startRecovery(): RecoveryTally {
+/** `stopped` is of all runs, whatever they obeyed. */
+export function startRecovery() {
   const arm = (): Arm => ({ ...noOutcomes(), cost: 0, stopped: 0 });
   const drafts = { rescued: 0, needless: 0, spoiled: 0, unmended: 0 };
   return { recovered: arm(), gated: arm(), control: arm(), foundNew: 0, drafts, stopped: 0 };
@@ -43,11 +39,8 @@ export function tallyRecovery(tally: RecoveryTally, run: RunSummary, correct: bo
 export function recoveryOf(tally: RecoveryTally, all: Outcomes, effect: Effect): Recovery {
   const { recovered, foundNew, drafts } = tally;
   const [gated, control] = [figuresOf(tally.gated), figuresOf(tally.control)];
-  const {
-    estimate: difference,
-    low,
-    high,
-  } = effect(({ rescued, spoiled }) => (rescued - spoiled) / Math.max(1, gated.runs));
+  const netGain = effect(({ rescued, spoiled }) => (rescued - spoiled) / Math.max(1, gated.runs));
+  const { estimate: difference, low, high } = netGain;
   const helps = low > 0 || high < 0 ? low > 0 : null;
   return {
     runs: recovered.runs,

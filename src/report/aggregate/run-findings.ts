@@ -8,20 +8,15 @@ import type { RunSummary } from '../summary/summary.js';
 import { countOutcome, entryOf, noOutcomes, type Outcomes, ratio } from './counting.js';
 import { NumberList } from './number-list.js';
 
-export type RunFindingsTally = {
-  fired: Map<FindingCode, Outcomes>;
-  deciding: Set<FindingCode>;
-  failures: NumberList;
-  /** What each retry's previous attempt would have to match, by the retry's verdict. */
-  retries: Map<boolean | null, NumberList>;
-};
+export type RunFindingsTally = ReturnType<typeof startRunFindings>;
 
-export function startRunFindings(): RunFindingsTally {
+export function startRunFindings() {
   return {
-    fired: new Map(),
-    deciding: new Set(['no_progress']),
+    fired: new Map<FindingCode, Outcomes>(),
+    deciding: new Set<FindingCode>(['no_progress']),
     failures: new NumberList(),
-    retries: new Map(),
+    /** What each retry's previous attempt would have to match, by the retry's verdict. */
+    retries: new Map<boolean | null, NumberList>(),
   };
 }
 

@@ -1,28 +1,15 @@
 // The few numbers of each run that figures need one by one, kept as columns.
-import type { Group, ScoreBlock } from '../../contract/figures.js';
+import type { ScoreBlock } from '../../contract/figures.js';
 import type { Report } from '../../contract/report.js';
-import { perScore, type ScoreName } from '../../contract/vocabulary.js';
+import type { ScoreName } from '../../contract/vocabulary.js';
 import { fingerprint } from '../../scoring/calls/fingerprint.js';
 import { binIndex } from '../../statistics/metrics/bins.js';
 import { type BinOptions, calibrationOf } from '../../statistics/metrics/calibration.js';
-import { accuracyOf, countOutcome, noOutcomes } from './counting.js';
+import { countOutcome, noOutcomes } from './counting.js';
 import { NumberList } from './number-list.js';
 
 /** A score that a run lacks is NaN. Rows stand in order of time. */
-export type RunTable = Record<
-  | ScoreName
-  | 'verdict'
-  | 'at'
-  | 'undated'
-  | 'calls'
-  | 'intent'
-  | 'version'
-  | 'task'
-  | 'gating'
-  | 'fires'
-  | 'ending',
-  NumberList
->;
+export type RunTable = ReturnType<typeof startRunTable>;
 
 /** The values of the `gating` column: whether gates could act on the run. `fires` is 1 where the served recovery gate would. */
 export const GATING = { ungated: 0, control: 1, gated: 2 } as const;
@@ -36,7 +23,7 @@ export const VERDICT = { correct: 1, wrong: 0, unlabelled: -1, stopped: -2 } as 
 /** Row numbers. */
 export type Rows = ArrayLike<number>;
 
-export function startRunTable(): RunTable {
+export function startRunTable() {
   return {
     reported: new NumberList(),
     evidence: new NumberList(),
@@ -87,42 +74,6 @@ export function scoreBlockOf(
     verdicts[n++] = Number(correct);
   }
   return calibrationOf(scores.subarray(0, n), verdicts.subarray(0, n), options);
-}
-
-export function groupOf(table: RunTable, rows: Rows, options: BinOptions): Group {
-  const verdicts = table.verdict.values;
-  const outcomes = noOutcomes();
-  for (let i = 0; i < rows.length; i++) countOutcome(outcomes, verdictAt(verdicts, rows[i] ?? 0));
-  const scores = perScore((score) => {
-    const block = scoreBlockOf(table, score, options, rows);
-    if (!block) return null;
-    const { n, meanScore, accuracy, ece, eceFloor, brier, auroc, aurocInterval } = block;
-    return { n, meanScore, accuracy, ece, eceFloor, brier, auroc, aurocInterval };
-  });
-  return { runs: outcomes.runs, ...accuracyOf(outcomes), scores };
-}
-
-/** Each of the listed intents or versions, with the figures of its runs. */
-export function groupsOf<Name extends string | null, Entry>(
-  table: RunTable,
-  column: 'intent' | 'version',
-  listed: readonly [Name, Entry][],
-  options: BinOptions,
-): [Name, Entry, Group][] {
-  const places = new Map(listed.map(([name], place) => [codeOfName(name), place]));
-  const rows = splitRows(table[column], listed.length, (number) => places.get(number) ?? listed.length);
-  return listed.map(([name, entry], place) => [name, entry, groupOf(table, rows[place] ?? [], options)]);
-}
-
-/** Sorts rows into `count` groups by one column. A row whose group is not among them is left out. */
-export function splitRows(
-  { values }: NumberList,
-  count: number,
-  groupFor: (value: number) => number,
-): Rows[] {
-  const groups = Array.from({ length: count }, () => new NumberList(Int32Array));
-  for (let row = 0; row < values.length; row++) groups[groupFor(values[row] ?? 0)]?.push(row);
-  return groups.map((group) => group.values);
 }
 
 type Histogram = Report['histograms'][ScoreName];

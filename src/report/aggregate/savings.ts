@@ -6,47 +6,28 @@ import type { Policy } from '../../contract/policy.js';
 import type { Report } from '../../contract/report.js';
 import { isUngated } from '../../contract/rules/eligibility.js';
 import { modelOf } from '../../decision/model.js';
-import {
-  addTreated,
-  drawCount,
-  noTreated,
-  rightAtFirst,
-  type Treated,
-  type Untreated,
-} from '../../fitting/effect.js';
+import { addTreated, drawCount, noTreated, rightAtFirst, type Treated } from '../../fitting/effect.js';
 import type { Interval } from '../../statistics/bounds/intervals.js';
 import { seededRandom } from '../../statistics/random.js';
 import type { RunSummary } from '../summary/summary.js';
 import { countOutcome, entryOf, noOutcomes, type Outcomes } from './counting.js';
 
-/** Runs that were cut short. Their labels judge whoever took them over. */
-type TakenOver = { first: Treated; delivered: Outcomes };
+export type SavingsTally = ReturnType<typeof startSavings>;
 
-export type SavingsTally = {
-  runs: number;
-  recovery: { runs: number; cost: number; calls: number };
-  /** The recovered runs that have a label, and what they are seen to have come to. */
-  recovered: { first: Treated; right: number; rescued: number; spoiled: number };
-  /** The recovered runs that may have changed their answer. */
-  unsettled: { labelled: number; unlabelled: number };
-  handedOver: TakenOver;
-  stopped: TakenOver;
-  /** By number of calls: the stopped runs, and the finished ones with their cost, weighted by their chance of being wrong. */
-  lengths: Map<number, { stopped: number; wrong: number; wrongCost: number }>;
-  /** Ungated runs that the gate would have fired on, which show how far off `probability` is there. */
-  untreated: Untreated;
-};
-
-export function startSavings(): SavingsTally {
-  const takenOver = (): TakenOver => ({ first: noTreated(), delivered: noOutcomes() });
+export function startSavings() {
   return {
     runs: 0,
     recovery: { runs: 0, cost: 0, calls: 0 },
+    /** The recovered runs that have a label, and what they are seen to have come to. */
     recovered: { first: noTreated(), right: 0, rescued: 0, spoiled: 0 },
+    /** The recovered runs that may have changed their answer. */
     unsettled: { labelled: 0, unlabelled: 0 },
-    handedOver: takenOver(),
-    stopped: takenOver(),
-    lengths: new Map(),
+    /** Runs that were cut short. Their labels judge whoever took them over. */
+    handedOver: { first: noTreated(), delivered: noOutcomes() },
+    stopped: { first: noTreated(), delivered: noOutcomes() },
+    /** By number of calls: the stopped runs, and the finished ones with their cost, weighted by their chance of being wrong. */
+    lengths: new Map<number, { stopped: number; wrong: number; wrongCost: number }>(),
+    /** Ungated runs that the gate would have fired on, which show how far off `probability` is there. */
     untreated: { runs: 0, expected: 0, right: 0 },
   };
 }
@@ -174,12 +155,10 @@ function drawOf(
   const inAll = (count: number, labelled: number, unlabelled: number): number =>
     count + drawCount(unlabelled, count / Math.max(1, labelled), labelled + 1, [normal(), normal()]);
   // Without a label, a hand-over ends as the settings say: right if there is someone to take it.
-  const delivered = ({ runs, correct, wrong }: Outcomes): number =>
-    correct + wrong > 0
-      ? inAll(correct, correct + wrong, runs - correct - wrong)
-      : settings.handOverCost === null
-        ? 0
-        : runs;
+  const delivered = ({ runs, correct, wrong }: Outcomes): number => {
+    if (correct + wrong > 0) return inAll(correct, correct + wrong, runs - correct - wrong);
+    return settings.handOverCost === null ? 0 : runs;
+  };
 
   const net = recovered.right - right(recovered.first);
   const mended = Math.max(recovered.rescued, net + recovered.spoiled);

@@ -7,8 +7,7 @@ import type { Thresholds } from '../../contract/thresholds.js';
 import { perScore, SCORE_NAMES, type ScoreName } from '../../contract/vocabulary.js';
 import { costSaved } from '../../scoring/trajectory.js';
 import { roundScore } from '../../statistics/metrics/levels.js';
-import type { Lows } from '../summary/path.js';
-import { firstThresholdAbove, STEP_CAPS, THRESHOLDS } from '../summary/path.js';
+import { firstThresholdAbove, type Lows, STEP_CAPS, THRESHOLDS } from '../summary/path.js';
 import type { RunSummary } from '../summary/summary.js';
 import { ratio } from './counting.js';
 
@@ -20,14 +19,7 @@ type Fired = Verdicts & { saved: number };
 /** The runs that a rule was tried on. A threshold's entry holds only what it adds to the one below. */
 type Replay = Verdicts & { cost: number; fired: Record<keyof Fired, Float64Array> };
 
-export type WhatIfTally = {
-  /** The runs, and those that the served recovery gate fires on, by their first answers. */
-  runs: Verdicts;
-  served: Verdicts;
-  recovery: Record<ScoreName, Replay>;
-  stop: Record<'reported' | 'evidence', Replay>;
-  stepCap: Replay;
-};
+export type WhatIfTally = ReturnType<typeof startWhatIf>;
 
 function startReplay(settings: number): Replay {
   const column = (): Float64Array => new Float64Array(settings);
@@ -35,9 +27,10 @@ function startReplay(settings: number): Replay {
   return { correct: 0, wrong: 0, cost: 0, fired };
 }
 
-export function startWhatIf(): WhatIfTally {
+export function startWhatIf() {
   const replay = (): Replay => startReplay(THRESHOLDS);
   return {
+    /** The runs, and those that the served recovery gate fires on, by their first answers. */
     runs: { correct: 0, wrong: 0 },
     served: { correct: 0, wrong: 0 },
     recovery: perScore(replay),

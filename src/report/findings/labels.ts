@@ -1,5 +1,6 @@
 // What the labels say, and what they cannot.
 import { wilsonInterval } from '../../statistics/bounds/intervals.js';
+import { correlationOf } from '../../statistics/metrics/correlation.js';
 import { BEYOND_NOISE, ENOUGH_OF_A_VERDICT, ENOUGH_RUNS } from '../aggregate/counting.js';
 import { counted, named, percent, whole } from '../present/format.js';
 import type { Facts, Rules, Seen } from './rule.js';
@@ -97,7 +98,8 @@ function lopsidedBands({ figures }: Facts): Seen | null {
 const SLIGHT_CORRELATION = 0.1;
 
 function lopsidedAudit({ tally }: Facts): Seen | null {
-  for (const [follows, { value, standardErrors }] of Object.entries(tally.judge.auditFollows)) {
+  for (const [follows, pairs] of Object.entries(tally.judge.auditFollows)) {
+    const { value, standardErrors } = correlationOf(pairs);
     if (!(Math.abs(value) > SLIGHT_CORRELATION && Math.abs(standardErrors) > BEYOND_NOISE)) continue;
     const [more, less] = follows === 'score' ? ['score high', 'score low'] : ['it passed', 'it failed'];
     const message = `The judge's audit does not look random: it favours runs that ${value > 0 ? more : less}.`;

@@ -2,7 +2,7 @@
 import { sum } from 'simple-statistics';
 import type { Group } from '../../contract/figures.js';
 import { binomialCdf } from '../../statistics/bounds/binomial.js';
-import { Correlation } from '../../statistics/metrics/correlation.js';
+import { addPair, correlationOf, noPairs } from '../../statistics/metrics/correlation.js';
 import { levelsOf } from '../../statistics/metrics/levels.js';
 import { BEYOND_NOISE, ENOUGH_RUNS, largest } from '../aggregate/counting.js';
 import { counted, decimal, named, percent } from '../present/format.js';
@@ -131,30 +131,28 @@ const SURELY = 1.645;
 function tracksLength(facts: Facts): Seen | null {
   if (isSuperseded(facts)) return null;
   const { score, tally } = facts;
-  const [withLength, withVerdict] = [new Correlation(), new Correlation()];
-  const [verdictWithLength, errorWithLength] = [new Correlation(), new Correlation()];
-  const [scores, lengths, verdicts] = [
-    tally.table[score].values,
-    tally.table.calls.values,
-    tally.table.verdict.values,
-  ];
+  const [withLength, withVerdict] = [noPairs(), noPairs()];
+  const [verdictWithLength, errorWithLength] = [noPairs(), noPairs()];
+  const { table } = tally;
+  const [scores, lengths, verdicts] = [table[score].values, table.calls.values, table.verdict.values];
   for (let row = 0; row < scores.length; row++) {
     const [value = Number.NaN, calls = 0, verdict = -1] = [scores[row], lengths[row], verdicts[row]];
     if (Number.isNaN(value) || calls === 0 || verdict < 0) continue;
-    withLength.add(value, calls);
-    withVerdict.add(value, verdict);
-    verdictWithLength.add(verdict, calls);
-    errorWithLength.add(value - verdict, calls);
+    addPair(withLength, value, calls);
+    addPair(withVerdict, value, verdict);
+    addPair(verdictWithLength, verdict, calls);
+    addPair(errorWithLength, value - verdict, calls);
   }
-  const { value: length, n, standardErrors } = withLength;
+  const { value: length, standardErrors } = correlationOf(withLength);
+  const [{ n }, correctness] = [withLength, correlationOf(withVerdict).value];
   const isReal = n >= ENOUGH_RUNS && Math.abs(standardErrors) > BEYOND_NOISE;
-  const follows = isReal && Math.abs(length) > Math.max(CORRELATION.close, withVerdict.value);
+  const follows = isReal && Math.abs(length) > Math.max(CORRELATION.close, correctness);
   // Where long runs do go wrong more often, a good score follows length too. So the labels must
   // show that it goes too far, or that length hardly matters.
-  const overdone = Math.sign(length) * errorWithLength.standardErrors > OVERDONE;
-  const mostEarned = Math.sign(length) * verdictWithLength.value + SURELY / Math.sqrt(n);
+  const overdone = Math.sign(length) * correlationOf(errorWithLength).standardErrors > OVERDONE;
+  const mostEarned = Math.sign(length) * correlationOf(verdictWithLength).value + SURELY / Math.sqrt(n);
   if (!follows || !(overdone || mostEarned < CORRELATION.slight)) return null;
-  const message = `${SCORE_TITLES[score]} follows the number of calls (correlation ${decimal(length)}) more than it follows correctness (${decimal(withVerdict.value)}).`;
+  const message = `${SCORE_TITLES[score]} follows the number of calls (correlation ${decimal(length)}) more than it follows correctness (${decimal(correctness)}).`;
   const advice = `A run scores ${length > 0 ? 'higher' : 'lower'} just for being longer. ${followServed(facts)}`;
-  return { message, advice, data: { score, withLength: length, withCorrectness: withVerdict.value } };
+  return { message, advice, data: { score, withLength: length, withCorrectness: correctness } };
 }

@@ -31,23 +31,15 @@ export function errorsOf(traits: TraitTable, table: RunTable): Report['errors'] 
   while (dated.values[earlierRuns - 1] === recentFrom) earlierRuns--;
 
   const hits = new Map<number, Hits>();
-  const [calls, unresolved, verdicts] = [
-    traits.errorCalls.values,
-    traits.unresolved.values,
-    table.verdict.values,
-  ];
+  const noHits = (): Hits => ({ ...noOutcomes(), calls: 0, unresolved: 0, recent: 0, earlier: 0 });
+  const [calls, unresolved] = [traits.errorCalls.values, traits.unresolved.values];
+  const verdicts = table.verdict.values;
   let seen = 0;
   forEachTrait(traits, (code, row) => {
     if (!isErrorCode(code)) return;
     const at = seen++;
     if (!traits.names.has(code)) return;
-    const hit = entryOf(hits, code, () => ({
-      ...noOutcomes(),
-      calls: 0,
-      unresolved: 0,
-      recent: 0,
-      earlier: 0,
-    }));
+    const hit = entryOf(hits, code, noHits);
     countOutcome(hit, verdictAt(verdicts, row));
     hit.calls += calls[at] ?? 0;
     hit.unresolved += unresolved[at] ?? 0;

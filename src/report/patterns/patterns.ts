@@ -107,14 +107,11 @@ function candidatesOf(
   const positions = new Int32Array(traits.counts.values.length).fill(-1);
   for (const [position, row] of rows.entries()) positions[row] = position;
   const holdersOf = new Map<number, number[]>();
-  forEachTrait(
-    traits,
-    (code, row) => {
-      const position = positions[row] ?? -1;
-      if (position >= 0 && !holdersOf.get(code)?.push(position)) holdersOf.set(code, [position]);
-    },
-    rows[0],
-  );
+  function hold(code: number, row: number): void {
+    const position = positions[row] ?? -1;
+    if (position >= 0) entryOf(holdersOf, code, () => []).push(position);
+  }
+  forEachTrait(traits, hold, rows[0]);
 
   function spansTasks(holders: number[]): boolean {
     const seen = new Set<number | undefined>();
@@ -183,34 +180,27 @@ function withoutRunsOf({ holders, lacking }: Candidate, sample: Sample): Sample 
 type Chosen = Candidate & Pick<Pattern, 'strength'>;
 
 /** Takes the surest candidate, sets its runs aside, and goes on with those that still stand out among the rest. */
-function choose(candidates: Candidate[], whole: Sample): Chosen[] {
+function choose(untested: Candidate[], whole: Sample): Chosen[] {
   const chanceOf = testOn(whole);
-  const chances = new Map(candidates.map((candidate) => [candidate, chanceOf(candidate)]));
-  const cutOffOf = (words: boolean, rate: number): number =>
-    discoveryCutOff(
-      [...chances].flatMap(([{ sort }, chance]) => ((sort === 'word') === words ? chance : [])),
-      rate,
-    );
-  const cutOff = {
-    calls: cutOffOf(false, FALSE_DISCOVERIES.all - FALSE_DISCOVERIES.words),
-    words: cutOffOf(true, FALSE_DISCOVERIES.words),
+  const candidates = untested.map((candidate) => ({ ...candidate, chance: chanceOf(candidate) }));
+  const cutOffOf = (words: boolean, rate: number): number => {
+    const chances = candidates.flatMap(({ sort, chance }) => ((sort === 'word') === words ? chance : []));
+    return discoveryCutOff(chances, rate);
   };
-  const strengthOf = (candidate: Candidate): Pattern['strength'] =>
-    (chances.get(candidate) ?? 1) <= cutOff[candidate.sort === 'word' ? 'words' : 'calls']
-      ? 'clear'
-      : 'possible';
+  const ofCalls = cutOffOf(false, FALSE_DISCOVERIES.all - FALSE_DISCOVERIES.words);
+  const ofWords = cutOffOf(true, FALSE_DISCOVERIES.words);
+  const strengthOf = ({ sort, chance }: Candidate & { chance: number }): Pattern['strength'] =>
+    chance <= (sort === 'word' ? ofWords : ofCalls) ? 'clear' : 'possible';
   // There are so many words that some always stand out a little.
   const notable = candidates.filter(
-    (candidate) => (chances.get(candidate) ?? 1) <= (candidate.sort === 'word' ? NOTABLE / 10 : NOTABLE),
+    ({ sort, chance }) => chance <= (sort === 'word' ? NOTABLE / 10 : NOTABLE),
   );
 
   const chosen: Chosen[] = [];
   let rest = whole;
   for (const strength of ['clear', 'possible'] as const) {
-    const most = Math.min(
-      MOST_PATTERNS,
-      strength === 'clear' ? MOST_PATTERNS : chosen.length + MOST_POSSIBLE,
-    );
+    const most =
+      strength === 'clear' ? MOST_PATTERNS : Math.min(MOST_PATTERNS, chosen.length + MOST_POSSIBLE);
     for (const sort of ['calls', 'word', 'length'] as const) {
       const open = notable.filter(
         (candidate) => candidate.sort === sort && strengthOf(candidate) === strength,
@@ -233,22 +223,14 @@ function surestOf(candidates: Candidate[], sample: Sample): Candidate | undefine
   if (candidates.length === 0) return undefined;
   const chanceOf = testOn(sample);
   const tested = candidates
-    .map((candidate) => ({
-      candidate,
-      surprise: -Math.log(chanceOf(candidate) || Number.MIN_VALUE),
-    }))
+    .map((candidate) => ({ ...candidate, surprise: -Math.log(chanceOf(candidate) || Number.MIN_VALUE) }))
     .filter(({ surprise }) => surprise >= -Math.log(NOTABLE));
   const best = tested.reduce((most, { surprise }) => Math.max(most, surprise), 0);
   const telling = ({ id }: Candidate): number =>
     MOST_TELLING.toReversed().findIndex((start) => id.startsWith(start));
   return tested
     .filter(({ surprise }) => surprise >= 0.9 * best)
-    .sort(
-      (a, b) =>
-        telling(b.candidate) - telling(a.candidate) ||
-        b.surprise - a.surprise ||
-        (a.candidate.id < b.candidate.id ? -1 : 1),
-    )[0]?.candidate;
+    .sort((a, b) => telling(b) - telling(a) || b.surprise - a.surprise || (a.id < b.id ? -1 : 1))[0];
 }
 
 /** `surelyWrong` is the low end of `extraWrong`, by which a sharp pattern goes before a broad and faint one. */

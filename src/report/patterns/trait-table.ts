@@ -1,6 +1,7 @@
 // The traits of many runs, as columns of hashes beside the run table's.
 
 import { fingerprint } from '../../scoring/calls/fingerprint.js';
+import { entryOf } from '../aggregate/counting.js';
 import { NumberList } from '../aggregate/number-list.js';
 import type { RunSummary } from '../summary/summary.js';
 import { traitsOf } from './traits.js';
@@ -8,27 +9,19 @@ import { traitsOf } from './traits.js';
 /** What a code stands for. An error's example is its first. */
 export type Named = { id: string; runs: number; error?: { tool: string; kind: string; example: string } };
 
-export type TraitTable = {
-  /** Each run's traits, end to end, and how many each run has. */
-  codes: NumberList;
-  counts: NumberList;
-  /** For each error among the codes, in their order: how many calls met it, and whether it stayed unresolved. */
-  errorCalls: NumberList;
-  unresolved: NumberList;
-  names: Map<number, Named>;
-  /** The names of the tasks that have a wrong run. */
-  wrongTasks: Map<number, string>;
-};
+export type TraitTable = ReturnType<typeof startTraitTable>;
 
-export function startTraitTable(): TraitTable {
-  const column = (): NumberList => new NumberList(Int32Array);
+export function startTraitTable() {
   return {
-    codes: column(),
-    counts: column(),
-    errorCalls: column(),
-    unresolved: column(),
-    names: new Map(),
-    wrongTasks: new Map(),
+    /** Each run's traits, end to end, and how many each run has. */
+    codes: new NumberList(Int32Array),
+    counts: new NumberList(Int32Array),
+    /** For each error among the codes, in their order: how many calls met it, and whether it stayed unresolved. */
+    errorCalls: new NumberList(Int32Array),
+    unresolved: new NumberList(Int32Array),
+    names: new Map<number, Named>(),
+    /** The names of the tasks that have a wrong run. */
+    wrongTasks: new Map<number, string>(),
   };
 }
 
@@ -50,14 +43,9 @@ export function tallyTraits(table: TraitTable, run: RunSummary, correct: boolean
       table.errorCalls.push(error[3]);
       table.unresolved.push(Number(error[4]));
     }
-    const named = table.names.get(code);
-    if (named) named.runs++;
-    else
-      table.names.set(code, {
-        id,
-        runs: 1,
-        ...(error && { error: { tool: error[0], kind: error[1], example: error[2] } }),
-      });
+    const named = entryOf(table.names, code, (): Named => ({ id, runs: 0 }));
+    named.runs++;
+    if (error) named.error ??= { tool: error[0], kind: error[1], example: error[2] };
   }
   table.counts.push(traits.length);
   if (correct === false && run.taskName !== undefined) table.wrongTasks.set(run.task, run.taskName);

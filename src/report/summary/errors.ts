@@ -109,14 +109,8 @@ function kindOf(message: string, args: unknown): string {
     return IDENTIFIER.test(word) || isLastName || isProperName ? GAP : word;
   });
   const joined = kept.join(' ').replace(/…(?:[\s\p{P}\p{S}]*…)+/gu, GAP);
-  return cut(
-    joined
-      .split(' ')
-      .slice(0, MOST_WORDS)
-      .join(' ')
-      .replace(/[\s.,:;]+$/, ''),
-    EXAMPLE_CHARACTERS,
-  );
+  const start = joined.split(' ').slice(0, MOST_WORDS).join(' ');
+  return cut(start.replace(/[\s.,:;]+$/, ''), EXAMPLE_CHARACTERS);
 }
 
 const NAME_LENGTH = { least: 2, most: 60 };
@@ -124,12 +118,10 @@ const MOST_NAMES = 30;
 
 /** An error often repeats what it was asked for: "no flights from paris". The longest come first. */
 function namesIn(args: unknown): string[] {
-  const texts = (value: unknown): string[] =>
-    typeof value === 'object' && value !== null
-      ? Object.values(value).flatMap(texts)
-      : typeof value === 'string'
-        ? [value]
-        : [];
+  const texts = (value: unknown): string[] => {
+    if (typeof value === 'string') return [value];
+    return typeof value === 'object' && value !== null ? Object.values(value).flatMap(texts) : [];
+  };
   return texts(parsedArguments(args))
     .filter(({ length }) => length >= NAME_LENGTH.least && length <= NAME_LENGTH.most)
     .slice(0, MOST_NAMES)

@@ -2,8 +2,7 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../../contract/error-code.js';
-import type { ClaimedNotice } from '../../store/queries/alerts.js';
-import { claimNotice, deleteNotice, postponeNotice } from '../../store/queries/alerts.js';
+import { type ClaimedNotice, claimNotice, deleteNotice, postponeNotice } from '../../store/queries/alerts.js';
 import type { Service } from '../service.js';
 
 const POLL_MS = 2_000;
@@ -31,11 +30,8 @@ async function deliver(url: string, notice: object): Promise<Reply> {
   await reader?.cancel().catch(() => {});
   if (ok) return {};
   // Slack answers with one word, such as "channel_is_archived". Any other body might quote the URL.
-  const word = /^[a-z_]{1,60}$/.exec(
-    Buffer.from(start?.value ?? [])
-      .toString()
-      .trim(),
-  )?.[0];
+  const said = Buffer.from(start?.value ?? []).toString();
+  const word = /^[a-z_]{1,60}$/.exec(said.trim())?.[0];
   const after = headers.get('retry-after') ?? '';
   const seconds = /^\d+$/.test(after) ? Number(after) : (Date.parse(after) - Date.now()) / 1000;
   return {

@@ -1,12 +1,11 @@
 import type { ReportFinding } from '../../contract/report.js';
+import { oldestFirst } from '../../fitting/windows.js';
 import type { Tally } from '../../report/aggregate/tally.js';
-import type { Watched } from '../../report/findings/changes.js';
-import { changes, latestReleases, watchedStretches } from '../../report/findings/changes.js';
+import { changes, latestReleases, type Watched, watchedStretches } from '../../report/findings/changes.js';
 import type { Database } from '../../store/database.js';
 import { readEnvironments } from '../../store/queries/agents.js';
 import type { RunFilter } from '../../store/queries/run-pages.js';
-import type { SummarisedRun } from './summaries.js';
-import { walkSummaries } from './summaries.js';
+import { type SummarisedRun, walkSummaries } from './summaries.js';
 import { readProbabilities, tallyAll } from './tally-runs.js';
 
 /** A release's newest labelled runs, of which this many settle a comparison. */
@@ -19,26 +18,18 @@ export async function findAlerts(
 ): Promise<ReportFinding[]> {
   const { agent } = policy;
   const { main: environments } = await readEnvironments(database.queries, agent);
-  const found = new Map<string, SummarisedRun>();
+  const found: SummarisedRun[] = [];
   async function fetchNewest(most: number, filter: RunFilter): Promise<SummarisedRun[]> {
     const runs: SummarisedRun[] = [];
-    for await (const run of walkSummaries(
-      database,
-      agent,
-      { ...filter, environments },
-      { order: 'newest', pageSize: Math.min(most, 500) },
-    ))
+    const walk = { order: 'newest', pageSize: Math.min(most, 500) } as const;
+    for await (const run of walkSummaries(database, agent, { ...filter, environments }, walk))
       if (runs.push(run) === most) break;
-    for (const run of runs) found.set(run.id, run);
+    found.push(...runs);
     return runs;
   }
   const probabilityOf = await readProbabilities(database, policy);
-  async function tallyFound(): Promise<Tally> {
-    const oldestFirst = [...found.values()].sort((a, b) =>
-      (a.at === b.at ? a.id < b.id : a.at < b.at) ? -1 : 1,
-    );
-    return (await tallyAll(oldestFirst, policy, probabilityOf)).tally;
-  }
+  const tallyFound = async (): Promise<Tally> =>
+    (await tallyAll(oldestFirst(found), policy, probabilityOf)).tally;
 
   const now = Date.now();
   const upTo = (time: number): string => new Date(time + 1).toISOString();
@@ -49,7 +40,7 @@ export async function findAlerts(
       if ((await fetchNewest(runs, { labelled, to: upTo(until) })).length < runs) break;
     }
   }
-  if (found.size === 0) return [];
+  if (found.length === 0) return [];
   const tally = await tallyFound();
   const releases = latestReleases(tally).slice(0, 2);
   for (const version of releases) await fetchNewest(RUNS_COMPARED, { labelled: true, version });

@@ -16,7 +16,7 @@ import {
   trajectoryFor,
 } from '../../fitting/fit.js';
 import { oldestFirst, openWindow, runsToRead, type Window } from '../../fitting/windows.js';
-import { answersIn, finalIn, type RunSummary } from '../../report/summary/summary.js';
+import { answersIn, finalIn } from '../../report/summary/summary.js';
 import type { Database } from '../../store/database.js';
 import { groupRuns, readOwnSettings } from '../../store/queries/agents.js';
 import { readLatestHeads, savePolicy } from '../../store/queries/policies.js';
@@ -60,26 +60,15 @@ export async function fitRelease(
   const number = (heads[0]?.number ?? 0) + 1;
   const input = { agent, number, version, environments, settings, now, previous, judgeRefuted };
   const fitting = startFit(input, labelled);
-  for await (const read of readForScoring(
-    queries,
-    agent,
-    labelled.map(({ id }) => id),
-  )) {
+  const ids = labelled.map(({ id }) => id);
+  for await (const read of readForScoring(queries, agent, ids)) {
     for (const record of Array.isArray(read) ? read : []) await learnFrom(fitting, record);
   }
   await observe(database, fitting, unlabelled);
 
   const { policy, outOfFold } = finishFit(fitting);
-  const row = {
-    agent,
-    number: policy.policy,
-    version,
-    environments,
-    fittedAt: now,
-    newestRunAt: newestTime(own, now),
-    body: policy,
-    outOfFold,
-  };
+  const newestRunAt = newestTime(own, now);
+  const row = { agent, number, version, environments, fittedAt: now, newestRunAt, body: policy, outOfFold };
   const outcome = await savePolicy(database, row, holder, ownSettings);
   if (outcome === 'saved') return policy;
   if (outcome === 'outdated') return fitRelease(database, { agent, version, holder });
@@ -130,19 +119,12 @@ async function learnFrom(fitting: Fitting, record: RunRecord): Promise<void> {
 
 /** Of an unlabelled run a fit needs no more than its summary holds, which spares scoring it again. */
 async function observe(database: Database, fitting: Fitting, rows: readonly RunRow[]): Promise<void> {
-  const summaries = new Map<string, RunSummary>();
-  const ids = rows.map(({ id }) => id);
-  for await (const { id, summary } of walkSummaries(
-    database,
-    fitting.input.agent,
-    { ids },
-    { order: 'id' },
-  )) {
-    if (!('unscored' in summary)) summaries.set(id, summary);
-  }
-  for (const { id, task, at, environment } of rows) {
-    const summary = summaries.get(id);
-    if (!summary) continue;
+  const { agent } = fitting.input;
+  const byId = new Map(rows.map((row) => [row.id, row]));
+  const summarised = walkSummaries(database, agent, { ids: [...byId.keys()] }, { order: 'id' });
+  for await (const { id, at, summary } of summarised) {
+    if ('unscored' in summary) continue;
+    const { task, environment } = byId.get(id) as RunRow;
     const { version, policy, control } = summary;
     const ending = summary.answers && !summary.intervention ? finalIn(summary) : undefined;
     const run = { id, task: task ?? id, at, environment, version, policy, control };

@@ -7,8 +7,8 @@ import type { CompareQuery, ReportQuery } from '../../contract/queries.js';
 import type { Report } from '../../contract/report.js';
 import { shownAmong } from '../../contract/rules/environment.js';
 import { quoted } from '../../contract/text.js';
+import { versionsOf } from '../../report/aggregate/groups.js';
 import type { Tally } from '../../report/aggregate/tally.js';
-import { versionsOf } from '../../report/aggregate/versions.js';
 import { differenceOf, resultsOf } from '../../report/compare.js';
 import { reportOf } from '../../report/report.js';
 import { DEFAULT_BINS } from '../../statistics/metrics/calibration.js';
@@ -31,31 +31,22 @@ export async function report(
 ): Promise<Report> {
   const { agent } = policy;
   const { bins, binning, ...filters } = query;
-  const [environments, waitingLabels, alerts] = await Promise.all([
-    environmentsFor(database, agent, filters.environment),
+  const [known, waitingLabels, alerts] = await Promise.all([
+    readEnvironments(database.queries, agent),
     countWaitingLabels(database.queries, agent),
     readAlerts(database.queries, agent),
   ]);
+  const environments = shownAmong(known, filters.environment);
   // An alert that stands now says nothing of a period that is over.
   const isOver = filters.to !== undefined && filters.to < new Date().toISOString();
   const standing = isOver ? [] : alerts.map(({ code }) => code);
   const options = { agent, bins, binning, intent: filters.intent, environments, waitingLabels, standing };
-  const { state, tally } = await startTallying(database, policy, {
-    ...filters,
-    environments: environments.shown,
-  });
+  const selection = { ...filters, environments: environments.shown };
+  const { state, tally } = await startTallying(database, policy, selection);
   const key = state + JSON.stringify(options);
   const made = reports.get(key) ?? reportOf(await tally(), options);
   if (!reports.has(key)) reports.set(key, made);
   return made;
-}
-
-async function environmentsFor(
-  { queries }: Database,
-  agent: string,
-  asked: string | undefined,
-): Promise<Report['environments']> {
-  return shownAmong(await readEnvironments(queries, agent), asked);
 }
 
 type Sides<Value> = Record<'base' | 'candidate', Value>;
@@ -67,14 +58,16 @@ export async function compare(
 ): Promise<Comparison> {
   const { base: _base, candidate: _candidate, ...filters } = query;
   const { agent } = policies.base;
-  const { shown: environments } = await environmentsFor(database, agent, filters.environment);
+  const { shown: environments } = shownAmong(
+    await readEnvironments(database.queries, agent),
+    filters.environment,
+  );
   // A judge that is refuted for one release counts for neither, or the two would be measured differently.
   const judgeRefuted = policies.base.judgeRefuted ?? policies.candidate.judgeRefuted;
   const read = async (side: keyof Sides<unknown>): Promise<{ tally: Tally; figures: VersionFigures }> => {
     const selection = { ...filters, environments, version: query[side] };
-    const tally = await (
-      await startTallying(database, { ...policies[side], judgeRefuted }, selection)
-    ).tally();
+    const tallying = await startTallying(database, { ...policies[side], judgeRefuted }, selection);
+    const tally = await tallying.tally();
     const [figures] = versionsOf(tally.versions, tally.table, DEFAULT_BINS);
     if (figures) return { tally, figures };
     throw new Problem(

@@ -14,11 +14,9 @@ export function readForScoring(
   agent: string,
   ids: string[],
 ): AsyncGenerator<RunRecord[] | MeasuredRun> {
+  const wanted = ids.map((id) => ({ agent, id }));
   async function* batches(): AsyncGenerator<RunRecord[] | MeasuredRun> {
-    for await (const batch of measureBatches(
-      queries,
-      ids.map((id) => ({ agent, id })),
-    ))
+    for await (const batch of measureBatches(queries, wanted))
       yield batch.find(({ oversized }) => oversized) ?? (await readBatch(queries, batch));
   }
   return readAhead(batches());

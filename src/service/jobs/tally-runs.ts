@@ -5,18 +5,20 @@ import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { chunk } from 'simple-statistics';
 import type { Policy } from '../../contract/policy.js';
-import type { Tally } from '../../report/aggregate/tally.js';
-import { addTally, startTally, tallyRun } from '../../report/aggregate/tally.js';
+import {
+  addTally,
+  heldOutProbability,
+  startTally,
+  type Tally,
+  tallyRun,
+} from '../../report/aggregate/tally.js';
 import { forgetRareNames } from '../../report/patterns/trait-table.js';
 import type { Database } from '../../store/database.js';
 import { readOutOfFold } from '../../store/queries/policies.js';
-import type { Block } from '../../store/queries/run-blocks.js';
-import { DIGEST_MODULUS, readBlocks } from '../../store/queries/run-blocks.js';
+import { type Block, DIGEST_MODULUS, readBlocks } from '../../store/queries/run-blocks.js';
 import type { RunFilter } from '../../store/queries/run-pages.js';
 import { readSettings } from '../policies/current-policy.js';
-import { heldOutProbability } from '../policies/held-out.js';
-import type { SummarisedRun } from './summaries.js';
-import { walkSummaries } from './summaries.js';
+import { type SummarisedRun, walkSummaries } from './summaries.js';
 
 export type Selection = RunFilter & { intent?: string | undefined };
 

@@ -28,10 +28,8 @@ export async function refitIfOutdated(service: Service, agent: string): Promise<
   await underLease(service, agent, async (holder) => {
     const survey = await surveyOf(queries, agent);
     const { live: version, environments } = survey;
-    const policy = await readPolicyFor(queries, agent, await readLatestHeads(queries, agent), {
-      version,
-      environments,
-    });
+    const heads = await readLatestHeads(queries, agent);
+    const policy = await readPolicyFor(queries, agent, heads, { version, environments });
     if (policy && misfits(policy, version, survey)) await fitVersion(service, agent, version, holder);
   });
 }
@@ -67,10 +65,8 @@ async function underLease<Result>(
 
   // Should either call fail, the lease runs out, and saving the policy checks that it is still ours.
   const ignore = (): void => {};
-  const renewing = setInterval(
-    () => renewLease(queries, agent, holder).catch(ignore),
-    (LEASE_SECONDS * 1000) / 4,
-  );
+  const renew = (): Promise<void> => renewLease(queries, agent, holder).catch(ignore);
+  const renewing = setInterval(renew, (LEASE_SECONDS * 1000) / 4);
   try {
     return await work(holder);
   } finally {
@@ -88,21 +84,16 @@ async function fitVersion(
   const { queries } = service.database;
   const head = (await readLatestHeads(queries, agent)).find((each) => each.version === version);
   const before = head && (await readPolicy(queries, agent, head.number));
-  const finish = service.metrics.startFit();
-  let policy: Policy;
-  try {
-    policy = await service.jobs.run('fit', { agent, version, holder });
-  } catch (error) {
+  const endTiming = service.metrics.fitSeconds.startTimer();
+  const policy = await service.jobs.run('fit', { agent, version, holder }).catch((error) => {
     // A shutdown or an erased agent ends a fit, but is no fault of it.
     if (error instanceof Problem) throw error;
-    finish('failed');
+    endTiming({ result: 'failed' });
     service.log.error({ error: describeError(error) }, 'a fit failed, and the last policy stays');
     throw error;
-  }
-  service.log.info(
-    { policy: policy.policy, labelled: policy.labelled, seconds: finish('ok') },
-    'fitted a policy',
-  );
+  });
+  const seconds = endTiming({ result: 'ok' });
+  service.log.info({ policy: policy.policy, labelled: policy.labelled, seconds }, 'fitted a policy');
   announceWithdrawals(service, policy, before);
   await publish(service, agent);
   return policy;

@@ -2,12 +2,17 @@ import { LIMITS } from '../../contract/limits.js';
 import { Problem } from '../../contract/problem.js';
 import type { RunsQuery } from '../../contract/queries.js';
 import { verdictOf } from '../../contract/rules/verdict.js';
-import type { RunDetail, RunPage } from '../../contract/run-views.js';
+import type { RunDetail, RunPage, ShownRun } from '../../contract/run-views.js';
 import { quoted } from '../../contract/text.js';
+import { modelOf } from '../../decision/model.js';
 import { exportLines } from '../../formats/export.js';
 import { maskText, storedFormsOf } from '../../formats/masking/mask.js';
+import { fingerprint } from '../../scoring/calls/fingerprint.js';
+import { startRunState } from '../../scoring/run-state.js';
 import type { Database } from '../../store/database.js';
 import { eraseRunsById } from '../../store/maintenance/erase.js';
+import { listAttempts } from '../../store/queries/attempts.js';
+import { readOutOfFold } from '../../store/queries/policies.js';
 import { walkRuns } from '../../store/queries/run-pages.js';
 import { all, measureRuns, readBatch, streamRuns } from '../../store/queries/runs.js';
 import { requireKnown } from '../agents.js';
@@ -120,4 +125,16 @@ async function* inPieces(lines: AsyncIterable<string>): AsyncGenerator<string> {
     piece = '';
   }
   yield piece;
+}
+
+/** A run as its page shows it. */
+export async function showRun(service: Service, agent: string, id: string): Promise<ShownRun> {
+  const { queries } = service.database;
+  const run = await getRun(service, agent, id);
+  const policy = await service.policies.current(agent, run.version);
+  const attempts = await listAttempts(queries, agent, run.task ?? id);
+  const { intent } = startRunState(run, policy.settings.toolKinds);
+  const outOfFold = modelOf(policy) ? await readOutOfFold(queries, agent, policy.policy) : [];
+  const heldOut = outOfFold.find(([trainedOn]) => trainedOn === fingerprint(id))?.[1] ?? null;
+  return { run, policy, intent, attempts, heldOut };
 }

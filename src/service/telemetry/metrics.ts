@@ -3,75 +3,56 @@ import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom
 import type { AlertCode } from '../../contract/alerts.js';
 import type { Receipt } from '../../contract/receipt.js';
 
-export type Metrics = {
-  registry: Registry;
-  requestSeconds: Histogram<'route' | 'status'>;
-  spans: Counter<'result'>;
-  gatesWithdrawn: Counter<'action'>;
-  judgeCalls: Counter<'result'>;
-  countItems(receipt: Receipt): void;
-  /** Gives the function that ends the timing and returns the seconds. */
-  startFit(): (result: 'ok' | 'failed') => number;
-};
+export type Metrics = ReturnType<typeof createMetrics>;
 
-export function createMetrics(): Metrics {
+export function createMetrics() {
   const registry = new Registry();
-  const registers = [registry];
   collectDefaultMetrics({ register: registry, eventLoopMonitoringPrecision: 100 });
+  const counter = <Label extends string>(name: string, label: Label, help: string): Counter<Label> =>
+    new Counter({ name, help, labelNames: [label], registers: [registry] });
 
-  const items = new Counter({
-    name: 'calibrant_items_total',
-    help: 'Items posted, by what became of them.',
-    labelNames: ['result'],
-    registers,
-  });
-  const fits = new Histogram({
+  const items = counter('calibrant_items_total', 'result', 'Items posted, by what became of them.');
+  const gatesWithdrawn = counter(
+    'calibrant_gates_withdrawn_total',
+    'action',
+    'Gates that were in force until a fit found that their promise no longer holds.',
+  );
+  const fitSeconds = new Histogram({
     name: 'calibrant_fit_seconds',
     help: 'Fits, by whether they gave a policy.',
     labelNames: ['result'],
     buckets: [1, 5, 15, 60],
-    registers,
-  });
-  const gatesWithdrawn = new Counter({
-    name: 'calibrant_gates_withdrawn_total',
-    help: 'Gates that were in force until a fit found that their promise no longer holds.',
-    labelNames: ['action'],
-    registers,
+    registers: [registry],
   });
   // An alert on a rise needs the zero before it.
-  for (const result of ['ok', 'failed']) fits.zero({ result });
+  for (const result of ['ok', 'failed']) fitSeconds.zero({ result });
   for (const action of ['recovery', 'stop']) gatesWithdrawn.inc({ action }, 0);
 
   return {
     registry,
     gatesWithdrawn,
+    fitSeconds,
     requestSeconds: new Histogram({
       name: 'calibrant_request_seconds',
       help: 'Requests answered, by route and status.',
       labelNames: ['route', 'status'],
       buckets: [0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10],
-      registers,
+      registers: [registry],
     }),
-    spans: new Counter({
-      name: 'calibrant_spans_total',
-      help: 'OTLP spans received, by whether they were understood.',
-      labelNames: ['result'],
-      registers,
-    }),
-    judgeCalls: new Counter({
-      name: 'calibrant_judge_calls_total',
-      help: 'Calls to the judge that were ok or failed, and those that were over_limit and not made.',
-      labelNames: ['result'],
-      registers,
-    }),
-    countItems({ accepted, duplicates, rejected }) {
+    spans: counter(
+      'calibrant_spans_total',
+      'result',
+      'OTLP spans received, by whether they were understood.',
+    ),
+    judgeCalls: counter(
+      'calibrant_judge_calls_total',
+      'result',
+      'Calls to the judge that were ok or failed, and those that were over_limit and not made.',
+    ),
+    countItems({ accepted, duplicates, rejected }: Receipt): void {
       if (accepted > 0) items.inc({ result: 'accepted' }, accepted);
       if (duplicates > 0) items.inc({ result: 'duplicate' }, duplicates);
       if (rejected.length > 0) items.inc({ result: 'rejected' }, rejected.length);
-    },
-    startFit() {
-      const stop = fits.startTimer();
-      return (result) => stop({ result });
     },
   };
 }

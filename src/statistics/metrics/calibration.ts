@@ -1,6 +1,7 @@
 import { sum } from 'simple-statistics';
-import { type Interval, wilsonInterval } from '../bounds/intervals.js';
-import { type Block, type Curve, coarsened, curveOf, isotonicBlocks } from '../models/isotonic.js';
+import type { ScoreBlock } from '../../contract/figures.js';
+import { wilsonInterval } from '../bounds/intervals.js';
+import { type Block, coarsened, curveOf, isotonicBlocks } from '../models/isotonic.js';
 import { aurocInterval, aurocOfLevels } from './auroc.js';
 import { type Bin, type Binning, binsOf, calibrationError } from './bins.js';
 import { type Levels, levelsOf, type Verdicts } from './levels.js';
@@ -12,38 +13,18 @@ export const DEFAULT_BINS: BinOptions = { bins: 10, binning: 'width' };
 /** Enough to draw the curve to within 0.025, and small however many pairs there are. */
 const MOST_CURVE_BLOCKS = 40;
 
-type ReliabilityBin = Pick<Bin, 'lo' | 'hi' | 'n'> &
-  Record<'meanScore' | 'accuracy' | 'low' | 'high', number | null>;
-
-export type Calibration = {
-  n: number;
-  meanScore: number;
-  accuracy: number;
-  ece: number;
-  eceFloor: number;
-  mce: number;
-  brier: number;
-  logLoss: number;
-  auroc: number | null;
-  aurocInterval: Interval | null;
-  skill: number | null;
-  decomposition: Decomposition;
-  bins: ReliabilityBin[];
-  curve: Curve;
-};
-
 /** Every figure on how well scores from 0 to 1 match their verdicts. Null when there are none. */
 export function calibrationOf(
   scores: ArrayLike<number>,
   verdicts: Verdicts,
   options: BinOptions = DEFAULT_BINS,
-): Calibration | null {
+): ScoreBlock | null {
   const levels = levelsOf(scores, verdicts);
   if (levels.n === 0) return null;
   const bins = binsOf(levels, options.bins, options.binning);
   const blocks = isotonicBlocks(levels);
   const auroc = aurocOfLevels(levels);
-  const brier = brierScore(levels);
+  const brier = meanLoss(levels, squaredError);
   const decomposition = decompose(brier, blocks, levels);
   return {
     n: levels.n,
@@ -51,7 +32,7 @@ export function calibrationOf(
     accuracy: levels.correct / levels.n,
     ...calibrationError(bins),
     brier,
-    logLoss: logLoss(levels),
+    logLoss: meanLoss(levels, surprise),
     auroc,
     aurocInterval: auroc === null ? null : aurocInterval(auroc, levels),
     skill: decomposition.uncertainty > 0 ? 1 - brier / decomposition.uncertainty : null,
@@ -61,44 +42,34 @@ export function calibrationOf(
   };
 }
 
-function reliabilityBin({ lo, hi, n, correct, scoreSum }: Bin): ReliabilityBin {
+function reliabilityBin({ lo, hi, n, correct, scoreSum }: Bin): ScoreBlock['bins'][number] {
   if (n === 0) return { lo, hi, n, meanScore: null, accuracy: null, low: null, high: null };
   const interval = wilsonInterval({ count: correct, n });
   return { lo, hi, n, meanScore: scoreSum / n, accuracy: correct / n, ...interval };
 }
 
-/** The mean squared gap between score and verdict. */
-function brierScore({ scores, counts, corrects, n }: Levels): number {
-  let total = 0;
-  for (let level = 0; level < scores.length; level++) {
-    const score = scores[level] ?? 0;
-    const right = corrects[level] ?? 0;
-    total += right * (1 - score) * (1 - score) + ((counts[level] ?? 0) - right) * score * score;
-  }
-  return total / n;
-}
+/** The losses of a case whose true verdict was given this chance. */
+const squaredError = (chance: number): number => (1 - chance) ** 2;
+/** In nats. As in scikit-learn, a sure score that is wrong costs 36, not infinity. */
+const surprise = (chance: number): number => -Math.log(Math.max(chance, Number.EPSILON));
 
-/** The mean surprise, in nats. As in scikit-learn, a sure score that is wrong costs 36, not infinity. */
-export function logLoss({ scores, counts, corrects, n }: Levels): number {
+function meanLoss({ scores, counts, corrects, n }: Levels, loss: (chance: number) => number): number {
   let total = 0;
   for (let level = 0; level < scores.length; level++) {
-    const score = scores[level] ?? 0;
-    const right = corrects[level] ?? 0;
+    const [score, right] = [scores[level] ?? 0, corrects[level] ?? 0];
     const wrong = (counts[level] ?? 0) - right;
-    if (right > 0) total -= right * Math.log(Math.max(score, Number.EPSILON));
-    if (wrong > 0) total -= wrong * Math.log(Math.max(1 - score, Number.EPSILON));
+    if (right > 0) total += right * loss(score);
+    if (wrong > 0) total += wrong * loss(1 - score);
   }
   return total / n;
 }
-
-export type Decomposition = { miscalibration: number; discrimination: number; uncertainty: number };
 
 /**
  * Brier = miscalibration − discrimination + uncertainty, with no bins to choose. The score is
  * compared with its isotonic fit, and that with the base rate (CORP: Dimitriadis, Gneiting and
  * Jordan, 2021).
  */
-function decompose(brier: number, blocks: readonly Block[], levels: Levels): Decomposition {
+function decompose(brier: number, blocks: readonly Block[], levels: Levels): ScoreBlock['decomposition'] {
   const lossAtOwnRate = ({ n, correct }: { n: number; correct: number }): number =>
     (correct * (n - correct)) / n / levels.n;
   const recalibrated = sum(blocks.map(lossAtOwnRate));

@@ -1,48 +1,24 @@
-/** Pearson's correlation of pairs that are seen one at a time and not kept (Welford's updates). */
-export class Correlation {
-  n = 0;
-  #meanX = 0;
-  #meanY = 0;
-  #xx = 0;
-  #yy = 0;
-  #xy = 0;
+/** The sums that Pearson's correlation takes, so that pairs need not be kept and two sets of them add up. */
+export type Pairs = Record<'n' | 'x' | 'y' | 'xx' | 'yy' | 'xy', number>;
 
-  add(x: number, y: number): void {
-    this.n++;
-    const dx = x - this.#meanX;
-    const dy = y - this.#meanY;
-    this.#meanX += dx / this.n;
-    this.#meanY += dy / this.n;
-    this.#xx += dx * (x - this.#meanX);
-    this.#yy += dy * (y - this.#meanY);
-    this.#xy += dx * (y - this.#meanY);
-  }
+export const noPairs = (): Pairs => ({ n: 0, x: 0, y: 0, xx: 0, yy: 0, xy: 0 });
 
-  /** Takes in the pairs of another, by Chan's formula. */
-  absorb(other: Correlation): void {
-    if (other.n === 0) return;
-    const [dx, dy] = [other.#meanX - this.#meanX, other.#meanY - this.#meanY];
-    const share = other.n / (this.n + other.n);
-    this.#xx += other.#xx + this.n * share * dx * dx;
-    this.#yy += other.#yy + this.n * share * dy * dy;
-    this.#xy += other.#xy + this.n * share * dx * dy;
-    this.#meanX += share * dx;
-    this.#meanY += share * dy;
-    this.n += other.n;
-  }
+export function addPair(pairs: Pairs, x: number, y: number): void {
+  pairs.n++;
+  pairs.x += x;
+  pairs.y += y;
+  pairs.xx += x * x;
+  pairs.yy += y * y;
+  pairs.xy += x * y;
+}
 
-  emptied(): Correlation {
-    return new Correlation();
-  }
+/** As a share of a sum of squares, a spread under this is rounding. */
+const ROUNDING = 1e-9;
 
-  /** 0 when either side varies by no more than rounding. */
-  get value(): number {
-    const rounding = this.n * 1e-20;
-    return this.#xx > rounding && this.#yy > rounding ? this.#xy / Math.sqrt(this.#xx * this.#yy) : 0;
-  }
-
-  /** How far it lies from no correlation, with its sign. */
-  get standardErrors(): number {
-    return this.value * Math.sqrt(Math.max(0, this.n - 1));
-  }
+/** `standardErrors` is how far it lies from none, with its sign. Both are 0 where either side does not vary. */
+export function correlationOf({ n, x, y, xx, yy, xy }: Pairs): { value: number; standardErrors: number } {
+  const [spreadOfX, spreadOfY] = [xx - (x * x) / n, yy - (y * y) / n];
+  if (!(spreadOfX > ROUNDING * xx && spreadOfY > ROUNDING * yy)) return { value: 0, standardErrors: 0 };
+  const value = (xy - (x * y) / n) / Math.sqrt(spreadOfX * spreadOfY);
+  return { value, standardErrors: value * Math.sqrt(n - 1) };
 }

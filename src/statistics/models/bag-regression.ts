@@ -1,6 +1,5 @@
 import { BUCKETS, bagSize, bucketAt, wordValue } from './bag.js';
-import { dot } from './columns.js';
-import { baseLogOdds, constant, type Predictor, type Row, sigmoid } from './predictor.js';
+import { baseLogOdds, constant, dot, type Predictor, type Row, sigmoid } from './predictor.js';
 
 const SWEEPS = 12;
 
@@ -63,31 +62,10 @@ function improve(
 
 /** A word that is in nearly no row, or in every one, tells nothing. */
 function tellingWords(rows: readonly Row[]): Word[] {
-  const counts = new Int32Array(BUCKETS);
-  forEachWord(rows, (bucket) => {
-    counts[bucket] = (counts[bucket] ?? 0) + 1;
-  });
-  // One array holds every word's rows, each word in a stretch of its own.
-  const holders = new Int32Array(counts.reduce((a, b) => a + b));
-  const next = new Int32Array(BUCKETS);
-  const words: Word[] = [];
-  for (let bucket = 0, start = 0; bucket < BUCKETS; bucket++) {
-    const count = counts[bucket] ?? 0;
-    if (count > 2 && count < rows.length)
-      words.push({ bucket, rows: holders.subarray(start, start + count) });
-    next[bucket] = start;
-    start += count;
-  }
-  forEachWord(rows, (bucket, row) => {
-    const place = next[bucket] ?? 0;
-    holders[place] = row;
-    next[bucket] = place + 1;
-  });
-  return words;
-}
-
-function forEachWord(rows: readonly Row[], visit: (bucket: number, row: number) => void): void {
-  rows.forEach(({ x: { words } }, row) => {
-    for (let i = 0; i < bagSize(words); i++) visit(bucketAt(words, i), row);
-  });
+  const holders = Array.from({ length: BUCKETS }, (): number[] => []);
+  for (const [row, { x }] of rows.entries())
+    for (let i = 0; i < bagSize(x.words); i++) holders[bucketAt(x.words, i)]?.push(row);
+  return holders.flatMap((own, bucket) =>
+    own.length > 2 && own.length < rows.length ? { bucket, rows: new Int32Array(own) } : [],
+  );
 }

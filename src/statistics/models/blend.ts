@@ -1,6 +1,14 @@
 import { mean, standardDeviation, sum } from 'simple-statistics';
-import { addScaled } from './columns.js';
-import { baseLogOdds, constant, logOddsOf, mix, type Predictor, type Row, sigmoid } from './predictor.js';
+import {
+  addScaled,
+  baseLogOdds,
+  constant,
+  logOddsOf,
+  mix,
+  type Predictor,
+  type Row,
+  sigmoid,
+} from './predictor.js';
 
 export type Candidate = {
   train: (rows: readonly Row[]) => Predictor;

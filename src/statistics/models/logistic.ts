@@ -1,5 +1,13 @@
-import { addScaled, dot, varyingColumns } from './columns.js';
-import { baseLogOdds, constant, type Predictor, type Row, sigmoid } from './predictor.js';
+import {
+  addScaled,
+  baseLogOdds,
+  constant,
+  dot,
+  type Predictor,
+  type Row,
+  sigmoid,
+  varyingColumns,
+} from './predictor.js';
 
 const MOST_STEPS = 30;
 const TOLERANCE = 1e-3;

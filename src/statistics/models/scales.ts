@@ -38,12 +38,8 @@ function rankOf({ values, ranks }: Scale, given: number): number {
   const value = toFloat32(given);
   const above = values.findIndex((quantile) => quantile >= value);
   if (above <= 0) return ranks.at(above) ?? 0;
-  const [low = 0, high = 0, lowRank = 0, highRank = 0] = [
-    values[above - 1],
-    values[above],
-    ranks[above - 1],
-    ranks[above],
-  ];
+  const [low = 0, high = 0] = [values[above - 1], values[above]];
+  const [lowRank = 0, highRank = 0] = [ranks[above - 1], ranks[above]];
   return Math.round(lowRank + ((highRank - lowRank) * (value - low)) / (high - low));
 }
 

@@ -1,6 +1,14 @@
 import { type Random, seededRandom } from '../random.js';
-import { type FeatureColumn, varyingColumns } from './columns.js';
-import { baseLogOdds, constant, type Predictor, type Row, sigmoid, type Tree } from './predictor.js';
+import {
+  baseLogOdds,
+  constant,
+  type FeatureColumn,
+  type Predictor,
+  type Row,
+  sigmoid,
+  type Tree,
+  varyingColumns,
+} from './predictor.js';
 
 export type TreeOptions = {
   trees: number;

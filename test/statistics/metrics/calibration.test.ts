@@ -3,17 +3,13 @@ import { describe, expect, test } from 'vitest';
 import { differenceInterval, wilsonInterval } from '../../../src/statistics/bounds/intervals.js';
 import { auroc } from '../../../src/statistics/metrics/auroc.js';
 import { binIndex } from '../../../src/statistics/metrics/bins.js';
-import {
-  type BinOptions,
-  type Calibration,
-  calibrationOf,
-} from '../../../src/statistics/metrics/calibration.js';
+import { type BinOptions, calibrationOf } from '../../../src/statistics/metrics/calibration.js';
 import { levelsOf } from '../../../src/statistics/metrics/levels.js';
 import { isotonicBlocks } from '../../../src/statistics/models/isotonic.js';
 
 const SEEDED = { seed: 20_210, numRuns: 200 };
 
-function figures(scores: number[], verdicts: (number | boolean)[], options?: BinOptions): Calibration {
+function figures(scores: number[], verdicts: (number | boolean)[], options?: BinOptions) {
   const calibration = calibrationOf(scores, verdicts, options);
   if (!calibration) throw new Error('no figures');
   return calibration;
