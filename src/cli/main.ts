@@ -25,8 +25,8 @@ const COMMANDS = {
 /** Each gives its command its arguments, flags and action. Only the one that is asked for is loaded. */
 const DEFINITIONS: Record<keyof typeof COMMANDS, () => Promise<(command: Command) => void>> = {
   serve: async () => (await import('./commands/serve.js')).defineServe,
-  analyze: async () => (await import('./commands/analyze.js')).defineAnalyze,
-  evaluate: async () => (await import('./commands/evaluate.js')).defineEvaluate,
+  analyze: async () => (await import('./commands/offline.js')).defineAnalyze,
+  evaluate: async () => (await import('./commands/offline.js')).defineEvaluate,
   import: async () => (await import('./commands/import.js')).defineImport,
   hook: async () => (await import('./commands/hook.js')).defineHook,
   report: async () => (await import('./commands/reads.js')).defineReport,

@@ -2,18 +2,22 @@
 
 import { mean } from 'simple-statistics';
 import type { Step } from '../contract/assessment.js';
+import type { AttemptCount } from '../contract/choice.js';
 import type { Policy } from '../contract/policy.js';
 import { isBareDraft } from '../contract/rules/events.js';
 import type { LabelledRun } from '../contract/run.js';
 import type { Settings } from '../contract/settings.js';
 import { SCORE_NAMES, type ScoreName } from '../contract/vocabulary.js';
 import { assess } from '../decision/assess.js';
+import { type Attempt, attemptOf, rank } from '../decision/choosing/choose.js';
 import { gateAnswerOf, isBelow } from '../decision/decide.js';
 import { forState, probabilityOf } from '../decision/model.js';
 import { type Bound, boundOf, riskOf } from '../decision/risks.js';
 import { thresholdsOf } from '../decision/thresholds.js';
+import { attemptCountsOf, followsLabels, repeatedTasks, roundOf } from '../fitting/choosing/series.js';
 import { fitRuns, type RunAtHand } from '../fitting/in-memory.js';
 import { onePerTask } from '../fitting/scorer.js';
+import { amongFirst, similaritiesOf } from '../scoring/agreement/agreement.js';
 import { judgeScoreIn } from '../scoring/features/known.js';
 import { answersOf, costOf, costsToCome, type Snapshot, trajectoryOf } from '../scoring/trajectory.js';
 import { unitHash } from '../statistics/random.js';
@@ -28,19 +32,7 @@ export type StopRule = (typeof STOP_RULES)[number];
 /** What can be learned from the training runs with no scoring at all. */
 export type Baselines = { baseRate: number; stepCap: number | null };
 
-export type Replayed = {
-  correct: boolean;
-  cost: number;
-  steps: number;
-  intent: string;
-  /** The run each time that it asked to answer, or would have. */
-  answers: Snapshot[];
-  /** Higher is better. All but `runLength` are from 0 to 1. */
-  scores: Record<Ranker, number | null>;
-  recovers: Record<ScoreName, boolean>;
-  /** The cost still to come when each rule stopped the run, or null if it did not. */
-  costToCome: Record<StopRule, number | null>;
-};
+export type Replayed = ReturnType<typeof replay>;
 
 /** A record with one entry for each name. */
 export function tabulate<Name extends string, Value>(
@@ -86,7 +78,7 @@ export function baselinesOf(training: readonly LabelledRun[], { settings }: Poli
   };
 }
 
-export function replay(run: LabelledRun, policy: Policy, { baseRate, stepCap }: Baselines): Replayed {
+export function replay(run: LabelledRun, policy: Policy, { baseRate, stepCap }: Baselines) {
   const events = run.events.filter((event) => !isBareDraft(event));
   const { scores, steps: all = [] } = assess(policy, { ...run, control: false }, { steps: true });
   const steps = all.filter((_, i) => !isBareDraft(run.events[i] ?? {}));
@@ -109,7 +101,9 @@ export function replay(run: LabelledRun, policy: Policy, { baseRate, stepCap }: 
     cost: costOf(trajectory, run),
     steps: run.events.length,
     intent: trajectory.state.intent,
+    /** The run each time that it asked to answer, or would have. */
     answers,
+    /** Higher is better. All but `runLength` are from 0 to 1. */
     scores: {
       ...scores,
       evidence: final.evidence,
@@ -117,6 +111,7 @@ export function replay(run: LabelledRun, policy: Policy, { baseRate, stepCap }: 
       baseRate,
     },
     recovers: tabulate(SCORE_NAMES, (name) => answers.some((state) => recovers(name, state))),
+    /** The cost still to come when each rule stopped the run, or null if it did not. */
     costToCome: tabulate(STOP_RULES, (rule) => costToCome[stopsAt(rule)] ?? null),
   };
 }
@@ -139,4 +134,30 @@ export function firingAmong<Run extends { correct: boolean }>(
 export function answerTo(policy: Policy, intent: string, answers: readonly Snapshot[]): Step['answer'] {
   const said = answers.map((state) => gateAnswerOf(policy, intent, state).answer);
   return said.find((answer) => answer !== 'accept') ?? 'accept';
+}
+
+// What `choose` would have made of the repeated tasks that a policy did not see.
+
+/** Empty where the labels decided which tasks were retried, as any later attempt would then beat the first. */
+export function replayAttempts(
+  folds: readonly { policy: Policy; runs: readonly LabelledRun[] }[],
+): AttemptCount[] {
+  const tasks = folds.flatMap(({ policy, runs }) => {
+    const attempts = runs.map((run) => ({ run, task: run.task ?? run.id, attempt: run.attempt ?? 1 }));
+    const judge = ({ run }: { run: LabelledRun }): Attempt & { correct: boolean } => ({
+      ...attemptOf(policy, trajectoryOf(run, policy.settings.toolKinds).state, run),
+      correct: run.correct,
+    });
+    return repeatedTasks(attempts).map((series) => ({ policy, attempts: series.map(judge) }));
+  });
+  if (followsLabels(tasks.flatMap(({ attempts }) => attempts[0] ?? []))) return [];
+  return attemptCountsOf(
+    tasks.map(({ policy, attempts }) => {
+      const similarities = similaritiesOf(attempts.map(({ sketch }) => sketch));
+      return attempts.map((_, last) => {
+        const [made, among] = [attempts.slice(0, last + 1), amongFirst(similarities, last + 1)];
+        return roundOf(made, among, rank(policy, made, among).best);
+      });
+    }),
+  );
 }

@@ -9,8 +9,7 @@ import { type Handler, withErrorReplies, withTelemetry } from './middleware.js';
 import { withPathPrefix } from './pages/prefix.js';
 import { PAGE_HEADERS } from './pages/protect.js';
 import { unknownPage, wantsPage } from './pages/refusals.js';
-import { namesIn, queryReader } from './parameters.js';
-import { type HttpContext, type HttpEnv, type Route, route } from './route.js';
+import { type HttpContext, type HttpEnv, namesIn, queryReader, type Route, route } from './route.js';
 import { ROUTES } from './routes.js';
 
 type App = Hono<HttpEnv>;

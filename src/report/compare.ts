@@ -21,15 +21,7 @@ const FEWEST_AUDITED = 30;
 const ERROR_OF_MODEL = 0.1;
 
 /** One release's results. Its true accuracy may lie `below` or `above` theirs by so much, for what the gates hid. */
-type Results = {
-  byTask: Map<number, number>;
-  tasksRun: number;
-  below: number;
-  above: number;
-  /** Most of its verdicts are a judge's, and so many of those were audited. */
-  judged: boolean;
-  audited: number;
-};
+type Results = ReturnType<typeof resultsOf>;
 
 export type Difference = Omit<Comparison, 'agent' | 'base' | 'candidate' | 'costUnit'>;
 type Estimate = Interval & { difference: number };
@@ -67,7 +59,7 @@ export function differenceOf(before: Results, after: Results): Difference {
 }
 
 /** A run that crashed, gave up or was stopped counts as wrong, and one that a gate handed over by its probability. */
-export function resultsOf({ table, policy, judge }: Tally, version: string): Results {
+export function resultsOf({ table, policy, judge }: Tally, version: string) {
   const [tasks, verdicts, endings] = [table.task.values, table.verdict.values, table.ending.values];
   const wanted = codeOfName(version);
   const rows = Array.from(table.version.values, (code, row) => (code === wanted ? row : -1)).filter(
@@ -103,6 +95,7 @@ export function resultsOf({ table, policy, judge }: Tally, version: string): Res
     tasksRun: new Set(rows.map((row) => tasks[row])).size,
     below: doubt / counted,
     above: (doubt + lost) / counted,
+    /** Most of its verdicts are a judge's, and so many of those were audited. */
     judged: 2 * labelled.filter((row) => endings[row] === ENDING.judged).length > labelled.length,
     audited: judgeOf(judge)?.audited ?? 0,
   };

@@ -1,6 +1,6 @@
 // What is shown in place of a page that was refused.
 import { type Field, FilterForm } from './filters.js';
-import { type Notice, NoticeLine } from './labelling/verdict.js';
+import { type Notice, NoticeLine } from './labelling.js';
 import { type Place, page, type Viewer } from './layout.js';
 import { Badge } from './parts.js';
 import type { Filters } from './paths.js';

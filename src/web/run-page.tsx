@@ -3,15 +3,16 @@ import { isBareDraft } from '../contract/rules/events.js';
 import { independentVerdict, isUndecided } from '../contract/rules/verdict.js';
 import type { ShownRun } from '../contract/run-views.js';
 import { counted, moment } from '../report/present/format.js';
-import { type InQueue, Progress } from './labelling/queue.js';
 import {
   Confirmation,
   type Confirmed,
+  type InQueue,
   Labels,
   type Notice,
   NoticeLine,
+  Progress,
   VerdictForm,
-} from './labelling/verdict.js';
+} from './labelling.js';
 import { page, type Viewer } from './layout.js';
 import { Verdict } from './parts.js';
 import { runPath, runsPath, withQuery } from './paths.js';

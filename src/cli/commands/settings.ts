@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
 import type { Settings } from '../../contract/settings.js';
 import { print, printJson } from '../output.js';
-import type { Remote } from '../remote.js';
-import { agentPath, callForJson } from '../remote.js';
+import { agentPath, callForJson, type Remote } from '../remote.js';
 import { noteIdleCosts, patchOf } from '../settings.js';
 import { forAgent } from './reads.js';
 

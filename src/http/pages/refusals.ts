@@ -4,14 +4,13 @@ import { unescape as decodeLeniently } from 'node:querystring';
 import { getCookie } from 'hono/cookie';
 import { Problem } from '../../contract/problem.js';
 import { type Field, SEARCH_FIELD } from '../../web/filters.js';
-import { NOTICE_NAMES } from '../../web/labelling/verdict.js';
+import { NOTICE_NAMES } from '../../web/labelling.js';
 import type { Place } from '../../web/layout.js';
 import { runsPath } from '../../web/paths.js';
 import { problemPage, type Retry, signInPage } from '../../web/problem-page.js';
 import { KEY_COOKIE } from '../access.js';
 import { type ErrorReply, errorResponse } from '../errors.js';
-import { givenQuery } from '../parameters.js';
-import { type HttpContext, page, type Route } from '../route.js';
+import { givenQuery, type HttpContext, page, type Route } from '../route.js';
 
 /** Someone without a key is asked for one, and then comes back to the page that they wanted. */
 export function errorPage(c: HttpContext, reply: ErrorReply, retry?: Retry): Response {

@@ -15,8 +15,7 @@ import { REPORT_FIELDS } from '../../web/filters.js';
 import { agentPath, comparePath, withQuery } from '../../web/paths.js';
 import { refusedSettingsPage, TYPED_SETTINGS } from '../../web/settings.js';
 import { allows, viewerOf } from '../access.js';
-import { givenQuery } from '../parameters.js';
-import { page, type Route } from '../route.js';
+import { givenQuery, page, type Route } from '../route.js';
 import { publicUrl } from './prefix.js';
 import { offerFilters } from './refusals.js';
 

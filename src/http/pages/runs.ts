@@ -8,8 +8,7 @@ import { SEARCH_FIELD } from '../../web/filters.js';
 import { runsPath } from '../../web/paths.js';
 import { LIST_FIELDS, runsPage } from '../../web/runs-page.js';
 import { viewerOf } from '../access.js';
-import { givenQuery } from '../parameters.js';
-import { page, type Route } from '../route.js';
+import { givenQuery, page, type Route } from '../route.js';
 import { labellingQuery, verdictOn } from './labelling.js';
 import { offerFilters, offerSearch } from './refusals.js';
 

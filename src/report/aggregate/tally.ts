@@ -13,10 +13,9 @@ import { countOutcome, entryOf, noOutcomes, type Outcomes } from './counting.js'
 import { tallyVersion, type VersionsTally } from './groups.js';
 import { startJudge, tallyJudge } from './judge.js';
 import { addTo } from './merge.js';
-import { startRecovery, tallyRecovery } from './recovery.js';
 import { decidingFindings, startRunFindings, tallyRunFindings } from './run-findings.js';
 import { codeOfName, ENDING, GATING, type RunTable, startRunTable, VERDICT } from './run-table.js';
-import { startSavings, tallySavings } from './savings.js';
+import { startRecovery, startSavings, tallyRecovery, tallySavings } from './savings.js';
 import { type SignalsTally, tallySignals } from './signals.js';
 import { startWhatIf, tallyWhatIf } from './what-if.js';
 

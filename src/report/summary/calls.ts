@@ -2,8 +2,7 @@
 
 import type { Label } from '../../contract/label.js';
 import { independentVerdict } from '../../contract/rules/verdict.js';
-import type { ScoredCall } from '../../scoring/calls/call.js';
-import { wentWrong } from '../../scoring/calls/call.js';
+import { type ScoredCall, wentWrong } from '../../scoring/calls/call.js';
 import type { Trajectory } from '../../scoring/trajectory.js';
 import { entryOf } from '../aggregate/counting.js';
 

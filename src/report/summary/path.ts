@@ -1,6 +1,5 @@
 // What a summary keeps of a run's course.
-import type { PlainScores, Trajectory } from '../../scoring/trajectory.js';
-import { costsToCome } from '../../scoring/trajectory.js';
+import { costsToCome, type PlainScores, type Trajectory } from '../../scoring/trajectory.js';
 import { roundScore } from '../../statistics/metrics/levels.js';
 import { brief } from './calls.js';
 

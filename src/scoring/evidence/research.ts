@@ -4,22 +4,15 @@ import type { Material } from '../targets/names.js';
 import { type Goal, goalSpellsOut } from '../targets/relevance.js';
 
 /** How far a run has looked into its subject. */
-export interface Research {
-  /** Successful searches, references calls and reads, not counting a second read of one target. */
-  lookups: number;
-  /** The different files read, by what they hold. */
-  read: Record<Material, number>;
-  /** It read the very file or page that the goal asks about. */
-  readWhatWasAsked: boolean;
-  searched: boolean;
-  foundCode: boolean;
-  foundReferences: boolean;
-}
+export type Research = ReturnType<typeof startResearch>;
 
-export function startResearch(): Research {
+export function startResearch() {
   return {
+    /** Successful searches, references calls and reads, not counting a second read of one target. */
     lookups: 0,
-    read: { code: 0, declaration: 0, document: 0, data: 0 },
+    /** The different files read, by what they hold. */
+    read: { code: 0, declaration: 0, document: 0, data: 0 } satisfies Record<Material, number>,
+    /** It read the very file or page that the goal asks about. */
     readWhatWasAsked: false,
     searched: false,
     foundCode: false,

@@ -2,8 +2,7 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
-import type { AlertCode } from '../../contract/alerts.js';
-import { ALERT_CODES } from '../../contract/alerts.js';
+import { ALERT_CODES, type AlertCode } from '../../contract/alerts.js';
 import { Problem } from '../../contract/problem.js';
 import type { ReportFinding } from '../../contract/report.js';
 import { counted, percent } from '../../report/present/format.js';

@@ -1,14 +1,18 @@
+// The commands that work on files alone, with no service.
 import { writeFile } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
 import type { Command } from 'commander';
-import { name } from '../../contract/fields.js';
+import { z } from 'zod';
+import { expected, name } from '../../contract/fields.js';
 import { Problem } from '../../contract/problem.js';
 import { reportQuery, thresholdsQuery } from '../../contract/queries.js';
+import { provenanceOf } from '../../contract/rules/verdict.js';
 import type { ScoreName } from '../../contract/vocabulary.js';
 import { thresholdsOf } from '../../decision/thresholds.js';
+import { evaluate } from '../../evaluation/evaluate.js';
 import { fileOptionsSchema } from '../../formats/options.js';
 import { counted } from '../../report/present/format.js';
-import { analyze } from '../../service/offline.js';
+import { analyze, labelledRuns } from '../../service/offline.js';
 import type { Standalone } from '../../web/agent-page.js';
 import { type FileFlags, readAgentRuns } from '../input-file.js';
 import { FILES_HELP, findInputs, isAnInput } from '../input-paths.js';
@@ -16,17 +20,11 @@ import { addJudgeFlags, type JudgeFlags, judgeFile, judgeOptionsOf } from '../ju
 import { addFlagsOf, parsedBy } from '../options.js';
 import { note, print, printJson } from '../output.js';
 import { setOption, settingsOf } from '../settings.js';
+import { renderEvaluation } from '../terminal/evaluation.js';
 import { FULL_HELP, renderReport, renderThresholds } from '../terminal/report.js';
 
-type AnalyzeFlags = FileFlags &
-  JudgeFlags & {
-    json?: boolean;
-    full?: boolean;
-    html?: string;
-    score?: ScoreName;
-    set?: string[];
-    intent?: string;
-  };
+type OfflineFlags = FileFlags & JudgeFlags & { json?: boolean; set?: string[] };
+type AnalyzeFlags = OfflineFlags & { full?: boolean; html?: string; score?: ScoreName; intent?: string };
 
 /** From here on a fit takes long enough to say so. */
 const MANY_RUNS = 2_000;
@@ -82,4 +80,42 @@ async function writePage(path: string, analysis: Standalone): Promise<void> {
     );
   });
   note(`wrote ${path}`);
+}
+
+type EvaluateFlags = OfflineFlags & { folds: number; version?: string };
+
+const foldCount = z
+  .string()
+  .regex(/^(?:[2-9]|1\d|20)$/, expected('a whole number from 2 to 20'))
+  .transform(Number);
+
+export function defineEvaluate(command: Command): void {
+  command
+    .argument('<file...>', FILES_HELP)
+    .option('--json', 'print the figures as JSON')
+    .option('--folds <count>', 'how many groups the tasks are dealt into', parsedBy(foldCount), 5)
+    .addOption(setOption())
+    .option('--agent <name>', 'which agent, where the file has several', parsedBy(name))
+    .option('--version <name>', "only this release's runs", parsedBy(name));
+  addFlagsOf(command, fileOptionsSchema);
+  addJudgeFlags(command);
+
+  command.action(async (paths: string[], flags: EvaluateFlags) => {
+    const [settings, judge] = [settingsOf(flags.set), judgeOptionsOf(flags)];
+    const { agent, runs } = await readAgentRuns(await findInputs(paths), flags, settings);
+    const chosen = runs.filter(({ version }) => version === (flags.version ?? version));
+    // Only runs that another source has labelled can tell how good the judge is.
+    await judgeFile(
+      chosen.filter(({ labels }) => provenanceOf(labels).trusted),
+      judge,
+      settings,
+    );
+    const evaluation = evaluate(labelledRuns(chosen, settings), {
+      agent,
+      settings,
+      folds: flags.folds,
+      onFold: (fold, folds) => note(`fitting fold ${fold} of ${folds}`),
+    });
+    await (flags.json ? printJson(evaluation) : print(renderEvaluation(evaluation, settings.costUnit)));
+  });
 }
