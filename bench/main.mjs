@@ -9,6 +9,7 @@ const ROWS = [
   'decision',
   'python',
   'assess',
+  'large',
   'choose',
   'figures',
   'scale',

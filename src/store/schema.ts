@@ -55,6 +55,8 @@ export const runs = calibrant.table(
     fields: json().$type<RunFields & { at: string }>(),
     /** The spans that it is read from, if it has any. */
     trace: json().$type<Trace>(),
+    /** Their length, which Postgres could only tell by reading them. Null where an earlier release wrote them. */
+    fieldBytes: integer('field_bytes'),
     // Copies of fields, for filters and indexes.
     at: time().notNull(),
     task: name(),

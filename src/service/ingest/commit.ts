@@ -5,7 +5,6 @@ import type { Database, Queries } from '../../store/database.js';
 import {
   amendEvents,
   insertLabels,
-  MOST_FIELD_BYTES_RETURNED,
   type NewLabel,
   type RunWrite,
   rewriteRuns,
@@ -15,7 +14,7 @@ import { measureBatches, type RunKey, type RunRecord, readBatch } from '../../st
 import { resentWithoutTime } from './labels.js';
 import { isChanged, mergeItem, type Outcome, type PendingRun, startPendingRun } from './merge.js';
 import { mergeTraced } from './spans.js';
-import { resumePendingRun, wantedFor } from './stored-run.js';
+import { leavesFields, resumePendingRun, wantedFor } from './stored-run.js';
 
 type RunItems = RunKey & { items: Item[] };
 
@@ -26,7 +25,7 @@ export type RunChange = RunItems &
     outcomes: Outcome[];
     /** Null for a run that the commit creates. */
     previousGeneration: number | null;
-    /** The run's fields are too large to keep, so `pending` has only its time, version and environment. */
+    /** The run's fields were not read, or are too large to keep. `pending` has only the version and environment, if they changed. */
     abridged?: true;
   };
 
@@ -73,12 +72,16 @@ async function writeOrLock(
     if (row === undefined && isChanged(draft.pending)) unwritten.push(draft);
     else if (row === undefined || row.generation === draft.generation) written.push(draft);
     else {
-      const pending = { ...draft.pending, fields: row.fields, fieldsChanged: false };
-      written.push({ ...draft, pending, generation: row.generation, previousGeneration: row.generation - 1 });
+      const pending = { ...draft.pending, fieldsChanged: false };
+      const { generation } = row;
+      written.push({ ...draft, pending, generation, previousGeneration: generation - 1, abridged: true });
     }
   }
   return { written, unwritten };
 }
+
+/** A commit may touch thousands of runs, so it does not hold on to fields longer than this. */
+const MOST_FIELD_BYTES_KEPT = 100_000;
 
 async function mergeWithStored(queries: Queries, locked: RunItems[], now: string): Promise<RunChange[]> {
   const posted = byKey(locked);
@@ -89,7 +92,9 @@ async function mergeWithStored(queries: Queries, locked: RunItems[], now: string
       const run = posted.get(keyOf(stored.agent, stored.id)) as RunItems;
       const change = changeOf(run, await resumePendingRun(stored, run.items), now, stored);
       if (isChanged(change.pending)) changed.push(change);
-      changes.push(stored.fieldBytes > MOST_FIELD_BYTES_RETURNED ? abridge(change) : change);
+      const isAbridged =
+        stored.fields && (run.items.every(leavesFields) || stored.fieldBytes > MOST_FIELD_BYTES_KEPT);
+      changes.push(isAbridged ? abridge(change) : change);
     }
     if (changed.length > 0) await rewriteRuns(queries, changed, now);
     for (const { agent, id, pending } of changed) {
@@ -170,9 +175,7 @@ function onlyAppends(items: Item[], { newEvents }: PendingRun, topEventId: numbe
     first >= 0 &&
     newEvents.length > 0 &&
     newEvents.every(({ id }, index) => id === String(first + index)) &&
-    items.every(
-      ({ fields, labels, span }) => !span && labels.length === 0 && Object.keys(fields ?? {}).length === 0,
-    )
+    items.every((item) => item.labels.length === 0 && leavesFields(item))
   );
 }
 

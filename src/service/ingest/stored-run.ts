@@ -8,6 +8,10 @@ import { contentOf, indexLabel, type LabelIndex, startLabelIndex, voiceOf } from
 import { type PendingRun, startPendingRun } from './merge.js';
 import { combineCopies, differOnlyInMasks, fullerCopy } from './resend.js';
 
+export function leavesFields({ fields, span, implied }: Item): boolean {
+  return !span && !implied && Object.keys(fields ?? {}).length === 0;
+}
+
 export function wantedFor({ agent, id, items }: { agent: string; id: string; items: Item[] }): WantedRun {
   const eventIds = items
     .flatMap(({ events }) => events.flatMap((event) => event.id ?? []))
@@ -17,6 +21,7 @@ export function wantedFor({ agent, id, items }: { agent: string; id: string; ite
     id,
     eventIds,
     withTrace: true,
+    withoutFields: items.every(leavesFields),
     withoutLabels: items.every(({ labels }) => labels.length === 0),
   };
 }

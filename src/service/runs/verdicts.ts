@@ -54,7 +54,7 @@ function timeAfter(labels: Label[]): string {
 
 /** The labels on the run itself, in order of arrival. Undefined where there is no such run. */
 export async function readLabels(queries: Queries, { agent, id }: RunKey): Promise<Label[] | undefined> {
-  const record = await readRun(queries, { agent, id, eventIds: [] });
+  const record = await readRun(queries, { agent, id, eventIds: [], withoutFields: true });
   if (!record?.fields) return undefined;
   const labels: Label[] = [];
   for await (const label of record.labels) if (label.event === undefined) labels.push(label);

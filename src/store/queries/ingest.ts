@@ -10,7 +10,7 @@ import type { Provenance } from '../../contract/rules/verdict.js';
 import type { Trace } from '../../contract/trace.js';
 import type { Queries } from '../database.js';
 import { eventChunks, labels, runs } from '../schema.js';
-import type { RunKey, StoredFields } from './runs.js';
+import { FIELD_BYTES, type RunKey, type StoredFields } from './runs.js';
 import { statement } from './statement.js';
 
 /** `appends`: it brings nothing but events, numbered one after another. */
@@ -24,6 +24,7 @@ export type RunWrite = RunKey & {
   pending: {
     fields: StoredFields | null;
     trace?: Trace | null;
+    fieldsChanged: boolean;
     eventCount: number;
     addedBytes: number;
     newEvents: RunEvent[];
@@ -31,14 +32,18 @@ export type RunWrite = RunKey & {
   };
 };
 
-/** Fields longer than this are not handed back by a commit, which may touch thousands of runs. */
-export const MOST_FIELD_BYTES_RETURNED = 100_000;
-
-export type WrittenRun = RunKey & { generation: number; fields: StoredFields | null };
+export type WrittenRun = RunKey & { generation: number };
 export type NewLabel = { agent: string; run: string; ordinal: number; body: Label };
 
-const RUN_COLUMNS = sql`agent, id, fields, trace, at, task, attempt, version, environment, control, policy,
-  event_count, event_bytes, top_event_id, correct, trusted, judged, revision, labelled_at`;
+const FIELD_COLUMNS = 'fields, field_bytes, at, task, attempt, version, environment, control, policy';
+const RUN_COLUMNS = sql.raw(`agent, id, ${FIELD_COLUMNS}, trace,
+  event_count, event_bytes, top_event_id, correct, trusted, judged, revision, labelled_at`);
+
+/** Fields that have not changed are not sent, and Postgres then leaves them where they are, however long. */
+const CHANGED_FIELDS = FIELD_COLUMNS.split(', ').map(
+  (name) =>
+    `${name} = case when excluded.fields is null and runs.fields is not null then runs.${name} else excluded.${name} end`,
+);
 
 /**
  * Inserts runs with their new events, and returns those that it wrote. `orElse` says what to set
@@ -47,7 +52,7 @@ const RUN_COLUMNS = sql`agent, id, fields, trace, at, task, attempt, version, en
 const upsertRuns = (orElse: SQL) =>
   statement<{ written: string | null }>(sql`
   with given as (
-    select *, string_to_table as events,
+    select *, octet_length(fields::text) as field_bytes, string_to_table as events,
       ${sql.placeholder('now')}::timestamptz as labelled_at from rows from (
       json_to_recordset(${sql.placeholder('rows')}) as (
         agent text, id text, fields json, trace json, at timestamptz, task text, attempt bigint, version text,
@@ -60,8 +65,7 @@ const upsertRuns = (orElse: SQL) =>
     on conflict (agent, id) do update
       set summary = null, summary_stamp = null, top_event_id = excluded.top_event_id,
         event_bytes = runs.event_bytes + excluded.event_bytes, ${orElse}
-    returning agent, id, revision as generation,
-      case when xmax <> 0 and octet_length(fields::text) <= ${MOST_FIELD_BYTES_RETURNED} then fields end as fields
+    returning agent, id, revision as generation
   ), chunks as (
     insert into ${eventChunks} (agent, run, revision, ids, events)
     select agent, id, generation, ids, events::json from given join written using (agent, id)
@@ -75,12 +79,11 @@ const insertOrAppend = upsertRuns(sql`
     and runs.top_event_id <= excluded.top_event_id - excluded.event_count
     and runs.event_count + excluded.event_count <= ${LIMITS.runEvents}
     and runs.event_bytes + excluded.event_bytes <= ${LIMITS.eventBytes}
-    and octet_length(runs.fields::text) <= ${MOST_FIELD_BYTES_RETURNED}`);
+    and runs.fields is not null and runs.event_bytes + excluded.event_bytes + ${FIELD_BYTES} <= ${LIMITS.runBytes}`);
 
 const insertOrReplace = upsertRuns(sql`
-  fields = excluded.fields, trace = excluded.trace, at = excluded.at, task = excluded.task, attempt = excluded.attempt,
-  version = excluded.version, environment = excluded.environment, control = excluded.control,
-  policy = excluded.policy, event_count = excluded.event_count, revision = excluded.revision,
+  ${sql.raw(CHANGED_FIELDS.join(', '))}, trace = coalesce(excluded.trace, runs.trace),
+  event_count = excluded.event_count, revision = excluded.revision,
   correct = excluded.correct, trusted = coalesce(excluded.trusted, runs.trusted),
   judged = case when excluded.trusted is null then runs.judged else excluded.judged end,
   labelled_at = case when runs.fields is not null and runs.correct is not distinct from excluded.correct
@@ -89,7 +92,7 @@ const insertOrReplace = upsertRuns(sql`
 
 /**
  * Writes the runs that are new, and those that append where every stored id comes before the new
- * ones. It returns both kinds, with the stored `fields` of the second. Any other is only locked.
+ * ones. It returns both kinds. Any other is only locked.
  */
 export async function writeOrLockRuns(
   queries: Queries,
@@ -106,21 +109,14 @@ export async function rewriteRuns(queries: Queries, writes: RunWrite[], now: str
 }
 
 function valuesOf(writes: RunWrite[], now: string): Record<string, string> {
-  const rows = writes.map(
-    ({
-      agent,
-      id,
-      topEventId,
-      correct,
-      provenance,
-      generation,
-      appends,
-      pending: { fields, trace, eventCount, addedBytes, newEvents },
-    }) => ({
-      agent,
-      id,
+  const rows = writes.map((write) => {
+    const { pending } = write;
+    const fields = pending.fieldsChanged || pending.trace ? pending.fields : null;
+    return {
+      agent: write.agent,
+      id: write.id,
       fields,
-      trace,
+      trace: pending.trace,
       at: fields?.at ?? now,
       task: fields?.task,
       attempt: fields?.attempt,
@@ -128,17 +124,17 @@ function valuesOf(writes: RunWrite[], now: string): Record<string, string> {
       environment: fields?.environment ?? DEFAULT_ENVIRONMENT,
       control: fields?.control ?? false,
       policy: fields?.policy,
-      event_count: eventCount,
-      event_bytes: addedBytes,
-      top_event_id: topEventId,
-      correct,
-      trusted: provenance?.trusted,
-      judged: provenance?.judged,
-      revision: generation,
-      appends,
-      ids: newEvents.map((event) => event.id),
-    }),
-  );
+      event_count: pending.eventCount,
+      event_bytes: pending.addedBytes,
+      top_event_id: write.topEventId,
+      correct: write.correct,
+      trusted: write.provenance?.trusted,
+      judged: write.provenance?.judged,
+      revision: write.generation,
+      appends: write.appends,
+      ids: pending.newEvents.map((event) => event.id),
+    };
+  });
   // Apart, a line for each run: inside the rows, Postgres would parse every event three times.
   const events = writes
     .map(

@@ -15,8 +15,13 @@ import { eventsInPieces, labelsInPieces, MOST_IDS_COMPARED } from './run-pieces.
 export type RunKey = { agent: string; id: string };
 export type StoredFields = RunFields & { at: string };
 
-/** With `eventIds`, events other than those may be left out. */
-export type WantedRun = RunKey & { eventIds?: string[]; withoutLabels?: boolean; withTrace?: boolean };
+/** With `eventIds`, events other than those may be left out. With `withoutFields`, a run's fields read as `{}`. */
+export type WantedRun = RunKey & {
+  eventIds?: string[];
+  withoutLabels?: boolean;
+  withoutFields?: boolean;
+  withTrace?: boolean;
+};
 
 /** `bytes` is the JSON of what is wanted. An `oversized` run was stored under a higher limit, and is only exported. */
 export type MeasuredRun = WantedRun & { generation: number; bytes: number; oversized: boolean };
@@ -47,13 +52,18 @@ const RUNS_MEASURED_AT_ONCE = 1_000;
 /** A large run is a batch of its own, and its events and labels are read in pieces. */
 const isLarge = ({ bytes }: MeasuredRun): boolean => bytes > 2 * BATCH_BYTES;
 
+export const FIELD_BYTES = sql`coalesce(runs.field_bytes, octet_length(runs.fields::text), 0)`;
+
 /** With room for what the service adds to a run's fields by itself, such as its time. */
-export const IS_OVERSIZED = sql`coalesce(octet_length(fields::text), 0) + event_bytes > ${LIMITS.runBytes + BATCH_BYTES}`;
+export const IS_OVERSIZED = sql`${FIELD_BYTES} + event_bytes > ${LIMITS.runBytes + BATCH_BYTES}`;
 
 const asWanted = (wanted: WantedRun[]) => sql`
   rows from (json_to_recordset(${JSON.stringify(wanted)})
-    as (agent text, id text, "eventIds" text[], "withoutLabels" boolean, "withTrace" boolean))
-  with ordinality as wanted(agent, id, event_ids, without_labels, with_trace, position)`;
+    as (agent text, id text, "eventIds" text[], "withoutLabels" boolean, "withoutFields" boolean, "withTrace" boolean))
+  with ordinality as wanted(agent, id, event_ids, without_labels, without_fields, with_trace, position)`;
+
+/** Spans only matter to a post that may change the run's fields. */
+const WANTED_TRACE = sql`case when with_trace and (without_fields is not true or fields is null) then trace end`;
 
 const ofWanted = sql`agent = wanted.agent and run = wanted.id`;
 
@@ -67,7 +77,7 @@ export async function measureRuns(queries: Queries, wanted: WantedRun[]): Promis
   }>(sql`
     select position::integer, found.* from ${asWanted(wanted)}, lateral (
       select revision::text as generation, ${IS_OVERSIZED} as oversized, (
-        coalesce(octet_length(fields::text), 0) + coalesce(case when with_trace then octet_length(trace::text) end, 0)
+        case when without_fields then 0 else ${FIELD_BYTES} end + coalesce(octet_length(${WANTED_TRACE}::text), 0)
         + (select coalesce(sum(octet_length(body::text)), 0) from ${labels} where without_labels is not true and ${ofWanted})
         + case when cardinality(event_ids) = 0 then 0 else event_bytes end
       )::text as bytes
@@ -94,9 +104,10 @@ export async function readBatch(queries: Queries, batch: MeasuredRun[]): Promise
   const inline = large ? [{ ...large, ...fieldsOnly(large) }] : batch;
   const [row] = await queries.execute<{ found: string | null }>(sql`
     select json_agg(found order by position) as found from ${asWanted(inline)}, lateral (
-      select agent, id, fields, coalesce(octet_length(fields::text), 0) as "fieldBytes", revision as generation,
+      select agent, id, case when without_fields and fields is not null then '{}' else fields end as fields,
+        ${FIELD_BYTES} as "fieldBytes", revision as generation,
         event_count as "eventCount", event_bytes as "eventBytes", top_event_id as "topEventId", correct,
-        case when with_trace then trace end as trace,
+        ${WANTED_TRACE} as trace,
         (select coalesce(max(ordinal) + 1, 0) from ${labels} where ${ofWanted}) as "labelCount",
         array(
           select events from ${eventChunks} where cardinality(event_ids) is distinct from 0 and ${ofWanted}

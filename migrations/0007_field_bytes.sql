@@ -1,0 +1,1 @@
+ALTER TABLE "calibrant"."runs" ADD COLUMN "field_bytes" integer;
