@@ -11,6 +11,7 @@ import {
   json,
   pgSchema,
   primaryKey,
+  smallint,
   text,
 } from 'drizzle-orm/pg-core';
 import type { AlertCode, AlertNotice } from '../contract/alerts.js';
@@ -120,6 +121,16 @@ export const labels = calibrant.table(
     body: json().$type<Label>().notNull(),
   },
   (label) => [primaryKey({ columns: [label.agent, label.run, label.ordinal] })],
+);
+
+/** Apart from `runs`, each update of which would enter all its grams in the index again. */
+export const searchIndex = calibrant.table(
+  'search_index',
+  { agent: name().notNull(), run: name().notNull(), grams: smallint().array().notNull() },
+  (entry) => [
+    primaryKey({ columns: [entry.agent, entry.run] }),
+    index('runs_by_gram').using('gin', entry.grams),
+  ],
 );
 
 export const policies = calibrant.table(

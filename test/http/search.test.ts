@@ -2,6 +2,7 @@ import { beforeAll, describe, expect, it } from 'vitest';
 import { times } from '../report/fixtures.js';
 import { calibrant } from '../support/command.js';
 import { DATABASES } from '../support/databases.js';
+import { aConnection } from '../support/fixtures.js';
 import { agentPath, useService } from '../support/service.js';
 
 describe.each(DATABASES)('searching runs, on the %s database', (kind) => {
@@ -64,6 +65,42 @@ describe.each(DATABASES)('searching runs, on the %s database', (kind) => {
     ['\0', []],
   ])('finds %j in %j', async (q, ids) => {
     expect(await idsOf('words', { q })).toEqual(ids);
+    // A report summarises every run, which indexes it.
+    await api.get(agentPath('words', 'report'));
+    expect(await idsOf('words', { q })).toEqual(ids);
+  });
+
+  it('finds what an indexed run has just gained, and forgets one that is erased', async () => {
+    const connection = await aConnection(api.database);
+    const indexed = () => connection.run("select run from calibrant.search_index where agent = 'fresh'");
+    await api.post('/v1/runs?agent=fresh', [
+      { id: 'kept', goal: 'parcel' },
+      { id: 'gone', goal: 'parcel' },
+    ]);
+    await api.get(agentPath('fresh', 'report'));
+    expect(await indexed()).toHaveLength(2);
+
+    await api.post('/v1/events', { agent: 'fresh', run: 'kept', seq: 1, tool: 'trackShipment' });
+    expect(await idsOf('fresh', { q: 'parcel shipm' })).toEqual(['kept']);
+    await api.get(agentPath('fresh', 'report'));
+    expect(await idsOf('fresh', { q: 'parcel shipm' })).toEqual(['kept']);
+
+    await api.send('DELETE', agentPath('fresh', 'runs/gone'));
+    expect(await idsOf('fresh', { q: 'parcel' })).toEqual(['kept']);
+    expect(await indexed()).toHaveLength(1);
+  });
+
+  it('finds a word that too many runs hold to list them first', async () => {
+    const run = (index) => ({
+      id: `r${index}`,
+      at: Date.UTC(2026, 0, 1) + index,
+      goal: index % 50 ? 'hay' : 'straw',
+    });
+    await api.post('/v1/runs?agent=barn', times(5_202, run));
+    const newest = async () => (await list('barn', { q: 'hay', limit: 2 })).runs.map(({ id }) => id);
+    expect(await newest()).toEqual(['r5201', 'r5199']);
+    await api.get(agentPath('barn', 'report'));
+    expect(await newest()).toEqual(['r5201', 'r5199']);
   });
 
   it("lists a task's attempts, where a run without a task is its own", async () => {

@@ -16,10 +16,10 @@ import { judgeScoreIn } from '../../scoring/features/known.js';
 import type { Database } from '../../store/database.js';
 import { readEnvironments } from '../../store/queries/agents.js';
 import type { RunFilter, Walk } from '../../store/queries/run-pages.js';
-import { countRuns, walkRuns } from '../../store/queries/run-pages.js';
+import { countRuns } from '../../store/queries/run-pages.js';
 import { fieldsOnly, streamRuns } from '../../store/queries/runs.js';
 import { readCurrentPolicy } from '../policies/current-policy.js';
-import { searchFor } from './search.js';
+import { searchRuns } from './search.js';
 import type { SummarisedRun } from './summaries.js';
 import { walkSummaries } from './summaries.js';
 import type { ProbabilityOf } from './tally-runs.js';
@@ -172,11 +172,8 @@ async function* searched(
   walk: Walk,
 ): AsyncGenerator<SummarisedRun> {
   if (!words) return yield* walkSummaries(database, agent, filter, walk);
-  const holding = await searchFor(database, agent, words);
-  for await (const page of walkRuns(database, agent, filter, walk)) {
-    const ids = [...(await holding(page.map(({ id }) => id)))];
-    if (ids.length > 0) yield* walkSummaries(database, agent, { ids }, { order: walk.order });
-  }
+  for await (const ids of searchRuns(database, agent, words, filter, walk))
+    yield* walkSummaries(database, agent, { ids }, { order: walk.order });
 }
 
 /** Tells the runs that the report counts under a finding. */

@@ -1,5 +1,6 @@
 // How jobs score stored runs, so that no run can fail a job.
 import { codeOf } from '../../contract/error-code.js';
+import type { RunEvent } from '../../contract/event.js';
 import { Problem } from '../../contract/problem.js';
 import type { RunFields, StoredRun } from '../../contract/run.js';
 import { addStep, type Trajectory } from '../../scoring/trajectory.js';
@@ -26,12 +27,14 @@ export function readForScoring(
 export async function replay(
   { agent, id, fields, events, eventCount, labels }: RunRecord,
   startTrajectory: (fields: RunFields) => Trajectory,
+  onEvent?: (event: RunEvent) => void,
 ): Promise<{ run: Omit<StoredRun, 'events'>; trajectory: Trajectory } | null> {
   if (fields === null) return null;
   const trajectory = startTrajectory(fields);
   const eventIds = new Set<string>();
   for await (const event of events) {
     addStep(trajectory, event);
+    onEvent?.(event);
     eventIds.add(event.id);
   }
   if (eventIds.size < eventCount) return null;

@@ -1,51 +1,77 @@
 // Finds runs by their words. The matching is done here and not in SQL, where what counts as the same
 // letter in another case depends on the server's locale.
 
+import type { RunEvent } from '../../contract/event.js';
 import { maskText } from '../../formats/masking/mask.js';
 import { isAscii } from '../../scoring/words.js';
 import type { Database } from '../../store/database.js';
+import { type RunFilter, type Walk, walkRuns } from '../../store/queries/run-pages.js';
 import type { RunRecord } from '../../store/queries/runs.js';
-import { runsThatMayHold, streamRuns } from '../../store/queries/runs.js';
+import { findCandidates } from '../../store/queries/search.js';
 import { readSettings } from '../policies/current-policy.js';
+import { readForScoring } from './scoring.js';
 
-/** Gives the function that picks, from some ids, those of the runs that hold every word. */
-export async function searchFor(
-  { queries }: Database,
+/** The ids of the runs that hold every word, a few at a time, in the walk's order. */
+export async function* searchRuns(
+  database: Database,
   agent: string,
   words: string,
-): Promise<(ids: string[]) => Promise<Set<string>>> {
-  const { redact } = await readSettings(queries, agent);
+  filter: RunFilter,
+  walk: Walk,
+): AsyncGenerator<string[]> {
+  const { redact } = await readSettings(database.queries, agent);
   // An address that was masked when it was stored is found by its mask.
-  const wanted = [...new Set(words.trim().split(/\s+/))].map((word) =>
-    [word, maskText(word, redact)].map(comparable),
+  const wanted = [...new Set(words.split(/\s+/))].map((word) =>
+    [...new Set([word, maskText(word, redact)])].map(comparable),
   );
-  const [longest] = wanted
-    .flatMap(([word, masked]) => (word === masked ? (word?.match(/[A-Z0-9]+/g) ?? []) : []))
-    .sort((a, b) => b.length - a.length);
-
-  return async (ids) => {
-    const likely = longest ? await runsThatMayHold(queries, agent, ids, longest) : ids;
-    const found = new Set<string>();
-    for await (const record of streamRuns(
-      queries,
-      likely.map((id) => ({ agent, id, withoutLabels: true })),
-    )) {
-      let missing = wanted;
-      for await (const said of textsOf(record)) {
-        const text = comparable(plainText(said));
-        missing = missing.filter((spellings) => !spellings.some((word) => text.includes(word)));
-        if (missing.length === 0) break;
-      }
-      if (missing.length === 0) found.add(record.id);
+  const grams = wanted.map((spellings) => spellings.map((word) => [...addGrams(new Set(), word)]));
+  const ids = await database.transaction((queries) => findCandidates(queries, agent, grams));
+  for await (const page of walkRuns(database, agent, { ...filter, ...(ids ? { ids } : { grams }) }, walk)) {
+    const candidates = page.map(({ id }) => id);
+    for await (const read of readForScoring(database.queries, agent, candidates)) {
+      const found: string[] = [];
+      for (const run of Array.isArray(read) ? read : []) if (await holdsAll(run, wanted)) found.push(run.id);
+      if (found.length > 0) yield found;
     }
-    return found;
-  };
+  }
 }
 
-async function* textsOf({ id, fields, events }: RunRecord): AsyncGenerator<unknown[]> {
-  yield [id, fields?.task, fields?.goal, fields?.result, fields?.turns?.map(({ text }) => text)];
-  for await (const { tool, args, output, target, hits, draft } of events)
-    yield [tool, args, output, target, hits, draft];
+async function holdsAll(run: RunRecord, wanted: string[][]): Promise<boolean> {
+  const missingFrom = (text: string, words: string[][]): string[][] =>
+    words.filter((spellings) => !spellings.some((word) => text.includes(word)));
+  let missing = missingFrom(textOfFields(run), wanted);
+  for await (const event of run.events) {
+    if (missing.length === 0) break;
+    missing = missingFrom(textOfEvent(event), missing);
+  }
+  return missing.length === 0;
+}
+
+export function textOfFields({ id, fields }: RunRecord): string {
+  const turns = fields?.turns?.map(({ text }) => text);
+  return comparable(plainText([id, fields?.task, fields?.goal, fields?.result, turns]));
+}
+
+export function textOfEvent({ tool, args, output, target, hits, draft }: RunEvent): string {
+  return comparable(plainText([tool, args, output, target, hits, draft]));
+}
+
+const SPACE = 0x20;
+const FIRST_IDEOGRAPH = 0x2e80;
+
+/**
+ * Adds a 16-bit hash of every three characters in a row within a word, or two in Chinese, Japanese and Korean.
+ * So a text has all the grams of any part of it. They are stored, so a change here takes a migration.
+ */
+export function addGrams(grams: Set<number>, text: string): Set<number> {
+  for (let at = 1; at < text.length; at++) {
+    const last = text.charCodeAt(at);
+    const second = text.charCodeAt(at - 1);
+    const first = last >= FIRST_IDEOGRAPH ? last : at > 1 ? text.charCodeAt(at - 2) : SPACE;
+    if (first > SPACE && second > SPACE && last > SPACE)
+      grams.add(Math.imul((first << 20) ^ (second << 10) ^ last, 0x9e3779b1) >> 16);
+  }
+  return grams;
 }
 
 /** A line for each key and value. JSON inside a string is read too, or its line breaks and accents would be escapes. */

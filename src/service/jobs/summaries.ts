@@ -14,6 +14,7 @@ import {
 } from '../../store/queries/summaries.js';
 import { readSettings } from '../policies/current-policy.js';
 import { isFaultOfRun, readForScoring, replay } from './scoring.js';
+import { addGrams, textOfEvent, textOfFields } from './search.js';
 
 type ToolKinds = Settings['toolKinds'];
 
@@ -82,12 +83,17 @@ const MOST_SUMMARY_CHARACTERS = { forTheRun: 250_000, forEachEvent: 400 };
 async function summariesOf(record: RunRecord, toolKinds: ToolKinds): Promise<NewSummary[]> {
   const { id, generation, eventCount } = record;
   try {
-    const replayed = await replay(record, (fields) => startTrajectory(fields, toolKinds));
+    const grams = addGrams(new Set(), textOfFields(record));
+    const replayed = await replay(
+      record,
+      (fields) => startTrajectory(fields, toolKinds),
+      (event) => addGrams(grams, textOfEvent(event)),
+    );
     if (replayed === null) return [];
     const summary = summarise(replayed.run, replayed.trajectory);
     const { forTheRun, forEachEvent } = MOST_SUMMARY_CHARACTERS;
     const fits = JSON.stringify(summary).length <= forTheRun + forEachEvent * eventCount;
-    return fits ? [{ id, generation, summary }] : unscored(record);
+    return fits ? [{ id, generation, summary, grams: [...grams] }] : unscored(record);
   } catch (error) {
     if (isFaultOfRun(error)) return unscored(record);
     throw error;
@@ -95,7 +101,7 @@ async function summariesOf(record: RunRecord, toolKinds: ToolKinds): Promise<New
 }
 
 function unscored({ id, generation }: RunRecord | MeasuredRun): NewSummary[] {
-  return [{ id, generation, summary: { unscored: true } }];
+  return [{ id, generation, summary: { unscored: true }, grams: [] }];
 }
 
 const RUNS_AT_A_TURN = 1_000;

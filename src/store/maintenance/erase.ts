@@ -1,7 +1,17 @@
 import { eq, sql } from 'drizzle-orm';
 import type { Database } from '../database.js';
 import { walkRuns } from '../queries/run-pages.js';
-import { agents, alertNotices, alerts, eventChunks, judgements, labels, policies, runs } from '../schema.js';
+import {
+  agents,
+  alertNotices,
+  alerts,
+  eventChunks,
+  judgements,
+  labels,
+  policies,
+  runs,
+  searchIndex,
+} from '../schema.js';
 
 /** Erases the runs that began before a time, or all of them, a page to a transaction. Returns how many. */
 export async function eraseRuns(database: Database, agent: string, before?: string): Promise<number> {
@@ -15,7 +25,7 @@ export async function eraseRuns(database: Database, agent: string, before?: stri
   return erased;
 }
 
-/** Erases these runs with their events, labels and judgements. Returns how many of them there were. */
+/** Erases these runs with their events, labels, judgements and places in the search index. Returns how many of them there were. */
 export function eraseRunsById(database: Database, agent: string, runIds: string[]): Promise<number> {
   const ids = sql`any(array(select json_array_elements_text(${JSON.stringify(runIds)})))`;
   return database.transaction(async (queries) => {
@@ -26,6 +36,7 @@ export function eraseRunsById(database: Database, agent: string, runIds: string[
     await queries.execute(sql`
       with erased_events as (delete from ${eventChunks} where agent = ${agent} and run = ${ids}),
         erased_judgements as (delete from ${judgements} where agent = ${agent} and run = ${ids}),
+        erased_grams as (delete from ${searchIndex} where agent = ${agent} and run = ${ids}),
         erased_labels as (delete from ${labels} where agent = ${agent} and run = ${ids})
       delete from ${runs} where agent = ${agent} and id = ${ids}`);
     return locked.length;

@@ -21,9 +21,11 @@ import type { LabelSource } from '../../contract/vocabulary.js';
 import type { Database, Queries } from '../database.js';
 import { labels, runs } from '../schema.js';
 import { readAhead } from './read-ahead.js';
+import { mayHold, type WantedGrams } from './search.js';
 
 export type RunFilter = {
   ids?: string[] | undefined;
+  grams?: WantedGrams;
   task?: string | undefined;
   /** Null means the runs that name no version. */
   version?: string | null | undefined;
@@ -190,6 +192,7 @@ export function matching(agent: string, filter: RunFilter): SQL | undefined {
       filter.ids,
       (ids) => sql`${runs.id} = any(array(select json_array_elements_text(${JSON.stringify(ids)})))`,
     ),
+    given(filter.grams, mayHold),
     // A run without a task is its own.
     given(filter.task, (task) => or(eq(runs.task, task), and(eq(runs.id, task), isNull(runs.task)))),
     given(filter.version, (version) => (version === null ? isNull(runs.version) : eq(runs.version, version))),

@@ -1,5 +1,5 @@
 // Reads runs of any size. They are measured first, so that no statement returns more than a batch.
-import { type SQL, sql } from 'drizzle-orm';
+import { sql } from 'drizzle-orm';
 import type { RunEvent } from '../../contract/event.js';
 import type { Label } from '../../contract/label.js';
 import { LIMITS } from '../../contract/limits.js';
@@ -165,22 +165,3 @@ export const fieldsOnly = (run: RunKey): WantedRun => ({
   eventIds: [],
   withoutLabels: true,
 });
-
-/**
- * Spares reading the runs that cannot hold `letters`, which are ASCII capitals and digits. Text in any
- * other script, or with escapes for one, may spell them in another way, so it always passes.
- */
-export async function runsThatMayHold(
-  queries: Queries,
-  agent: string,
-  ids: string[],
-  letters: string,
-): Promise<string[]> {
-  const mayHold = (text: SQL): SQL =>
-    sql`(upper(${text} collate "C") like ${`%${letters}%`} or octet_length(${text}) > length(${text}) or strpos(${text}, chr(92) || 'u') > 0)`;
-  const rows = await queries.execute<{ id: string }>(sql`
-    select id from ${runs} where agent = ${agent} and id = any(array(select json_array_elements_text(${JSON.stringify(ids)})))
-      and not ${IS_OVERSIZED} and (${mayHold(sql`id`)} or ${mayHold(sql`fields::text`)} or exists (
-        select from ${eventChunks} where agent = ${agent} and run = runs.id and ${mayHold(sql`events::text`)} offset 0))`);
-  return rows.map(({ id }) => id);
-}
