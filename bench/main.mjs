@@ -11,6 +11,7 @@ const ROWS = [
   'assess',
   'large',
   'choose',
+  'judge',
   'figures',
   'scale',
   'search',
