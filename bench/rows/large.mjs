@@ -6,8 +6,9 @@ import { settle } from '../load.mjs';
 import { alternate, printRow, seconds } from '../measure.mjs';
 import { freshDatabase, startService } from '../processes.mjs';
 
-const EVENTS = 60;
+const EVENTS = 40;
 const LABELS = 40;
+const LABELLED_RUNS = 4;
 
 /** Random, so that Postgres cannot compress it away. */
 const text = (characters) => randomBytes(characters / 2).toString('hex');
@@ -47,13 +48,23 @@ export default async function large() {
 
   async function labelling(count) {
     const ids = [];
-    while (ids.length < LABELS) ids.push(await stored({ turns: turns(count, 3_500) }));
-    const labels = () => ids.map((run) => ({ agent: 'bench', run, correct: true, note: randomUUID() }));
-    return async () => 1000 * (await seconds(() => service.call('POST', '/v1/labels', labels())));
+    while (ids.length < LABELLED_RUNS) ids.push(await stored({ turns: turns(count, 3_500) }));
+    return () =>
+      seconds(async () => {
+        for (let count = 0; count < LABELS; count++) {
+          const run = ids[count % ids.length];
+          await service.call('POST', '/v1/labels', {
+            agent: 'bench',
+            run,
+            correct: true,
+            note: randomUUID(),
+          });
+        }
+      });
   }
   const [onLarge, onSmall] = [await labelling(2_000), await labelling(2)];
   await settle(service, 'bench');
   const pairs = await alternate(onLarge, onSmall);
-  printRow({ work: `${LABELS} labels on runs of 7 MB against small runs`, unit: 'ms', pairs });
+  printRow({ work: `${LABELS} labels on runs of 7 MB against small runs`, unit: 's', pairs });
   await service.stop();
 }

@@ -17,7 +17,7 @@ import type { RawItem } from '../../formats/raw-item.js';
 import { assessedCall } from '../../scoring/calls/call.js';
 import { failureOf, reachTurns } from '../../scoring/run-state.js';
 import { findPreviousAttempt } from '../../store/queries/attempts.js';
-import { fieldsOnly, readRun, readWholeRun } from '../../store/queries/runs.js';
+import { readWholeRun } from '../../store/queries/runs.js';
 import type { RunChange } from '../ingest/commit.js';
 import { mergedRun, mergeItem, startPendingRun } from '../ingest/merge.js';
 import { keepJudgement } from '../judge/keep.js';
@@ -95,10 +95,7 @@ export async function assessChange(
   secondOpinion: SecondOpinion | undefined,
 ): Promise<Assessment> {
   const { agent, id } = change;
-  const source = change.abridged
-    ? await readRun(service.database.queries, fieldsOnly(change))
-    : change.pending;
-  const fields: RunFields = { ...source?.fields };
+  const fields: RunFields = { ...(await service.runStates.fieldsAfter(change)) };
   const policy = await obeyedPolicy(service, agent, fields);
   // One that the service made earlier may be of an earlier state.
   if (fields.judgement?.state && !change.items.some((item) => item.fields?.judgement))

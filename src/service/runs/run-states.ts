@@ -10,7 +10,7 @@ import type { RunFields } from '../../contract/run.js';
 import type { Settings } from '../../contract/settings.js';
 import { addEvent, type RunState, startRunState } from '../../scoring/run-state.js';
 import type { Queries } from '../../store/database.js';
-import { readRun } from '../../store/queries/runs.js';
+import { fieldsOnly, readRun } from '../../store/queries/runs.js';
 import { keyOf, type RunChange } from '../ingest/commit.js';
 
 type ToolKinds = Settings['toolKinds'];
@@ -18,18 +18,21 @@ type ToolKinds = Settings['toolKinds'];
 export type KeptState = {
   state: RunState;
   generation: number;
+  fields: RunFields | null;
+  fieldBytes: number;
   /** What the state was started from. */
   opening: Parameters<typeof startRunState>[0];
   last: Pick<RunEvent, 'seq' | 'at' | 'id'> | null;
   /** Each event's place in `state.calls`, by its id. */
   positions: Map<string, number>;
-  /** Roughly how many bytes it holds. */
+  /** Roughly how many bytes it holds, besides its fields. */
   weight: number;
 };
 
 export type RunStates = {
   /** Brings a kept state up to date with a commit, or drops it. */
   follow(change: RunChange): void;
+  fieldsAfter(change: RunChange): Promise<RunFields | null | undefined>;
   /** `change` saves a read when the run has only just been created. */
   get(
     run: { agent: string; id: string; generation: number },
@@ -45,7 +48,7 @@ const CALL_BYTES = 1_000;
 export function createRunStates(queries: Queries): RunStates {
   const kept = new LRUCache<string, KeptState>({
     maxSize: MOST_BYTES_KEPT,
-    sizeCalculation: ({ weight }) => weight,
+    sizeCalculation: ({ weight, fieldBytes }) => weight + 2 * fieldBytes,
   });
   return {
     follow({ agent, id, pending, previousGeneration, generation, abridged }) {
@@ -58,8 +61,16 @@ export function createRunStates(queries: Queries): RunStates {
       const sameOpening =
         !pending.fieldsChanged ||
         (!abridged && isDeepStrictEqual(entry.opening, openingOf(pending.fields ?? {})));
+      if (pending.fieldsChanged) [entry.fields, entry.fieldBytes] = [pending.fields, pending.fieldBytes];
       if (entry.generation === previousGeneration && appends && sameOpening && pending.amended.size === 0)
         kept.set(key, advance(entry, events, generation));
+    },
+
+    async fieldsAfter(change) {
+      if (!change.abridged) return change.pending.fields;
+      const entry = kept.get(keyOf(change.agent, change.id));
+      return (entry?.generation === change.generation ? entry : await readRun(queries, fieldsOnly(change)))
+        ?.fields;
     },
 
     async get({ agent, id, generation }, toolKinds, change) {
@@ -71,10 +82,10 @@ export function createRunStates(queries: Queries): RunStates {
       let rebuilt: KeptState;
       if (change?.previousGeneration === null) {
         const events = change.pending.newEvents.toSorted(compareEvents);
-        rebuilt = advance(start(change.pending.fields ?? {}, toolKinds), events, generation);
+        rebuilt = advance(start(change.pending, toolKinds), events, generation);
       } else {
         const record = await readRun(queries, { agent, id, withoutLabels: true });
-        rebuilt = start(record?.fields ?? {}, toolKinds);
+        rebuilt = start(record ?? { fields: null, fieldBytes: 0 }, toolKinds);
         for await (const event of record?.events ?? []) advance(rebuilt, [event], -1);
         rebuilt.generation = record?.generation ?? -1;
       }
@@ -94,11 +105,16 @@ function bytesHeldOf(value: unknown): number {
   return 4 * JSON.stringify(value).length;
 }
 
-function start(fields: RunFields, toolKinds: ToolKinds): KeptState {
-  const opening = openingOf(fields);
+function start(
+  { fields, fieldBytes }: Pick<KeptState, 'fields' | 'fieldBytes'>,
+  toolKinds: ToolKinds,
+): KeptState {
+  const opening = openingOf(fields ?? {});
   return {
     state: startRunState(opening, toolKinds),
     generation: -1,
+    fields,
+    fieldBytes,
     opening,
     last: null,
     positions: new Map(),
