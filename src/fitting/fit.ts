@@ -54,13 +54,7 @@ export type FitInput = Scope & {
   judgeRefuted: boolean;
 };
 
-/** A fit that is reading its runs, oldest first. */
-export type Fitting = {
-  input: FitInput;
-  comparedTasks: ReadonlySet<string>;
-  sampled: Sampled[];
-  unlabelled: Observation[];
-};
+export type Fitting = ReturnType<typeof startFit>;
 
 export type Fit = { policy: Policy; outOfFold: OutOfFold };
 
@@ -69,27 +63,27 @@ export type OutOfFold = [run: number, probability: number | null][];
 
 const MOST_INTENTS = 20;
 
-/** `labelled` are the runs that will be read. */
-export function startFit(input: FitInput, labelled: Parameters<typeof comparedTasksOf>[0]): Fitting {
-  return { input, comparedTasks: comparedTasksOf(labelled), sampled: [], unlabelled: [] };
+/** A fit that reads its runs one at a time, oldest first. `labelled` are those that it will be given. */
+export function startFit(input: FitInput, labelled: Parameters<typeof comparedTasksOf>[0]) {
+  const comparedTasks = comparedTasksOf(labelled);
+  const sampled: Sampled[] = [];
+  const unlabelled: Observation[] = [];
+  return {
+    /** The trajectory to add a run's events to, before `readLabelled`. */
+    trajectoryFor: (run: RunFields) => startTrajectory(run, input.settings.toolKinds, { stepFeatures: true }),
+    readLabelled(run: SampledRun, trajectory: Trajectory): void {
+      const isCompared = comparedTasks.has(run.task ?? run.id);
+      const sketch = isCompared ? sketchOf(trajectory.state, run.result) : undefined;
+      sampled.push(sampledOf(run, trajectory, input, sketch));
+    },
+    readUnlabelled(run: ObservedRun, gating: Gating): void {
+      unlabelled.push(observationOf(run, gating, input));
+    },
+    finish: (): Fit => fitOn(input, sampled, unlabelled),
+  };
 }
 
-/** The trajectory to add a run's events to, before `readLabelled`. */
-export function trajectoryFor({ input }: Fitting, run: RunFields): Trajectory {
-  return startTrajectory(run, input.settings.toolKinds, { stepFeatures: true });
-}
-
-export function readLabelled(fitting: Fitting, run: SampledRun, trajectory: Trajectory): void {
-  const isCompared = fitting.comparedTasks.has(run.task ?? run.id);
-  const sketch = isCompared ? sketchOf(trajectory.state, run.result) : undefined;
-  fitting.sampled.push(sampledOf(run, trajectory, fitting.input, sketch));
-}
-
-export function readUnlabelled(fitting: Fitting, run: ObservedRun, gating: Gating): void {
-  fitting.unlabelled.push(observationOf(run, gating, fitting.input));
-}
-
-export function finishFit({ input, sampled, unlabelled }: Fitting): Fit {
+function fitOn(input: FitInput, sampled: Sampled[], unlabelled: Observation[]): Fit {
   const { agent, number, version, environments, settings, now, judgeRefuted } = input;
   const labelled = sampled.filter(isExample);
   const runs = oldestFirst([...unlabelled, ...sampled]);

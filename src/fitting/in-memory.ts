@@ -7,15 +7,7 @@ import type { LabelledRun } from '../contract/run.js';
 import { addStep, trajectoryOf } from '../scoring/trajectory.js';
 import { auditOf, refutes } from './audit.js';
 import { gatingOf, originOf } from './example.js';
-import {
-  type Fit,
-  type FitInput,
-  finishFit,
-  readLabelled,
-  readUnlabelled,
-  startFit,
-  trajectoryFor,
-} from './fit.js';
+import { type Fit, type FitInput, startFit } from './fit.js';
 import { oldestFirst, openWindow, runsToRead, type Window } from './windows.js';
 
 /** `correct` is its independent verdict. */
@@ -48,13 +40,13 @@ export function fitRuns(runs: readonly RunAtHand[], { previous = null, ...given 
   const number = (previous?.policy ?? 0) + 1;
   const fitting = startFit({ ...given, ...scope, number, previous, judgeRefuted: refutes(audit) }, labelled);
   for (const run of labelled) {
-    const trajectory = trajectoryFor(fitting, run);
+    const trajectory = fitting.trajectoryFor(run);
     for (const event of run.events) addStep(trajectory, event);
-    readLabelled(fitting, run, trajectory);
+    fitting.readLabelled(run, trajectory);
   }
   for (const run of unlabelled)
-    readUnlabelled(fitting, run, gatingOf(run, trajectoryOf(run, settings.toolKinds)));
-  return finishFit(fitting);
+    fitting.readUnlabelled(run, gatingOf(run, trajectoryOf(run, settings.toolKinds)));
+  return fitting.finish();
 }
 
 /** The window that each run belongs to. `runs` are oldest first. */

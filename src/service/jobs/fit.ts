@@ -7,14 +7,7 @@ import { environmentsOf, isIn } from '../../contract/rules/environment.js';
 import { independentVerdict } from '../../contract/rules/verdict.js';
 import { auditOf, refutes } from '../../fitting/audit.js';
 import { newestTime } from '../../fitting/example.js';
-import {
-  type Fitting,
-  finishFit,
-  readLabelled,
-  readUnlabelled,
-  startFit,
-  trajectoryFor,
-} from '../../fitting/fit.js';
+import { type Fitting, startFit } from '../../fitting/fit.js';
 import { oldestFirst, openWindow, runsToRead, type Window } from '../../fitting/windows.js';
 import { answersIn, finalIn } from '../../report/summary/summary.js';
 import type { Database } from '../../store/database.js';
@@ -64,9 +57,9 @@ export async function fitRelease(
   for await (const read of readForScoring(queries, agent, ids)) {
     for (const record of Array.isArray(read) ? read : []) await learnFrom(fitting, record);
   }
-  await observe(database, fitting, unlabelled);
+  await observe(database, agent, fitting, unlabelled);
 
-  const { policy, outOfFold } = finishFit(fitting);
+  const { policy, outOfFold } = fitting.finish();
   const newestRunAt = newestTime(own, now);
   const row = { agent, number, version, environments, fittedAt: now, newestRunAt, body: policy, outOfFold };
   const outcome = await savePolicy(database, row, holder, ownSettings);
@@ -106,20 +99,19 @@ async function findRuns(
 /** A run that cannot be scored is passed over. The report counts it. */
 async function learnFrom(fitting: Fitting, record: RunRecord): Promise<void> {
   try {
-    const replayed = await replay(record, (fields) => trajectoryFor(fitting, fields));
+    const replayed = await replay(record, fitting.trajectoryFor);
     if (!replayed) return;
     const { run, trajectory } = replayed;
     const correct = independentVerdict(run.labels);
     // Its label may have been taken back since it was picked.
-    if (correct !== null || wasCutShort(run)) readLabelled(fitting, { ...run, correct }, trajectory);
+    if (correct !== null || wasCutShort(run)) fitting.readLabelled({ ...run, correct }, trajectory);
   } catch (error) {
     if (!isFaultOfRun(error)) throw error;
   }
 }
 
 /** Of an unlabelled run a fit needs no more than its summary holds, which spares scoring it again. */
-async function observe(database: Database, fitting: Fitting, rows: readonly RunRow[]): Promise<void> {
-  const { agent } = fitting.input;
+async function observe(database: Database, agent: string, fitting: Fitting, rows: RunRow[]): Promise<void> {
   const byId = new Map(rows.map((row) => [row.id, row]));
   const summarised = walkSummaries(database, agent, { ids: [...byId.keys()] }, { order: 'id' });
   for await (const { id, at, summary } of summarised) {
@@ -128,6 +120,6 @@ async function observe(database: Database, fitting: Fitting, rows: readonly RunR
     const { version, policy, control } = summary;
     const ending = summary.answers && !summary.intervention ? finalIn(summary) : undefined;
     const run = { id, task: task ?? id, at, environment, version, policy, control };
-    readUnlabelled(fitting, run, { ...summary, answers: answersIn(summary), ending });
+    fitting.readUnlabelled(run, { ...summary, answers: answersIn(summary), ending });
   }
 }
