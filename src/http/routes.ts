@@ -1,7 +1,6 @@
 import { openApiOf } from './openapi.js';
-import { labellingRoutes } from './pages/labelling.js';
 import { reportRoutes } from './pages/report.js';
-import { runsRoutes } from './pages/runs.js';
+import { labellingRoutes, runsRoutes } from './pages/runs.js';
 import { signInRoutes } from './pages/sign-in.js';
 import { type Route, route } from './route.js';
 import { agentRoutes } from './routes/agents.js';

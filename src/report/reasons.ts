@@ -13,8 +13,7 @@ import { reportedOf } from '../scoring/run-state.js';
 import { type Trajectory, trajectoryOf } from '../scoring/trajectory.js';
 import { summariseTraits } from './patterns/traits.js';
 import { decimal, named, shortened, whole } from './present/format.js';
-import { UNNAMED_TOOL } from './summary/calls.js';
-import { summariseErrors } from './summary/errors.js';
+import { summariseErrors, UNNAMED_TOOL } from './summary/calls.js';
 import type { RunSummary } from './summary/summary.js';
 
 const MOST_REASONS = 3;

@@ -1,16 +1,120 @@
-// The list of runs, and one run.
+// The list of runs, one run, and labelling it.
+
+import { z } from 'zod';
+import { name, oneOf, text, verdict } from '../../contract/fields.js';
 import { LIMITS } from '../../contract/limits.js';
+import { Problem } from '../../contract/problem.js';
 import { runsPageQuery, wholeNumberText } from '../../contract/queries.js';
-import { queueSizes } from '../../service/runs/queues.js';
+import { LONGEST_NOTE, QUEUES } from '../../contract/queues.js';
+import { personsLabel } from '../../contract/rules/verdict.js';
+import { cut } from '../../contract/text.js';
+import { describeRefusal, refusalOf } from '../../formats/items.js';
+import { drawFromQueues, queueSizes } from '../../service/runs/queues.js';
 import { listRuns, showRun } from '../../service/runs/runs.js';
+import { readLabels, reviewerOf, setVerdict } from '../../service/runs/verdicts.js';
 import { readNames } from '../../store/queries/names.js';
 import { SEARCH_FIELD } from '../../web/filters.js';
-import { runsPath } from '../../web/paths.js';
+import { type Confirmed, NOTICE_NAMES, type Notice, queuePage } from '../../web/labelling.js';
+import { queuePath, runPath, runsPath, withQuery } from '../../web/paths.js';
 import { LIST_FIELDS, runsPage } from '../../web/runs-page.js';
 import { viewerOf } from '../access.js';
-import { givenQuery, page, type Route } from '../route.js';
-import { labellingQuery, verdictOn } from './labelling.js';
-import { offerFilters, offerSearch } from './refusals.js';
+import { givenQuery, type HttpContext, page, type Route, type RouteRequest } from '../route.js';
+import { offerFilters, offerSearch, wantsPage } from './refusals.js';
+
+// The queues, and the forms that give a verdict and take it back. Every form ends in a redirect, so that
+// Back and Reload never send one again.
+
+const queueName = oneOf(QUEUES).optional();
+
+/** `after` is the run that was just labelled, and `note` one that is typed but not stored. */
+export const labellingQuery = z.object({
+  queue: queueName,
+  after: name.optional(),
+  notice: oneOf(NOTICE_NAMES).optional(),
+  note: text.optional(),
+});
+
+/** The reviewer's verdict on a run. It is read from the stored labels, so a page never confirms what is not there. */
+export async function verdictOn(
+  { service, access, agent }: RouteRequest<unknown>,
+  id: string | undefined,
+): Promise<Confirmed | undefined> {
+  if (id === undefined || !viewerOf(access).mayLabel) return undefined;
+  const labels = (await readLabels(service.database.queries, { agent, id })) ?? [];
+  const label = personsLabel(labels, await reviewerOf(service, agent, access));
+  return label && { agent, id, label, labels };
+}
+
+const queueRoutes = QUEUES.map((queue) =>
+  page('GET', `/agents/:agent/${queue === 'audit' ? 'audit' : 'queue'}`, 'read', {
+    query: labellingQuery,
+    async handle(request) {
+      const { c, service, access, agent, query } = request;
+      const viewer = viewerOf(access);
+      const next = await drawFromQueues(service, agent, queue === 'audit' ? [queue] : QUEUES);
+      if (next && viewer.mayLabel)
+        return c.redirect(withQuery(runPath(agent, next.id), { queue: next.queue, after: query.after }), 303);
+      const [sizes, confirmed] = await Promise.all([
+        queueSizes(service, agent),
+        verdictOn(request, query.after),
+      ]);
+      return c.html(queuePage({ agent, queue, sizes, confirmed, viewer }));
+    },
+  }),
+);
+
+const formVerdict = z.preprocess((value) => (value === 'null' ? null : value), verdict);
+const verdictForm = z.object({ correct: formVerdict, note: text.optional(), queue: queueName });
+/** `on` is the run that the page showed, where the verdict to undo is that of the one before. */
+const undoForm = z.object({ on: name.optional(), queue: queueName });
+
+function parsed<Form>(schema: z.ZodType<Form>, fields: object): Form {
+  const form = schema.safeParse(fields);
+  if (form.success) return form.data;
+  throw new Problem(422, describeRefusal(refusalOf(form.error)));
+}
+
+/** The run's page meets the same refusal, such as an ended sign-in, and explains it. A program gets the status. */
+function backToRun(notice: Notice): Route['refuse'] {
+  return (c: HttpContext) => {
+    const { agent = '', id = '' } = c.req.param();
+    const { queue, note } = c.get('form') ?? {};
+    return wantsPage(c) ? c.redirect(withQuery(runPath(agent, id), { queue, notice, note }), 303) : undefined;
+  };
+}
+
+export const labellingRoutes: Route[] = [
+  ...queueRoutes,
+  page('POST', '/agents/:agent/runs/:id/label', 'post', {
+    keepsForm: true,
+    refuse: backToRun('unsaved'),
+    async handle({ c, service, access, agent, id }) {
+      const { chosen, ...fields } = c.get('form') ?? {};
+      const { correct, note, queue } = parsed(verdictForm, { correct: chosen, ...fields });
+      const by = await reviewerOf(service, agent, access);
+      await setVerdict(service, { agent, id }, by, { correct, note: note || undefined });
+      return c.redirect(queue ? withQuery(queuePath(agent, queue), { after: id }) : runPath(agent, id), 303);
+    },
+  }),
+  page('POST', '/agents/:agent/runs/:id/undo', 'post', {
+    keepsForm: true,
+    refuse: backToRun('kept'),
+    async handle(request) {
+      const { c, service, access, agent, id } = request;
+      const { on, queue } = parsed(undoForm, c.get('form') ?? {});
+      // Back can bring up a page as it was before its own run was labelled. Whoever presses Undo there means that run.
+      if (on !== undefined && on !== id && (await verdictOn(request, on)))
+        return c.redirect(withQuery(runPath(agent, on), { queue, notice: 'outdated' }), 303);
+      const undone = await verdictOn(request, id);
+      if (undone) await setVerdict(service, { agent, id }, await reviewerOf(service, agent, access), null);
+      const { note } = undone?.label ?? {};
+      return c.redirect(
+        withQuery(runPath(agent, id), { queue, notice: 'undone', note: note && cut(note, LONGEST_NOTE) }),
+        303,
+      );
+    },
+  }),
+];
 
 export const runsRoutes: Route[] = [
   page('GET', '/agents/:agent/runs', 'read', {

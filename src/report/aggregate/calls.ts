@@ -3,8 +3,7 @@
 import type { Report, Waste } from '../../contract/report.js';
 import { type BinOptions, calibrationOf } from '../../statistics/metrics/calibration.js';
 import type { CallsSummary, ToolRow, WasteRow } from '../summary/calls.js';
-import { entryOf, largest, ratio } from './counting.js';
-import { NumberList } from './number-list.js';
+import { entryOf, largest, NumberList, ratio } from './counting.js';
 
 type ToolTally = ReturnType<typeof unusedTool>;
 

@@ -5,8 +5,7 @@ import { wasCutShort } from '../../contract/rules/eligibility.js';
 import { perScore } from '../../contract/vocabulary.js';
 import type { BinOptions } from '../../statistics/metrics/calibration.js';
 import type { RunSummary } from '../summary/summary.js';
-import { accuracyOf, countOutcome, entryOf, MOST_ROWS, noOutcomes } from './counting.js';
-import { NumberList } from './number-list.js';
+import { accuracyOf, countOutcome, entryOf, MOST_ROWS, NumberList, noOutcomes } from './counting.js';
 import { codeOfName, type Rows, type RunTable, scoreBlockOf, verdictAt } from './run-table.js';
 
 function groupOf(table: RunTable, rows: Rows, options: BinOptions): Group {

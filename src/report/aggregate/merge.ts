@@ -1,6 +1,6 @@
 // Adds one tally to another, so that a report tallies anew only the runs that have changed. It goes by
 // what each part is, and so holds for any part that is added: counts add up, and columns are joined.
-import { NumberList } from './number-list.js';
+import { NumberList } from './counting.js';
 
 /** `total` is changed and returned. It shares nothing with `part` that either would change. */
 export function addTo<Value>(total: Value | undefined, part: Value, name = ''): Value {

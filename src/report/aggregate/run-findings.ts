@@ -5,8 +5,7 @@ import type { Report } from '../../contract/report.js';
 import { FINDING_CODES, type FindingCode, type ScoreName } from '../../contract/vocabulary.js';
 import { maxAttemptsOf } from '../../decision/thresholds.js';
 import type { RunSummary } from '../summary/summary.js';
-import { countOutcome, entryOf, noOutcomes, type Outcomes, ratio } from './counting.js';
-import { NumberList } from './number-list.js';
+import { countOutcome, entryOf, NumberList, noOutcomes, type Outcomes, ratio } from './counting.js';
 
 export type RunFindingsTally = ReturnType<typeof startRunFindings>;
 

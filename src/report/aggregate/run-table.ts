@@ -5,8 +5,7 @@ import type { ScoreName } from '../../contract/vocabulary.js';
 import { fingerprint } from '../../scoring/calls/fingerprint.js';
 import { binIndex } from '../../statistics/metrics/bins.js';
 import { type BinOptions, calibrationOf } from '../../statistics/metrics/calibration.js';
-import { countOutcome, noOutcomes } from './counting.js';
-import { NumberList } from './number-list.js';
+import { countOutcome, NumberList, noOutcomes } from './counting.js';
 
 /** A score that a run lacks is NaN. Rows stand in order of time. */
 export type RunTable = ReturnType<typeof startRunTable>;

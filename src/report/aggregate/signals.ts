@@ -3,8 +3,7 @@
 import type { Report } from '../../contract/report.js';
 import { type NamedInputs, partsOfName } from '../../scoring/features/named-inputs.js';
 import { aurocOfSamples } from '../../statistics/metrics/auroc.js';
-import { countOutcome, entryOf, largest, noOutcomes, type Outcomes } from './counting.js';
-import { NumberList } from './number-list.js';
+import { countOutcome, entryOf, largest, NumberList, noOutcomes, type Outcomes } from './counting.js';
 
 type SignalTally = Outcomes & { ofCorrect: NumberList; ofWrong: NumberList };
 

@@ -8,10 +8,10 @@ import {
   countOutcome,
   ENOUGH_RUNS,
   entryOf,
+  NumberList,
   noOutcomes,
   type Outcomes,
 } from '../aggregate/counting.js';
-import { NumberList } from '../aggregate/number-list.js';
 import { type RunTable, verdictAt } from '../aggregate/run-table.js';
 import { forEachTrait, isErrorCode, type Named, type TraitTable } from './trait-table.js';
 

@@ -1,8 +1,7 @@
 // The traits of many runs, as columns of hashes beside the run table's.
 
 import { fingerprint } from '../../scoring/calls/fingerprint.js';
-import { entryOf } from '../aggregate/counting.js';
-import { NumberList } from '../aggregate/number-list.js';
+import { entryOf, NumberList } from '../aggregate/counting.js';
 import type { RunSummary } from '../summary/summary.js';
 import { traitsOf } from './traits.js';
 

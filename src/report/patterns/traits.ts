@@ -9,9 +9,7 @@ import { fingerprint } from '../../scoring/calls/fingerprint.js';
 import type { RunState } from '../../scoring/run-state.js';
 import { caseless } from '../../scoring/words.js';
 import { named, shortened } from '../present/format.js';
-import type { CallsSummary } from '../summary/calls.js';
-import { UNNAMED_TOOL } from '../summary/calls.js';
-import type { ErrorRow } from '../summary/errors.js';
+import { type CallsSummary, type ErrorRow, UNNAMED_TOOL } from '../summary/calls.js';
 import type { FindingsSummary } from '../summary/findings.js';
 
 /** What a summary keeps for traits alone. */

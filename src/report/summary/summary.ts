@@ -8,18 +8,11 @@ import { fingerprint } from '../../scoring/calls/fingerprint.js';
 import type { Features } from '../../scoring/features/features.js';
 import type { Intervention } from '../../scoring/intervention.js';
 import { SCORER_REVISION } from '../../scoring/revision.js';
-import type { Snapshot, Trajectory } from '../../scoring/trajectory.js';
-import { costOf } from '../../scoring/trajectory.js';
-import type { TraitsSummary } from '../patterns/traits.js';
-import { summariseTraits } from '../patterns/traits.js';
-import type { CallsSummary } from './calls.js';
-import { summariseCalls } from './calls.js';
-import type { ErrorRow } from './errors.js';
-import { summariseErrors } from './errors.js';
-import type { FindingsSummary } from './findings.js';
-import { summariseFindings } from './findings.js';
-import type { Path } from './path.js';
-import { pathOf } from './path.js';
+import { costOf, type Snapshot, type Trajectory } from '../../scoring/trajectory.js';
+import { summariseTraits, type TraitsSummary } from '../patterns/traits.js';
+import { type CallsSummary, type ErrorRow, summariseCalls, summariseErrors } from './calls.js';
+import { type FindingsSummary, summariseFindings } from './findings.js';
+import { type Path, pathOf } from './path.js';
 
 /** Goes up with every change to what a summary holds, so that stored ones are made again. */
 const SUMMARY_FORMAT = 4;

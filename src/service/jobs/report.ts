@@ -4,18 +4,22 @@ import type { VersionFigures } from '../../contract/figures.js';
 import type { Policy } from '../../contract/policy.js';
 import { Problem } from '../../contract/problem.js';
 import type { CompareQuery, ReportQuery } from '../../contract/queries.js';
-import type { Report } from '../../contract/report.js';
+import type { Report, ReportFinding } from '../../contract/report.js';
 import { shownAmong } from '../../contract/rules/environment.js';
 import { quoted } from '../../contract/text.js';
+import { oldestFirst } from '../../fitting/windows.js';
 import { versionsOf } from '../../report/aggregate/groups.js';
 import type { Tally } from '../../report/aggregate/tally.js';
 import { differenceOf, resultsOf } from '../../report/compare.js';
+import { changes, latestReleases, type Watched, watchedStretches } from '../../report/findings/changes.js';
 import { reportOf } from '../../report/report.js';
 import { DEFAULT_BINS } from '../../statistics/metrics/calibration.js';
 import type { Database } from '../../store/database.js';
 import { countWaitingLabels, readEnvironments } from '../../store/queries/agents.js';
 import { readAlerts } from '../../store/queries/alerts.js';
-import { startTallying } from './tally-runs.js';
+import type { RunFilter } from '../../store/queries/run-pages.js';
+import { type SummarisedRun, walkSummaries } from './summaries.js';
+import { readProbabilities, startTallying, tallyAll } from './tally-runs.js';
 
 const MOST_CHARACTERS_KEPT = 16_000_000;
 
@@ -83,4 +87,43 @@ export async function compare(
     candidate: candidate.figures,
     ...differenceOf(resultsOf(base.tally, query.base), resultsOf(candidate.tally, query.candidate)),
   };
+}
+
+/** A release's newest labelled runs, of which this many settle a comparison. */
+const RUNS_COMPARED = 5_000;
+
+/** The report's findings that are alerts, from only the runs that their tests read. */
+export async function findAlerts(
+  database: Database,
+  { policy, standing }: Omit<Watched, 'tally'>,
+): Promise<ReportFinding[]> {
+  const { agent } = policy;
+  const { main: environments } = await readEnvironments(database.queries, agent);
+  const found: SummarisedRun[] = [];
+  async function fetchNewest(most: number, filter: RunFilter): Promise<SummarisedRun[]> {
+    const runs: SummarisedRun[] = [];
+    const walk = { order: 'newest', pageSize: Math.min(most, 500) } as const;
+    for await (const run of walkSummaries(database, agent, { ...filter, environments }, walk))
+      if (runs.push(run) === most) break;
+    found.push(...runs);
+    return runs;
+  }
+  const probabilityOf = await readProbabilities(database, policy);
+  const tallyFound = async (): Promise<Tally> =>
+    (await tallyAll(oldestFirst(found), policy, probabilityOf)).tally;
+
+  const now = Date.now();
+  const upTo = (time: number): string => new Date(time + 1).toISOString();
+  const [latest] = await fetchNewest(1, { to: upTo(now) });
+  for (const labelled of [undefined, true]) {
+    for (const { until, runs } of watchedStretches(now, latest && Date.parse(latest.at))) {
+      // Fewer than were asked for are all that there are.
+      if ((await fetchNewest(runs, { labelled, to: upTo(until) })).length < runs) break;
+    }
+  }
+  if (found.length === 0) return [];
+  const tally = await tallyFound();
+  const releases = latestReleases(tally).slice(0, 2);
+  for (const version of releases) await fetchNewest(RUNS_COMPARED, { labelled: true, version });
+  return changes({ policy, standing, tally: releases.length > 0 ? await tallyFound() : tally });
 }

@@ -5,10 +5,9 @@ import { codeOf } from '../../contract/error-code.js';
 import { Problem, type ProblemStatus } from '../../contract/problem.js';
 import { connect, type Database } from '../../store/database.js';
 import { explainRun } from './explain.js';
-import { findAlerts } from './find-alerts.js';
 import { fitRelease } from './fit.js';
 import { listRuns } from './list-runs.js';
-import { compare, report } from './report.js';
+import { compare, findAlerts, report } from './report.js';
 import { summariseChanged } from './summaries.js';
 
 const JOBS = {
