@@ -97,11 +97,15 @@ function actionFailed({ actions, reply }: RunState, { result }: FindingContext):
   };
 }
 
-function noAnswer({ reply, turn }: RunState, { result = reply }: FindingContext): RaisedFinding | undefined {
+function noAnswer(
+  { reply, turn, calls }: RunState,
+  { result = reply }: FindingContext,
+): RaisedFinding | undefined {
   if (typeof result !== 'string') return undefined;
   const limited = isLimitNotice(result);
-  // In a log with no conversation, an empty result may only mean that none was kept.
-  if (!limited && (result.trim() !== '' || (turn === 0 && reply === undefined))) return undefined;
+  // In a log with no conversation and no call, an empty result may only mean that none was kept.
+  if (!limited && (result.trim() !== '' || (turn + calls.length === 0 && reply === undefined)))
+    return undefined;
   return {
     code: 'no_answer',
     message: limited

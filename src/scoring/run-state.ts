@@ -17,6 +17,7 @@ import {
   wentWrong,
 } from './calls/call.js';
 import { rateCall, weightOf } from './calls/call-score.js';
+import { type Job, settle, startJob } from './calls/jobs.js';
 import { isChange, isCheck } from './calls/kinds.js';
 import { type Loop, noteLoop, noteRepeat, outcomeOf, type Repeats, startLoop } from './calls/repeats.js';
 import { detourPenaltyOf, type Ending, noteEnding, startEnding } from './evidence/evidence.js';
@@ -79,6 +80,7 @@ export interface RunState {
   research: Research;
   edits: Edits;
   checks: Checks;
+  jobs: Job[];
   repeats: Repeats;
   loop: Loop;
   repeatedFailures: RepeatedFailures;
@@ -117,6 +119,7 @@ export function startRunState(
     research: startResearch(),
     edits: startEdits(),
     checks: [],
+    jobs: [],
     repeats: new Map(),
     loop: startLoop(),
     repeatedFailures: startRepeatedFailures(),
@@ -184,6 +187,19 @@ export function hasUserSpoken({ turnsToCome: [after = Infinity], events }: RunSt
   return after <= events;
 }
 
+function followJob(
+  { jobs, calls, edits }: RunState,
+  call: Observation,
+  scored: ScoredCall,
+  ended?: Job,
+): void {
+  const { status, score, reason } = scored;
+  if (ended) Object.assign(calls[ended.position] ?? {}, { status, score, reason });
+  // A check may also have sent its output to a file.
+  else if (isCheck(call.kind) ? status === 'empty' : call.command && call.unfinished === 'pending')
+    startJob(jobs, { launch: call.event, position: calls.length, edits: edits.count }, call.command?.log);
+}
+
 /** Takes the run's next event. */
 export function addEvent(state: RunState, event: RunEvent): void {
   const { id, draft, signals } = event;
@@ -199,9 +215,10 @@ export function addEvent(state: RunState, event: RunEvent): void {
 }
 
 function addCall(state: RunState, event: RunEvent): void {
-  const call = observe(event, state.targets, state.toolKinds);
+  const settled = settle(state.jobs, event, state.toolKinds);
+  const call = observe(settled?.event ?? event, state.targets, state.toolKinds, settled !== undefined);
   const ok = call.status === 'ok';
-  const failure = wentWrong(call.status) ? describeFailure(call) : undefined;
+  const failure = wentWrong(call.status) && !call.unfinished ? describeFailure(call) : undefined;
   const related = ok && call.kind === 'read' ? relevanceOf(call, state.goal, state.searchOutputs) : undefined;
   takeEdit(state, call);
   const outcome = outcomeOf(call, failure);
@@ -214,12 +231,16 @@ function addCall(state: RunState, event: RunEvent): void {
   if (!firstPass) state.detourPenalty += detourPenaltyOf(call, scored);
   noteEnding(state.ending, call, scored);
   if (ok) takeSuccess(state, call, scored);
-  if (isCheck(call.kind) || state.requires.includes(call.kind)) takeVerdict(state, call, scored, failure);
+  // A job judged the work as it stood at its launch.
+  const isCurrent = !call.unfinished && (settled?.job.edits ?? state.edits.count) === state.edits.count;
+  if (isCurrent && (isCheck(call.kind) || state.requires.includes(call.kind)))
+    takeVerdict(state, call, scored, failure);
+  followJob(state, call, scored, settled?.job);
   if (failure) countFailure(state.repeatedFailures, call, failure);
-  else clearFailuresOf(state.repeatedFailures, call);
+  else if (!call.unfinished) clearFailuresOf(state.repeatedFailures, call);
   if (failure && !event.baseline) state.lastFailure = { ...failure, tool: call.tool };
   else if (state.lastFailure?.tool === call.tool) state.lastFailure = undefined;
-  if (call.kind === 'action') logAction(state.actions, call, failure, state.turn);
+  if (call.kind === 'action' && !call.unfinished) logAction(state.actions, call, failure, state.turn);
 
   updateFeatureState(state.featureState, call, scored, state.calls.at(-1));
   state.calls.push(scored);

@@ -47,7 +47,10 @@ function rateSuccess(call: Observation): Rating {
 }
 
 function rateOutcome(call: Observation): Rating {
-  const { kind, status } = call;
+  const { kind, status, unfinished } = call;
+  if (unfinished === 'called off')
+    return { score: 0.1, reason: 'was called off, which says nothing either way' };
+  if (unfinished) return { ...BARE_CALL, reason: 'was started, and has not been seen to end' };
   switch (status) {
     case 'empty':
       if (kind === 'test') return { score: 0.1, reason: 'nothing shows that a test ran and passed' };

@@ -4,7 +4,9 @@ import type { Settings } from '../../contract/settings.js';
 import { EVENT_KINDS, type EventKind, type EventStatus } from '../../contract/vocabulary.js';
 import type { Command } from '../commands/command.js';
 import { matchesIn, resultOf } from '../results/result.js';
+import { countsTests } from '../results/runners.js';
 import { statusOf } from '../results/status.js';
+import { CALLED_OFF } from '../results/wording.js';
 import { extend, type Series, startSeries } from '../series.js';
 import { type Target, type Targets, targetNamed, targetsOfHits } from '../targets/targets.js';
 import {
@@ -16,7 +18,8 @@ import {
   withShortNames,
 } from './arguments.js';
 import { combine, fingerprint } from './fingerprint.js';
-import { isBookkeeping, isFinder, type Purpose, purposeOf } from './kinds.js';
+import { isPending } from './jobs.js';
+import { isBookkeeping, isCheck, isFinder, type Purpose, purposeOf } from './kinds.js';
 
 /** What the run state keeps of each event. */
 export interface ScoredCall extends Call {
@@ -52,6 +55,8 @@ export interface Observation {
   /** The arguments, without what is incidental to them. */
   request: unknown;
   status: EventStatus;
+  /** It has no verdict of its own: its work goes on, or it was called off for a reason that is not its own. */
+  unfinished: 'pending' | 'called off' | undefined;
   matches: number | undefined;
   /** The posted target, else the one that the arguments name. */
   target: Target | undefined;
@@ -82,21 +87,45 @@ function targetOf(
   return searchedIn ? undefined : target;
 }
 
-export function observe(posted: RunEvent, targets: Targets, toolKinds: Settings['toolKinds']): Observation {
+/** `isSettled`: it is a job that has ended, whose launch has already been observed. */
+export function observe(
+  posted: RunEvent,
+  targets: Targets,
+  toolKinds: Settings['toolKinds'],
+  isSettled = false,
+): Observation {
   const short = withShortNames(posted);
   const args = parsedArguments(short.args);
   const event = args === short.args ? short : { ...short, args };
   const tool = event.tool ?? '';
   const purpose = purposeOf(event, toolKinds);
-  const { kind, command } = purpose;
+  const { command } = purpose;
+  if (command && isSettled) Object.assign(command, { edit: undefined, inBackground: false });
   const isFlagged = event.status === 'error';
   // Beside a posted status, only an error's output or a search's has more to tell.
-  const tellsMore = !event.status || isFlagged || isFinder(kind) || command?.endsInSearch;
+  const tellsMore = !event.status || isFlagged || isFinder(purpose.kind) || command?.endsInSearch;
   const result =
     tellsMore && event.output !== undefined && event.output !== null
       ? resultOf(event.output, isFlagged)
       : undefined;
-  const status = statusOf(event, result, purpose);
+  // A script of any name is a test if a runner sums up in it.
+  if (command?.target && command.kind === 'shell' && !event.kind && result && countsTests(result.text))
+    purpose.kind = 'test';
+  const { kind } = purpose;
+  const unfinished =
+    result && CALLED_OFF.test(result.text)
+      ? 'called off'
+      : !isSettled && isPending(event, result, purpose)
+        ? 'pending'
+        : undefined;
+  const status =
+    unfinished === 'called off'
+      ? 'rejected'
+      : unfinished
+        ? isCheck(kind)
+          ? 'empty'
+          : 'ok'
+        : statusOf(event, result, purpose);
   const found = status === 'ok' && isFinder(kind) ? result : undefined;
   const hits = status === 'ok' && event.hits ? targetsOfHits(targets, event.hits) : [];
   const target = targetOf(event, purpose, hits, targets);
@@ -106,7 +135,7 @@ export function observe(posted: RunEvent, targets: Targets, toolKinds: Settings[
   const request = kind === 'other' && (isBookkeeping(tool) || !hasArguments(comparable)) ? args : comparable;
   const signature = combine(fingerprint(tool), combine(fingerprint(request), fingerprint(place)));
   const matches = event.matches ?? event.hits?.length ?? (found && matchesIn(found));
-  return { event, tool, kind, command, request, status, matches, target, hits, signature };
+  return { event, tool, kind, command, request, status, unfinished, matches, target, hits, signature };
 }
 
 /** Whether a call has neither a request nor a result, as a closing `submit` has not. */

@@ -44,7 +44,7 @@ const RUNNERS = lexicon<EventKind>({
 
 /** Names that sound like an edit, and change nothing but the agent's own notes, or a sum. */
 const NO_EDIT =
-  /\b(?:answer|plan|thoughts?|scratchpad|memory|progress|checklist|final)\b|^return(?: (?:result|response|value|output|control|to)\b|$)|^add(?: two)?(?: numbers| integers| ints| floats| values| vectors)?$/;
+  /\b(?:answer|plan|thoughts?|scratchpad|memory|progress|checklist|final|stdin)\b|^return(?: (?:result|response|value|output|control|to)\b|$)|^add(?: two)?(?: numbers| integers| ints| floats| values| vectors)?$/;
 
 /** An edit to one of these reaches other people, or their money. */
 const OUTSIDE =
@@ -161,7 +161,7 @@ export function purposeOf(event: RunEvent, toolKinds: Settings['toolKinds']): Pu
   const toolKind = toolKindOf(event, toolKinds);
   const isShell = toolKind === 'shell' || event.kind === 'shell';
   const isDatabase = toolKind === 'search' && DATABASE_TOOL.test(tool) && !Object.hasOwn(toolKinds, tool);
-  const command = isShell || isDatabase ? commandIn(args, isShell && !INTERPRETER.test(tool)) : undefined;
+  const command = isShell || isDatabase ? commandIn(args, isShell, INTERPRETER.test(tool)) : undefined;
   const kind = event.kind ?? command?.kind ?? toolKind;
   return { kind, command, shows: event.status ? undefined : shownBy(event, kind, command) };
 }

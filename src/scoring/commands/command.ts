@@ -15,6 +15,13 @@ export interface Command extends Action {
   /** It ends in an `echo` of that program's code. */
   printsExitCode?: boolean;
   endsInSearch?: boolean;
+  /** It ends in a program such as `diff`, whose exit code of 1 is an answer. */
+  endsInQuestion?: boolean;
+  /** It runs its check again if that fails. */
+  retries?: boolean;
+  inBackground?: boolean;
+  /** The file that its output is sent to. */
+  log?: string | undefined;
   waits?: boolean;
   isSql?: boolean;
 }
@@ -36,6 +43,25 @@ const INNER_SHELL = /^(?:\/\S{1,40}\/)?(?:ba|z)?sh -l?c ["']?/;
 /** Of a line that neither edits nor checks, the first of these that it does is its kind. */
 const PRECEDENCE: EventKind[] = ['shell', 'search', 'read', 'discovery'];
 
+const QUESTION =
+  /^(?:(?:color)?diff|cmp|test|\[\[?|which|command -v|git (?:diff|check-ignore|merge-base --is-ancestor))(?: |$)/;
+/** How a script hands a command to a shell: as a text, or as a list of words. */
+const STARTED_IN_SCRIPT =
+  /(?:\btools\.\w{1,40}\( ?\{[^{}]{0,200}?\b(?:cmd|command)["']? ?:|\b(?:subprocess\.\w{1,20}|os\.system|exec(?:Sync)?)\()\s{0,20}(?:\[([^\]]*)|(["'`])((?:\\.|(?!\2)[^\\])*))/gs;
+
+/** The commands that a program's source runs, as a shell line. */
+function commandsInScript(source: string): string {
+  const started = Array.from(source.matchAll(STARTED_IN_SCRIPT), ([, words, , line = '']) =>
+    words
+      ? words
+          .replace(/sys\.executable/, 'python')
+          .replaceAll(',', ' ')
+          .replaceAll('\n', ' ')
+      : line.replace(/\\(.)/g, (_, sign) => (sign === 'n' ? '\n' : sign)),
+  );
+  return started.join('\n');
+}
+
 function commandText(args: unknown): string | undefined {
   if (typeof args === 'string') return args;
   if (Array.isArray(args)) return args.filter((word) => typeof word === 'string').join(' ');
@@ -55,6 +81,9 @@ function shellCommand(line: string): Command {
     test ??
     decisive ??
     PRECEDENCE.map((kind) => actions.find((action) => action?.kind === kind)).find(Boolean);
+  const fromMain = invocations.slice(Math.max(0, actions.indexOf(main)));
+  const waits = (program: string): boolean => invocations.some(({ words }) => words.includes(program));
+  const tee = fromMain.find(({ words }) => words[0] === 'tee');
   return {
     kind: main?.kind ?? 'shell',
     target: main?.target,
@@ -63,17 +92,29 @@ function shellCommand(line: string): Command {
     hidesExitCode: main !== actions.at(-1),
     printsExitCode: main === actions.at(-2) && invocations.at(-1)?.words.some((word) => word.includes('$?')),
     endsInSearch: actions.at(-1)?.kind === 'search',
-    waits: invocations.some(({ words }) => words.includes('sleep') || words.includes('wait')),
+    endsInQuestion: QUESTION.test(invocations.at(-1)?.words.join(' ') ?? ''),
+    retries: invocations.some(
+      ({ separator }, at) =>
+        separator === '||' && actions[at]?.kind === 'test' && actions[at + 1]?.kind === 'test',
+    ),
+    inBackground: fromMain.some(({ separator }) => separator === '&') && !waits('wait'),
+    log: fromMain[0]?.writes ?? tee?.words.at(-1),
+    waits: waits('sleep') || waits('wait'),
   };
 }
 
-/** What the command in a call's arguments does. Only a shell's is read as a shell line. */
-export function commandIn(args: unknown, isShell: boolean): Command | undefined {
+/** What the command in a call's arguments does. A shell's is read as a line, and an interpreter's as a script. */
+export function commandIn(args: unknown, isShell: boolean, isInterpreter = false): Command | undefined {
   const text = commandText(args)?.slice(0, LIMITS.textCharacters);
   if (!text) return undefined;
   const sql = sqlAction(text);
   if (sql) return { ...sql, isSql: true };
-  return isShell ? shellCommand(text) : undefined;
+  if (!isShell) return undefined;
+  if (!isInterpreter && !/^[^\n<]{0,80}\bawait tools\./m.test(text)) return shellCommand(text);
+  const line = commandsInScript(text);
+  const started = line ? { ...shellCommand(line), hidesExitCode: true } : undefined;
+  // A program does much besides, so only a check stands for the whole of it.
+  return isInterpreter && !isCheck(started?.kind ?? 'shell') ? undefined : started;
 }
 
 const TABLE = String.raw`[\x60"[]?([\w.]{1,200})[\x60"\]]?`;

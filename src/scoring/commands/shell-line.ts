@@ -7,6 +7,8 @@ export interface Invocation {
   writes: string | undefined;
   /** The program whose output it reads. */
   pipedFrom: string | undefined;
+  /** What ends it, such as `&` or `||`. */
+  separator?: string;
 }
 
 /** A comment, an operator, or a word made of quoted and bare parts. A quote may lack its end. */
@@ -40,6 +42,7 @@ export function invocationsOf(line: string): Invocation[] {
         TOKEN.lastIndex = endOfDocument(line, marker, TOKEN.lastIndex);
         marker = undefined;
       }
+      current.separator = token;
       current = { words: [], writes: undefined, pipedFrom: token === '|' ? current.words[0] : undefined };
       all.push(current);
     } else if (REDIRECTION.test(token)) redirection = token;

@@ -7,7 +7,7 @@ import { MOST_CHARACTERS_READ } from '../parameters.js';
 /** An object with a quoted key, or a list. `[stderr] …` and `{name}` are text. */
 const OPENING = /^\s*(?:\{\s*["'}]|\[\s*(?:["'{[(\]]|-?\d[\d.]*\s*(?:,|\]\s*$)))/;
 /** A string, which may lack its end; a bracket or separator; or a bare word such as `12` or `None`. */
-const TOKEN = /"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?|[{}[\](),:]|[^\s{}[\](),:"']+/gs;
+const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"?|'[^'\\]*(?:\\.[^'\\]*)*'?|[{}[\](),:]|[^\s{}[\](),:"']+/gs;
 const ESCAPE = /\\(?:[ux]((?<=u)[\da-fA-F]{4}|(?<=x)[\da-fA-F]{2})|(.))/gs;
 const ESCAPED: Record<string, string> = { n: '\n', r: '\r', t: '\t' };
 const WORDS = new Map<string, unknown>([
@@ -15,6 +15,7 @@ const WORDS = new Map<string, unknown>([
   ['false', false],
   ['null', null],
   ['none', null],
+  ['nan', null],
 ]);
 
 function scalarOf(token: string): unknown {
@@ -41,7 +42,7 @@ function closed({ isObject, items }: Open): unknown {
   return Object.fromEntries(items.flatMap((item, at) => (at % 2 === 1 ? [[items[at - 1], item]] : [])));
 }
 
-function readLoosely(value: string): unknown {
+function readLoosely(value: string, mustBeWhole = false): unknown {
   const open: Open[] = [];
   let whole: unknown;
   const close = (): void => {
@@ -49,7 +50,7 @@ function readLoosely(value: string): unknown {
     open.at(-1)?.items.push(whole);
   };
   let previous = '';
-  for (const token of value.slice(0, MOST_CHARACTERS_READ).match(TOKEN) ?? []) {
+  for (const token of (mustBeWhole ? value : value.slice(0, MOST_CHARACTERS_READ)).match(TOKEN) ?? []) {
     // Text that goes on after its first bracket closes only began like JSON.
     if ((previous && open.length === 0) || open.length > LIMITS.jsonDepth) return value;
     if ('{[('.includes(token)) {
@@ -60,10 +61,16 @@ function readLoosely(value: string): unknown {
     else if (token !== ',' && token !== ':') open.at(-1)?.items.push(scalarOf(token));
     previous = token;
   }
+  if (mustBeWhole && open.length > 0) return value;
   // What was cut off just after it opened is not known to be empty.
   if (open.at(-1)?.items.length === 0) open.at(-1)?.items.push('…', '…');
   while (open.length > 0) close();
   return whole;
+}
+
+/** The list or object that all of a text spells, however long it is. Any other text is returned as it is. */
+export function wholeLiteral(text: string): unknown {
+  return OPENING.test(text) || /^\[(?:True|False|None)\b/.test(text) ? readLoosely(text, true) : text;
 }
 
 /** As much of the list or object in a text as is there. Any other text, and any other value, is returned as it is. */

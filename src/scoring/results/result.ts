@@ -12,6 +12,8 @@ export interface Result {
   exitCode: number | undefined;
   /** No field gave the exit code, so it may be a line of a document. */
   codeIsInText: boolean;
+  /** Its line has the look that shell tools give it, and that a log's line seldom has. */
+  codeIsInFrame?: boolean;
   /** What its fields say: the call broke (`error`), it says no (`refused`), or it tells of something that `failed`. */
   flag: 'error' | 'refused' | 'failed' | undefined;
   /** The list that it returned. */
@@ -72,6 +74,14 @@ function addList(result: Result, list: unknown[], depth: number): void {
   } else if (list.length >= (result.items?.length ?? 0)) result.items = list;
 }
 
+const SCRIPT_HEADER = /^Script (?:completed|failed)\n(?:.{0,80}\n)?Output:/;
+
+/** A script that calls tools prints what each gave, often as a line of JSON. */
+function addScript(result: Result, output: string, depth: number): void {
+  if (output.startsWith('Script failed')) result.flag = 'error';
+  for (const part of output.replace(SCRIPT_HEADER, '').split(/^(\{".*)$/m)) add(result, part, depth + 1);
+}
+
 function addStatus(result: Result, fields: object, key: string, value: unknown): void {
   if (typeof value === 'object') return;
   if (isProcess(fields) && typeof value === 'number') result.exitCode ??= value;
@@ -109,7 +119,8 @@ function addField(result: Result, fields: object, key: string, value: unknown, d
 function add(result: Result, wrapped: unknown, depth: number): void {
   const value = looseJson(wrapped);
   if (value === null || value === undefined) return;
-  if (typeof value === 'string') addText(result, value);
+  if (typeof value === 'string' && SCRIPT_HEADER.test(value)) addScript(result, value, depth);
+  else if (typeof value === 'string') addText(result, value);
   else if (Array.isArray(value)) addList(result, value, depth);
   else if (typeof value !== 'object' || depth > DEEPEST_WRAPPING) result.hasData = true;
   else addFields(result, value as Record<string, unknown>, depth);
@@ -172,19 +183,33 @@ const FRAME =
 const MENTIONS_CODE = /exit|return[ _]?code|with (?:status )?code|rc=|command failed/i;
 /** How many lines at each end may give the code. Further in, it is part of what was printed. */
 const EDGE_LINES = 3;
+/** A code that stands above the output is the tool's own, whatever the output says. */
+const OUTPUT_BEGINS = /^(?:Output:|<(?:output|stdout)>)$/;
+const HEADER_LINES = 12;
+const CODE_IN_FRAME = /^[[<(]?(?:(?:The )?Command |Error: )|^[[<(]?(?:exit|return)/i;
 
 /** The exit code that a text states, and the text without it. */
-function splitExitCode(text: string): { exitCode: number; text: string } | undefined {
+function splitExitCode(text: string): Pick<Result, 'exitCode' | 'text' | 'codeIsInFrame'> | undefined {
   if (!MENTIONS_CODE.test(text)) return undefined;
   const lines = text.split(/\r?\n/);
-  for (let at = lines.length - 1; at >= 0; at--) {
-    if (at >= EDGE_LINES && at < lines.length - EDGE_LINES) continue;
+  const edges = [...lines.keys()]
+    .filter((at) => at < EDGE_LINES || at >= lines.length - EDGE_LINES)
+    .reverse();
+  const header = Math.max(
+    0,
+    lines.slice(0, HEADER_LINES).findIndex((line) => OUTPUT_BEGINS.test(line)),
+  );
+  for (const at of [...lines.slice(0, header).keys(), ...edges]) {
     const line = lines[at] ?? '';
     const [, code, remark = ''] =
       CODE_LINE.exec(line) ?? (at === 0 && NODE_FAILURE.test(line) ? ['', '1'] : []);
     if (code === undefined) continue;
     const others = lines.with(at, remark).filter((other) => !FRAME.test(other));
-    return { exitCode: Number(code), text: others.join('\n') };
+    return {
+      exitCode: Number(code),
+      text: others.join('\n'),
+      codeIsInFrame: at < header || CODE_IN_FRAME.test(line),
+    };
   }
   return undefined;
 }

@@ -60,6 +60,25 @@ export function summaryOf(text: string): 'failed' | 'ok' | 'empty' | undefined {
   return progress ? (progress.includes('.') ? 'ok' : 'empty') : undefined;
 }
 
+/** Whether a runner's summary counts tests that passed or failed. */
+export function countsTests(text: string): boolean {
+  const counts = /\d (?:pass|fail)/.test(text) ? (text.match(COUNTS_LINE) ?? []) : [];
+  return counts.some((line) => /pass|fail/.test(line)) || /^Ran \d{1,7} tests? in /m.test(text);
+}
+
+/** A runner says that it tries the failed tests again, or that some passed only then. */
+const RETRY =
+  /^\W{0,8}(?:re-?(?:try|trying|run|running)\b.{0,60}\b(?:fail(?:ed|ing)|flaky|attempt|summary)|(?:attempt|try) [2-9]\b|.{0,100}\bFlakes: [1-9])/gim;
+
+/** What follows the last retry, if there was one. `isRetried`: the command says so, and the output need not. */
+export function lastTry(text: string, isRetried = false): string | undefined {
+  const failed = isRetried
+    ? [...text.matchAll(COUNTS_LINE)].findLast(([line]) => /fail|error/.test(line))
+    : undefined;
+  const start = failed ? failed.index + failed[0].length : [...text.matchAll(RETRY)].at(-1)?.index;
+  return start === undefined ? undefined : text.slice(start).trim();
+}
+
 // The rest is for output without a summary: a script of the agent's own, or a runner's lines cut by `head`.
 
 /** The line of a test that passed, whose name may hold any word. */

@@ -20,6 +20,15 @@ function isSearchWithoutMatch({ exitCode, text }: Result, { kind, command }: Pur
   return exitCode === 1 && (isFinder(kind) || command?.endsInSearch === true) && /^0?$/.test(text);
 }
 
+/** `diff` and its kin exit with 1 to say no. An error of theirs, or of a program before them, says what went wrong. */
+function isAnswerOfNo({ exitCode, text }: Result, { kind, command }: Purpose): boolean {
+  if (exitCode !== 1 || !command?.endsInQuestion || isCheck(kind) || isChange(kind)) return false;
+  return (
+    text === '' ||
+    /^(?:\d[\d,]*[acd]\d|--- |diff |@@ |Only in |.{0,600} differ\b|[<>] |.{1,300} [|<>](?:\s|$))/m.test(text)
+  );
+}
+
 function isShort(text: string): boolean {
   return text.length <= LONGEST_ERROR && text.split('\n').length <= MOST_ERROR_LINES;
 }
@@ -87,6 +96,13 @@ function checkStatus(result: Result, purpose: Purpose, output: unknown): EventSt
   return kind === 'build' || runners.SUCCESS_WORDS.test(words) ? 'ok' : 'empty';
 }
 
+function passedOnRetry(result: Result, purpose: Purpose): boolean {
+  const text = runners.lastTry(result.text, purpose.command?.retries);
+  // Only what the last try says outright: a build that says nothing more has not passed.
+  const passed = text && (runners.summaryOf(text) === 'ok' || /^.{0,40}\bpassed\b/i.test(text));
+  return Boolean(passed) && checkStatus({ ...result, text: text ?? '' }, purpose, '') === 'ok';
+}
+
 /** As from a tool that fetches several pages and got none. The lines of a log, and a query's rows, are data. */
 function isListOfErrors({ items }: Result, purpose: Purpose): boolean {
   if (!items?.length || purpose.shows || purpose.command) return false;
@@ -101,7 +117,15 @@ function faultOf(result: Result, purpose: Purpose): EventStatus | undefined {
   const { kind, command, shows } = purpose;
   // A JSON file may have any fields, and a page that was fetched may speak of exit codes.
   if (shows && !command && result.hasData && result.wasText && flag !== 'refused') return undefined;
-  const isQuoted = result.codeIsInText && !command && isLookup(kind) && text && !says.NO_ACCESS.test(text);
+  const showsLines = command
+    ? shows && !flag && !says.FROM_PROGRAM.test(text) && !says.ERROR_OPENING.test(text)
+    : isLookup(kind);
+  const isQuoted =
+    result.codeIsInText &&
+    !(command && result.codeIsInFrame) &&
+    showsLines &&
+    text &&
+    !says.NO_ACCESS.test(text);
   const code = isQuoted ? undefined : exitCode;
   if (code) return kind === 'shell' && !wasInterrupted(code) ? 'failed' : 'error';
   if (flag === 'error' || flag === 'refused') return 'error';
@@ -123,7 +147,9 @@ function foundNothing({ text, items, hasData }: Result, { kind }: Purpose): bool
 function statusIn(result: Result, purpose: Purpose, output: unknown): EventStatus {
   if (says.REJECTION.test(result.text)) return 'rejected';
   if (purpose.kind === 'review') return reviewStatus(result, purpose);
-  if (isCheck(purpose.kind)) return checkStatus(result, purpose, output);
+  if (says.HANDED_OVER.test(result.text)) return 'ok';
+  if (isCheck(purpose.kind))
+    return passedOnRetry(result, purpose) ? 'ok' : checkStatus(result, purpose, output);
   if (foundNothing(result, purpose) && !result.flag && !result.exitCode) return 'empty';
   return faultOf(result, purpose) ?? 'ok';
 }
@@ -134,12 +160,14 @@ function settled({ status, output }: RunEvent, result: Result | undefined, purpo
   // A runner always prints something, so such a command has not been answered.
   if (!result) return purpose.kind === 'test' && purpose.command?.kind === 'test' ? 'empty' : 'ok';
   const shown = statusIn(result, purpose, output);
-  return status && shown === 'ok' ? status : shown;
+  return status && shown === 'ok' && !says.HANDED_OVER.test(result.text) ? status : shown;
 }
 
 /** `result` is undefined where there is no output. */
 export function statusOf(event: RunEvent, result: Result | undefined, purpose: Purpose): EventStatus {
   if (result && event.status !== 'rejected' && isSearchWithoutMatch(result, purpose)) return 'empty';
+  if (result && event.status !== 'rejected' && isAnswerOfNo(result, purpose))
+    return result.text ? 'ok' : 'empty';
   const status = settled(event, result, purpose);
   // A check that counts no faults has passed.
   if (isCheck(purpose.kind)) return status;

@@ -55,6 +55,15 @@ export const PAUSED =
   /^(?:Error: )?[\w.]{0,60}\b(?:(?:Graph|Node)Interrupt|InterruptException|ApprovalRequired|CallDeferred)\b|^[([]{1,2}Interrupt\(/;
 export const HANDED_OVER = /^(?:Error: )?[\w.]{0,60}\bParentCommand\b|^Command\((?=.{0,4000}\bgoto=)/s;
 
+/** At the start of a text: the call never ran, for a reason that is no fault of its own. */
+export const CALLED_OFF = anyOf(
+  'i',
+  PAUSED,
+  /^(?:<\w{1,20}>|\w{1,12}: )?(?:cancell?ed: parallel|sibling tool call|(?:asyncio\.)?(?:exceptions\.)?CancelledError|skipped(?::| due to| because))/,
+  /^(?:<\w{1,20}>|\w{1,12}: )?[^\n]{0,160}\b(?:cancell?ed|skipped|aborted|not (?:executed|run))\b[^\n]{0,40}\b(?:another|sibling|parallel|previous|earlier|prior) (?:\w{1,12} )?(?:tool|call|message)/,
+  /^(?:<\w{1,20}>|\w{1,12}: )?(?:(?:this )?(?:tool |call |action |command ){0,2}(?:is )?(?:awaiting|waiting for|paused for) (?:\w{1,12} )?(?:approval|confirmation)\W{0,3}$)/,
+);
+
 export const DISAPPROVAL = /^\W{0,3}(?:fail(?:ed)?|reject(?:ed)?|changes requested|not approved)\b(?! to)/i;
 
 /** At the start of a look-up's text: it found nothing. */

@@ -10,6 +10,7 @@ import { PASSWORD_MASK, REDACTIONS } from '../../contract/vocabulary.js';
 import type { Item } from '../../formats/items.js';
 import { CREDENTIAL_MASK, maskJson } from '../../formats/masking/mask.js';
 import type { Warn } from '../../formats/raw-item.js';
+import { textOf } from '../../scoring/calls/arguments.js';
 import { overlap } from './overlap.js';
 
 /**
@@ -40,12 +41,14 @@ export function combineCopies(first: RunEvent, again: RunEvent, onFull: () => vo
  * Gives the fuller copy, or null where neither is the start of the other.
  */
 export function fullerCopy(first: RunEvent, again: RunEvent): RunEvent | null {
-  const startOf = (value: unknown): string => (typeof value === 'string' ? (piecesOf(value)[0] ?? '') : '');
+  // The later copy may have been cut in its middle, or have gained its exit code.
+  const says = (late: unknown, early: string): boolean =>
+    (typeof late === 'string' &&
+      late.startsWith(piecesOf(late).length > 1 ? early.slice(0, STEADY_CHARACTERS) : early)) ||
+    textOf(late).startsWith(`{"exit_code":0,"output":${JSON.stringify(early).slice(0, STEADY_CHARACTERS)}`);
   const growsInto = (early: RunEvent, late: RunEvent): boolean =>
     isSameJson(early.args, late.args)
-      ? typeof early.output === 'string' &&
-        typeof late.output === 'string' &&
-        late.output.startsWith(startOf(early.output))
+      ? typeof early.output === 'string' && says(late.output, early.output)
       : isUnanswered(early) &&
         typeof early.args === 'string' &&
         (typeof late.args !== 'string' || late.args.startsWith(early.args));
