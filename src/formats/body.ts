@@ -1,5 +1,6 @@
 // The items of a request's body, which is in memory and is read whole.
 import { isUtf8 } from 'node:buffer';
+import { Readable } from 'node:stream';
 import { layoutOf } from './columns/columns.js';
 import { readByColumns } from './columns/read.js';
 import { containerOf, openTable } from './containers/open.js';
@@ -34,22 +35,15 @@ export async function readItemsBody(
 
   const records: Records = isTable
     ? await openTable(() => inChunks(bytes), options, warn)
-    : { read: () => inTurn(json), notes: [] };
+    : { read: () => Readable.from(json), notes: [] };
   const layout = await layoutOf(records, 'post', options, warn);
   for (const note of records.notes) warn(note);
-  const items = await readByColumns(records, layout, {
-    options,
-    warn,
-    makeIds: isTable ? createIdMaker(warn) : undefined,
-  });
+  const makeIds = isTable ? createIdMaker(warn) : undefined;
+  const items = await readByColumns(records, layout, { options, warn, makeIds });
   const raw: RawItem[] = [];
   for await (const item of isTable ? withRepeatsSettled([items], options, warn) : items.read())
     raw.push(item.raw);
   return raw;
-}
-
-async function* inTurn<Value>(values: Value[]): AsyncGenerator<Value> {
-  yield* values;
 }
 
 const CHUNK_BYTES = 64 * 1024;

@@ -1,6 +1,7 @@
 // Bytes become text by their byte-order mark, else as they are declared, else as UTF-8. A stray byte becomes "�".
 import { isAscii } from 'node:buffer';
 import { pipeline, Readable } from 'node:stream';
+import { createGunzip } from 'node:zlib';
 import { DecodeStream, decodeBuffer } from 'encoding-sniffer';
 import { Problem } from '../contract/problem.js';
 import { flag } from './options.js';
@@ -19,6 +20,24 @@ export function decodeBody(bytes: Buffer, encoding?: string): string {
 
 export function decodeStream(bytes: AsyncIterable<Uint8Array>, encoding?: string): AsyncIterable<string> {
   return pipeline(Readable.from(bytes), new DecodeStream({ ...SNIFFING, userEncoding: encoding }), () => {});
+}
+
+/** By its first two bytes, since names and headers are often missing or wrong. */
+export function isGzip(start: Uint8Array): boolean {
+  return start[0] === 0x1f && start[1] === 0x8b;
+}
+
+export async function inflating(open: Open): Promise<Open> {
+  for await (const chunk of open()) return isGzip(chunk) ? () => inflate(open()) : open;
+  return open;
+}
+
+async function* inflate(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  try {
+    yield* pipeline(Readable.from(bytes), createGunzip({ chunkSize: 64 * 1024 }), () => {});
+  } catch (error) {
+    throw new Problem(400, 'the gzip data is broken or cut short: compress the file again', { cause: error });
+  }
 }
 
 const SAMPLE_BYTES = 100_000;

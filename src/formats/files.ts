@@ -8,30 +8,25 @@ import type { Records } from './containers/records.js';
 import { createIdMaker } from './ids.js';
 import { asList, isObject, type JsonObject, leavesOf } from './json/object.js';
 import type { FileOptions } from './options.js';
-import { type FileItem, type Items, objectIn, Unrecognised, type Warn } from './raw-item.js';
+import { type FileItem, type Items, objectIn, placed, Unrecognised, type Warn } from './raw-item.js';
 import { withRepeatsSettled } from './repeats.js';
 import { HARBOR, SWE_AGENT } from './sources/benchmarks.js';
-import { INSPECT, LM_EVAL, PROMPTFOO } from './sources/evals.js';
+import { HARNESSES } from './sources/evals.js';
 import { CLAUDE_CODE, CODEX, TRANSCRIPT } from './sources/logs.js';
 import { OPENHANDS } from './sources/openhands.js';
-import { type Context, failIn, type Source, type SourceFile } from './sources/source.js';
+import { type Context, failIn, inFile, type Source, type SourceFile } from './sources/source.js';
 import { foldersAbove, isReport, withReports } from './sources/swe-bench.js';
-import { LANGFUSE, LANGSMITH, OTLP, PHOENIX } from './sources/tracing-tools.js';
+import { TRACING_TOOLS } from './sources/tracing-tools.js';
 
 /** The first that recognises a file reads it. */
 const SOURCES = [
-  OTLP,
-  LANGFUSE,
-  LANGSMITH,
-  PHOENIX,
+  ...TRACING_TOOLS,
   CLAUDE_CODE,
   CODEX,
   OPENHANDS,
   SWE_AGENT,
   HARBOR,
-  INSPECT,
-  PROMPTFOO,
-  LM_EVAL,
+  ...HARNESSES,
   TRANSCRIPT,
 ];
 
@@ -41,7 +36,7 @@ const FIRST_RECORDS = 30;
 /** `name` is what the user calls it. `found` is the folder that it was found in, and then it need not hold runs. */
 export type InputFile = { path: string; name: string; found?: string };
 
-/** A workbook has further `sheets`. */
+/** A workbook has further `sheets`, and so has a document with several lists. */
 type OpenedFile = SourceFile & { sheets: Records[]; source: Source | undefined };
 
 type Reading = Context & { skipped: Unrecognised[] };
@@ -73,7 +68,8 @@ export async function* readFiles(
       'open' in reader
         ? reader.open(own, reading)
         : byColumns(reader, isAmongOutputs(reader), reading).catch(failIn(reader.name));
-    all.push(...(await unlessSkipped(opening, own, reading)));
+    const items = await opening.catch(skipping(own, reading));
+    if (items) all.push(items);
   }
 
   const [first] = reading.skipped;
@@ -82,26 +78,16 @@ export async function* readFiles(
     warn(
       `passed over ${reading.skipped.length} of ${inputs.length} files as holding no runs; the first is ${first.message}`,
     );
-  yield* withRepeatsSettled(
-    reports.size > 0 ? await withReports(all, [...reports], warn) : all,
-    options,
-    warn,
-  );
+  const labelled = reports.size > 0 ? await withReports(all, [...reports], warn) : all;
+  yield* withRepeatsSettled(labelled, options, warn);
 }
 
 /** A file that was named must be understood. One that was found in a folder is counted instead. */
-async function unlessSkipped<Value>(
-  opening: Promise<Value>,
-  files: Pick<InputFile, 'found'>[],
-  { skipped }: Reading,
-): Promise<Value[]> {
-  try {
-    return [await opening];
-  } catch (error) {
+function skipping(files: Pick<InputFile, 'found'>[], { skipped }: Reading): (error: unknown) => undefined {
+  return (error) => {
     if (!(error instanceof Unrecognised && files.every(({ found }) => found))) throw error;
     for (const _ of files) skipped.push(error);
-    return [];
-  }
+  };
 }
 
 /** The shallowest first, so that the files inside a run's own folder need never be opened. */
@@ -116,30 +102,22 @@ async function openAll(inputs: InputFile[], reading: Reading): Promise<OpenedFil
       continue;
     }
     const name = inputs.length > 1 || input.found ? input.name : undefined;
-    for (const file of await unlessSkipped(
-      open(input, name, reading).catch(failIn(name)),
-      [input],
-      reading,
-    )) {
-      const folder = file.source?.folderOf?.(file);
-      if (folder && runFolders.has(folder)) continue;
-      if (folder) runFolders.add(folder);
-      opened.set(input, file);
-    }
+    const file = await open(input, name, reading)
+      .catch(failIn(name))
+      .catch(skipping([input], reading));
+    const folder = file?.source?.folderOf?.(file);
+    if (file && !(folder && runFolders.has(folder))) opened.set(input, file);
+    if (folder) runFolders.add(folder);
   }
   if (inside > 0) reading.warn(`files inside a run's own folder are no runs of their own: ${inside} in all`);
   return inputs.flatMap((input) => opened.get(input) ?? []);
 }
 
-async function open(
-  { path, found }: InputFile,
-  name: string | undefined,
-  { options, warn }: Context,
-): Promise<OpenedFile> {
-  const sheets = await openFile(path, options, warn);
+async function open(input: InputFile, name: SourceFile['name'], context: Context): Promise<OpenedFile> {
+  const sheets = await openFile(input.path, context.options, context.warn);
   const records = sheets[0] as Records;
   const outline = records.document ? [records.document.outline] : [];
-  const file = { ...records, path, name, found, sheets, first: outline };
+  const file = { ...records, ...input, name, sheets, first: outline };
   const recognised = (): Source | undefined =>
     SOURCES.find(({ recognises }) => file.first.some((record) => recognises(record, file)));
   // An object is known by its outline if it can be, since its records may be too large to hold.
@@ -170,32 +148,24 @@ async function firstRecordsOf({ read }: Records): Promise<JsonObject[]> {
  */
 async function byColumns(file: OpenedFile, amongOutputs: boolean, context: Context): Promise<Items> {
   let refusal: unknown;
-  for (const records of file.sheets) {
+  for (const sheet of file.sheets) {
+    const records = { ...sheet, read: () => inFile(file.name, sheet.read()) };
     const warnings: string[] = [];
-    const warn: Warn = (message, topic) =>
-      context.warn(file.name && /^line \d/.test(message) ? `${file.name}, ${message}` : message, topic);
     try {
       const layout = await layoutOf(records, 'file', context.options, (message) => warnings.push(message));
       const telling = layout.columns.filter(tellsHowItWent);
       const isPlain = telling.some(({ field, origin }) => field !== 'messages' && origin !== 'guessed');
       if (amongOutputs ? !isPlain : refusal && records.document && telling.length === 0)
         throw new Unrecognised("it is not one of the tool's runs; to read it, name it");
-      for (const message of [...records.notes, ...warnings]) warn(message);
-      const items = await readByColumns(records, layout, { ...context, warn });
-      return { ...items, read: () => itemsIn(file.name, items) };
+      for (const note of records.notes)
+        context.warn(/^line \d/.test(note) ? placed({ file: file.name }, note) : note);
+      for (const message of warnings) context.warn(message);
+      return await readByColumns(records, layout, context);
     } catch (error) {
       if (!(error instanceof Unrecognised)) throw error;
-      if (!file.found && !refusal) for (const message of warnings) warn(message);
+      if (!file.found && !refusal) for (const message of warnings) context.warn(message);
       refusal ??= error;
     }
   }
   throw refusal;
-}
-
-async function* itemsIn(file: string | undefined, items: Items): AsyncGenerator<FileItem> {
-  try {
-    for await (const { kind, raw } of items.read()) yield { kind, raw: { ...raw, file } };
-  } catch (error) {
-    failIn(file)(error);
-  }
 }

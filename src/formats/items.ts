@@ -152,7 +152,7 @@ function parseRun(value: unknown, context: ItemContext): Item | Refusal {
 }
 
 function parseEvent(value: unknown, context: ItemContext): Item | Refusal {
-  fillIn(loneEventSchema, value, context);
+  prepare(loneEventSchema, value, context.warn, context.agent);
   // In two parts, since copying the event out of one whole would cost as much as validating it.
   const event = SCHEMAS.event.safeParse(value);
   if (!event.success) return refusalOf(event.error);
@@ -205,15 +205,9 @@ function parseWith<Schema extends z.ZodObject>(
   value: unknown,
   context: ItemContext,
 ): z.output<Schema> | Refusal {
-  fillIn(schema, value, context);
+  prepare(schema, value, context.warn, context.agent);
   const result = schema.safeParse(value);
   return result.success ? result.data : refusalOf(result.error);
-}
-
-function fillIn(schema: z.ZodObject, value: unknown, { agent, warn }: ItemContext): void {
-  if (!isObject(value)) return;
-  prepare(schema, value, warn);
-  if (agent !== undefined) value.agent ??= agent;
 }
 
 export function refusalOf({ issues: [issue] }: z.ZodError): Refusal {

@@ -2,12 +2,14 @@
 import { z } from 'zod';
 import { readSignals } from '../contract/signals.js';
 import { quoted } from '../contract/text.js';
+import { isObject } from './json/object.js';
 import type { Warn } from './raw-item.js';
 
 const LONG_LIST = 1_000;
 
-/** Drops nulls, which mean "absent", and warns of the fields that will be ignored. */
-export function prepare({ shape }: z.ZodObject, value: Record<string, unknown>, warn: Warn): void {
+/** Drops nulls, which mean "absent", fills in the agent, and warns of the fields that will be ignored. */
+export function prepare({ shape }: z.ZodObject, value: unknown, warn: Warn, agent?: string): void {
+  if (!isObject(value)) return;
   for (const field in value) {
     const given = value[field];
     if (!Object.hasOwn(shape, field)) warn(`unknown field ${quoted(field)} was ignored`);
@@ -18,6 +20,7 @@ export function prepare({ shape }: z.ZodObject, value: Record<string, unknown>, 
     } else if (Array.isArray(given) && given.length > LONG_LIST)
       value[field] = upToFirstFault(shape[field], given);
   }
+  if (agent !== undefined) value.agent ??= agent;
 }
 
 /** Zod describes every fault in a list, and a million of them would exhaust memory. */

@@ -5,7 +5,7 @@ import type { Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { LIMITS } from '../contract/limits.js';
 import { Problem } from '../contract/problem.js';
-import { isGzip } from '../formats/gzip.js';
+import { isGzip } from '../formats/decode.js';
 
 /** The bytes that requests in flight hold, and the most that one of them may send. */
 export type BodyBudget = { bytes: number; largestBody: number };

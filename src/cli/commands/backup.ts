@@ -1,8 +1,7 @@
 import { once } from 'node:events';
 import { createReadStream } from 'node:fs';
 import type { Command } from 'commander';
-import { decodeStream } from '../../formats/decode.js';
-import { inflating } from '../../formats/gzip.js';
+import { decodeStream, inflating } from '../../formats/decode.js';
 import { counted } from '../../report/present/format.js';
 import type { Database } from '../../store/database.js';
 import { backUp, restore } from '../../store/maintenance/backup.js';

@@ -3,7 +3,7 @@ import { ROUNDING, withoutRounding } from '../../contract/limits.js';
 import { jsonIn } from '../../contract/text.js';
 import { structureIn } from '../json/parse.js';
 import { type DateOrder, readDate } from './dates.js';
-import { FIELDS, type Field } from './fields.js';
+import { cellTypeOf, type Field } from './fields.js';
 import { type DecimalMark, markOf, outOf, readNumber, smallestReading } from './numbers.js';
 
 /** What a cell is for, and what it cannot tell by itself: the whole file or the user's options do. */
@@ -38,7 +38,7 @@ const LIST_SEPARATORS = ['\n', '|', ';', ','];
 /** Undefined when the cell has no value, or else a Misfit. A cell of JSON or Parquet need not be text. */
 export function readCell(cell: unknown, format: CellFormat): unknown {
   const { field, signal } = format;
-  const type = FIELDS[field];
+  const type = cellTypeOf(field);
   if (cell === null || cell === undefined) return undefined;
   if (typeof cell !== 'string' && (field === 'result' || field === 'expected')) return cell;
   if (typeof cell === 'object')

@@ -8,20 +8,18 @@ import { type FileOptions, flag } from '../options.js';
 import { objectIn, placed, type Warn } from '../raw-item.js';
 import { listed } from '../warnings.js';
 import {
-  EVENT_FIELDS,
-  FIELD_BY_KEY,
-  FIELDS,
+  cellTypeOf,
   type Field,
+  isOfLabel,
+  isOfRun,
   keyOf,
-  LABEL_FIELDS,
-  RUN_FIELDS,
   SUBSTANCE,
   USUAL,
   USUAL_PATHS,
   usualFieldOf,
 } from './fields.js';
 import { fieldOfHeading, type Mapping, mappingOf, SIGNAL_PREFIX } from './mapping.js';
-import { missingColumn, nothingKnown } from './refusals.js';
+import { ignoredNames, missingColumn, nothingKnown } from './refusals.js';
 import { type Column, faultOfGuess, settleFormats, startSurvey, surveyCell } from './survey.js';
 
 /** `hasEvents`: its records may be events, which name their run. */
@@ -81,7 +79,7 @@ export async function layoutOf(
     );
 
   settleFormats(columns, table?.delimiter ?? ',', options, warn);
-  if (ignored.length > 0) warnOfIgnored(ignored, table ? 'column' : 'field', warn);
+  if (ignored.length > 0) warn(ignoredNames(ignored, records, first));
   if (table && hasEvents && has('result'))
     warn(
       `"result" was read as the run's answer; if it is what each call returned, pass ${flag('columns', 'output=result')}`,
@@ -152,7 +150,7 @@ async function surveyed(
 
 /** At most how many values are built from a cell's text. */
 function valuesIn(cell: unknown, { field }: Column): number {
-  const type = FIELDS[field];
+  const type = cellTypeOf(field);
   if (typeof cell !== 'string' || !['json', 'list', 'words'].includes(type)) return 0;
   return type === 'json' ? countValues(cell) : cell.length - cell.replace(/[\n|;,[{]/g, '').length;
 }
@@ -172,8 +170,8 @@ function isNamesake({ field, survey: { fits, misfits } }: Column): boolean {
 function ofRun(column: Column, isTable: boolean, hasId: boolean): Column[] {
   const { field, origin } = column;
   if (field === 'run') return hasId ? [] : [{ ...column, field: 'id' }];
-  const isLabel = field in LABEL_FIELDS && (isTable || origin === 'named' || field === 'correct');
-  return field in RUN_FIELDS || field === 'expected' || isLabel ? [column] : [];
+  const isLabel = isOfLabel(field) && (isTable || origin === 'named' || field === 'correct');
+  return isOfRun(field) || field === 'expected' || isLabel ? [column] : [];
 }
 
 function refuseTwins(columns: Column[], { table }: Records): void {
@@ -206,12 +204,4 @@ function guessesAmong(candidates: Column[], columns: Column[], mapping: Mapping,
   if (pairs)
     warn(`guessed ${pairs}; to change a guess, pass ${flag('columns', 'FIELD=NAME')}, with no NAME for none`);
   return guesses;
-}
-
-function warnOfIgnored(ignored: string[], noun: string, warn: Warn): void {
-  const hint =
-    noun === 'column' && ignored.some((name) => (FIELD_BY_KEY.get(keyOf(name)) ?? '') in EVENT_FIELDS)
-      ? 'rows are events only beside a "run" column and a "seq" or "tool" column'
-      : `name them with ${flag('columns', 'FIELD=NAME')}, and those that hold other numbers with signals=NAME`;
-  warn(`ignored the ${noun}${ignored.length > 1 ? 's' : ''} ${listed(ignored)}; to read more, ${hint}`);
 }

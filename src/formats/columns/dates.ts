@@ -69,16 +69,8 @@ export function fromSerialDay(day: number): string | null {
 }
 
 function timeOf(parts: Parts): string | null {
-  const {
-    year = '',
-    month = '',
-    day = '',
-    hour = '0',
-    minute = '00',
-    seconds = '',
-    half,
-    zone = 'Z',
-  } = parts;
+  const { year = '', month = '', day = '' } = parts;
+  const { hour = '0', minute = '00', seconds = '', half, zone = 'Z' } = parts;
   if (half && Number(hour) > 12) return null;
   const century = year.length === 4 ? '' : year < '70' ? '20' : '19';
   const monthNumber = Number(month) || MONTHS.findIndex((name) => name.startsWith(month)) + 1;

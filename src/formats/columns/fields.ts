@@ -1,99 +1,35 @@
 // The fields that a file's columns can fill, how each is read, and the names that other tools give them.
-import type { PostedEvent } from '../../contract/event.js';
-import type { PostedLabel } from '../../contract/label.js';
-import type { PostedRun } from '../../contract/run.js';
-
-/** How a cell is read. `text` keeps its whitespace, a `name` is trimmed, and a `word` is also lower-cased. */
-export type CellType =
-  'text' | 'name' | 'word' | 'share' | 'number' | 'flag' | 'time' | 'list' | 'words' | 'json';
-
-export const RUN_FIELDS = {
-  agent: 'name',
-  id: 'name',
-  task: 'name',
-  attempt: 'number',
-  goal: 'text',
-  intent: 'name',
-  scope: 'list',
-  requires: 'words',
-  confidence: 'share',
-  result: 'text',
-  turns: 'json',
-  signals: 'json',
-  cost: 'number',
-  previousFailure: 'text',
-  outcome: 'word',
-  policy: 'number',
-  control: 'flag',
-  gated: 'flag',
-  decisions: 'json',
-  judgement: 'json',
-  undated: 'flag',
-  version: 'name',
-  environment: 'name',
-  at: 'time',
-  metadata: 'json',
-  events: 'json',
-  messages: 'json',
-  labels: 'json',
-  labelsOnly: 'flag',
-} as const satisfies Record<Exclude<keyof PostedRun, 'correct' | 'proposed'>, CellType>;
-
-export const EVENT_FIELDS = {
-  seq: 'number',
-  id: 'name',
-  tool: 'name',
-  kind: 'word',
-  status: 'word',
-  args: 'text',
-  output: 'text',
-  failureKey: 'text',
-  target: 'name',
-  hits: 'list',
-  matches: 'number',
-  confidence: 'share',
-  relevance: 'share',
-  runConfidence: 'share',
-  recovery: 'flag',
-  approved: 'flag',
-  baseline: 'flag',
-  covers: 'list',
-  stage: 'name',
-  cost: 'number',
-  signals: 'json',
-  draft: 'text',
-  judgement: 'json',
-  at: 'time',
-  metadata: 'json',
-} as const satisfies Record<keyof PostedEvent, CellType>;
-
-export const LABEL_FIELDS = {
-  correct: 'flag',
-  event: 'name',
-  source: 'word',
-  note: 'text',
-  by: 'name',
-} as const satisfies Record<Exclude<keyof PostedLabel, 'at'>, CellType>;
+import { eventSchema, type PostedEvent } from '../../contract/event.js';
+import { labelSchema, type PostedLabel } from '../../contract/label.js';
+import { type PostedRun, runSchema } from '../../contract/run.js';
+import { lexicon } from '../../scoring/words.js';
 
 /** `expected` is never stored. It gives `correct`, and only where the user names it. */
-export const FIELDS = {
-  run: 'name',
-  expected: 'text',
-  ...RUN_FIELDS,
-  ...EVENT_FIELDS,
-  ...LABEL_FIELDS,
-} as const;
-export type Field = keyof typeof FIELDS;
+export type Field = Exclude<keyof (PostedRun & PostedEvent & PostedLabel), 'proposed'> | 'run' | 'expected';
+
+/** How a cell is read. `text` keeps its whitespace, a `name` is trimmed, and a `word` is also lower-cased. */
+const CELL_TYPES = lexicon({
+  name: 'run agent id task intent version environment tool target stage event by',
+  text: 'goal result expected previousFailure args output failureKey draft note',
+  word: 'outcome kind status source',
+  share: 'confidence relevance runConfidence',
+  number: 'attempt cost policy seq matches',
+  flag: 'correct control gated undated labelsOnly recovery baseline approved',
+  time: 'at',
+  list: 'scope hits covers',
+  words: 'requires',
+});
+
+export const cellTypeOf = (field: Field) => CELL_TYPES.get(field) ?? 'json';
+
+export const isOfRun = (field: string): boolean => Object.hasOwn(runSchema.shape, field);
+export const isOfEvent = (field: string): boolean => Object.hasOwn(eventSchema.shape, field);
+/** A row's time is its run's or its event's. */
+export const isOfLabel = (field: string): boolean =>
+  field !== 'at' && Object.hasOwn(labelSchema.shape, field);
 
 /** A row that has none of these says nothing about how a run went. */
-export const SUBSTANCE: ReadonlySet<string> = new Set([
-  'confidence',
-  'correct',
-  'tool',
-  'events',
-  'labels',
-  'messages',
-]);
+export const SUBSTANCE = new Set(['confidence', 'correct', 'tool', 'events', 'labels', 'messages']);
 
 /** `Run Confidence`, `run_confidence` and `runConfidence` are one heading. */
 export function keyOf(heading: string): string {
@@ -104,7 +40,15 @@ export function keyOf(heading: string): string {
   return key || heading.trim();
 }
 
-export const FIELD_BY_KEY = new Map(Object.keys(FIELDS).map((field) => [keyOf(field), field as Field]));
+const STORED = Object.keys({
+  ...runSchema.omit({ proposed: true }).shape,
+  ...eventSchema.shape,
+  ...labelSchema.shape,
+});
+
+export const FIELD_BY_KEY = new Map(
+  [...STORED, 'run', 'expected'].map((field) => [keyOf(field), field as Field]),
+);
 
 /** The likeliest first. `answer` is often the expected answer, and `reward` or `score` a grade, so they come last. */
 const USUAL_NAMES: Partial<Record<Field, string>> = {

@@ -19,7 +19,7 @@ import {
 } from '../raw-item.js';
 import { Misfit, readCell } from './cells.js';
 import { type Layout, ROW_COUNTER } from './columns.js';
-import { EVENT_FIELDS, FIELDS, keyOf, LABEL_FIELDS, SUBSTANCE } from './fields.js';
+import { cellTypeOf, isOfEvent, isOfLabel, keyOf, SUBSTANCE } from './fields.js';
 import { type Column, unlikeField } from './survey.js';
 
 /** Without `makeIds`, an item that has no id is left without one. */
@@ -32,7 +32,7 @@ export async function readByColumns(
   const isTable = records.table !== undefined;
   const hasLabelFields =
     isTable ||
-    columns.some(({ field, origin }) => origin === 'named' && field in LABEL_FIELDS && field !== 'correct');
+    columns.some(({ field, origin }) => origin === 'named' && isOfLabel(field) && field !== 'correct');
   const idAt = makeIds?.(records.digest ?? (() => fingerprintOf(records, layout)));
   if (isTable && hasEvents && !options.verdicts) await refuseSplitVerdicts(records, columns);
 
@@ -63,7 +63,7 @@ export async function readByColumns(
         position++;
         const fields = objectIn(raw);
         const { kind, raw: item }: FileItem = fields ? await itemOf(fields, position) : { kind: 'runs', raw };
-        yield { kind, raw: { ...item, line: record.line } };
+        yield { kind, raw: { ...item, line: record.line, file: record.file } };
       }
     },
   };
@@ -110,7 +110,7 @@ function isExpected(result: unknown, expected: unknown): boolean {
 
 /** An export must come back as it was, so only flags, confidences, and numbers and times in quotes are read. */
 function isAsPosted(cell: unknown, { field }: Column): boolean {
-  const type = FIELDS[field];
+  const type = cellTypeOf(field);
   if (typeof cell === 'object' || type === 'flag' || type === 'share') return typeof cell === 'object';
   return typeof cell !== 'string' || (type !== 'number' && type !== 'time');
 }
@@ -156,7 +156,7 @@ function kindOf(value: JsonObject): ItemKind {
 function partsOf(fields: JsonObject, isEvent: boolean): Record<'run' | 'event' | 'label', JsonObject> {
   const parts: ReturnType<typeof partsOf> = { run: {}, event: {}, label: {} };
   for (const [field, value] of Object.entries(fields)) {
-    const owner = field in LABEL_FIELDS ? 'label' : isEvent && field in EVENT_FIELDS ? 'event' : 'run';
+    const owner = isOfLabel(field) ? 'label' : isEvent && isOfEvent(field) ? 'event' : 'run';
     parts[owner][field === 'run' ? 'id' : field] = value;
   }
   return parts;

@@ -6,7 +6,7 @@ import { flag } from '../options.js';
 import { placed, Unrecognised } from '../raw-item.js';
 import { listed } from '../warnings.js';
 import { Misfit, readCell } from './cells.js';
-import type { Field } from './fields.js';
+import { FIELD_BY_KEY, type Field, isOfEvent, keyOf } from './fields.js';
 import { type Column, unlikeField } from './survey.js';
 
 const MOST_NAMES_LISTED = 30;
@@ -55,6 +55,16 @@ export function missingColumn(
   const names = listed(table?.headings ?? pathsIn(first), MOST_NAMES_LISTED);
   const cause = `no ${table ? 'column' : 'field'} ${quoted(name)} among ${names}`;
   return new Unrecognised(placed(table ?? {}, `${cause}; check ${flag('columns', `${field}=NAME`)}`));
+}
+
+export function ignoredNames(ignored: string[], { table }: Records, first: JsonObject[]): string {
+  const paths = first.flatMap((record) => leavesOf(record)).map(([path]) => path);
+  const names = new Set([...ignored, ...paths.filter((path) => ignored.includes(path.replace(/\..*/, '')))]);
+  const hint =
+    table && ignored.some((name) => isOfEvent(FIELD_BY_KEY.get(keyOf(name)) ?? ''))
+      ? 'rows are events only beside a "run" column and a "seq" or "tool" column'
+      : `name them with ${flag('columns', 'FIELD=NAME')}, and those that hold other numbers with signals=NAME`;
+  return `ignored the ${table ? 'column' : 'field'}${names.size > 1 ? 's' : ''} ${listed([...names])}; to read more, ${hint}`;
 }
 
 /** With the fields of a list's first entry. */

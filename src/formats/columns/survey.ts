@@ -11,7 +11,7 @@ import { type Place, placed, type Warn } from '../raw-item.js';
 import { isTranscript } from '../transcripts/transcript.js';
 import { type CellFormat, Misfit, readCell } from './cells.js';
 import { type DateOrder, orderOf, readDate } from './dates.js';
-import { FIELDS } from './fields.js';
+import { cellTypeOf } from './fields.js';
 import { type DecimalMark, isAmbiguous, markOf, readNumber, smallestReading } from './numbers.js';
 
 /** `name` is a heading or a path. `origin` says why it fills its field: the user said so, it has the field's name, or a usual one. */
@@ -56,7 +56,7 @@ export function startSurvey(): Survey {
 export function surveyCell(column: Column, cell: unknown, { file, line }: Place): void {
   const { survey, field } = column;
   const sighting = { cell, file, line };
-  const type = column.signal === undefined ? FIELDS[field] : 'number';
+  const type = column.signal === undefined ? cellTypeOf(field) : 'number';
   survey.exists ||= cell !== undefined;
   if (cell === undefined || cell === null) return;
   const isSingle = typeof cell !== 'object';
@@ -108,7 +108,7 @@ function surveyNumber({ survey, field, scale = 1 }: Column, sighting: Sighting):
   if (!number) return;
   const mark = markOf(number);
   if (mark) survey.marks.add(mark);
-  if (FIELDS[field] !== 'share') {
+  if (cellTypeOf(field) !== 'share') {
     if (isAmbiguous(number)) survey.doubtful ??= sighting;
   } else if (!number.percent) {
     const value = withoutRounding(smallestReading(number));
@@ -143,7 +143,7 @@ export function faultOfGuess(column: Column): string | undefined {
 }
 
 function doubtOfDates({ field, dates, survey: { doubtful, orders } }: Column): string | undefined {
-  if (FIELDS[field] !== 'time' || dates || !doubtful || orders.size === 1) return undefined;
+  if (cellTypeOf(field) !== 'time' || dates || !doubtful || orders.size === 1) return undefined;
   const cause = orders.size > 1 ? 'is among dates of both orders' : 'may have the day or the month first';
   return `${cause}; pass ${flag('dates', 'day-first')}, or "month-first"`;
 }
@@ -151,7 +151,7 @@ function doubtOfDates({ field, dates, survey: { doubtful, orders } }: Column): s
 /** Gives the columns their decimal mark, order of dates and scale, or throws where two readings remain. */
 export function settleFormats(columns: Column[], delimiter: string, options: FileOptions, warn: Warn): void {
   const decimal = options.decimal ?? decimalMarkOf(columns, delimiter);
-  const shares = columns.filter(({ field }) => FIELDS[field] === 'share');
+  const shares = columns.filter(({ field }) => cellTypeOf(field) === 'share');
   const anyAboveOne = shares.some(({ survey }) => survey.aboveOne.count > 0);
   for (const column of columns) {
     const doubt = doubtOfDates(column);
@@ -167,7 +167,7 @@ export function settleFormats(columns: Column[], delimiter: string, options: Fil
 
 function decimalMarkOf(columns: Column[], delimiter: string): DecimalMark | undefined {
   const marks = new Set(columns.flatMap(({ survey }) => [...survey.marks]));
-  const column = columns.find(({ field, survey }) => FIELDS[field] !== 'time' && survey.doubtful);
+  const column = columns.find(({ field, survey }) => cellTypeOf(field) !== 'time' && survey.doubtful);
   if (marks.size === 1 || !column) return [...marks][0];
   const { doubtful } = column.survey;
   if (marks.size === 0 && delimiter === ',' && `${doubtful?.cell}`.includes('.')) return 'point';

@@ -29,11 +29,8 @@ export async function openJson(json: () => AsyncIterable<string>, warn: Warn): P
   const document = { outline, list, isOneRecord: !usual };
   const inList = (path: string): Records => {
     const others = listed(paths.filter((other) => other !== path));
-    return {
-      read: () => list(path),
-      document,
-      notes: [`the runs were taken from the list "${path}"${others && `, and not from ${others}`}`],
-    };
+    const note = `the runs were taken from the list "${path}"${others && `, and not from ${others}`}`;
+    return { read: () => list(path), document, notes: [note] };
   };
   const others = paths.filter((path) => path !== usual).slice(0, MOST_LISTS_TRIED);
   return [usual ? inList(usual) : { read, document, notes: [] }, ...others.map(inList)];

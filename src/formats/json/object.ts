@@ -58,3 +58,8 @@ export function shortened<Value>(value: Value): Value {
 export function camelCase(name: string): string {
   return name.includes('_') ? name.replace(/_(\w)/g, (_, letter) => letter.toUpperCase()) : name;
 }
+
+/** Each of these names in snake case and in camel case. */
+export function spellingsOf(names: string): string[] {
+  return [...new Set(names.split(' ').flatMap((name) => [name, camelCase(name)]))];
+}

@@ -2,6 +2,7 @@ import { TOO_DEEP } from '../../contract/fields.js';
 import { LIMITS } from '../../contract/limits.js';
 import { Problem } from '../../contract/problem.js';
 import { jsonIn } from '../../contract/text.js';
+import { wholeLiteral } from '../../scoring/results/loose-json.js';
 import type { RawItem, Warn } from '../raw-item.js';
 import { countValues, limitValues, scanJson } from './scan.js';
 
@@ -63,26 +64,10 @@ function withNullForNan(text: string): string {
   return mended + text.slice(from);
 }
 
-const PYTHON_TOKEN = /'[^'\\]*(?:\\.[^'\\]*)*'|"[^"\\]*(?:\\.[^"\\]*)*"|None|True|False|nan|,?\)|\(/gs;
-const IN_JSON: Record<string, string> = {
-  None: 'null',
-  nan: 'null',
-  True: 'true',
-  False: 'false',
-  '(': '[',
-  ')': ']',
-  ',)': ']',
-  '"': '\\"',
-  "\\'": "'",
-  '\\x': '\\u00',
-};
-
 /** The list or object in a cell, as JSON or as pandas prints it. Any other value stays as it is. */
 export function structureIn(cell: unknown): unknown {
   if (typeof cell !== 'string' || !/^\s*[[{]/.test(cell)) return cell;
-  const inJson = (token: string): string =>
-    IN_JSON[token] ?? `"${token.slice(1, -1).replace(/\\.|"/gs, (sign) => IN_JSON[sign] ?? sign)}"`;
-  return jsonIn(cell) ?? jsonIn(cell.replace(PYTHON_TOKEN, inJson)) ?? cell;
+  return jsonIn(cell) ?? wholeLiteral(cell);
 }
 
 /** A body of one object, or a list of them. */

@@ -53,9 +53,7 @@ export function eventAsMessage(name: string, key: string, message: object): Read
   return (span) => {
     const content = inEvent(name, key)(span);
     const blocks = structureOf(content);
-    return content === undefined
-      ? undefined
-      : { ...message, content: Array.isArray(blocks) ? blocks : content };
+    return content ? { ...message, content: Array.isArray(blocks) ? blocks : content } : undefined;
   };
 }
 
@@ -92,15 +90,10 @@ export function spreadMessages(prefix: string): Read {
   return (span) =>
     spreadList(span, pattern)?.map((fields) => {
       const named = (name: RegExp): unknown[] =>
-        Object.keys(fields)
-          .filter((key) => name.test(key))
-          .map((key) => fields[key]);
+        Object.keys(fields).flatMap((key) => (name.test(key) ? [fields[key]] : []));
+      const content = named(/^content(s\.\d+\.message_content\.text)?$/);
       const calls = named(/^tool_calls\.\d+\.(tool_call\.function\.)?name$/).map((name) => ({ name }));
-      return {
-        role: fields.role,
-        content: named(/^content(s\.\d+\.message_content\.text)?$/),
-        tool_calls: calls,
-      };
+      return { role: fields.role, content, tool_calls: calls };
     });
 }
 

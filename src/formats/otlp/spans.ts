@@ -1,10 +1,11 @@
 import { Problem } from '../../contract/problem.js';
 import { quoted } from '../../contract/text.js';
 import { readTime } from '../../contract/time.js';
-import { textOf } from '../../scoring/calls/arguments.js';
-import { camelCase, isObject, type JsonObject as Message } from '../json/object.js';
+import { asText, camelCase, isObject, type JsonObject as Message } from '../json/object.js';
 
 export type Attributes = ReadonlyMap<string, unknown>;
+
+const STATUSES = ['unset', 'ok', 'error'] as const;
 
 export type Span = {
   /** In lower-case hex. Undefined where they are missing or malformed, as the root's `parent` is. */
@@ -16,7 +17,7 @@ export type Span = {
   /** In Unix microseconds. */
   start: number | undefined;
   end: number | undefined;
-  status: 'unset' | 'ok' | 'error';
+  status: (typeof STATUSES)[number];
   statusMessage: unknown;
   attributes: Attributes;
   events?: { name: unknown; attributes: Attributes }[];
@@ -75,21 +76,15 @@ export function resourceOf(resource: unknown): Attributes {
 function spanOf(given: unknown, resource: Attributes): Span {
   const span = message(given, 'each of "spans"');
   const status = message(span.status ?? {}, '"status"');
-  // JSON may give an enum's number or its name.
-  const code = textOf(status.code);
   return {
     trace: idOf(span.traceId, 16),
     id: idOf(span.spanId, 8),
     parent: idOf(span.parentSpanId, 8),
     name: span.name,
-    isServer: span.kind === 2 || span.kind === 'SPAN_KIND_SERVER',
+    isServer: isEnum(span.kind, 2, 'server'),
     start: microsecondsOf(span.startTimeUnixNano),
     end: microsecondsOf(span.endTimeUnixNano),
-    status: /^(2|STATUS_CODE_ERROR)$/.test(code)
-      ? 'error'
-      : /^(1|STATUS_CODE_OK)$/.test(code)
-        ? 'ok'
-        : 'unset',
+    status: STATUSES.find((name, number) => isEnum(status.code, number, name)) ?? 'unset',
     statusMessage: status.message,
     attributes: attributesOf(span, 'attributes'),
     events: messages(span, 'events').map((event) => ({
@@ -98,6 +93,11 @@ function spanOf(given: unknown, resource: Attributes): Span {
     })),
     resource,
   };
+}
+
+/** JSON may give an enum's number or its name. */
+function isEnum(given: unknown, number: number, name: string): boolean {
+  return given === number || asText(given).endsWith(`_${name.toUpperCase()}`);
 }
 
 function idOf(id: unknown, bytes: number): string | undefined {
@@ -116,12 +116,8 @@ function microsecondsOf(nanoseconds: unknown): number | undefined {
 }
 
 function attributesOf(parent: Message, list: string): Map<string, unknown> {
-  const attributes = new Map<string, unknown>();
-  for (const { key, value } of messages(parent, list)) {
-    if (typeof key === 'string')
-      attributes.set(key, plainValue(message(value ?? {}, "an attribute's value")));
-  }
-  return attributes;
+  const plain = (value: unknown): unknown => plainValue(message(value ?? {}, "an attribute's value"));
+  return new Map(messages(parent, list).map(({ key, value }) => [asText(key), plain(value)]));
 }
 
 function plainValue(value: Message): unknown {

@@ -14,7 +14,7 @@ const MOST_PARALLEL_CALLS = 64;
 
 /** `used` are the spans whose exchanges count. No further span can bring back any other's. */
 export function readTrace(unsorted: TraceSpan[]) {
-  const spans = unsorted.toSorted((a, b) => a.start - b.start || b.end - a.end || (a.id < b.id ? -1 : 1));
+  const spans = unsorted.toSorted(outerFirst);
   const calls = callsAmong(spans);
   const speaking = spans.filter((span): span is Speaking => span.exchange !== undefined);
   const nearest = (a: Speaking, b: Speaking): number => a.exchange.distance - b.exchange.distance;
@@ -36,6 +36,10 @@ export function readTrace(unsorted: TraceSpan[]) {
     turns: turns.length > 0 ? turns : undefined,
   };
   return { fields, signals: tokensOf(spans), calls, used };
+}
+
+function outerFirst(a: TraceSpan, b: TraceSpan): number {
+  return a.start - b.start || b.end - a.end || Number(!a.call) - Number(!b.call) || (a.id < b.id ? -1 : 1);
 }
 
 function callsAmong(spans: TraceSpan[]): TracedCall[] {

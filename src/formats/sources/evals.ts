@@ -9,7 +9,7 @@ import { openIfThere } from './source.js';
 import { type Trial, trialEach, trialSource } from './trials.js';
 
 /** Each sample of each epoch is a run. */
-export const INSPECT = trialSource({
+const INSPECT = trialSource({
   name: 'Inspect',
   recognises: (log, { document }) =>
     document !== undefined && 'run_id' in asObject(log.eval) && 'task' in asObject(log.eval),
@@ -47,23 +47,21 @@ const PROVIDER_FAILED = 2;
 const MODEL_GRADED =
   /^(not-)?(llm-rubric|model-graded|factuality|g-eval|answer-relevance|context-|select-best)/;
 
-/** A cell of its table, which has a column for each prompt and provider. Later releases put the verdict beside it. */
-const GRADED_CELL = /^\[(PASS|FAIL|ERROR)\] ?(?:\([^)]*\) ?)?/;
+/** Its table has a column for each prompt. A cell opens with the verdict and a failure's reason, or has the verdict beside it. */
+const GRADED_CELL = /^\[(PASS|FAIL|ERROR)\] ?(?:\([^)]*\) ?)?(?:(?<=^\[F.{0,40}).*?\n---\n)?/s;
 const PROMPT_HEADING = /^\[(.+?)\] /;
 
 /** Its results, as one document, a line each or a table. Every test is run with each prompt and provider. */
-export const PROMPTFOO = trialSource({
+const PROMPTFOO = trialSource({
   name: 'promptfoo',
   recognises: (record) =>
     resultsInRow(record).length > 0 ||
     ('testIdx' in record && 'success' in record) ||
     (Array.isArray(valueAt(record, 'results.results')) && isObject(valueAt(record, 'results.stats'))),
   trials({ document, table, read }) {
-    if (table)
-      return trialEach(read(), (row) => resultsInRow(row).map((each) => trialOfResult(each, undefined)));
     const { results, timestamp } = asObject(document?.outline.results);
     return trialEach(document && results ? document.list('results.results') : read(), (row) =>
-      trialOfResult(row, timestamp),
+      (table ? resultsInRow(row) : [row]).map((result) => trialOfResult(result, timestamp)),
     );
   },
 });
@@ -71,18 +69,13 @@ export const PROMPTFOO = trialSource({
 function resultsInRow(row: JsonObject): JsonObject[] {
   const cells = Object.entries(row);
   const first = cells.findIndex(([heading]) => PROMPT_HEADING.test(heading));
+  const vars = Object.fromEntries(cells.slice(0, first));
   return cells.flatMap(([heading, cell], place) => {
+    const provider = { id: PROMPT_HEADING.exec(heading)?.[1] };
     const [mark = '', verdict = cells[place + 1]?.[1]] = GRADED_CELL.exec(asText(cell)) ?? [];
-    if (!PROMPT_HEADING.test(heading) || !/^(PASS|FAIL|ERROR)$/.test(asText(verdict))) return [];
-    // A failure's reason stands before the answer.
-    const output = asText(cell)
-      .slice(mark.length)
-      .replace(verdict === 'FAIL' ? /^.*?\n---\n/s : /^/, '');
-    const [vars, provider] = [
-      Object.fromEntries(cells.slice(0, first)),
-      { id: PROMPT_HEADING.exec(heading)?.[1] },
-    ];
-    return { vars, provider, response: { output }, success: verdict === 'PASS', error: verdict === 'ERROR' };
+    if (!provider.id || !/^(PASS|FAIL|ERROR)$/.test(asText(verdict))) return [];
+    const response = { output: asText(cell).slice(mark.length) };
+    return { vars, provider, response, success: verdict === 'PASS', error: verdict === 'ERROR' };
   });
 }
 
@@ -114,7 +107,7 @@ function trialOfResult(row: JsonObject, at: unknown): Trial {
 const YES_OR_NO_METRIC = /acc|match|exact|^em$|^pass|verify/;
 
 /** The files of `--log-samples`, which have a row for each question and each filter. One filter's rows are read. */
-export const LM_EVAL = trialSource({
+const LM_EVAL = trialSource({
   name: 'lm-eval',
   recognises: (row) => 'doc_id' in row && 'filtered_resps' in row,
   async *trials(file, context) {
@@ -162,3 +155,5 @@ function answerIn(row: JsonObject): JsonObject {
   const confidence = 1 / likelihoods.reduce((sum, likelihood) => sum + Math.exp(likelihood - most), 0);
   return { result: asText(valueAt(row, `arguments.gen_args_${choice}.arg_1`)).trim() || choice, confidence };
 }
+
+export const HARNESSES = [INSPECT, PROMPTFOO, LM_EVAL];

@@ -8,25 +8,19 @@ import { readMessage } from '../transcripts/messages.js';
 import type { Source, SourceFile } from './source.js';
 import { answerMessage, callMessage, gather, type RawTrial, trialSource } from './trials.js';
 
-/** `session` gathers the run's fields, and the id of the session that it was forked from. */
-type LineReader = (
-  file: Pick<SourceFile, 'found'>,
-  session: JsonObject,
-) => (line: JsonObject) => JsonObject[];
+/** A subagent's log is a run only if it `isNamed`. `session` gathers the run's fields, and what it was `forkedFrom`. */
+type LineReader = (isNamed: boolean, session: JsonObject) => (line: JsonObject) => JsonObject[];
 
 /** A fork begins with copies of its parent's messages. They count once: for the parent, if its log is read too. */
 function logSource(source: Omit<Source, 'open'>, linesOf: LineReader): Source {
   async function* trials(file: SourceFile, _: unknown, all: SourceFile[]): AsyncGenerator<RawTrial> {
     const session: JsonObject = {};
-    const messages = yield* gather(file.read(), linesOf(file, session));
+    const messages = yield* gather(file.read(), linesOf(!file.found, session));
     const { forkedFrom: id, ...run } = session;
-    const parent = id
-      ? all.find(
-          (other) =>
-            other !== file && (other.path.includes(`${id}`) || other.first[0]?.['payload.id'] === id),
-        )
-      : undefined;
-    const copied = parent ? yield* gather(parent.read(), linesOf(parent, {})) : [];
+    const hasId = ({ path, first }: SourceFile): boolean =>
+      path.includes(`${id}`) || first[0]?.['payload.id'] === id;
+    const parent = id !== undefined && all.find((other) => other !== file && hasId(other));
+    const copied = parent ? yield* gather(parent.read(), linesOf(true, {})) : [];
     const own = messages.findIndex((message, place) => !isDeepStrictEqual(message, copied[place]));
     if (own >= 0) yield { value: {}, run: { ...run, messages: messages.slice(own) } };
   }
@@ -36,11 +30,10 @@ function logSource(source: Omit<Source, 'open'>, linesOf: LineReader): Source {
 /** How `calibrant hook` begins what it says, by which the calls that follow are known as recovery. */
 export const HOOK_SIGNATURE = 'Calibrant:';
 
-const SENT_BACK = new RegExp(`^(?:Stop hook .*)?${HOOK_SIGNATURE}`, 's');
 /** What Claude Code writes under the user's name: its own commands' output, and notices. */
 const NOT_FROM_THE_USER = /^\s*(<(local-command|bash-|system-reminder|ide_)|\[Request interrupted)/;
 
-export const claudeCodeLines: LineReader = ({ found }, session) => {
+export const claudeCodeLines: LineReader = (isNamed, session) => {
   const seen = new Set<number>();
   let isSubagent: boolean | undefined;
   let command: JsonObject[] = [];
@@ -48,15 +41,15 @@ export const claudeCodeLines: LineReader = ({ found }, session) => {
     const { type, uuid, isMeta, isCompactSummary, isApiErrorMessage, agentId = 'subagent' } = line;
     const attached = asObject(line.attachment);
     const { content = attached.prompt ?? attached.content, model } = asObject(line.message);
-    const parts = [content ?? []]
-      .flat()
-      .map((part) => (isObject(part) ? part : { type: 'text', text: part }));
-    const isFeedback = type !== 'assistant' && parts.some(({ text }) => SENT_BACK.test(asText(text)));
+    const parts = [content ?? []].flat().map((text) => (isObject(text) ? text : { type: 'text', text }));
+    const isOfHook =
+      attached.type === 'hook_additional_context' || /^Stop hook /.test(asText(parts[0]?.text));
+    const isFeedback = isOfHook && parts.some(({ text }) => asText(text).includes(HOOK_SIGNATURE));
     if (type !== 'user' && type !== 'assistant' && !isFeedback && attached.type !== 'queued_command')
       return [];
-    // A subagent's work is one call of the run that started it, unless its own log is asked for by name.
+    // A subagent's work is one call of the run that started it.
     const isAside = Boolean(line.isSidechain || line.parent_tool_use_id);
-    isSubagent ??= isAside && !found;
+    isSubagent ??= isAside && isNamed;
     // It writes old lines again, as when the branch changes.
     const key = uuid ? fingerprint([uuid, content]) : 0;
     if (isAside !== isSubagent || isCompactSummary || isApiErrorMessage || seen.has(key)) return [];
@@ -71,37 +64,25 @@ export const claudeCodeLines: LineReader = ({ found }, session) => {
     if (model !== '<synthetic>') session.version ??= model;
 
     if (isFeedback) return [{ role: 'system', content: parts, recovery: true }];
-    if (type === 'assistant')
-      return [
-        ...command.splice(0),
-        { role: type, content: parts.filter((part) => part.type !== 'thinking') },
-      ];
+    const kept = parts.filter(
+      (part) => part.type !== 'thinking' && !NOT_FROM_THE_USER.test(asText(part.text)),
+    );
+    if (type === 'assistant') return [...command.splice(0), { role: type, content: kept }];
     if (isMeta) return [];
     // A slash command is a request if the agent answers it, as it does not answer "/model".
-    const isCommand = /^\s*<command-(name|message)>/.test(asText(parts[0]?.text));
-    const said = [
-      { role: 'user', content: parts.filter(({ text }) => !NOT_FROM_THE_USER.test(asText(text))) },
-    ];
-    command = isCommand ? said : [];
-    return isCommand || said[0]?.content.length === 0 ? [] : said;
+    const said = kept.length > 0 ? [{ role: 'user', content: kept }] : [];
+    command = /^\s*<command-(name|message)>/.test(asText(parts[0]?.text)) ? said : [];
+    return command === said ? [] : said;
   };
 };
 
 /** Its session logs, and what `--output-format stream-json` prints. */
 export const CLAUDE_CODE = logSource({ name: 'Claude Code', recognises: isOfClaudeCode }, claudeCodeLines);
 
-function isOfClaudeCode({
-  type,
-  message,
-  leafUuid,
-  sessionId,
-  session_id = sessionId,
-  subtype,
-}: JsonObject): boolean {
+function isOfClaudeCode({ type, subtype, message, ...ids }: JsonObject): boolean {
+  if (type === 'summary') return 'leafUuid' in ids;
   const isMessage = (type === 'user' || type === 'assistant') && isObject(message);
-  return type === 'summary'
-    ? leafUuid !== undefined
-    : session_id !== undefined && (subtype === 'init' || isMessage);
+  return ('sessionId' in ids || 'session_id' in ids) && (subtype === 'init' || isMessage);
 }
 
 /** What Codex writes under the user's name: the project's instructions, and notes in tags of its own. */
@@ -111,7 +92,7 @@ const CODEX_CONTEXT = /^\s*(# AGENTS\.md instructions|<([a-z]+_\w+|skill)>.*<\/\
 const EXEC_HEADER =
   /^(?:Chunk ID.*\n)?(?:Wall time.*\n)?(?:(?:Exit code:|Process exited with code) (\d+)|Process running .*)\n(?:.*\n){0,2}?Output:\n/;
 
-const codexLines: LineReader = ({ found }, session) => {
+const codexLines: LineReader = (isNamed, session) => {
   const polls = new Map<unknown, unknown>();
   let isAside: boolean | undefined;
   return (line) => {
@@ -119,27 +100,22 @@ const codexLines: LineReader = ({ found }, session) => {
     const item = asObject(line.payload ?? line.item ?? line);
     session.at ??= line.timestamp;
     if (line.type === 'session_meta' || line.type === undefined) session.id ??= item.id;
-    if (line.type === 'session_meta' && item.id === session.id) session.forkedFrom = item.forked_from_id;
+    if (line.type === 'session_meta' && item.id === session.id)
+      session.forkedFrom = item.forked_from_id ?? undefined;
     if (line.type === 'thread.started') session.id ??= line.thread_id;
     if (line.type === 'turn_context') session.version ??= item.model;
-    isAside ??= Boolean(found && (item.parent_thread_id ?? asObject(item.source).subagent));
+    isAside ??= Boolean(!isNamed && (item.parent_thread_id ?? asObject(item.source).subagent));
     if (line.type === 'item.completed') return messagesOfExecItem(item);
     if (isAside || (line.type !== 'response_item' && !('role' in line || 'call_id' in line))) return [];
     if (item.type === 'reasoning' || item.role === 'developer') return [];
 
     // To write nothing to a process is to wait for more of its output.
     const { session_id: job, chars } = asObject(item.name === 'write_stdin' && structureIn(item.arguments));
-    if (job && !chars) polls.set(item.call_id, job);
+    if (job && !chars) polls.set(item.call_id, `session ID ${job}\n`);
     const [header = '', code] = EXEC_HEADER.exec(asText(item.output)) ?? [];
     const output = asText(item.output).slice(header.length);
-    if (polls.has(item.call_id))
-      return [
-        {
-          type: 'job_update',
-          job: `session ID ${polls.get(item.call_id)}\n`,
-          text: code ? `${output}\nExit code: ${code}` : output,
-        },
-      ];
+    const text = code ? `${output}\nExit code: ${code}` : output;
+    if (polls.has(item.call_id)) return [{ type: 'job_update', job: polls.get(item.call_id), text }];
     if (code) return [answerMessage(item.call_id, output, Number(code))];
     if (item.role !== 'user') return [item];
     const content = asList(item.content).filter((part) => !CODEX_CONTEXT.test(asText(asObject(part).text)));

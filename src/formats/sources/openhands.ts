@@ -48,12 +48,14 @@ function trialOfOutput(record: JsonObject): Trial {
   const run: JsonObject = { task, goal, attempt, version, outcome, source: 'test' };
   const events = asList(history).flat().map(asObject);
   run.messages = shortened(events.flatMap((event) => messagesOf(event, run)));
+  // Only a UUID tells one line's events from another's.
+  if (asText(run.id).length < 32) run.id = undefined;
   const paths = ['report.resolved', ...RESULTS.map((name) => `test_result.${name}`)];
   const path = paths.find((each) => valueAt(record, each) !== undefined);
   return { run, scores: path ? { [path]: valueAt(record, path) } : {} };
 }
 
-/** It also gives the run the time of its first event, and that event's id where it is a UUID. */
+/** It also gives the run the time of its first event, and in the SDK that event's id. */
 function messagesOf(event: JsonObject, run: JsonObject): JsonObject[] {
   const { id, source, kind, action, observation } = event;
   run.at ??= event.timestamp;

@@ -23,18 +23,6 @@ export type Score = {
   label?: { source?: LabelSource | undefined; at?: unknown; note?: unknown; by?: unknown };
 };
 
-/** By name: the scores that say yes or no, and whether there are others. */
-export type Scores = Map<string, { yesOrNo: Score[]; hasOthers: boolean }>;
-
-export function addScore(scores: Scores, score: Score): void {
-  if ((score.value ?? '') === '') return;
-  const named = scores.get(score.name) ?? { yesOrNo: [], hasOthers: false };
-  scores.set(score.name, named);
-  const value = readFlag(score.value);
-  if (value === undefined) named.hasOthers = true;
-  else named.yesOrNo.push({ ...score, value });
-}
-
 /** Who gave a score, in each tool's words. Any other is `external`. */
 const GIVERS = lexicon<LabelSource>({ human: 'ANNOTATION app HUMAN', judge: 'EVAL model auto_eval LLM' });
 
@@ -73,29 +61,32 @@ export function annotationsOn(span: Span): Score[] {
 }
 
 /** The scores of the name that the user gives, or else of the only one that says yes or no under a verdict's name. */
-export function verdictsAmong(scores: Scores, columns: string | undefined, warn: Warn): Score[] {
+export function verdictsAmong(scores: Score[], columns: string | undefined, warn: Warn): Score[] {
   const { fields, signals } = mappingOf(columns);
   if (signals.size + fields.size > Number(fields.has('correct')))
     warn('of traces, --columns can name only the score that is "correct"');
-  const fitting = [...scores].flatMap(([name, { hasOthers }]) =>
-    !hasOthers && namesVerdict(name) ? name : [],
-  );
+  const names = [...new Set(scores.map(({ name }) => name))];
+  const grades = new Set(scores.filter(({ value }) => readFlag(value) === undefined).map(({ name }) => name));
+  const fitting = names.filter((name) => !grades.has(name) && namesVerdict(name));
   const chosen = fields.get('correct') ?? (fitting.length === 1 ? fitting[0] : undefined);
-  const names = listed([...scores.keys()]);
   const remedy = `pass ${flag('columns', `correct=${fitting.find((name) => name !== chosen) ?? 'NAME'}`)}`;
-  if (chosen && !scores.has(chosen))
-    throw new Problem(422, `no score ${quoted(chosen)} among ${names || 'these traces'}; ${remedy}`);
+  if (chosen && !names.includes(chosen))
+    throw new Problem(422, `no score ${quoted(chosen)} among ${listed(names) || 'these traces'}; ${remedy}`);
   if (chosen && !fields.has('correct'))
     warn(
       `guessed that the score ${quoted(chosen)} is the verdict; for another, ${remedy}, with no NAME for none`,
     );
-  if (chosen === undefined && names)
-    warn(`no one of the scores ${names} is plainly the verdict; to choose it, ${remedy}`);
+  if (chosen === undefined && names.length > 0)
+    warn(`no one of the scores ${listed(names)} is plainly the verdict; to choose it, ${remedy}`);
+  if (grades.has(chosen ?? ''))
+    warn(`values of ${quoted(chosen)} that are neither right nor wrong give no label`);
 
-  const { yesOrNo = [], hasOthers } = scores.get(chosen ?? '') ?? {};
-  if (hasOthers) warn(`values of ${quoted(chosen)} that are neither right nor wrong give no label`);
+  const read = scores
+    .filter(({ name }) => name === chosen)
+    .map((each) => ({ ...each, value: readFlag(each.value) }));
+  const verdicts = read.filter(({ value }) => value !== undefined);
   const itemised = new Set(
-    yesOrNo.flatMap(({ isAverage, trace, span }) => (isAverage ? [] : (trace ?? span))),
+    verdicts.filter(({ isAverage }) => !isAverage).map(({ trace, span }) => trace ?? span),
   );
-  return yesOrNo.filter(({ isAverage, trace }) => !(isAverage && itemised.has(trace)));
+  return verdicts.filter(({ isAverage, trace }) => !(isAverage && itemised.has(trace)));
 }

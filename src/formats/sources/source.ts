@@ -9,12 +9,7 @@ import type { FileOptions } from '../options.js';
 import { type Items, type Place, placed, type Warn } from '../raw-item.js';
 
 /** `name` is set where messages should name the file. A file that was `found` in a folder need not hold runs. `first` are its first records. */
-export type SourceFile = Records & {
-  path: string;
-  name: string | undefined;
-  found: string | undefined;
-  first: JsonObject[];
-};
+export type SourceFile = Records & { path: string; name?: string; found?: string; first: JsonObject[] };
 
 export type Context = { options: FileOptions; warn: Warn; makeIds: IdMaker };
 
@@ -47,7 +42,8 @@ export async function* inFile<Value extends Place>(
 
 export function failIn(file: string | undefined): (error: unknown) => never {
   return (error) => {
-    if (error instanceof Problem) error.message = placed({ file }, error.message);
+    if (error instanceof Problem && !error.message.startsWith(`${file}`))
+      error.message = placed({ file }, error.message);
     throw error;
   };
 }

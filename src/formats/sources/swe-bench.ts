@@ -7,18 +7,18 @@ import type { SourceFile } from './source.js';
 /** Stands for the tasks that a report does not list. */
 const ANY_TASK = '*';
 
+const AMBIGUOUS =
+  "tasks that have several runs or reports in one folder have no label: read each job's folder, with its report, by itself";
+
 const LISTS = { resolved_ids: true, unresolved_ids: false, empty_patch_ids: false, resolved: true };
 
 /** A summary with lists of tasks, or one task's own `report.json`. */
 export function isReport({ document }: SourceFile): boolean {
   const outline = document?.isOneRecord ? document.outline : {};
-  const entries = Object.values(outline);
-  const isSummary = Array.isArray(outline.resolved_ids ?? outline.resolved);
-  return (
-    isSummary ||
-    (entries.length > 0 &&
-      entries.every((entry) => 'resolved' in asObject(entry) && 'patch_exists' in asObject(entry)))
-  );
+  const isOfTask = (entry: unknown): boolean =>
+    'resolved' in asObject(entry) && 'patch_exists' in asObject(entry);
+  const [first, ...others] = Object.values(outline);
+  return Array.isArray(outline.resolved_ids ?? outline.resolved) || [first, ...others].every(isOfTask);
 }
 
 async function* verdictsIn({ document }: SourceFile): AsyncGenerator<[task: unknown, correct: boolean]> {
@@ -52,10 +52,10 @@ export async function withReports(all: Items[], reports: SourceFile[], warn: War
       verdicts.set(key, verdicts.has(key) && verdicts.get(key) !== correct ? null : correct);
     }
   }
-  const folderFor = (file: string, task: unknown): string | undefined =>
-    foldersAbove(file).find(
-      (folder) => verdicts.has(`${folder}\n${task}`) || verdicts.has(`${folder}\n${ANY_TASK}`),
-    );
+  const verdictIn = (folder: string, task: unknown): boolean | null | undefined =>
+    verdicts.get(`${folder}\n${verdicts.has(`${folder}\n${task}`) ? task : ANY_TASK}`);
+  const folderFor = (file: string, task: unknown): string =>
+    foldersAbove(file).find((folder) => verdictIn(folder, task) !== undefined) ?? '';
   const used = new Set<string>();
   for (const [file, task] of runs) {
     const key = `${folderFor(file, task)}\n${task}`;
@@ -66,15 +66,10 @@ export async function withReports(all: Items[], reports: SourceFile[], warn: War
   async function* read(items: Items): AsyncGenerator<FileItem> {
     for await (const item of items.read()) {
       const run = unlabelledIn(item);
-      const folder = run && folderFor(item.raw.file ?? '', run.task);
-      const key = `${folder}\n${run?.task}`;
-      const correct = verdicts.get(verdicts.has(key) ? key : `${folder}\n${ANY_TASK}`);
+      const correct = run && verdictIn(folderFor(item.raw.file ?? '', run.task), run.task);
       if (run && typeof correct === 'boolean') run.labels = [{ correct, source: 'test' }];
-      else if (correct === null)
-        warn(
-          "tasks that have several runs or reports in one folder have no label: read each job's folder, with its report, by itself",
-        );
-      else if (run) warn('runs whose task no SWE-bench report names have no label');
+      else if (run)
+        warn(correct === null ? AMBIGUOUS : 'runs whose task no SWE-bench report names have no label');
       yield item;
     }
   }

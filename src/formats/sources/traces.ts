@@ -7,7 +7,7 @@ import type { Span } from '../otlp/spans.js';
 import { readTrace } from '../otlp/trace.js';
 import { type FileItem, type Items, objectIn, type Place, type RawItem, Unrecognised } from '../raw-item.js';
 import { withExitCode } from '../transcripts/entries.js';
-import { addScore, annotationsOn, type Score, type Scores, verdictsAmong } from './scores.js';
+import { annotationsOn, type Score, verdictsAmong } from './scores.js';
 import { type Context, inFile, type Source, type SourceFile } from './source.js';
 import { createSpill } from './spill.js';
 
@@ -20,13 +20,10 @@ export function traceSource(source: TraceSource): Source {
 }
 
 /** An export may scatter a trace over all its files, so the spans are first sorted by trace, on disk. */
-async function openTraces(
-  source: TraceSource,
-  files: SourceFile[],
-  { options, warn }: Context,
-): Promise<Items> {
+async function openTraces(source: TraceSource, files: SourceFile[], context: Context): Promise<Items> {
+  const { options, warn } = context;
   const traces = createSpill<{ span: Span; place: Place }>();
-  const scores: Scores = new Map();
+  const scores: Score[] = [];
   const unreadable: RawItem[] = [];
   let unknown = 0;
   for (const { name: file, read } of files) {
@@ -40,7 +37,11 @@ async function openTraces(
       for (const each of found) {
         if ('attributes' in each)
           traces.add(`${each.trace ?? each.id}`, { span: each, place: { file, line: raw.line } });
-        for (const score of 'attributes' in each ? annotationsOn(each) : [each]) addScore(scores, score);
+        scores.push(
+          ...('attributes' in each ? annotationsOn(each) : [each]).filter(
+            ({ value }) => (value ?? '') !== '',
+          ),
+        );
       }
     }
   }
@@ -50,40 +51,33 @@ async function openTraces(
 
   async function* read(): AsyncGenerator<FileItem> {
     for (const raw of unreadable) yield { kind: 'runs', raw };
-    const scored = new Map(
-      verdicts.map(({ span, trace }) => [span, { run: trace as unknown, event: undefined as unknown }]),
-    );
+    const scored = new Set(verdicts.map(({ span }) => span));
+    const subjects = new Map<unknown, JsonObject>();
     const runs = new Map<string, Placed[]>();
-    for (const [trace, spans] of traces.groups()) {
+    for (const [trace, group] of traces.groups()) {
       const records: Placed[] = [];
-      for (const { span, place } of spans) {
+      for (const { span, place } of group) {
+        if (scored.has(span.id)) subjects.set(span.id, { run: trace });
         for (const record of readSpan(span, warn))
           if (isRefusal(record)) yield { kind: 'runs', raw: { problem: record, ...place } };
           else records.push({ ...record, place });
-        if (span.id && scored.has(span.id)) scored.set(span.id, { run: trace, event: undefined });
       }
       reconcile(records);
       const own = new Map<string, Placed[]>();
       for (const record of records) {
+        const { span, run, event } = record;
         // A score on a call labels that call, and one on any other span its run.
-        if (scored.has(record.span.id))
-          scored.set(record.span.id, { run: record.run.id, event: record.event?.id });
+        if (scored.has(span.id)) subjects.set(span.id, { run: run.id, event: event?.id });
         // A run that its spans name may go on in any trace.
-        const [open, key] = [
-          record.run.id === trace ? own : runs,
-          JSON.stringify([record.run.agent, record.run.id]),
-        ];
+        const [open, key] = [run.id === trace ? own : runs, JSON.stringify([run.agent, run.id])];
         if (!open.get(key)?.push(record)) open.set(key, [record]);
       }
-      for (const run of own.values())
-        yield* itemsOfRun(
-          run,
-          spans.map(({ span }) => span),
-        );
+      const spans = group.map(({ span }) => span);
+      for (const run of own.values()) yield* itemsOfRun(run, spans);
     }
     for (const run of runs.values()) yield* itemsOfRun(run, []);
     for (const { value: correct, label, span, trace } of verdicts) {
-      const { run = trace, event } = (span && scored.get(span)) || {};
+      const { run = trace, event } = (span && subjects.get(span)) || {};
       if (run) yield { kind: 'labels', raw: { value: { run, event, correct, ...label } } };
       else warn('scores whose span is not among these files were passed over');
     }
@@ -112,17 +106,9 @@ function* itemsOfRun(records: Placed[], spans: Span[]): Generator<FileItem> {
   if (known === run || labels.length > 0)
     yield { kind: 'runs', raw: { value: { agent, id, ...known, labels }, ...records[0]?.place } };
   // On their own, since inside a run they would take a `seq` from their place in it.
-  for (const {
-    spans: [fullest],
-    exit,
-  } of calls) {
-    const { event, place } = byId.get(fullest.id) as Placed;
-    yield {
-      kind: 'events',
-      raw: {
-        value: { agent, run: id, ...event, output: withExitCode(event?.output, exit?.exitCode) },
-        ...place,
-      },
-    };
+  for (const call of calls) {
+    const { event, place } = byId.get(call.spans[0].id) as Placed;
+    const output = withExitCode(event?.output, call.exit?.exitCode);
+    yield { kind: 'events', raw: { value: { agent, run: id, ...event, output }, ...place } };
   }
 }

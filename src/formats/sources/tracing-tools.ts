@@ -11,7 +11,7 @@ import { traceSource } from './traces.js';
 type Found = Generator<Span | Score>;
 
 /** One export request, or one a line as the Collector's file exporter writes them. Tempo's API wraps it. */
-export const OTLP = traceSource({
+const OTLP = traceSource({
   name: 'OTLP',
   recognises: (record) =>
     /resource_?spans|^batches$/i.test(Object.keys(asObject(record.trace ?? record)).join()),
@@ -19,7 +19,7 @@ export const OTLP = traceSource({
 });
 
 /** Traces, observations and scores: from the API, the blob storage or a table's export button. */
-export const LANGFUSE = traceSource({
+const LANGFUSE = traceSource({
   name: 'Langfuse',
   // A user's own table may have a trace's fields too, but Langfuse keeps its scores in lists.
   recognises: (record) =>
@@ -88,7 +88,7 @@ function langfuseScore(fields: JsonObject): Score {
 }
 
 /** Runs and feedback: from the SDK, the CLI or the API, or a bulk export. */
-export const LANGSMITH = traceSource({
+const LANGSMITH = traceSource({
   name: 'LangSmith',
   recognises: (record) =>
     ('run_type' in record && ('trace_id' in record || 'parent_run_id' in record)) ||
@@ -129,7 +129,7 @@ function* readLangSmith(record: JsonObject): Found {
 }
 
 /** Spans, annotations and traces: from the client's data frames, the API, the CLI or the download button. */
-export const PHOENIX = traceSource({
+const PHOENIX = traceSource({
   name: 'Phoenix',
   recognises: (record) =>
     valueAt(record, 'context.span_id') !== undefined ||
@@ -193,3 +193,5 @@ function spanOf(ids: unknown[], fields: JsonObject, values: JsonObject): Span {
   const attributes = new Map(Object.entries(values).filter(([, value]) => (value ?? '') !== ''));
   return { trace, id, parent, name, start, end, status, statusMessage, attributes, resource };
 }
+
+export const TRACING_TOOLS = [OTLP, LANGFUSE, LANGSMITH, PHOENIX];

@@ -1,7 +1,7 @@
 // What every transcript comes down to: speech, calls and answers. Vendors differ mostly in the
 // names of the fields, so each is looked up under all of its names.
 import type { Turn } from '../../contract/turns.js';
-import { asObject, asText, camelCase, firstOf, isObject, type JsonObject } from '../json/object.js';
+import { asObject, asText, firstOf, isObject, type JsonObject, spellingsOf } from '../json/object.js';
 
 export type Speech = { is: 'speech'; by: Turn['role']; text: string };
 /** `isHosted`: the model's provider ran it. `wasApproved`: the transcript may hold it already, as a request for approval. */
@@ -20,11 +20,6 @@ const ARGS = spellingsOf(
 const OUTPUT = spellingsOf(
   'output content result response results outputs value code_execution_result server_tool_call_response',
 );
-
-/** Each of these names in snake case and in camel case. */
-export function spellingsOf(names: string): string[] {
-  return [...new Set(names.split(' ').flatMap((name) => [name, camelCase(name)]))];
-}
 
 const HOSTED =
   /^(server_tool|builtin-tool|mcp_(call|tool)|web_search|file_search|code_(interpreter|execution)|executable_code|image_generation)/;
@@ -60,16 +55,6 @@ export function answerOf(answer: JsonObject, id: unknown = answer.id): Answer {
 /** For a part that holds a call and, once there is one, its answer. */
 export function hasAnswer(part: JsonObject): boolean {
   return firstOf(part, [...OUTPUT, 'error', 'errorText']) !== undefined || statusOf(part) !== undefined;
-}
-
-/** For a part of no known type, which may still have the fields of a call or of an answer. */
-export function entriesByShape(part: JsonObject): Entry[] {
-  if (toolOf(part) && firstOf(part, ARGS) !== undefined) return withAnswer(callOf(part), part);
-  return firstOf(part, CALL_ID) !== undefined && hasAnswer(part) ? [answerOf(part)] : [];
-}
-
-export function withAnswer(call: Call, part: JsonObject): Entry[] {
-  return hasAnswer(part) ? [call, answerOf(part, call.id)] : [call];
 }
 
 function toolOf(object: JsonObject): string | undefined {

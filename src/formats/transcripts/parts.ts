@@ -1,16 +1,6 @@
 // The parts of a message's content, and the items of OpenAI's Responses, which are parts on their own.
-
-import { asObject, asText, firstOf, isObject, type JsonObject } from '../json/object.js';
-import {
-  answerOf,
-  callOf,
-  type Entry,
-  entriesByShape,
-  hasAnswer,
-  type Speech,
-  spellingsOf,
-  withAnswer,
-} from './entries.js';
+import { asObject, asText, firstOf, isObject, type JsonObject, spellingsOf } from '../json/object.js';
+import { answerOf, type Call, callOf, type Entry, hasAnswer, type Speech } from './entries.js';
 
 type PartReader = (part: JsonObject, type: string) => Entry[];
 
@@ -88,9 +78,12 @@ export function entriesOfPart(
     return [firstOf(part, ['text', 'content', 'refusal'])]
       .flat()
       .flatMap((inner) => entriesOfPart(inner, by, onUnknown));
-  const entries = entriesByShape(part);
-  if (entries.length === 0) onUnknown?.(type);
-  return entries;
+  // A part of no known type may still have the fields of a call, or of an answer.
+  const [call, answer] = [callOf(part), answerOf(part, null)];
+  if (call.tool && call.args !== undefined) return withAnswer(call, part);
+  if (answer.id !== null && hasAnswer(part)) return [answer];
+  onUnknown?.(type);
+  return [];
 }
 
 /** What a harness writes under the user's name, such as `<environment_context>` or `<system-reminder>`. */
@@ -113,4 +106,8 @@ function speechOf(text: string, by: Speech['by']): Entry[] {
 
 export function invocationOf(invocation: unknown): Entry[] {
   return withAnswer(callOf(asObject(invocation)), asObject(invocation));
+}
+
+function withAnswer(call: Call, part: JsonObject): Entry[] {
+  return hasAnswer(part) ? [call, answerOf(part)] : [call];
 }
