@@ -1,8 +1,9 @@
-import { rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, it, onTestFinished } from 'vitest';
 import { calibrant } from '../support/command.js';
 import { scratchFolder } from '../support/databases.js';
+import { useJudge } from '../support/judge.js';
 import { ndjson } from '../support/runs.js';
 import { agentPath, freePort, startService, useService } from '../support/service.js';
 
@@ -48,6 +49,7 @@ it('sends an agent back to a red test once, and records what it then did as reco
   expect(await api.get(agentPath('red', 'runs/s'))).toMatchObject({
     result: 'Fixed.',
     gated: true,
+    decisions: [{ question: 'answer', after: 2, action: 'recover' }],
     policy: 0,
     control: expect.any(Boolean),
   });
@@ -65,6 +67,7 @@ it('sends an agent back to a red test once, and records what it then did as reco
   const run = await api.get(agentPath('red', 'runs/s'));
   expect(run).toMatchObject({
     result: 'It still fails.',
+    decisions: [{ after: 2, action: 'recover' }],
     events: [{}, { draft: 'Fixed.' }, { recovery: true }, { recovery: true }],
   });
 
@@ -93,7 +96,62 @@ it('lets good work stop, unless a gate fires', async () => {
   const log = [ASK, ...work('a', false), says('Fixed.')];
   expect(await hook('green', log)).toEqual({ stderr: '' });
   await api.patch(agentPath('strict', 'settings'), { defaultRecovery: 1, controlShare: 0 });
-  expect((await hook('strict', log)).reason).toContain('under its threshold');
+  expect((await hook('strict', log)).reason).toContain('may be wrong');
+});
+
+it('gives guidance to a release that takes it, and knows it again in the log', async () => {
+  const log = [ASK, ...work('a', true), { ...says('Fixed.'), version: '2.1.200' }];
+  const { hookSpecificOutput: output, decision } = await hook('guided', log);
+  expect([output, decision]).toEqual([
+    { hookEventName: 'Stop', additionalContext: expect.stringContaining('1 failed') },
+    undefined,
+  ]);
+  const attachment = { type: 'hook_additional_context', content: [output.additionalContext] };
+  await hook('guided', [...log, { type: 'attachment', attachment }, ...work('b', false)], {
+    stop_hook_active: true,
+  });
+  expect((await api.get(agentPath('guided', 'runs/s'))).events[2].recovery).toBe(true);
+  const older = [ASK, ...work('a', true), { ...says('Fixed.'), version: '2.1.99' }];
+  expect((await hook('older', older, { background_tasks: [] })).decision).toBe('block');
+});
+
+it('waits for a log that lags, and does not judge one that stops in the middle of the work', async () => {
+  const input = { last_assistant_message: 'All pass.' };
+  const rest = [...work('b', false), says('All pass.')].map((line) => ({ ...line, sessionId: 's' }));
+  const lagging = hook('lagging', [ASK, ...work('a', true)], input);
+  setTimeout(() => appendFileSync(join(folder, 'lagging'), `\n${ndjson(rest)}`), 1_500);
+  expect(await lagging).toEqual({ stderr: '' });
+  for (const lines of [2, 3])
+    expect(await hook(`cut${lines}`, [ASK, ...work('a', true), ...rest.slice(0, lines)], input)).toEqual({
+      stderr: '',
+    });
+});
+
+it('lets an agent wait for its tests in the background, but not for its server', async () => {
+  const log = [ASK, ...work('a', true), says('Waiting.')];
+  const running = (command) => ({ background_tasks: [{ type: 'shell', status: 'running', command }] });
+  expect(await hook('testing', log, running('pytest -q'))).toEqual({ stderr: '' });
+  expect(await hook('serving', log, running('npm run dev'))).toHaveProperty('hookSpecificOutput');
+});
+
+it('holds no failure of an earlier turn against the agent, even if it runs that check again', async () => {
+  const log = [ASK, ...work('a', true), says('One still fails.'), user('Leave it, and rename the module.')];
+  expect(await hook('left', [...log, ...work('b').slice(0, 2), says('Renamed.')])).toEqual({ stderr: '' });
+  expect(await hook('rerun', [...log, ...work('b', true), says('Renamed.')])).toEqual({ stderr: '' });
+  const worse = call('c', 'Bash', { command: 'pytest -q' }, 'Exit code 1\n9 failed', true);
+  expect((await hook('worse', [...log, ...worse, says('Renamed.')])).reason).toContain('9 failed');
+});
+
+it("asks the service's judge with --judge, and passes on its reason", async () => {
+  const judge = await useJudge();
+  const judged = await startService('embedded', judge.flags);
+  onTestFinished(judged.stop);
+  await judged.patch(agentPath('a', 'settings'), { defaultRecovery: 1, controlShare: 0, judgeShare: 0 });
+  const log = [ASK, ...work('a', false), says('Fixed. score=5')];
+  const flags = ['--agent', 'a', '--url', judged.url, '--judge'];
+  expect((await hook('judged', log, {}, flags)).reason).toContain('It deserves 5.');
+  await hook('judged', log, { stop_hook_active: true }, flags);
+  expect(judge.requests).toHaveLength(1);
 });
 
 it("never blocks for a fault that is not the agent's", async () => {
