@@ -34,6 +34,7 @@ export function recordTools<Tools extends ToolSet>(
 function recordTool(run: Run, name: string, tool: Tool, judge: boolean, description: Description = {}): Tool {
   const original = tool.execute;
   if (!original) return tool;
+  const fixed = typeof description === 'function' ? {} : description;
   /** By input, the messages of the step that last asked. A step's calls are all asked about before any is recorded. */
   const waiting = new Map<string, unknown[]>();
   const needsApproval: Tool['needsApproval'] = async (args, options) => {
@@ -43,11 +44,7 @@ function recordTool(run: Run, name: string, tool: Tool, judge: boolean, descript
     const { policy, fields } = (run as HeldRun)[HELD]();
     // A run that only records names no policy.
     if (fields.policy === undefined) return false;
-    const proposed = {
-      tool: name,
-      args,
-      kind: typeof description === 'object' ? description.kind : undefined,
-    };
+    const proposed = { tool: name, args, kind: fixed.kind };
     const isTwin = waiting.get(textOf(args)) === options.messages;
     waiting.set(textOf(args), options.messages);
     if (isTwin && isAction(policy, proposed)) return true;
@@ -55,8 +52,7 @@ function recordTool(run: Run, name: string, tool: Tool, judge: boolean, descript
   };
   // Wrapped call by call, to keep the SDK's options, which hold the whole conversation, out of `args`.
   const execute: typeof original = (input, options) => {
-    const fields: ToolCall = typeof description === 'function' ? {} : { ...description };
-    if (wasApproved(options)) fields.approved = true;
+    const fields: ToolCall = { ...fixed, approved: wasApproved(options) || undefined };
     async function noteError(output: unknown): Promise<unknown> {
       if (await isShownAsError(tool, { toolCallId: options?.toolCallId, input, output }))
         fields.status ??= 'error';

@@ -136,22 +136,22 @@ function openRun(host: Host, saved: Saved, idSuffix: string): Run {
       append({ draft: result, runConfidence: confidence, signals, judgement });
       update({ result, confidence });
     }
-    const { answer, decidedBy, gate } = decideStep(policy, state, fields);
+    const { answer: action, decidedBy, gate } = decideStep(policy, state, fields);
     const given = { ...fields, judgement: fields.judgement ?? state.judgement };
     const known = (['result', 'signals', 'judgement'] as const).filter((field) => given[field] !== undefined);
     if (decidedBy !== 'question')
       noteDecision({
         question: 'answer',
-        action: answer,
+        action,
         decidedBy,
         gate,
-        confidence: fields.confidence,
+        confidence: given.confidence,
         known,
       });
     // How the task then ends is up to whoever takes it over, and says nothing of this run.
-    saved.halted = gated && answer === 'escalate' && SCORE_NAMES.some((score) => score === decidedBy);
-    saved.recovering ||= gated && answer === 'recover';
-    return answer;
+    saved.halted = gated && action === 'escalate' && SCORE_NAMES.some((score) => score === decidedBy);
+    saved.recovering ||= gated && action === 'recover';
+    return action;
   }
 
   function cleanAnswer(given: number | Answer | undefined): CleanRun {
@@ -163,21 +163,18 @@ function openRun(host: Host, saved: Saved, idSuffix: string): Run {
     return { tool, args, kind };
   }
 
-  function askJudge(more: CleanRun | { proposed: Proposal }): Promise<Judgement | undefined> {
-    return host.judge({ agent, id, ...sent, judgement: undefined, ...more, events });
+  async function askJudge(asked: CleanRun & { proposed?: Proposal }): Promise<Judgement | undefined> {
+    if (!needsJudge(policy, state, { ...fields, ...asked })) return undefined;
+    return host.judge({ agent, id, ...sent, judgement: undefined, ...asked, events });
   }
 
   async function judge(given?: number | Answer | { proposed: Proposal }): Promise<string> {
     if (given && typeof given === 'object' && 'proposed' in given) {
       const proposed = cleanProposal(given.proposed);
-      const judgement = needsJudge(policy, state, { ...fields, proposed })
-        ? await askJudge({ proposed })
-        : undefined;
-      return decideProposal(policy, state, proposed, { control, judgement });
+      return decideProposal(policy, state, proposed, { control, judgement: await askJudge({ proposed }) });
     }
     const said = cleanAnswer(given);
-    const judgement = needsJudge(policy, state, { ...fields, ...said }) ? await askJudge(said) : undefined;
-    return answer({ ...said, judgement: judgement ?? said.judgement });
+    return answer({ ...said, judgement: (await askJudge(said)) ?? said.judgement });
   }
 
   const run: HeldRun = {

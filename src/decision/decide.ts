@@ -81,19 +81,8 @@ function scoresOf(policy: Policy, state: RunState, run: RunFields, features: Fea
 }
 
 function raisedBy(policy: Policy, state: RunState, run: RunFields, answerIsJudged: boolean): RaisedFinding[] {
-  const { confidence, result, attempt, previousFailure, control, outcome } = run;
-  const maxAttempts = maxAttemptsOf(policy);
-  return findingsOf(state, {
-    confidence,
-    result,
-    attempt,
-    previousFailure,
-    control,
-    outcome,
-    maxAttempts,
-    answerIsJudged,
-    converses: policy.turns === 'many',
-  });
+  const [maxAttempts, converses] = [maxAttemptsOf(policy), policy.turns === 'many'];
+  return findingsOf(state, { maxAttempts, answerIsJudged, converses, ...run });
 }
 
 function decides({ settings }: Policy, { code, answer }: RaisedFinding): boolean {

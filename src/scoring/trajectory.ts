@@ -28,12 +28,8 @@ export type Snapshot = PlainScores & { features: Features };
 export type StepFeatures = { features: Features; calls: number };
 
 /** The run as it stood when it was first sent back or handed over. */
-type Held = Pick<RunState, 'draft' | 'turn'> & {
-  cost: number;
-  calls: number;
-  edits: number;
-  handedOver: boolean;
-};
+type Held = Pick<RunState, 'draft' | 'turn'> &
+  Record<'cost' | 'calls' | 'edits', number> & { handedOver: boolean };
 
 export type Trajectory = {
   state: RunState;
@@ -50,7 +46,8 @@ export type Trajectory = {
   turns: Turn[];
   /** It recorded no requests, or too many, so it is taken to have asked at each reply. */
   asksAtReplies: boolean;
-  asksAtEnd: boolean;
+  /** It was live, so it asked before the service judged it. */
+  judgedLater: boolean;
   /** Those that ended with an earlier turn. */
   earlierFindings: Set<FindingCode>;
   /** The run each time that it asked to answer, until it was `held`. */
@@ -67,16 +64,6 @@ export function startTrajectory(
 ): Trajectory {
   const { confidence, result, signals, judgement, policy, decisions = [] } = run;
   const requests = decisions.filter(({ question }) => question === 'answer');
-  const asksAtReplies = requests.length === 0 || decisions.length >= LIMITS.runDecisions;
-  // A live run that recorded nothing asked at its end, and before the service judged it.
-  if (requests.length === 0 && policy !== undefined && judgement?.state !== undefined)
-    requests.push({
-      question: 'answer',
-      after: Infinity,
-      action: 'accept',
-      confidence,
-      known: ['result', 'signals'],
-    });
   return {
     state: startRunState({ ...run, turns: [] }, toolKinds),
     finalFields: { confidence, result, signals, judgement },
@@ -85,8 +72,8 @@ export function startTrajectory(
     failedCalls: [],
     requests,
     turns: turnsUpToResult(run).toSorted((a, b) => a.after - b.after),
-    asksAtReplies,
-    asksAtEnd: requests.length === 0 || decisions.length >= LIMITS.runDecisions,
+    asksAtReplies: requests.length === 0 || decisions.length >= LIMITS.runDecisions,
+    judgedLater: policy !== undefined && judgement?.state !== undefined,
     earlierFindings: new Set(),
     answers: [],
     held: undefined,
@@ -173,12 +160,13 @@ export function trajectoryOf(run: Run, toolKinds: Settings['toolKinds'], options
  * read, or would have: a run that never asked is taken to ask at each answer, and at its end.
  */
 export function answersOf(trajectory: Trajectory): { answers: Snapshot[]; final: Snapshot } {
-  const { state, finalFields, answers } = trajectory;
-  replayRequests(trajectory, state.events);
-  replayTurns(trajectory, Number.POSITIVE_INFINITY);
+  const { state, finalFields, answers, asksAtReplies, judgedLater } = trajectory;
   replayRequests(trajectory, Number.POSITIVE_INFINITY);
+  replayTurns(trajectory, Number.POSITIVE_INFINITY);
   const final = snapshotOf(state, finalFields);
-  return { answers: trajectory.asksAtEnd && !trajectory.held ? [...answers, final] : answers, final };
+  if (!asksAtReplies || trajectory.held) return { answers, final };
+  const last = judgedLater ? snapshotOf(state, { ...finalFields, judgement: undefined }) : final;
+  return { answers: [...answers, last], final };
 }
 
 /**
