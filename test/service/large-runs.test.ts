@@ -135,7 +135,7 @@ describe.each(DATABASES)('large runs, on the %s database', (kind) => {
     expect((await api.post(agentPath('a', 'fit'))).labelled).toBe(4);
     expect((await api.get(agentPath('a', 'runs'))).runs).toHaveLength(4);
     expect((await api.send('GET', '/agents/a')).text).toContain(
-      '2 runs that could not be scored (fatal, named)',
+      '2 runs that could not be scored (such as fatal, named)',
     );
   }, 180_000);
 });
