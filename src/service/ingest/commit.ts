@@ -133,12 +133,8 @@ function changeOf(
   now: string,
   stored?: RunRecord,
 ): RunChange {
-  const resent =
-    pending.labelIndex &&
-    resentWithoutTime(
-      items.flatMap(({ labels }) => labels),
-      pending.labelIndex,
-    );
+  const posted = pending.labelIndex ? items.flatMap(({ labels }) => labels) : [];
+  const resent = pending.labelIndex && resentWithoutTime(posted, pending.labelIndex);
   const newsOf = (item: Item): Item =>
     resent?.size ? { ...item, labels: item.labels.filter((label) => !resent.has(label)) } : item;
   const outcomes =
@@ -154,19 +150,9 @@ function changeOf(
   const previousGeneration = stored?.generation ?? null;
   // At random, so that a run erased and posted anew cannot pass for its old self in a cache.
   const generation = stored ? stored.generation + Number(isChanged(pending)) : randomInt(2 ** 47);
-  return {
-    agent,
-    id,
-    items,
-    pending,
-    outcomes,
-    correct,
-    provenance: pending.newLabels > 0 ? provenanceOf(pending.labels) : null,
-    topEventId,
-    appends,
-    previousGeneration,
-    generation,
-  };
+  const provenance = pending.newLabels > 0 ? provenanceOf(pending.labels) : null;
+  const news = { agent, id, items, pending, outcomes, correct, provenance, topEventId, appends };
+  return Object.assign(news, { generation, previousGeneration });
 }
 
 function onlyAppends(items: Item[], { newEvents }: PendingRun, topEventId: number): boolean {

@@ -85,13 +85,8 @@ export async function ingestItems(
 
   if (kind === 'runs') receipt.ids = taken.map((item) => item?.run ?? null);
   if (kind === 'runs' && taken.length === 1 && taken[0]) receipt.id = taken[0].run;
-  if (assess)
-    receipt.assessments = await assessTouched(
-      service,
-      taken,
-      committed,
-      judge ? startWaiting(service) : undefined,
-    );
+  const secondOpinion = assess && judge ? startWaiting(service) : undefined;
+  if (assess) receipt.assessments = await assessTouched(service, taken, committed, secondOpinion);
   return receipt;
 }
 

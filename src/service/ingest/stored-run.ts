@@ -16,14 +16,8 @@ export function wantedFor({ agent, id, items }: { agent: string; id: string; ite
   const eventIds = items
     .flatMap(({ events }) => events.flatMap((event) => event.id ?? []))
     .concat(callsExited(items));
-  return {
-    agent,
-    id,
-    eventIds,
-    withTrace: true,
-    withoutFields: items.every(leavesFields),
-    withoutLabels: items.every(({ labels }) => labels.length === 0),
-  };
+  const withoutLabels = items.every(({ labels }) => labels.length === 0);
+  return { agent, id, eventIds, withoutLabels, withTrace: true, withoutFields: items.every(leavesFields) };
 }
 
 /** The calls whose exit codes these items bring. */
@@ -37,18 +31,8 @@ export async function resumePendingRun(record: RunRecord, items: Item[]): Promis
   const postedLabels = items.flatMap(({ labels }) => labels);
   const labels = await decidingLabels(indexing(record.labels, postedLabels, labelIndex));
   const events = await eventsNamedBy(items, record.events);
-  return {
-    ...startPendingRun(),
-    fields,
-    trace,
-    eventCount,
-    eventBytes,
-    fieldBytes,
-    labelCount,
-    events,
-    labels,
-    labelIndex,
-  };
+  const sizes = { eventCount, eventBytes, fieldBytes, labelCount };
+  return { ...startPendingRun(), ...sizes, fields, trace, events, labels, labelIndex };
 }
 
 const isCopy = (first: RunEvent, again: RunEvent): boolean =>

@@ -48,10 +48,8 @@ export function createWriter(database: Database, onCommit: (committed: Committed
   async function commit(group: Post[]): Promise<void> {
     committing.add(group);
     try {
-      const committed = await commitItems(
-        database,
-        group.flatMap(({ items }) => items),
-      );
+      const items = group.flatMap((post) => post.items);
+      const committed = await commitItems(database, items);
       onCommit(committed);
       for (const post of group) post.resolve(committed);
     } catch (error) {

@@ -15,15 +15,12 @@ import { isJudgedOnly, type RunSummary } from '../../report/summary/summary.js';
 import { judgeScoreIn } from '../../scoring/features/known.js';
 import type { Database } from '../../store/database.js';
 import { readEnvironments } from '../../store/queries/agents.js';
-import type { RunFilter, Walk } from '../../store/queries/run-pages.js';
-import { countRuns } from '../../store/queries/run-pages.js';
+import { countRuns, type RunFilter, type Walk } from '../../store/queries/run-pages.js';
 import { fieldsOnly, streamRuns } from '../../store/queries/runs.js';
 import { readCurrentPolicy } from '../policies/current-policy.js';
 import { searchRuns } from './search.js';
-import type { SummarisedRun } from './summaries.js';
-import { walkSummaries } from './summaries.js';
-import type { ProbabilityOf } from './tally-runs.js';
-import { readProbabilities } from './tally-runs.js';
+import { type SummarisedRun, walkSummaries } from './summaries.js';
+import { type ProbabilityOf, readProbabilities } from './tally-runs.js';
 
 /** A filter that needs each run's summary is counted only this far. */
 const MOST_COUNTED = 10_000;
@@ -59,12 +56,8 @@ export async function listRuns(
   let [found, total] = [[] as Found[], 0];
   for await (const each of matchingRuns(database, agent, query, filter, walk, servedTo)) {
     if (order === 'random') each.score = Math.random();
-    if (
-      order === 'score' &&
-      cursor &&
-      (each.score - Number(cursor.key) || (each.run.id > cursor.id ? 1 : -1)) < 0
-    )
-      continue;
+    const isListed = cursor && (each.score - Number(cursor.key) || (each.run.id > cursor.id ? 1 : -1)) < 0;
+    if (order === 'score' && isListed) continue;
     total++;
     if (sorts || total <= limit + 1) found.push(each);
     if (found.length > 2 * (limit + 1)) found = found.sort(isBefore).slice(0, limit + 1);
@@ -72,11 +65,7 @@ export async function listRuns(
   }
   if (sorts) found.sort(isBefore);
 
-  const runs = await withFields(
-    database,
-    agent,
-    found.slice(0, limit).map(({ run }) => run),
-  );
+  const runs = await withFields(database, agent, found.slice(0, limit));
   const last = found[runs.length - 1];
   const hasMore = last !== undefined && found.length > runs.length && order !== 'random';
   const exact = sorts || !sifts || total <= MOST_COUNTED;
@@ -123,13 +112,8 @@ async function* matchingRuns(
   const { intent, pattern, finding, minScore, maxScore } = query;
   const hasFinding =
     finding && (await findingTest(database, agent, finding, filter, await servedTo(query.version)));
-  for await (const { id, at, version, eventCount: calls, summary } of searched(
-    database,
-    agent,
-    query.q?.trim(),
-    filter,
-    walk,
-  )) {
+  const runs = searched(database, agent, query.q?.trim(), filter, walk);
+  for await (const { id, at, version, eventCount: calls, summary } of runs) {
     if ('unscored' in summary || (intent ?? summary.intent) !== summary.intent) continue;
     if ((pattern !== undefined && !hasTrait(summary, pattern)) || (hasFinding && !hasFinding(id, summary)))
       continue;
@@ -143,11 +127,8 @@ async function* matchingRuns(
     const name =
       query.score ?? (query.byDecidingScore && firstAnswerOf(policy, summary, probability).gate.score);
     const score = name ? own[name] : (reported ?? own.evidence ?? probability);
-    if (
-      (minScore ?? maxScore) !== undefined &&
-      (score === null || score < (minScore ?? 0) || score > (maxScore ?? 1))
-    )
-      continue;
+    const isInRange = score !== null && score >= (minScore ?? 0) && score <= (maxScore ?? 1);
+    if ((minScore ?? maxScore) !== undefined && !isInRange) continue;
     const run = {
       id,
       at,
@@ -216,7 +197,8 @@ function policiesByRelease(database: Database, agent: string): ServedTo {
 const FULL_PAGE_CHARACTERS = 16_000_000;
 
 /** It ends the page early once the runs' fields fill it. */
-async function withFields({ queries }: Database, agent: string, found: ListedRun[]): Promise<ListedRun[]> {
+async function withFields({ queries }: Database, agent: string, page: Found[]): Promise<ListedRun[]> {
+  const found = page.map(({ run }) => run);
   const wanted = found.map(({ id }) => fieldsOnly({ agent, id }));
   const fieldsById = new Map<string, RunFields>();
   let characters = 0;

@@ -6,12 +6,8 @@ import type { Database } from '../../store/database.js';
 import type { Position } from '../../store/queries/run-pages.js';
 import { type RunFilter, type RunRow, type Walk, walkRuns } from '../../store/queries/run-pages.js';
 import type { MeasuredRun, RunKey, RunRecord } from '../../store/queries/runs.js';
-import {
-  type NewSummary,
-  readSummary,
-  type StoredSummary,
-  saveSummaries,
-} from '../../store/queries/summaries.js';
+import type { NewSummary, StoredSummary } from '../../store/queries/summaries.js';
+import { readSummary, saveSummaries } from '../../store/queries/summaries.js';
 import { readSettings } from '../policies/current-policy.js';
 import { isFaultOfRun, readForScoring, replay } from './scoring.js';
 import { addGrams, textOfEvent, textOfFields } from './search.js';
@@ -112,13 +108,9 @@ export async function summariseChanged(
   { agent, after }: { agent: string; after: Position | undefined },
 ): Promise<Position | undefined> {
   let runs = 0;
+  const changed = walkSummaries(database, agent, { unsummarised: true }, { order: 'id', after });
   // Reading a summary is what brings it up to date.
-  for await (const { id, at } of walkSummaries(
-    database,
-    agent,
-    { unsummarised: true },
-    { order: 'id', after },
-  )) {
+  for await (const { id, at } of changed) {
     if (++runs === RUNS_AT_A_TURN) return { id, at };
   }
   return undefined;

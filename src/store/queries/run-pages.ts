@@ -1,22 +1,6 @@
 // Walks over an agent's runs, a page at a time, so that no statement is long or large.
 
-import {
-  and,
-  asc,
-  count,
-  desc,
-  eq,
-  gt,
-  gte,
-  inArray,
-  isNotNull,
-  isNull,
-  lt,
-  not,
-  or,
-  type SQL,
-  sql,
-} from 'drizzle-orm';
+import { and, count, eq, inArray, isNotNull, isNull, or, type SQL, sql } from 'drizzle-orm';
 import type { LabelSource } from '../../contract/vocabulary.js';
 import type { Database, Queries } from '../database.js';
 import { labels, runs } from '../schema.js';
@@ -79,19 +63,14 @@ const PAGED_SUMMARY_BYTES = 20_000;
 const PAGE_SIZE = 1_000;
 
 const ORDER = {
-  id: [asc(runs.id)],
-  oldest: [asc(runs.at), asc(runs.id)],
-  newest: [desc(runs.at), desc(runs.id)],
-  random: [sql`random()`],
+  id: 'runs.id',
+  oldest: 'runs.at, runs.id',
+  newest: 'runs.at desc, runs.id desc',
+  random: 'random()',
 };
 
-export function walkRuns(
-  database: Database,
-  agent: string,
-  filter: RunFilter,
-  walk: Walk,
-): AsyncGenerator<RunRow[]> {
-  return readAhead(readPages(database, agent, filter, walk));
+export function walkRuns(...walk: Parameters<typeof readPages>): AsyncGenerator<RunRow[]> {
+  return readAhead(readPages(...walk));
 }
 
 async function* readPages(
@@ -112,7 +91,7 @@ async function* readPages(
           event_count as "eventCount", revision::float8 as generation, ${summarised} as summarised,
           case when ${summarised} then case when octet_length(summary::text) <= ${PAGED_SUMMARY_BYTES} then summary end end as summary
         from ${runs} where ${and(matching(agent, filter), beyond({ ...walk, after }))}
-        order by ${sql.join(ORDER[walk.order], sql`, `)} limit ${size}`),
+        order by ${sql.raw(ORDER[walk.order])} limit ${size}`),
     );
 
   let page = await readPage(walk.after);
@@ -140,7 +119,7 @@ export function alongIndex<Result>(
 
 export function beyond({ order, after }: Walk): SQL | undefined {
   if (after === undefined) return undefined;
-  if (order === 'id') return gt(runs.id, after.id);
+  if (order === 'id') return sql`${runs.id} > ${after.id}`;
   return sql`(${runs.at}, ${runs.id}) ${order === 'oldest' ? sql`>` : sql`<`} (${after.at}, ${after.id})`;
 }
 
@@ -186,7 +165,7 @@ export function matching(agent: string, filter: RunFilter): SQL | undefined {
     eq(runs.agent, agent),
     filter.withWaiting ? undefined : isNotNull(runs.fields),
     given(filter.environments, (names) => inArray(runs.environment, [...names])),
-    filter.withoutCutShort ? not(WAS_CUT_SHORT) : undefined,
+    filter.withoutCutShort ? sql`not ${WAS_CUT_SHORT}` : undefined,
     filter.unsummarised ? isNull(runs.summaryStamp) : undefined,
     given(
       filter.ids,
@@ -197,8 +176,8 @@ export function matching(agent: string, filter: RunFilter): SQL | undefined {
     given(filter.task, (task) => or(eq(runs.task, task), and(eq(runs.id, task), isNull(runs.task)))),
     given(filter.version, (version) => (version === null ? isNull(runs.version) : eq(runs.version, version))),
     given(filter.environment, (environment) => eq(runs.environment, environment)),
-    given(filter.from, (from) => gte(runs.at, from)),
-    given(filter.to, (to) => lt(runs.at, to)),
+    given(filter.from, (from) => sql`${runs.at} >= ${from}`),
+    given(filter.to, (to) => sql`${runs.at} < ${to}`),
     given(filter.upTo, ({ at, id }) => sql`(${runs.at}, ${runs.id}) <= (${at}, ${id})`),
     given(filter.labelled, (labelled) => (labelled ? isNotNull(runs.correct) : isNull(runs.correct))),
     filter.source

@@ -69,12 +69,8 @@ const ofWanted = sql`agent = wanted.agent and run = wanted.id`;
 
 /** In the order given. Unknown runs are left out. */
 export async function measureRuns(queries: Queries, wanted: WantedRun[]): Promise<MeasuredRun[]> {
-  const rows = await queries.execute<{
-    position: number;
-    generation: string;
-    bytes: string;
-    oversized: boolean;
-  }>(sql`
+  type Row = { position: number; generation: string; bytes: string; oversized: boolean };
+  const rows = await queries.execute<Row>(sql`
     select position::integer, found.* from ${asWanted(wanted)}, lateral (
       select revision::text as generation, ${IS_OVERSIZED} as oversized, (
         case when without_fields then 0 else ${FIELD_BYTES} end + coalesce(octet_length(${WANTED_TRACE}::text), 0)
@@ -159,9 +155,6 @@ export async function all<Value>(values: Iterable<Value> | AsyncIterable<Value>)
   return list;
 }
 
-export const fieldsOnly = (run: RunKey): WantedRun => ({
-  agent: run.agent,
-  id: run.id,
-  eventIds: [],
-  withoutLabels: true,
-});
+export function fieldsOnly({ agent, id }: RunKey): WantedRun {
+  return { agent, id, eventIds: [], withoutLabels: true };
+}
