@@ -2,6 +2,7 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, Option } from 'commander';
+import pLimit from 'p-limit';
 import { name } from '../contract/fields.js';
 import { labelOf } from '../contract/judgement.js';
 import { Problem } from '../contract/problem.js';
@@ -20,7 +21,6 @@ import {
   type Opinion,
 } from '../service/judge/model.js';
 import { isJudgeable, type Prompt, promptOf } from '../service/judge/prompt.js';
-import { inParallel } from '../service/pace.js';
 import { parsedBy, secretUrl } from './options.js';
 import { createProgress, note } from './output.js';
 
@@ -107,7 +107,7 @@ export async function judgeFile(
     }
     return undefined;
   }
-  await inParallel(wanted, CALLS_AT_ONCE, async (run) => {
+  await pLimit(CALLS_AT_ONCE).map(wanted, async (run) => {
     const prompt = promptOf(run, settings);
     const state = stateOf(model.name, prompt);
     if (run.judgement?.state !== state) {

@@ -3,16 +3,14 @@
 import type { PostedEvent } from '../contract/event.js';
 import type { PostedLabel } from '../contract/label.js';
 import { LIMITS, withoutRounding } from '../contract/limits.js';
-import { nameProblem } from '../contract/names.js';
 import type { RunFields } from '../contract/run.js';
 import { readSignals } from '../contract/signals.js';
-import { forSending, quoted, startAndEnd, storable, withinTextLimit } from '../contract/text.js';
+import { forSending, nameProblem, quoted, startAndEnd, storable, withinTextLimit } from '../contract/text.js';
 import { readTime } from '../contract/time.js';
 import { ROLES } from '../contract/turns.js';
 import { EVENT_KINDS, EVENT_STATUSES, LABEL_SOURCES, OUTCOMES } from '../contract/vocabulary.js';
 import { type Alert, describeError } from './alerts.js';
-import type { Copying } from './snapshot.js';
-import { type Redact, snapshot } from './snapshot.js';
+import { type Copying, type Redact, snapshot } from './snapshot.js';
 
 /** `read` gives undefined for a value that is not what is `expected`. */
 type Rule = { expected: string; read: (value: unknown, field: string, copying: Copying) => unknown };

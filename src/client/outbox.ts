@@ -1,4 +1,4 @@
-import type { Rejection } from '../contract/receipt.js';
+import type { Rejection } from '../contract/assessment.js';
 import type { Alert } from './alerts.js';
 import { type Connection, type Reply, request } from './request.js';
 

@@ -8,23 +8,18 @@ import { startRunState } from '../scoring/run-state.js';
 import type { Alert } from './alerts.js';
 import { type Connection, request } from './request.js';
 
-export type PolicyCache = {
-  /** The last policy that the service gave, or the defaults. */
-  current: () => Policy;
-  /** Whether the service confirmed or replaced it. */
-  refresh: () => Promise<boolean>;
-};
-
+/** `current` is the last policy that the service gave, or the defaults. */
 export function policyCache(
   connection: Connection,
   { agent, version }: { agent: string; version?: string | undefined },
   alert: Alert,
-): PolicyCache {
+) {
   const query = version ? `?version=${inUrl(version)}` : '';
   const path = `/v1/agents/${inUrl(agent)}/policy${query}`;
   let policy = defaultPolicy(agent);
   let etag: string | undefined;
 
+  /** Whether the service confirmed or replaced it. */
   async function refresh(): Promise<boolean> {
     const reply = await request(connection, path, { etag });
     if (reply.status === 304) return true;

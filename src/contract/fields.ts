@@ -1,8 +1,7 @@
 // The kinds of value that posted items are made of. Each error says how to mend the value.
 import { z } from 'zod';
 import { LIMITS, withoutRounding } from './limits.js';
-import { nameProblem } from './names.js';
-import { quoted, storable, storableJson } from './text.js';
+import { nameProblem, quoted, storable, storableJson } from './text.js';
 import { readTime } from './time.js';
 
 type Issue = { input?: unknown };

@@ -8,8 +8,7 @@ import type { LabelledRun } from '../contract/run.js';
 import type { LabelSource } from '../contract/vocabulary.js';
 import type { GateName } from '../decision/gates.js';
 import type { Sketch } from '../scoring/agreement/sketch.js';
-import type { Features } from '../scoring/features/features.js';
-import { type PackedSteps, packSteps } from '../scoring/features/packed.js';
+import { type Features, type PackedSteps, packSteps } from '../scoring/features/features.js';
 import { asksUser } from '../scoring/findings.js';
 import { type Intervention, interventionOf, lowestReadingOf } from '../scoring/intervention.js';
 import {

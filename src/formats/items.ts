@@ -7,13 +7,14 @@ import { labelOf } from '../contract/judgement.js';
 import { labelSchema, loneLabelSchema, type PostedLabel } from '../contract/label.js';
 import { LIMITS } from '../contract/limits.js';
 import type { Policy } from '../contract/policy.js';
+import { Problem } from '../contract/problem.js';
 import { type Proposal, type RunFields, runSchema, TOO_MANY_EVENTS } from '../contract/run.js';
-import { startAndEnd, withinTextLimit } from '../contract/text.js';
+import { readSignals } from '../contract/signals.js';
+import { quoted, startAndEnd, withinTextLimit } from '../contract/text.js';
 import type { TraceSpan } from '../contract/trace.js';
 import type { Redaction } from '../contract/vocabulary.js';
 import { asList, asObject, asText, isObject } from './json/object.js';
 import { maskItem, storedFormsOf } from './masking/mask.js';
-import { prepare } from './prepare.js';
 import { describePlace, type ItemKind, objectIn, type Place, type RawItem, type Warn } from './raw-item.js';
 import { fillFromTranscript, type Implied } from './transcripts/transcript.js';
 
@@ -210,6 +211,40 @@ function parseWith<Schema extends z.ZodObject>(
   return result.success ? result.data : refusalOf(result.error);
 }
 
-export function refusalOf({ issues: [issue] }: z.ZodError): Refusal {
+/** For a value that is all or nothing, as a query, a form or a patch is. */
+export function orRefuse<Value>(result: z.ZodSafeParseResult<Value>, status: 400 | 422 = 422): Value {
+  if (result.success) return result.data;
+  throw new Problem(status, describeRefusal(refusalOf(result.error)));
+}
+
+function refusalOf({ issues: [issue] }: z.ZodError): Refusal {
   return { field: z.core.toDotPath(issue?.path ?? []) || null, message: issue?.message ?? 'is not valid' };
+}
+
+// Readies a reader's value for its schema, in place, since a copy would cost as much as validating.
+
+const LONG_LIST = 1_000;
+
+/** Drops nulls, which mean "absent", fills in the agent, and warns of the fields that will be ignored. */
+export function prepare({ shape }: z.ZodObject, value: unknown, warn: Warn, agent?: string): void {
+  if (!isObject(value)) return;
+  for (const field in value) {
+    const given = value[field];
+    if (!Object.hasOwn(shape, field)) warn(`unknown field ${quoted(field)} was ignored`);
+    else if (given === undefined || (given === null && field !== 'correct')) delete value[field];
+    else if (field === 'signals') {
+      value.signals = readSignals(given, warn);
+      if (value.signals === undefined) delete value.signals;
+    } else if (Array.isArray(given) && given.length > LONG_LIST)
+      value[field] = upToFirstFault(shape[field], given);
+  }
+  if (agent !== undefined) value.agent ??= agent;
+}
+
+/** Zod describes every fault in a list, and a million of them would exhaust memory. */
+function upToFirstFault(schema: z.ZodType, list: unknown[]): unknown[] {
+  const fault = z.validate(schema, list as unknown)
+    ? -1
+    : list.findIndex((entry) => !z.validate(schema, [entry]));
+  return fault < 0 ? list : list.slice(0, fault + 1);
 }

@@ -1,4 +1,5 @@
 import { Problem } from '../contract/problem.js';
+import { quoted } from '../contract/text.js';
 import { isObject, type JsonObject } from './json/object.js';
 
 export type ItemKind = 'runs' | 'events' | 'labels';
@@ -39,4 +40,26 @@ export function describePlace({ file, line }: Place): string {
 /** A message, after the place that it is about. */
 export function placed(place: Place, message: string): string {
   return [describePlace(place), message].filter(Boolean).join(': ');
+}
+
+export type Warnings = { warn: Warn; list: () => string[] };
+
+const MOST_WARNINGS = 20;
+
+/** Says each thing once, and only so many things: a fault is usually the same in every item. */
+export function createWarnings(onWarning?: Warn): Warnings {
+  const seen = new Map<string, string>();
+  return {
+    warn(message, topic = message) {
+      if (seen.size >= MOST_WARNINGS || seen.has(topic)) return;
+      seen.set(topic, message);
+      onWarning?.(message);
+    },
+    list: () => [...seen.values()],
+  };
+}
+
+export function listed(names: string[], most = 12): string {
+  const shown = names.slice(0, most).map(quoted).join(', ');
+  return names.length > most ? `${shown}, …` : shown;
 }

@@ -2,9 +2,9 @@ import type { HttpBindings } from '@hono/node-server';
 import type { Context } from 'hono';
 import type { z } from 'zod';
 import type { Access, KeyScope } from '../contract/key.js';
-import { nameProblem } from '../contract/names.js';
 import { Problem } from '../contract/problem.js';
-import { describeRefusal, refusalOf } from '../formats/items.js';
+import { nameProblem } from '../contract/text.js';
+import { orRefuse } from '../formats/items.js';
 import type { Service } from '../service/service.js';
 import type { BudgetName } from './body.js';
 import type { ErrorReply } from './errors.js';
@@ -114,7 +114,6 @@ export function queryReader(schema: z.ZodType | undefined): (c: HttpContext) => 
   const defaults = schema?.safeParse({});
   return (c) => {
     const result = c.req.url.includes('?') ? schema?.safeParse(givenQuery(c)) : defaults;
-    if (result === undefined || result.success) return result?.data;
-    throw new Problem(400, describeRefusal(refusalOf(result.error)));
+    return result && orRefuse(result, 400);
   };
 }

@@ -1,12 +1,11 @@
 import { z } from 'zod';
 import { agentListSchema, erasureSchema } from '../contract/agent.js';
-import { assessmentSchema, scoredRunSchema } from '../contract/assessment.js';
+import { assessmentSchema, receiptSchema, scoredRunSchema } from '../contract/assessment.js';
 import { choiceRequestSchema, choiceSchema } from '../contract/choice.js';
-import { comparisonSchema } from '../contract/comparison.js';
 import { loneEventSchema } from '../contract/event.js';
+import { comparisonSchema } from '../contract/figures.js';
 import { loneLabelSchema } from '../contract/label.js';
 import { policySchema } from '../contract/policy.js';
-import { receiptSchema } from '../contract/receipt.js';
 import { reportSchema } from '../contract/report.js';
 import { runSchema } from '../contract/run.js';
 import { runDetailSchema, runPageSchema } from '../contract/run-views.js';

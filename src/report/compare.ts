@@ -1,6 +1,6 @@
 // Whether one release is right more often than another.
 import { mean, sum } from 'simple-statistics';
-import type { Comparison } from '../contract/comparison.js';
+import type { Comparison } from '../contract/figures.js';
 import { type Interval, normalInterval } from '../statistics/bounds/intervals.js';
 import { unitHash } from '../statistics/random.js';
 import { entryOf } from './aggregate/counting.js';

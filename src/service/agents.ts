@@ -1,5 +1,5 @@
 import type { AgentCounts } from '../contract/agent.js';
-import type { Comparison } from '../contract/comparison.js';
+import type { Comparison } from '../contract/figures.js';
 import { Problem } from '../contract/problem.js';
 import type { CompareQuery, ReportQuery } from '../contract/queries.js';
 import type { Report } from '../contract/report.js';

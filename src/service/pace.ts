@@ -1,6 +1,5 @@
 // Long work on the request thread is done in slices, so that other requests get in between.
 import { setImmediate } from 'node:timers/promises';
-import pLimit from 'p-limit';
 
 const SLICE_MS = 10;
 
@@ -27,13 +26,4 @@ export async function mapYielding<From, To>(
     if (pause.isDue()) await pause.take();
   }
   return results;
-}
-
-/** Like `map`, with a few of the promises under way at once. */
-export function inParallel<From, To>(
-  values: readonly From[],
-  concurrency: number,
-  convert: (value: From) => Promise<To>,
-): Promise<To[]> {
-  return pLimit(concurrency).map(values, convert);
 }

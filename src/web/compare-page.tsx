@@ -1,5 +1,5 @@
 import type { Names } from '../contract/agent.js';
-import type { Comparison } from '../contract/comparison.js';
+import type { Comparison } from '../contract/figures.js';
 import { comparisonText, versionRows } from '../report/present/releases.js';
 import { type Field, FilterForm, RUN_FIELDS } from './filters.js';
 import { page, type Viewer } from './layout.js';

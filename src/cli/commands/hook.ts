@@ -2,11 +2,10 @@
 import { json } from 'node:stream/consumers';
 import { stripVTControlCharacters } from 'node:util';
 import type { Command } from 'commander';
-import type { Assessment } from '../../contract/assessment.js';
+import type { Assessment, Receipt } from '../../contract/assessment.js';
 import type { RecordedDecision } from '../../contract/decisions.js';
 import type { PostedEvent } from '../../contract/event.js';
 import { name } from '../../contract/fields.js';
-import type { Receipt } from '../../contract/receipt.js';
 import { quoted, withoutHalfWords } from '../../contract/text.js';
 import { inParts } from '../../formats/batches.js';
 import { asList, asObject, asText, type JsonObject } from '../../formats/json/object.js';

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
+import type { Receipt } from '../../contract/assessment.js';
 import { name } from '../../contract/fields.js';
 import type { Policy } from '../../contract/policy.js';
 import { Problem } from '../../contract/problem.js';
-import type { Receipt } from '../../contract/receipt.js';
 import { quoted } from '../../contract/text.js';
 import { type Batch, batchesOf } from '../../formats/batches.js';
 import { readFiles } from '../../formats/files.js';

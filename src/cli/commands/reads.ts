@@ -2,8 +2,8 @@
 
 import type { Command } from 'commander';
 import { z } from 'zod';
-import type { Comparison } from '../../contract/comparison.js';
 import { expected, name } from '../../contract/fields.js';
+import type { Comparison } from '../../contract/figures.js';
 import { Problem } from '../../contract/problem.js';
 import { compareQuery, reportQuery, runsQuery, thresholdsQuery } from '../../contract/queries.js';
 import type { Report } from '../../contract/report.js';

@@ -1,7 +1,6 @@
 import { mean } from 'simple-statistics';
 import { type Bound, fewestToCertify } from '../../decision/risks.js';
-import { positionsOf } from '../../scoring/features/features.js';
-import { unpackStep } from '../../scoring/features/packed.js';
+import { positionsOf, unpackStep } from '../../scoring/features/features.js';
 import { fitBag } from '../../statistics/models/bag-regression.js';
 import { fitLogistic } from '../../statistics/models/logistic.js';
 import { fitTrees } from '../../statistics/models/trees.js';

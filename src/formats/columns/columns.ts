@@ -5,8 +5,7 @@ import type { Records } from '../containers/records.js';
 import { type JsonObject, valueAt } from '../json/object.js';
 import { countValues, limitValues } from '../json/scan.js';
 import { type FileOptions, flag } from '../options.js';
-import { objectIn, placed, type Warn } from '../raw-item.js';
-import { listed } from '../warnings.js';
+import { listed, objectIn, placed, type Warn } from '../raw-item.js';
 import {
   cellTypeOf,
   type Field,

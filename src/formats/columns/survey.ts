@@ -1,9 +1,8 @@
 // What a column's values show: whether they fit its field, and how its numbers and dates are written.
 // A file that can be read in two ways is refused here, before any of it is stored.
 import { withoutRounding } from '../../contract/limits.js';
-import { nameProblem } from '../../contract/names.js';
 import { Problem } from '../../contract/problem.js';
-import { quoted } from '../../contract/text.js';
+import { nameProblem, quoted } from '../../contract/text.js';
 import { fingerprint } from '../../scoring/calls/fingerprint.js';
 import { asList, asObject, firstOf } from '../json/object.js';
 import { type FileOptions, flag } from '../options.js';

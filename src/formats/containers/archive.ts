@@ -1,6 +1,5 @@
 // Files that are zip archives: workbooks, and Inspect's `.eval` logs.
-import { withEmptyLists } from '../json/lists.js';
-import { streamJson } from '../json/stream.js';
+import { streamJson, withEmptyLists } from '../json/stream.js';
 import type { FileOptions } from '../options.js';
 import { objectIn, type RawItem, Unrecognised, type Warn } from '../raw-item.js';
 import type { Records } from './records.js';

@@ -1,10 +1,8 @@
 // A JSON file: a list of records, records that follow each other, or one object with the records inside it.
 import { SUBSTANCE, usualFieldOf } from '../columns/fields.js';
-import { onlyList, withEmptyLists } from '../json/lists.js';
 import { type JsonObject, leavesOf } from '../json/object.js';
-import { streamJson } from '../json/stream.js';
-import { objectIn, type RawItem, type Warn } from '../raw-item.js';
-import { listed } from '../warnings.js';
+import { onlyList, streamJson, withEmptyLists } from '../json/stream.js';
+import { listed, objectIn, type RawItem, type Warn } from '../raw-item.js';
 import type { Records } from './records.js';
 
 const LISTS = 'runs samples simulations results records rows examples items data traces'.split(' ');

@@ -4,7 +4,7 @@ import { Parser } from 'htmlparser2';
 import { quoted } from '../../contract/text.js';
 import { fromSerialDay } from '../columns/dates.js';
 import type { FileOptions } from '../options.js';
-import { listed } from '../warnings.js';
+import { listed } from '../raw-item.js';
 import type { Records } from './records.js';
 import { HEAD_ROWS, headerAmong, type Row, tableOf } from './table.js';
 import { members } from './zip.js';

@@ -1,8 +1,8 @@
 // A request and its answer, in either of OTLP's two encodings.
 
+import type { Receipt } from '../../contract/assessment.js';
 import { LIMITS } from '../../contract/limits.js';
 import { Problem } from '../../contract/problem.js';
-import type { Receipt } from '../../contract/receipt.js';
 import { quoted, storableJson } from '../../contract/text.js';
 import { bounded, type Item, isRefusal, parseItem, type RedactionOf, type Refusal } from '../items.js';
 import { TOO_MANY_ITEMS } from '../json/parse.js';

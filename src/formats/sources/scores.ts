@@ -10,8 +10,7 @@ import { flag } from '../options.js';
 import { spreadList, structureOf } from '../otlp/attributes.js';
 import { namesVerdict } from '../otlp/evaluations.js';
 import type { Span } from '../otlp/spans.js';
-import type { Warn } from '../raw-item.js';
-import { listed } from '../warnings.js';
+import { listed, type Warn } from '../raw-item.js';
 
 /** A grade of a trace, or of one of its spans. `isAverage`: it sums up others, whose givers it does not name. */
 export type Score = {

@@ -6,9 +6,8 @@ import { mappingOf } from '../columns/mapping.js';
 import { idsIn, readRecord, withLabel } from '../columns/read.js';
 import { isObject, type JsonObject, shortened } from '../json/object.js';
 import { flag } from '../options.js';
-import { type FileItem, type Items, objectIn, type RawItem, Unrecognised } from '../raw-item.js';
+import { type FileItem, type Items, listed, objectIn, type RawItem, Unrecognised } from '../raw-item.js';
 import { withExitCode } from '../transcripts/entries.js';
-import { listed } from '../warnings.js';
 import { type Context, inFile, type Source, type SourceFile } from './source.js';
 
 /**

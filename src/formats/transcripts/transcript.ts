@@ -9,8 +9,7 @@ import type { Turn } from '../../contract/turns.js';
 import { RUNNING } from '../../scoring/results/wording.js';
 import { asObject, asText, firstOf, isObject } from '../json/object.js';
 import { readJsonItem } from '../json/parse.js';
-import type { Warn } from '../raw-item.js';
-import { listed } from '../warnings.js';
+import { listed, type Warn } from '../raw-item.js';
 import type { Answer, Call, Entry, Speech, Update } from './entries.js';
 import { readMessage } from './messages.js';
 

@@ -8,7 +8,7 @@ import { readSettings } from '../../service/policies/current-policy.js';
 import { listPolicies } from '../../service/policies/policies.js';
 import { changeSettings } from '../../service/policies/settings.js';
 import { settingIn } from '../../service/policies/settings-patch.js';
-import { readNames } from '../../store/queries/names.js';
+import { readNames } from '../../store/queries/agents.js';
 import { agentsPage } from '../../web/agents-page.js';
 import { COMPARE_FIELDS, comparePage } from '../../web/compare-page.js';
 import { REPORT_FIELDS } from '../../web/filters.js';

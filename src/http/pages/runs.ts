@@ -3,16 +3,15 @@
 import { z } from 'zod';
 import { name, oneOf, text, verdict } from '../../contract/fields.js';
 import { LIMITS } from '../../contract/limits.js';
-import { Problem } from '../../contract/problem.js';
 import { runsPageQuery, wholeNumberText } from '../../contract/queries.js';
 import { LONGEST_NOTE, QUEUES } from '../../contract/queues.js';
 import { personsLabel } from '../../contract/rules/verdict.js';
 import { cut } from '../../contract/text.js';
-import { describeRefusal, refusalOf } from '../../formats/items.js';
+import { orRefuse } from '../../formats/items.js';
 import { drawFromQueues, queueSizes } from '../../service/runs/queues.js';
 import { listRuns, showRun } from '../../service/runs/runs.js';
 import { readLabels, reviewerOf, setVerdict } from '../../service/runs/verdicts.js';
-import { readNames } from '../../store/queries/names.js';
+import { readNames } from '../../store/queries/agents.js';
 import { SEARCH_FIELD } from '../../web/filters.js';
 import { type Confirmed, NOTICE_NAMES, type Notice, queuePage } from '../../web/labelling.js';
 import { queuePath, runPath, runsPath, withQuery } from '../../web/paths.js';
@@ -68,12 +67,6 @@ const verdictForm = z.object({ correct: formVerdict, note: text.optional(), queu
 /** `on` is the run that the page showed, where the verdict to undo is that of the one before. */
 const undoForm = z.object({ on: name.optional(), queue: queueName });
 
-function parsed<Form>(schema: z.ZodType<Form>, fields: object): Form {
-  const form = schema.safeParse(fields);
-  if (form.success) return form.data;
-  throw new Problem(422, describeRefusal(refusalOf(form.error)));
-}
-
 /** The run's page meets the same refusal, such as an ended sign-in, and explains it. A program gets the status. */
 function backToRun(notice: Notice): Route['refuse'] {
   return (c: HttpContext) => {
@@ -90,7 +83,7 @@ export const labellingRoutes: Route[] = [
     refuse: backToRun('unsaved'),
     async handle({ c, service, access, agent, id }) {
       const { chosen, ...fields } = c.get('form') ?? {};
-      const { correct, note, queue } = parsed(verdictForm, { correct: chosen, ...fields });
+      const { correct, note, queue } = orRefuse(verdictForm.safeParse({ correct: chosen, ...fields }));
       const by = await reviewerOf(service, agent, access);
       await setVerdict(service, { agent, id }, by, { correct, note: note || undefined });
       return c.redirect(queue ? withQuery(queuePath(agent, queue), { after: id }) : runPath(agent, id), 303);
@@ -101,7 +94,7 @@ export const labellingRoutes: Route[] = [
     refuse: backToRun('kept'),
     async handle(request) {
       const { c, service, access, agent, id } = request;
-      const { on, queue } = parsed(undoForm, c.get('form') ?? {});
+      const { on, queue } = orRefuse(undoForm.safeParse(c.get('form') ?? {}));
       // Back can bring up a page as it was before its own run was labelled. Whoever presses Undo there means that run.
       if (on !== undefined && on !== id && (await verdictOn(request, on)))
         return c.redirect(withQuery(runPath(agent, on), { queue, notice: 'outdated' }), 303);

@@ -5,7 +5,7 @@ import { readItemsBody, readJsonBody } from '../../formats/body.js';
 import { decodeBody } from '../../formats/decode.js';
 import type { ItemKind } from '../../formats/items.js';
 import { type FileOptions, fileOptionsSchema } from '../../formats/options.js';
-import { createWarnings } from '../../formats/warnings.js';
+import { createWarnings } from '../../formats/raw-item.js';
 import { ingest } from '../../service/ingest/ingest.js';
 import { assessPosted } from '../../service/runs/assess.js';
 import { choosePosted } from '../../service/runs/choose.js';

@@ -1,5 +1,4 @@
-import type { Comparison } from '../../contract/comparison.js';
-import type { VersionFigures } from '../../contract/figures.js';
+import type { Comparison, VersionFigures } from '../../contract/figures.js';
 import type { Difference } from '../compare.js';
 import { cost, counted, named, points, whole } from './format.js';
 import type { Row } from './table.js';

@@ -16,27 +16,29 @@ const BLANK = /\b(?:null|none|n\/a|unknown|undefined|todo)\b|""|\[\]|\{\}/g;
 
 const OPENING_TOKENS = 32;
 
-export type AnswerReading = {
-  words: Bag;
-  characters: number;
-  lines: number;
-  tokens: number;
-  hedges: number;
-  refusals: number;
+export const NO_ANSWER = {
+  words: '' as Bag,
+  characters: 0,
+  lines: 0,
+  tokens: 0,
+  hedges: 0,
+  refusals: 0,
   /** Places where a value should stand and none does. */
-  blanks: number;
-  endsSentence: boolean;
+  blanks: 0,
+  endsSentence: false,
   /** The rest count different tokens. Facts are names and numbers. */
-  distinct: number;
-  numbers: number;
-  fromGoal: number;
+  distinct: 0,
+  numbers: 0,
+  fromGoal: 0,
   /** Facts that the goal does not have, and those of them that a tool returned. */
-  newFacts: number;
-  groundedFacts: number;
+  newFacts: 0,
+  groundedFacts: 0,
   /** The goal's facts that the answer leaves out. */
-  unusedNames: number;
-  unusedNumbers: number;
+  unusedNames: 0,
+  unusedNumbers: 0,
 };
+
+export type AnswerReading = typeof NO_ANSWER;
 
 export function readAnswer(answer: unknown, goal: string, returned: Returned): AnswerReading {
   const text = answerTextOf(answer);
@@ -75,21 +77,3 @@ export function readAnswer(answer: unknown, goal: string, returned: Returned): A
   });
   return { ...reading, distinct: seen.size, words: bagOf([...buckets]) };
 }
-
-export const NO_ANSWER: AnswerReading = {
-  words: '',
-  characters: 0,
-  lines: 0,
-  tokens: 0,
-  hedges: 0,
-  refusals: 0,
-  blanks: 0,
-  endsSentence: false,
-  distinct: 0,
-  numbers: 0,
-  fromGoal: 0,
-  newFacts: 0,
-  groundedFacts: 0,
-  unusedNames: 0,
-  unusedNumbers: 0,
-};

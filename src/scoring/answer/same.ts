@@ -91,37 +91,6 @@ export function answerKeyOf(text: string): string {
   return words.join(' ').replace(/ ?([+*/<>=^]) ?/g, '$1') || text;
 }
 
-const NEGATION = /^(?:no|not|never|none|cannot|false|incorrect|.+n['’]t|不|没)$/;
-
-/** Rewordings of one answer share at least this much of the shorter one's words. */
-const SHARED_WORDS = 0.75;
-
-/**
- * Whether two answers say the same, in the same words or others. In doubt they do: a rewording that
- * is taken for a change makes a needless recovery look like a rescue.
- */
-export function isSameAnswer(first: unknown, second: unknown, goal = ''): boolean {
-  const texts = [first, second].map(answerTextOf);
-  if (new Set(texts.map(answerKeyOf)).size === 1) return true;
-  if (texts.every((text) => CODE.test(text))) return false;
-
-  // Repeating the question says nothing, unless it picks one of the options that the question offers.
-  const asked = new Set(
-    wordsIn(goal).filter((_, i, words) => words[i - 1] !== 'or' && words[i + 1] !== 'or'),
-  );
-  const all = texts.map((text) => new Set(wordsIn(text)));
-  const [short = [], long = []] = all
-    .map((words) => {
-      const added = [...words].filter((word) => !asked.has(word));
-      return added.length > 0 ? added : [...words];
-    })
-    .sort((a, b) => a.length - b.length);
-  if (short.some((word) => NEGATION.test(word)) !== long.some((word) => NEGATION.test(word))) return false;
-  const lost = short.filter((word) => !all.every((words) => words.has(word)));
-  const namesSomething = (word: string): boolean => /[\d/_]|^[a-z]$/.test(word);
-  return short.length > 0 && !lost.some(namesSomething) && lost.length <= (1 - SHARED_WORDS) * short.length;
-}
-
 /**
  * Whether the last answer gives another number or choice than the first. Null where they differ in any other
  * way, since a language model rewords all that it says, and two programs may both be right.

@@ -88,25 +88,19 @@ export interface RepeatedFailure {
   count: number;
 }
 
-export interface RepeatedFailures {
-  byKey: Map<string, RepeatedFailure>;
-  /** The keys of each call's failures: by its signature, or by `steadyCall` where its arguments vary. */
-  byCall: Map<number, Set<string>>;
-  /** Tools with calls of the second sort. Only their successes need a `steadyCall`. */
-  varyingTools: Set<string>;
-  /** The failure that each tool has given to its latest calls, whatever they asked. */
-  byTool: Map<string, RepeatedFailure>;
-  /** Those that have come too often, oldest first. */
-  tooOften: Set<RepeatedFailure>;
-}
+export type RepeatedFailures = ReturnType<typeof startRepeatedFailures>;
 
-export function startRepeatedFailures(): RepeatedFailures {
+export function startRepeatedFailures() {
   return {
-    byKey: new Map(),
-    byCall: new Map(),
-    varyingTools: new Set(),
-    byTool: new Map(),
-    tooOften: new Set(),
+    byKey: new Map<string, RepeatedFailure>(),
+    /** The keys of each call's failures: by its signature, or by `steadyCall` where its arguments vary. */
+    byCall: new Map<number, Set<string>>(),
+    /** Tools with calls of the second sort. Only their successes need a `steadyCall`. */
+    varyingTools: new Set<string>(),
+    /** The failure that each tool has given to its latest calls, whatever they asked. */
+    byTool: new Map<string, RepeatedFailure>(),
+    /** Those that have come too often, oldest first. */
+    tooOften: new Set<RepeatedFailure>(),
   };
 }
 

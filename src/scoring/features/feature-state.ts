@@ -1,54 +1,39 @@
 import type { RunEvent } from '../../contract/event.js';
 import { isBareDraft } from '../../contract/rules/events.js';
-import { type Actions, noteAction, startActions } from '../agreement/sketch.js';
+import { noteAction, startActions } from '../agreement/sketch.js';
 import { readAnswer } from '../answer/reading.js';
-import { noteReturned, type Returned, startReturned } from '../answer/returned.js';
+import { noteReturned, startReturned } from '../answer/returned.js';
 import { answerKeyOf, answerTextOf } from '../answer/same.js';
 import { sizeOf } from '../calls/arguments.js';
 import type { Observation, ScoredCall } from '../calls/call.js';
-import { extend, type Series, startSeries } from '../series.js';
+import { extend, startSeries } from '../series.js';
 import { addDraft, type Drafts } from './answer-values.js';
-import { addWordsOf, type HashedWords, startHashedWords } from './hashed-words.js';
-import { addCallSignals, type NamedState, startNamedState } from './named-inputs.js';
+import { addWordsOf, startHashedWords } from './hashed-words.js';
+import { addCallSignals, startNamedState } from './named-inputs.js';
 
 /** What the run state keeps for the models alone. */
-export interface FeatureState {
-  hashedWords: HashedWords;
-  goal: string;
-  returned: Returned;
-  drafts: Drafts;
-  named: NamedState;
-  actions: Actions;
-  /** Sizes in characters, of the calls that had any. */
-  args: Series;
-  outputs: Series;
-  /** The logs of how many things each call found, and of how many it named. */
-  matches: Series;
-  hits: Series;
-  /** What the agent said at each step: its confidence in the run, else in the call. */
-  said: Series;
-  /** Averages that favour the latest calls. */
-  recent: { said: number; score: number; misses: number };
-  sinceMiss: number;
-  /** Calls of another kind than the one before. */
-  switches: number;
-}
+export type FeatureState = ReturnType<typeof startFeatureState>;
 
-export function startFeatureState(goal: string, intent: string): FeatureState {
+export function startFeatureState(goal: string, intent: string) {
   return {
     hashedWords: startHashedWords(goal, intent),
     goal,
     returned: startReturned(),
-    drafts: { latest: undefined, key: undefined, changes: 0, repeats: 0 },
+    drafts: { latest: undefined, key: undefined, changes: 0, repeats: 0 } as Drafts,
     named: startNamedState(intent),
     actions: startActions(),
+    /** Sizes in characters, of the calls that had any. */
     args: startSeries(),
     outputs: startSeries(),
+    /** The logs of how many things each call found, and of how many it named. */
     matches: startSeries(),
     hits: startSeries(),
+    /** What the agent said at each step: its confidence in the run, else in the call. */
     said: startSeries(),
+    /** Averages that favour the latest calls. */
     recent: { said: 0, score: 0.5, misses: 0 },
     sinceMiss: 0,
+    /** Calls of another kind than the one before. */
     switches: 0,
   };
 }

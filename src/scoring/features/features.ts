@@ -1,7 +1,7 @@
 import type { RunFields } from '../../contract/run.js';
 import type { Bag } from '../../statistics/models/bag.js';
 import { type Input, logit } from '../../statistics/models/predictor.js';
-import { type Scale, scaledValues } from '../../statistics/models/scales.js';
+import { type Scale, scaledValues, toFloat32 } from '../../statistics/models/scales.js';
 import { readAnswer } from '../answer/reading.js';
 import { evidenceOf } from '../evidence/evidence.js';
 import { type RunState, reportedOf, startRunState } from '../run-state.js';
@@ -126,4 +126,48 @@ export function inputOf(
     values: scales.length > 0 ? values.concat(scaledValues(scales, named)) : values,
     words: words + answerWords,
   };
+}
+
+// The features of a run's steps in typed arrays, since a fit holds those of 300,000 steps at once.
+
+export type PackedSteps = ReturnType<typeof packSteps>;
+
+const NONE = new Float32Array(0);
+
+export function packSteps(steps: readonly Features[]) {
+  const width = (steps[0]?.values.length ?? 0) + 1;
+  const names = [...new Set(steps.flatMap(({ named }) => (named ? Object.keys(named) : [])))];
+  const packed = {
+    length: steps.length,
+    /** For each step, its values and then the length of its words. */
+    values: new Int16Array(steps.length * width),
+    /** The last step's words. An earlier step's are the start of them. */
+    words: steps.at(-1)?.words ?? '',
+    /** Empty where no step has an answer. */
+    answerWords: steps.some((step) => step.answerWords) ? steps.map((step) => step.answerWords) : [],
+    names,
+    /** For each step, the value under each of `names`, or NaN. */
+    named: names.length > 0 ? new Float32Array(steps.length * names.length) : NONE,
+  };
+  steps.forEach(({ values, words, named }, step) => {
+    packed.values.set(values, step * width);
+    packed.values[(step + 1) * width - 1] = words.length;
+    names.forEach((name, i) => {
+      packed.named[step * names.length + i] = toFloat32(named?.[name] ?? Number.NaN);
+    });
+  });
+  return packed;
+}
+
+export function unpackStep(packed: PackedSteps, step: number): Features {
+  const width = packed.values.length / packed.length;
+  const values: number[] = [];
+  for (let i = step * width; i < (step + 1) * width; i++) values.push(packed.values[i] ?? 0);
+  const words = packed.words.slice(0, values.pop());
+  const named: Record<string, number> = {};
+  packed.names.forEach((name, i) => {
+    const value = packed.named[step * packed.names.length + i] ?? Number.NaN;
+    if (!Number.isNaN(value)) named[name] = value;
+  });
+  return { values, words, answerWords: packed.answerWords[step], named };
 }

@@ -6,21 +6,7 @@ import { mixIn, pairOf } from '../answer/tokens.js';
 import type { Observation } from '../calls/call.js';
 import { MOST_ENTRIES, MOST_WORDS } from '../parameters.js';
 
-export interface HashedWords {
-  bag: Bag;
-  /** Buckets on their way into the bag. Adding them one by one would leave a long chain of strings. */
-  pending: number[];
-  size: number;
-  /** How many of the bag's first entries are the intent's and the goal's. */
-  fromGoal: number;
-  /** One bit for each bucket in the bag. */
-  held: number[];
-  /** The hash of the previous call's kind and status. */
-  lastMove: number;
-  /** How many different words the arguments have had, and how many of them the goal has too. */
-  asked: number;
-  echoed: number;
-}
+export type HashedWords = ReturnType<typeof startHashedWords>;
 
 /** A reading in progress: where the words come from, and how much more may be read. */
 interface Reading {
@@ -110,14 +96,19 @@ function readValue(hashedWords: HashedWords, reading: Reading, value: unknown): 
   }
 }
 
-export function startHashedWords(goal: string, intent: string): HashedWords {
-  const hashedWords: HashedWords = {
-    bag: '',
-    pending: [],
+export function startHashedWords(goal: string, intent: string) {
+  const hashedWords = {
+    bag: '' as Bag,
+    /** Buckets on their way into the bag. Adding them one by one would leave a long chain of strings. */
+    pending: [] as number[],
     size: 0,
+    /** How many of the bag's first entries are the intent's and the goal's. */
     fromGoal: 0,
-    held: new Array(BUCKETS / 16).fill(0),
+    /** One bit for each bucket in the bag. */
+    held: new Array<number>(BUCKETS / 16).fill(0),
+    /** The hash of the previous call's kind and status. */
     lastMove: 0,
+    /** How many different words the arguments have had, and how many of them the goal has too. */
     asked: 0,
     echoed: 0,
   };

@@ -1,8 +1,7 @@
 import type { RunEvent } from '../../contract/event.js';
 import type { EventStatus } from '../../contract/vocabulary.js';
 import { textOf } from '../calls/arguments.js';
-import type { Purpose } from '../calls/kinds.js';
-import { isChange, isCheck, isFinder, isLookup } from '../calls/kinds.js';
+import { isChange, isCheck, isFinder, isLookup, type Purpose } from '../calls/kinds.js';
 import { LONGEST_ERROR, MOST_ERROR_LINES } from '../parameters.js';
 import { type Result, resultOf } from './result.js';
 import * as runners from './runners.js';

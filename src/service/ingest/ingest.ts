@@ -1,5 +1,4 @@
-import type { Assessment } from '../../contract/assessment.js';
-import type { Receipt } from '../../contract/receipt.js';
+import type { Assessment, Receipt } from '../../contract/assessment.js';
 import {
   type Item,
   type ItemKind,
@@ -9,8 +8,7 @@ import {
   underPostedIds,
 } from '../../formats/items.js';
 import { maskText } from '../../formats/masking/mask.js';
-import type { RawItem, Warn } from '../../formats/raw-item.js';
-import { createWarnings, type Warnings } from '../../formats/warnings.js';
+import { createWarnings, type RawItem, type Warn, type Warnings } from '../../formats/raw-item.js';
 import { NO_JUDGE, type SecondOpinion, startWaiting } from '../judge/waiting.js';
 import { requireAgent } from '../keys.js';
 import { mapYielding } from '../pace.js';

@@ -10,55 +10,40 @@ import { mergeSignals, TOO_MANY_SIGNALS } from '../../contract/signals.js';
 import { quoted } from '../../contract/text.js';
 import type { Trace } from '../../contract/trace.js';
 import { stampOf } from '../../decision/control.js';
-import type { Item, Refusal } from '../../formats/items.js';
-import { isRefusal } from '../../formats/items.js';
+import { type Item, isRefusal, type Refusal } from '../../formats/items.js';
 import { CALLS_IGNORED } from '../../formats/transcripts/transcript.js';
 import { type LabelIndex, newLabelsIn, startLabelIndex } from './labels.js';
 import { combineCopies, differOnlyInMasks, fullerCopy, isSameJson, newFieldsOf } from './resend.js';
-import type { RunSize } from './run-size.js';
 import { takeRoom } from './run-size.js';
 
 /** A run while items are merged into it. */
-export type PendingRun = RunSize & {
-  fields: (RunFields & { at: string }) | null;
-  trace?: Trace | null;
-  eventCount: number;
-  /** At least the events whose ids the items name. */
-  events: Map<string, RunEvent>;
-  /** Of the labels already stored. */
-  labelCount: number;
-  /** The stored ones that the run's verdict rests on, and then the new ones. */
-  labels: Label[];
-  labelIndex: LabelIndex | null;
-  newEvents: RunEvent[];
-  /** Stored events that a resend added to. */
-  amended: Map<string, RunEvent>;
-  /** What the merges passed over. */
-  warnings: string[];
-  /** The ids given to events that came without one. */
-  appended: Map<PostedEvent, string>;
-  newLabels: number;
-  fieldsChanged: boolean;
-};
+export type PendingRun = ReturnType<typeof startPendingRun>;
 
 export type Outcome = 'accepted' | 'duplicate' | Refusal;
 
-export function startPendingRun(): PendingRun {
+export function startPendingRun() {
   return {
-    fields: null,
+    fields: null as (RunFields & { at: string }) | null,
+    trace: undefined as Trace | null | undefined,
     eventCount: 0,
     eventBytes: 0,
     addedBytes: 0,
     fieldBytes: 0,
-    eventJson: new Map(),
-    events: new Map(),
+    eventJson: new Map<string, string>(),
+    /** At least the events whose ids the items name. */
+    events: new Map<string, RunEvent>(),
+    /** Of the labels already stored. */
     labelCount: 0,
-    labels: [],
-    labelIndex: null,
-    newEvents: [],
-    amended: new Map(),
-    warnings: [],
-    appended: new Map(),
+    /** The stored ones that the run's verdict rests on, and then the new ones. */
+    labels: [] as Label[],
+    labelIndex: null as LabelIndex | null,
+    newEvents: [] as RunEvent[],
+    /** Stored events that a resend added to. */
+    amended: new Map<string, RunEvent>(),
+    /** What the merges passed over. */
+    warnings: [] as string[],
+    /** The ids given to events that came without one. */
+    appended: new Map<PostedEvent, string>(),
     newLabels: 0,
     fieldsChanged: false,
   };

@@ -11,7 +11,6 @@ import type { Item } from '../../formats/items.js';
 import { CREDENTIAL_MASK, maskJson } from '../../formats/masking/mask.js';
 import type { Warn } from '../../formats/raw-item.js';
 import { textOf } from '../../scoring/calls/arguments.js';
-import { overlap } from './overlap.js';
 
 /**
  * The event as both copies tell it, or null where they disagree. A call may get its answer, its
@@ -156,4 +155,17 @@ export function newFieldsOf(
 export function isSameJson(a: unknown, b: unknown): boolean {
   const [first, second] = [JSON.stringify(a ?? null), JSON.stringify(b ?? null)];
   return first === second || isDeepStrictEqual(JSON.parse(first), JSON.parse(second));
+}
+
+/**
+ * How many entries at the start of `later` repeat the end of `earlier`.
+ * @example overlap(['a', 'b', 'c'], ['b', 'c', 'd']) // 2
+ */
+export function overlap(earlier: string[], later: string[]): number {
+  for (let count = Math.min(earlier.length, later.length, LIMITS.runTurns); count > 0; count--) {
+    let same = 0;
+    while (same < count && earlier[earlier.length - count + same] === later[same]) same++;
+    if (same === count) return count;
+  }
+  return 0;
 }

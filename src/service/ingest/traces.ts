@@ -1,10 +1,9 @@
-import type { Receipt } from '../../contract/receipt.js';
+import type { Receipt } from '../../contract/assessment.js';
 import { quoted } from '../../contract/text.js';
 import { isRefusal } from '../../formats/items.js';
 import { type OtlpRequest, readRequest } from '../../formats/otlp/exchange.js';
 import { SIGNALS } from '../../formats/otlp/spans.js';
-import type { Warn } from '../../formats/raw-item.js';
-import { createWarnings } from '../../formats/warnings.js';
+import { createWarnings, type Warn } from '../../formats/raw-item.js';
 import { requireAgent } from '../keys.js';
 import { pacer } from '../pace.js';
 import type { Service } from '../service.js';

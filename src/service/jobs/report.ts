@@ -1,6 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import type { Comparison } from '../../contract/comparison.js';
-import type { VersionFigures } from '../../contract/figures.js';
+import type { Comparison, VersionFigures } from '../../contract/figures.js';
 import type { Policy } from '../../contract/policy.js';
 import { Problem } from '../../contract/problem.js';
 import type { CompareQuery, ReportQuery } from '../../contract/queries.js';

@@ -1,6 +1,7 @@
 // Judges finished runs unasked: first those with a trusted label, which certify its gate, and then the newest.
 
 import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import { DEFAULT_SETTINGS } from '../../contract/defaults.js';
 import { isBareDraft } from '../../contract/rules/events.js';
 import type { Run } from '../../contract/run.js';
@@ -8,7 +9,6 @@ import type { Settings } from '../../contract/settings.js';
 import { trajectoryOf } from '../../scoring/trajectory.js';
 import { type Candidate, findUnjudged, markJudged } from '../../store/queries/judgements.js';
 import { readWholeRun } from '../../store/queries/runs.js';
-import { inParallel } from '../pace.js';
 import { readSettings } from '../policies/current-policy.js';
 import type { Service } from '../service.js';
 import { type Judge, type Reply, signatureOf, stateOf } from './judge.js';
@@ -31,14 +31,10 @@ export async function judgeInBackground(service: Service, judge: Judge, signal: 
     let isHeldUp = false;
     // After a failure, one call tests the judge, and on another run each time.
     const { failures } = judge.model;
-    await inParallel(
-      found.slice(failures % found.length),
-      failures > 0 ? 1 : CALLS_AT_ONCE,
-      async (candidate) => {
-        if (isHeldUp || signal.aborted) return;
-        if (!(await judgeStored(service, judge, candidate).catch(() => false))) isHeldUp = true;
-      },
-    );
+    await pLimit(failures > 0 ? 1 : CALLS_AT_ONCE).map(found.slice(failures % found.length), async (run) => {
+      if (isHeldUp || signal.aborted) return;
+      if (!(await judgeStored(service, judge, run).catch(() => false))) isHeldUp = true;
+    });
     if (isHeldUp || found.length === 0)
       await sleep(Math.max(0, Math.max(restUntil, judge.model.restUntil) - Date.now()), undefined, {
         signal,

@@ -1,14 +1,13 @@
 import { Problem } from '../../contract/problem.js';
 import { type Settings, settingsPatchSchema } from '../../contract/settings.js';
 import { jsonIn, storableJson } from '../../contract/text.js';
-import { describeRefusal, refusalOf } from '../../formats/items.js';
+import { orRefuse } from '../../formats/items.js';
 
 /** Applies a patch to the settings that differ from the defaults. Null resets one. */
 export function patchSettings(own: Partial<Settings>, patch: unknown): Partial<Settings> {
-  const parsed = settingsPatchSchema.safeParse(storableJson(patch));
-  if (!parsed.success) throw new Problem(422, describeRefusal(refusalOf(parsed.error)));
+  const given = orRefuse(settingsPatchSchema.safeParse(storableJson(patch)));
   const patched: Partial<Settings> = Object.fromEntries(
-    Object.entries({ ...own, ...parsed.data }).filter(([, value]) => value !== null),
+    Object.entries({ ...own, ...given }).filter(([, value]) => value !== null),
   );
   const { wrongAnswerCost, handOverCost } = patched;
   if (wrongAnswerCost && handOverCost && handOverCost > wrongAnswerCost) {

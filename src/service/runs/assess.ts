@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { Assessment } from '../../contract/assessment.js';
 import type { Policy } from '../../contract/policy.js';
 import { Problem } from '../../contract/problem.js';
@@ -24,7 +25,7 @@ import { keepJudgement } from '../judge/keep.js';
 import { CALLS_AT_ONCE } from '../judge/model.js';
 import { type SecondOpinion, startWaiting } from '../judge/waiting.js';
 import { requireAgent } from '../keys.js';
-import { inParallel, mapYielding, pacer } from '../pace.js';
+import { mapYielding, pacer } from '../pace.js';
 import { numberedPolicy } from '../policies/policies.js';
 import type { Service } from '../service.js';
 
@@ -63,7 +64,7 @@ export async function assessPosted(
   }
   const secondOpinion = options.judge && startWaiting(service);
   if (secondOpinion) {
-    await inParallel(ready, CALLS_AT_ONCE, async ([policy, run]) => {
+    await pLimit(CALLS_AT_ONCE).map(ready, async ([policy, run]) => {
       run.judgement = (await secondOpinion(policy, run)) ?? run.judgement;
     });
   }

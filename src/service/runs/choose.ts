@@ -4,7 +4,7 @@ import { Problem } from '../../contract/problem.js';
 import type { Run } from '../../contract/run.js';
 import { type Attempt, attemptOf, choose } from '../../decision/choosing/choose.js';
 import { decodeBody } from '../../formats/decode.js';
-import { describeRefusal, parseItem, refusalOf } from '../../formats/items.js';
+import { orRefuse, parseItem } from '../../formats/items.js';
 import { type Pause, splitJson } from '../../formats/json/split.js';
 import { addEvent, startRunState } from '../../scoring/run-state.js';
 import { requireAgent } from '../keys.js';
@@ -54,9 +54,7 @@ async function openRequest(
   pace: Pause,
 ): Promise<{ agent: string | undefined; count: number; runAt: (index: number) => Run }> {
   const { outline, whole } = await splitJson(Buffer.from(decodeBody(body)), LEVELS_AROUND, pace);
-  const envelope = choiceEnvelopeSchema.safeParse(outline);
-  if (!envelope.success) throw new Problem(422, describeRefusal(refusalOf(envelope.error)));
-  const { agent, attempts } = envelope.data;
+  const { agent, attempts } = orRefuse(choiceEnvelopeSchema.safeParse(outline));
   const context = { agent: agent ?? onlyAgent ?? undefined, warn };
   const runAt = (index: number): Run =>
     runOf(parseItem('runs', { value: whole(attempts[index]) }, context), `attempt ${index}: `);

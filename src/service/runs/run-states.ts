@@ -10,7 +10,7 @@ import type { RunFields } from '../../contract/run.js';
 import type { Settings } from '../../contract/settings.js';
 import { addEvent, type RunState, startRunState } from '../../scoring/run-state.js';
 import type { Queries } from '../../store/database.js';
-import { fieldsOnly, readRun } from '../../store/queries/runs.js';
+import { fieldsOnly, type RunKey, readRun } from '../../store/queries/runs.js';
 import { keyOf, type RunChange } from '../ingest/commit.js';
 
 type ToolKinds = Settings['toolKinds'];
@@ -29,29 +29,20 @@ export type KeptState = {
   weight: number;
 };
 
-export type RunStates = {
-  /** Brings a kept state up to date with a commit, or drops it. */
-  follow(change: RunChange): void;
-  fieldsAfter(change: RunChange): Promise<RunFields | null | undefined>;
-  /** `change` saves a read when the run has only just been created. */
-  get(
-    run: { agent: string; id: string; generation: number },
-    toolKinds: ToolKinds,
-    change?: RunChange,
-  ): Promise<KeptState>;
-};
+export type RunStates = ReturnType<typeof createRunStates>;
 
 const MOST_BYTES_KEPT = 80_000_000;
 const STATE_BYTES = 10_000;
 const CALL_BYTES = 1_000;
 
-export function createRunStates(queries: Queries): RunStates {
+export function createRunStates(queries: Queries) {
   const kept = new LRUCache<string, KeptState>({
     maxSize: MOST_BYTES_KEPT,
     sizeCalculation: ({ weight, fieldBytes }) => weight + 2 * fieldBytes,
   });
   return {
-    follow({ agent, id, pending, previousGeneration, generation, abridged }) {
+    /** Brings a kept state up to date with a commit, or drops it. */
+    follow({ agent, id, pending, previousGeneration, generation, abridged }: RunChange): void {
       const key = keyOf(agent, id);
       const entry = kept.get(key);
       if (entry === undefined) return;
@@ -66,14 +57,19 @@ export function createRunStates(queries: Queries): RunStates {
         kept.set(key, advance(entry, events, generation));
     },
 
-    async fieldsAfter(change) {
+    async fieldsAfter(change: RunChange): Promise<RunFields | null | undefined> {
       if (!change.abridged) return change.pending.fields;
       const entry = kept.get(keyOf(change.agent, change.id));
       return (entry?.generation === change.generation ? entry : await readRun(queries, fieldsOnly(change)))
         ?.fields;
     },
 
-    async get({ agent, id, generation }, toolKinds, change) {
+    /** `change` saves a read when the run has only just been created. */
+    async get(
+      { agent, id, generation }: RunKey & { generation: number },
+      toolKinds: ToolKinds,
+      change?: RunChange,
+    ) {
       const key = keyOf(agent, id);
       const entry = kept.get(key);
       if (entry?.generation === generation && isDeepStrictEqual(entry.state.toolKinds, toolKinds))

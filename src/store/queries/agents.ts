@@ -1,13 +1,12 @@
 import { and, count, desc, eq, isNotNull, isNull, max, not, type SQL, sql } from 'drizzle-orm';
 import { sum } from 'simple-statistics';
-import type { AgentCounts } from '../../contract/agent.js';
-import type { Environments } from '../../contract/rules/environment.js';
-import { environmentsOf, isIn } from '../../contract/rules/environment.js';
+import type { AgentCounts, Names } from '../../contract/agent.js';
+import { type Environments, environmentsOf, isIn } from '../../contract/rules/environment.js';
 import type { Settings } from '../../contract/settings.js';
 import { CLOCK_SKEW_MS } from '../../contract/time.js';
 import type { Database, Queries } from '../database.js';
 import { agents, labels, policies, runs } from '../schema.js';
-import { matching, WAS_CUT_SHORT } from './run-pages.js';
+import { alongIndex, matching, WAS_CUT_SHORT } from './run-pages.js';
 
 /** `trusted` counts the labelled runs whose verdict is not just a judge's. */
 type RunCounts = Omit<AgentCounts, 'alerts'> & { trusted: number };
@@ -199,4 +198,18 @@ export function updateOwnSettings(
     await queries.update(agents).set({ settings }).where(eq(agents.name, agent));
     return settings;
   });
+}
+
+const NEWEST_RUNS = 2_000;
+
+/** Those of an agent's newest runs, and every release that was fitted. Reading all its runs would take as long as a report. */
+export async function readNames(database: Database, agent: string): Promise<Names> {
+  const rows = await alongIndex(database, false, (queries) =>
+    queries.execute<Record<keyof Names, string | null>>(sql`
+      (select coalesce(summary->>'intent', fields->>'intent') as intent, version from ${runs}
+        where agent = ${agent} order by at desc, id desc limit ${NEWEST_RUNS})
+      union select null, version from ${policies} where agent = ${agent}`),
+  );
+  const distinct = (column: keyof Names): string[] => [...new Set(rows.flatMap((row) => row[column] ?? []))];
+  return { intent: distinct('intent'), version: distinct('version') };
 }

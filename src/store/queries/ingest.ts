@@ -2,6 +2,7 @@
 // which is three times as fast as a list of values.
 
 import { type SQL, sql } from 'drizzle-orm';
+import { PgDialect } from 'drizzle-orm/pg-core';
 import type { RunEvent } from '../../contract/event.js';
 import type { Label } from '../../contract/label.js';
 import { LIMITS } from '../../contract/limits.js';
@@ -11,7 +12,6 @@ import type { Trace } from '../../contract/trace.js';
 import type { Queries } from '../database.js';
 import { eventChunks, labels, runs } from '../schema.js';
 import { FIELD_BYTES, type RunKey, type StoredFields } from './runs.js';
-import { statement } from './statement.js';
 
 /** `appends`: it brings nothing but events, numbered one after another. */
 export type RunWrite = RunKey & {
@@ -167,4 +167,13 @@ export async function insertLabels(queries: Queries, rows: NewLabel[]): Promise<
   await queries.execute(sql`
     insert into ${labels} (agent, run, ordinal, body)
     select * from json_to_recordset(${JSON.stringify(rows)}) as label(agent text, run text, ordinal integer, body json)`);
+}
+
+/** Writes a statement's text once, for paths where doing so at each call shows in a profile. */
+export function statement<Row>(
+  template: SQL,
+): (queries: Queries, values: Record<string, string>) => Promise<Row[]> {
+  const query = new PgDialect().sqlToQuery(template);
+  return (queries, values) =>
+    queries._.session.prepareQuery(query, undefined, undefined, false).execute(values) as Promise<Row[]>;
 }

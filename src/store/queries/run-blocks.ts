@@ -4,8 +4,7 @@
 import { and, sql } from 'drizzle-orm';
 import type { Database } from '../database.js';
 import { runs } from '../schema.js';
-import type { Position, RunFilter } from './run-pages.js';
-import { alongIndex, beyond, matching } from './run-pages.js';
+import { alongIndex, beyond, matching, type Position, type RunFilter } from './run-pages.js';
 
 /** The runs after the block before, up to `last`. */
 export type Block = { last: Position; runs: number; generations: number };

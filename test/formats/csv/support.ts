@@ -2,7 +2,7 @@ import { layoutOf } from '../../../src/formats/columns/columns.js';
 import { readByColumns } from '../../../src/formats/columns/read.js';
 import { openText } from '../../../src/formats/containers/open.js';
 import { createIdMaker } from '../../../src/formats/ids.js';
-import { createWarnings } from '../../../src/formats/warnings.js';
+import { createWarnings } from '../../../src/formats/raw-item.js';
 
 /** A file's items before validation, with its bytes arriving in chunks of this size. */
 export async function read(file, options = {}, chunkBytes = 65_536) {

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { strToU8, zipSync } from 'fflate';
 import { describe, expect, it } from 'vitest';
 import { Problem } from '../../../src/contract/problem.js';
-import { onlyList } from '../../../src/formats/json/lists.js';
+import { onlyList } from '../../../src/formats/json/stream.js';
 import { ASK, FLAGGED, SAID, UNFLAGGED } from '../transcripts/shapes.js';
 import { lines, read, readAll, sample, verdicts } from './support.js';
 

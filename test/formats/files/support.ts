@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { findInputs } from '../../../src/cli/input-paths.js';
 import { readFiles } from '../../../src/formats/files.js';
-import { createWarnings } from '../../../src/formats/warnings.js';
+import { createWarnings } from '../../../src/formats/raw-item.js';
 import { mergeFile } from '../../../src/service/offline.js';
 import { scratchFolder } from '../../support/databases.js';
 

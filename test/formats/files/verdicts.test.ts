@@ -2,7 +2,7 @@
 import { expect, it } from 'vitest';
 import { findInputs } from '../../../src/cli/input-paths.js';
 import { readFiles } from '../../../src/formats/files.js';
-import { createWarnings } from '../../../src/formats/warnings.js';
+import { createWarnings } from '../../../src/formats/raw-item.js';
 import { findingsOf } from '../../../src/scoring/findings.js';
 import { trajectoryOf } from '../../../src/scoring/trajectory.js';
 import { mergeFile } from '../../../src/service/offline.js';

@@ -1,8 +1,7 @@
 import { expect, test } from 'vitest';
 import { readAnswer } from '../../../src/scoring/answer/reading.js';
 import { tokensOf } from '../../../src/scoring/answer/tokens.js';
-import { featuresOf } from '../../../src/scoring/features/features.js';
-import { packSteps, unpackStep } from '../../../src/scoring/features/packed.js';
+import { featuresOf, packSteps, unpackStep } from '../../../src/scoring/features/features.js';
 import { answersOf, stepsOf, trajectoryOf } from '../../../src/scoring/trajectory.js';
 import { stateOf } from '../shorthand.js';
 

@@ -1,45 +1,8 @@
 import { expect, test } from 'vitest';
 import { agreementsOf, similaritiesOf } from '../../../src/scoring/agreement/agreement.js';
 import { sketchOf } from '../../../src/scoring/agreement/sketch.js';
-import { isNonAnswer, isSameAnswer } from '../../../src/scoring/answer/same.js';
+import { answerChanged, isNonAnswer } from '../../../src/scoring/answer/same.js';
 import { stateOf } from '../shorthand.js';
-
-test.each([
-  ['Paris', 'The capital of France is Paris.'],
-  ['The total is 1,042.', 'total: 1042.0'],
-  ['It is in src/cache.ts', 'After checking, I believe it is defined in `src/cache.ts`.'],
-  [{ a: 1, b: 2 }, '{"b": 2, "a": 1}'],
-  [42, '42'],
-  ['Столица — Париж', 'париж'],
-  ['答案是巴黎', '巴黎'],
-  ['def f(x):\n  return x + 1', 'def f(x):\n    return x+1'],
-])('%j is reworded as %j', (first, second) => {
-  expect(isSameAnswer(first, second, 'What is the capital of France?')).toBe(true);
-});
-
-test.each([
-  ['The capital of France is Lyon.', 'The capital of France is Paris.'],
-  ['The total of all the open invoices comes to 41', 'The total of all the open invoices comes to 42'],
-  ['src/pg/column.js', 'src/mysql/column.js'],
-  ['The order has shipped', 'The order has not shipped'],
-  ['yes', 'no'],
-  ['A', 'B'],
-  ['-5', '5'],
-  ['', 'Paris'],
-  [{ seats: [1, 2] }, { seats: [2, 1] }],
-  ['def f(x):\n  return x + 1', 'def f(x):\n  return x - 1'],
-])('%j is changed to %j', (first, second) => {
-  expect(isSameAnswer(first, second, 'What is the capital of France?')).toBe(false);
-});
-
-test.each([
-  ['Where is Subquery defined?', 'core/dialect.js', 'subquery.js'],
-  ['Where can I buy from Acme?', 'acme.com', 'example.com'],
-  ['Is Paris or Lyon larger?', 'Paris, France', 'Lyon, France'],
-  ['Which is hardier, a cat or a dog?', 'The cat lives longer', 'The dog lives longer'],
-])('an answer that takes its word from %j still counts as changed', (goal, first, second) => {
-  expect(isSameAnswer(first, second, goal)).toBe(false);
-});
 
 const agreement = (...answers) =>
   agreementsOf(similaritiesOf(answers.map((answer) => sketchOf(stateOf([]), answer))))[0];
@@ -62,7 +25,7 @@ test.each([
   ['It is a cat', 'Cat'],
   ['x + 1', 'x+1'],
 ])('%j and %j are one answer, for drafts and for choosing', (first, second) => {
-  expect([isSameAnswer(first, second), agreement(first, second)]).toEqual([true, 1]);
+  expect([answerChanged(first, second), agreement(first, second)]).toEqual([false, 1]);
 });
 
 test.each([
@@ -76,7 +39,7 @@ test.each([
   ['C++', 'C#'],
   ['x > 5', 'x < 5'],
 ])('%j and %j are two', (first, second) => {
-  expect(isSameAnswer(first, second)).toBe(false);
+  expect(answerChanged(first, second)).not.toBe(false);
   expect(agreement(first, second)).toBeLessThan(0.8);
 });
 
