@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { readingSchema } from './decisions.js';
 import { judgementSchema } from './judgement.js';
+import { readingSchema } from './run.js';
 import { EVENT_STATUSES, FINDING_CODES, SCORE_NAMES } from './vocabulary.js';
 
 export const scoresSchema = z.object({

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { recordedDecisionSchema } from './decisions.js';
 import { eventSchema, type RunEvent } from './event.js';
 import {
   cost,
@@ -20,7 +19,34 @@ import { judgementSchema } from './judgement.js';
 import { type Label, labelSchema } from './label.js';
 import { LIMITS } from './limits.js';
 import { ROLES } from './turns.js';
-import { EVENT_KINDS, OUTCOMES } from './vocabulary.js';
+import { EVENT_KINDS, KNOWN, OUTCOMES, SCORE_NAMES } from './vocabulary.js';
+
+// What an agent asked and was told, recorded at that moment, so that no fit has to guess it later.
+
+/** A score as a recovery gate read it. */
+export const readingSchema = z.object(
+  { score: oneOf(SCORE_NAMES), value: share.nullable(), threshold: z.number(expected('a number')) },
+  expected('the "gate" of an assessment'),
+);
+
+export const recordedDecisionSchema = z.object(
+  {
+    question: oneOf(['next', 'answer']),
+    after: wholeNumber(0).describe("How many of the run's events came before it."),
+    action: oneOf(['accept', 'recover', 'escalate', 'stop']),
+    decidedBy: name.optional().describe('The finding or score behind an answer.'),
+    gate: readingSchema.optional(),
+    confidence: share.optional().describe('What the agent gave when it asked.'),
+    known: z
+      .array(oneOf([...KNOWN, 'judgement']))
+      .optional()
+      .describe("Which of the run's other fields it had given by then."),
+  },
+  expected('a decision, such as {"question": "answer", "after": 3, "action": "recover"}'),
+);
+
+export type Reading = z.output<typeof readingSchema>;
+export type RecordedDecision = z.output<typeof recordedDecisionSchema>;
 
 export const TOO_MANY_EVENTS = `a run holds at most ${LIMITS.runEvents.toLocaleString('en')} events: start another run`;
 

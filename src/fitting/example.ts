@@ -1,10 +1,9 @@
 // What a fit keeps of a run: a few numbers a step, and no events.
 
-import type { Reading } from '../contract/decisions.js';
 import { isUngated } from '../contract/rules/eligibility.js';
 import { DEFAULT_ENVIRONMENT, isIn } from '../contract/rules/environment.js';
 import { verdictOf } from '../contract/rules/verdict.js';
-import type { LabelledRun } from '../contract/run.js';
+import type { LabelledRun, Reading } from '../contract/run.js';
 import type { LabelSource } from '../contract/vocabulary.js';
 import type { GateName } from '../decision/gates.js';
 import type { Sketch } from '../scoring/agreement/sketch.js';

@@ -1,9 +1,9 @@
 // What a gate did to a run. A label judges what was finally delivered, so where a gate stepped in,
 // the verdict on the first answer is either seen in some other way, or censored.
-import type { Reading } from '../contract/decisions.js';
+
 import { wasCutShort } from '../contract/rules/eligibility.js';
 import { independentVerdict } from '../contract/rules/verdict.js';
-import type { LabelledRun, RunFields } from '../contract/run.js';
+import type { LabelledRun, Reading, RunFields } from '../contract/run.js';
 import { answerChanged } from './answer/same.js';
 import type { Trajectory } from './trajectory.js';
 

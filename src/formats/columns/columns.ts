@@ -3,7 +3,7 @@ import { LIMITS } from '../../contract/limits.js';
 import { Problem } from '../../contract/problem.js';
 import type { Records } from '../containers/records.js';
 import { type JsonObject, valueAt } from '../json/object.js';
-import { countValues, limitValues } from '../json/scan.js';
+import { countValues, limitValues } from '../json/parse.js';
 import { type FileOptions, flag } from '../options.js';
 import { listed, objectIn, placed, type Warn } from '../raw-item.js';
 import {

@@ -1,8 +1,7 @@
 // Cuts the items out of a request's lists without building any of it, so that they can be parsed one at a time and let go.
 import { LIMITS } from '../../contract/limits.js';
 import { Problem } from '../../contract/problem.js';
-import { parseJson, TOO_MANY_ITEMS } from './parse.js';
-import { scanJson } from './scan.js';
+import { parseJson, scanJson, TOO_MANY_ITEMS } from './parse.js';
 
 /** Lets other work in during a long read. */
 export type Pause = { isDue(): boolean; take(): Promise<void> };

@@ -2,8 +2,7 @@
 import { LIMITS } from '../../contract/limits.js';
 import { Problem } from '../../contract/problem.js';
 import type { RawItem, Warn } from '../raw-item.js';
-import { readJsonItem } from './parse.js';
-import { scanJson } from './scan.js';
+import { readJsonItem, scanJson } from './parse.js';
 
 function refuseIfTooLong(pending: string, line: number): void {
   if (pending.length <= LIMITS.requestBytes) return;

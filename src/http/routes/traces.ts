@@ -1,6 +1,6 @@
 import { failureBody, OTLP_TYPES, otlpTypeOf, successBody } from '../../formats/otlp/exchange.js';
 import { SIGNALS } from '../../formats/otlp/spans.js';
-import { ingestTraces } from '../../service/ingest/traces.js';
+import { ingestTraces } from '../../service/ingest/ingest.js';
 import { errorResponse } from '../errors.js';
 import { type Content, type Route, route } from '../route.js';
 

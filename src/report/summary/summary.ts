@@ -1,8 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Reading } from '../../contract/decisions.js';
 import type { Obedience } from '../../contract/rules/eligibility.js';
 import { independentVerdict, isUndecided, verdictBy, verdictOf } from '../../contract/rules/verdict.js';
-import type { StoredRun } from '../../contract/run.js';
+import type { Reading, StoredRun } from '../../contract/run.js';
 import { type Gating, gatingOf } from '../../fitting/example.js';
 import { fingerprint } from '../../scoring/calls/fingerprint.js';
 import type { Features } from '../../scoring/features/features.js';

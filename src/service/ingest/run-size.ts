@@ -5,7 +5,7 @@ import type { PostedLabel } from '../../contract/label.js';
 import { LIMITS } from '../../contract/limits.js';
 import type { RunFields } from '../../contract/run.js';
 import type { Refusal } from '../../formats/items.js';
-import { countValues } from '../../formats/json/scan.js';
+import { countValues } from '../../formats/json/parse.js';
 
 export type RunSize = {
   fields: RunFields | null;
