@@ -22,11 +22,7 @@ export type CleanEvent = Omit<PostedEvent, 'seq'>;
 export type CleanRun = Omit<RunFields, 'policy' | 'gated' | 'undated' | 'decisions'> & { id?: string };
 export type CleanLabel = Partial<Omit<PostedLabel, 'correct'>>;
 
-export type Cleaner = {
-  event: (given: unknown) => CleanEvent;
-  run: (given: unknown) => CleanRun;
-  label: (given: unknown) => CleanLabel;
-};
+export type Cleaner = ReturnType<typeof cleaner>;
 
 function rule(expected: string, fits: (value: unknown) => boolean): Rule {
   return { expected, read: (value) => (fits(value) ? value : undefined) };
@@ -159,7 +155,7 @@ const LABEL_RULES: Rules<CleanLabel> = {
 };
 
 /** A faulty field is reported and left out, and the rest of its item is kept. */
-export function cleaner(redact: Redact | undefined, alert: Alert): Cleaner {
+export function cleaner(redact: Redact | undefined, alert: Alert) {
   const copying: Copying = {
     redact: redact ? (value, key) => storable(redact(value, key)) : storable,
     onCut: (field) =>
@@ -191,9 +187,9 @@ export function cleaner(redact: Redact | undefined, alert: Alert): Cleaner {
   }
 
   return {
-    event: (given) => clean<CleanEvent>(EVENT_RULES, given),
-    run: (given) => clean<CleanRun>(RUN_RULES, given),
-    label: (given) => clean<CleanLabel>(LABEL_RULES, given),
+    event: (given: unknown) => clean<CleanEvent>(EVENT_RULES, given),
+    run: (given: unknown) => clean<CleanRun>(RUN_RULES, given),
+    label: (given: unknown) => clean<CleanLabel>(LABEL_RULES, given),
   };
 }
 

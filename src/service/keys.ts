@@ -43,21 +43,17 @@ export async function revokeKey({ queries }: Database, id: string): Promise<void
 const LINK_LIFE_MS = 60 * 60_000;
 
 /** The admin key of a service that has no other. It is new at each start, and never stored in the database. */
-export type LocalKey = {
-  secret: string;
-  /** For the link that signs a browser in. Standard output may end up in a log, so the key itself is never shown. */
-  linkCode: string;
-  /** Whether this is that code, within its hour and for the first time. */
-  redeem(code: string): boolean;
-};
+export type LocalKey = ReturnType<typeof createLocalKey>;
 
-export function createLocalKey(): LocalKey {
+export function createLocalKey() {
   const linkCode = randomBytes(16).toString('hex');
   let validUntil = Date.now() + LINK_LIFE_MS;
   return {
     secret: `cal_local_${randomBytes(24).toString('hex')}`,
+    /** For the link that signs a browser in. Standard output may end up in a log, so the key itself is never shown. */
     linkCode,
-    redeem(code) {
+    /** Whether this is that code, within its hour and for the first time. */
+    redeem(code: string): boolean {
       const valid = Date.now() < validUntil && hashOf(code) === hashOf(linkCode);
       if (valid) validUntil = 0;
       return valid;

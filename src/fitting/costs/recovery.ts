@@ -4,16 +4,7 @@ import type { Settings } from '../../contract/settings.js';
 import { addTreated, noTreated, rightAtFirst } from '../effect.js';
 import type { Example } from '../example.js';
 
-export type RecoveryEffect = {
-  cost: number;
-  yield: number;
-  /** For one run: the chance that its first answer was wrong, and the yield at its score. */
-  on(example: Example): { wrong: number; yield: number };
-  /** Too little has been seen to measure the yield. */
-  isAssumed: boolean;
-  /** Where these figures come from, in words. */
-  description: string;
-};
+export type RecoveryEffect = ReturnType<typeof recoveryEffectOf>;
 
 const ASSUMED_YIELD = 0.5;
 
@@ -36,7 +27,7 @@ export function recoveryEffectOf(
   examples: readonly Example[],
   scoreOf: (example: Example) => number,
   settings: Settings,
-): RecoveryEffect {
+) {
   const assumed = settings.recoveryYield ?? ASSUMED_YIELD;
   const highestFirst = examples
     .map((example, index) => ({
@@ -67,7 +58,8 @@ export function recoveryEffectOf(
   return {
     cost,
     yield: overall,
-    on(example) {
+    /** For one run: the chance that its first answer was wrong, and the yield at its score. */
+    on(example: Example): { wrong: number; yield: number } {
       // Where recovery never ran, it is taken to do as at the nearest scores where it did.
       const stretch = stretches.find(({ from }) => scoreOf(example) >= from) ?? stretches.at(-1);
       const { firstCorrect } = example;
@@ -76,7 +68,9 @@ export function recoveryEffectOf(
         yield: stretch ? yieldOf(stretch, overall) : overall,
       };
     },
+    /** Too little has been seen to measure the yield. */
     isAssumed,
+    /** Where these figures come from, in words. */
     description: `a recovery costs ${+cost.toPrecision(3)} (${settings.costUnit}, ${costSource}) and ${mends}`,
   };
 }

@@ -9,19 +9,13 @@ import type { Settings } from '../../contract/settings.js';
 import type { Queries } from '../../store/database.js';
 import { claimState, releaseState, takeCall } from '../../store/queries/judgements.js';
 import type { Metrics } from '../telemetry/metrics.js';
-import { connect, type JudgeOptions, MOST_TRIES, type Model } from './model.js';
+import { connect, type JudgeOptions, MOST_TRIES } from './model.js';
 import { type Prompt, promptOf } from './prompt.js';
 
 /** `later`: the judge or the day's calls are not to be had now. `never`: it can make nothing of this state. */
 export type Reply = Judgement | 'later' | 'never';
 
-export type Judge = {
-  options: JudgeOptions;
-  model: Model;
-  /** `waiting` ends when the agent that asks stops waiting. The call goes on, so that its reply is not lost. */
-  ask(run: Run, settings: Settings, waiting?: AbortSignal): Promise<Reply>;
-  stop(): Promise<void>;
-};
+export type Judge = Awaited<ReturnType<typeof createJudge>>;
 
 /** The rest of the day's calls are kept for agents that are waiting. */
 export const backgroundCalls = ({ callsPerDay }: JudgeOptions): number => Math.ceil(0.8 * callsPerDay);
@@ -46,12 +40,7 @@ export function signatureOf(
 
 export const stateOf = (model: string, { system, user }: Prompt): string => hash(model, system, user);
 
-export async function createJudge(
-  queries: Queries,
-  options: JudgeOptions,
-  log: Logger,
-  metrics: Metrics,
-): Promise<Judge> {
+export async function createJudge(queries: Queries, options: JudgeOptions, log: Logger, metrics: Metrics) {
   const seconds = Math.max(CALL_SECONDS, options.timeout);
   const model = await connect(options, seconds);
   const stopping = new AbortController();
@@ -114,7 +103,8 @@ export async function createJudge(
   return {
     options,
     model,
-    ask(run, settings, waiting) {
+    /** `waiting` ends when the agent that asks stops waiting. The call goes on, so that its reply is not lost. */
+    ask(run: Run, settings: Settings, waiting?: AbortSignal): Promise<Reply> {
       // In an outage of the database, the limit could not be kept.
       const reply: Promise<Reply> = askOnce(run, settings, waiting)
         .catch((): Reply => complain('failed', 'the judge was not asked, since its calls cannot be counted'))

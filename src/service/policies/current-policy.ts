@@ -12,14 +12,7 @@ import { type PolicyHead, readLatestHeads, readPolicy } from '../../store/querie
 import { type Cached, cached } from '../cache.js';
 import { keyOf, type RunChange } from '../ingest/commit.js';
 
-export type CurrentPolicies = {
-  /** The same object until something changes, so callers may cache by it. */
-  current(agent: string, version?: string): Promise<Policy>;
-  /** Its settings or policies changed. */
-  expire(agent: string): void;
-  /** A run of another version may now be the agent's newest. */
-  follow(change: RunChange): void;
-};
+export type CurrentPolicies = ReturnType<typeof createCurrentPolicies>;
 
 export type Release = { version: string | null; environments: readonly string[] };
 
@@ -27,10 +20,11 @@ type Current = { policy: Policy; release: Release; basis: string };
 
 const MOST_KEPT = 2_000;
 
-export function createCurrentPolicies(queries: Queries): CurrentPolicies {
+export function createCurrentPolicies(queries: Queries) {
   const kept = new LRUCache<string, { cache: Cached<Current>; release?: Release }>({ max: MOST_KEPT });
   return {
-    async current(agent, version) {
+    /** The same object until something changes, so callers may cache by it. */
+    async current(agent: string, version?: string): Promise<Policy> {
       const key = keyOf(agent, version ?? '');
       let entry = kept.get(key);
       if (entry === undefined) {
@@ -41,10 +35,12 @@ export function createCurrentPolicies(queries: Queries): CurrentPolicies {
       entry.release = current.release;
       return current.policy;
     },
-    expire(agent) {
+    /** Its settings or policies changed. */
+    expire(agent: string): void {
       for (const [key, { cache }] of kept) if (key.startsWith(keyOf(agent, ''))) cache.expire();
     },
-    follow({ agent, pending: { fields, fieldsChanged } }) {
+    /** A run of another version may now be the agent's newest. */
+    follow({ agent, pending: { fields, fieldsChanged } }: RunChange): void {
       const { cache, release } = kept.peek(keyOf(agent, '')) ?? {};
       if (!fieldsChanged || !fields || (release && !isIn(release.environments, fields))) return;
       if (release?.version !== (fields.version ?? null)) cache?.expire();
