@@ -69,7 +69,8 @@ describe('limits', () => {
 
   it('refuses too many values in the attributes of spans', async () => {
     const attributes = [{ key: 'calibrant.run.metadata', value: { stringValue: empties(600_000) } }];
-    const request = { resourceSpans: [{ scopeSpans: [{ spans: [{ attributes }, { attributes }] }] }] };
+    const span = { traceId: 'a'.repeat(32), spanId: 'b'.repeat(16), attributes };
+    const request = { resourceSpans: [{ scopeSpans: [{ spans: [span, span] }] }] };
     const answer = await api.send('POST', '/v1/traces', request, { 'content-type': 'application/json' });
     expect([answer.status, answer.text]).toEqual([413, expect.stringContaining('2,000,000 values')]);
   });

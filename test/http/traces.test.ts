@@ -103,12 +103,20 @@ describe('OTLP', () => {
       span(2, { ...TOOL, ...make }),
       span(3, { 'process.exit.code': 2 }, { parentSpanId: spanId(2) }),
     ];
+    await service.post('/v1/runs', { agent, id: 'earlier' });
     for (const place of order)
       await service.post('/v1/traces', exportOf([spans[place]], { 'service.name': agent }), JSON_TYPE);
     expect(await service.get(agentPath(agent, `runs/${TRACE}`))).toMatchObject({
       events: [{ output: { exit_code: 2, output: 'cc' } }],
       assessment: { calls: [{ status: 'failed' }] },
     });
+  });
+
+  it("makes no run of a process's span that belongs to no call", async () => {
+    const process = span(3, { 'process.exit.code': 0 });
+    await service.post('/v1/traces', exportOf([process], { 'service.name': 'cron' }), JSON_TYPE);
+    expect((await service.send('GET', agentPath('cron', `runs/${TRACE}`))).status).toBe(404);
+    expect((await service.send('GET', '/v1/agents')).text).not.toContain('cron');
   });
 
   it('counts a call once whose spans come in batches of their own', async () => {

@@ -3,7 +3,7 @@ import type { RunEvent } from '../../contract/event.js';
 import type { Settings } from '../../contract/settings.js';
 import { EVENT_KINDS, type EventKind, type EventStatus } from '../../contract/vocabulary.js';
 import type { Command } from '../commands/command.js';
-import { matchesIn, resultOf } from '../results/result.js';
+import { matchesIn, type Result, resultOf } from '../results/result.js';
 import { countsTests } from '../results/runners.js';
 import { statusOf } from '../results/status.js';
 import { CALLED_OFF } from '../results/wording.js';
@@ -87,6 +87,19 @@ function targetOf(
   return searchedIn ? undefined : target;
 }
 
+function unfinishedOf(
+  event: RunEvent,
+  result: Result | undefined,
+  purpose: Purpose,
+  isSettled: boolean,
+): Observation['unfinished'] {
+  // A document, or what a program printed, may open with the same words.
+  const isNotice =
+    result?.flag || (!purpose.shows && !event.status && result?.exitCode === undefined && !result?.hasData);
+  if (result && isNotice && CALLED_OFF.test(result.text)) return 'called off';
+  return !isSettled && isPending(event, result, purpose) ? 'pending' : undefined;
+}
+
 /** `isSettled`: it is a job that has ended, whose launch has already been observed. */
 export function observe(
   posted: RunEvent,
@@ -112,20 +125,10 @@ export function observe(
   if (command?.target && command.kind === 'shell' && !event.kind && result && countsTests(result.text))
     purpose.kind = 'test';
   const { kind } = purpose;
-  const unfinished =
-    result && CALLED_OFF.test(result.text)
-      ? 'called off'
-      : !isSettled && isPending(event, result, purpose)
-        ? 'pending'
-        : undefined;
+  const unfinished = unfinishedOf(event, result, purpose, isSettled);
+  const pendingStatus = isCheck(kind) ? 'empty' : 'ok';
   const status =
-    unfinished === 'called off'
-      ? 'rejected'
-      : unfinished
-        ? isCheck(kind)
-          ? 'empty'
-          : 'ok'
-        : statusOf(event, result, purpose);
+    unfinished === 'called off' ? 'rejected' : unfinished ? pendingStatus : statusOf(event, result, purpose);
   const found = status === 'ok' && isFinder(kind) ? result : undefined;
   const hits = status === 'ok' && event.hits ? targetsOfHits(targets, event.hits) : [];
   const target = targetOf(event, purpose, hits, targets);

@@ -12,6 +12,7 @@ import { maskText } from '../../formats/masking/mask.js';
 import { type OtlpRequest, readRequest } from '../../formats/otlp/exchange.js';
 import { SIGNALS } from '../../formats/otlp/spans.js';
 import { createWarnings, type RawItem, type Warn, type Warnings } from '../../formats/raw-item.js';
+import { agentExists } from '../../store/queries/agents.js';
 import { NO_JUDGE, type SecondOpinion, startWaiting } from '../judge/waiting.js';
 import { requireAgent } from '../keys.js';
 import { mapYielding, pacer } from '../pace.js';
@@ -148,7 +149,7 @@ export async function ingestTraces(
   // Most log records are no evaluations, and that is as it should be.
   if (request.signal === SIGNALS.traces) countSpans(service, spans, understood, warnings.warn);
 
-  const allowed = items.filter((item) => {
+  const allowed = (await withoutStrayProcesses(service, items)).filter((item) => {
     if (isRefusal(item) || onlyAgent === null || item.agent === onlyAgent) return true;
     // A library's own spans fall to the service's name, and must not cost the batch.
     if (!item.onlyImplies) requireAgent(onlyAgent, item.agent);
@@ -161,6 +162,18 @@ export async function ingestTraces(
     rejected.push(...(await ingestItems(service, 'events', part, { warnings })).rejected);
   }
   return { rejected, warnings: warnings.list() };
+}
+
+/** An exit code waits for its call, unless it comes from a program that is no agent. */
+async function withoutStrayProcesses(
+  service: Service,
+  items: (Item | Refusal)[],
+): Promise<(Item | Refusal)[]> {
+  const valid = items.filter((item): item is Item => !isRefusal(item));
+  const strays = new Set(valid.map(({ agent }) => agent));
+  for (const { agent, fields, labels } of valid) if (fields || labels.length > 0) strays.delete(agent);
+  for (const agent of strays) if (await agentExists(service.database.queries, agent)) strays.delete(agent);
+  return items.filter((item) => isRefusal(item) || !strays.has(item.agent));
 }
 
 function countSpans(service: Service, spans: number, understood: number, warn: Warn): void {

@@ -119,6 +119,8 @@ it.each([
   ['empty', bash('test -f a', { exit_code: 1, output: '' })],
   ['failed', bash('diff a b', { exit_code: 2, output: 'diff: a: No such file or directory' })],
   ['failed', bash('python a.py && diff a b', { exit_code: 1, output: 'ValueError: no' })],
+  ['ok', bash('cat run.log', 'Skipped: step 2')],
+  ['ok', bash('./sync', { exit_code: 0, output: 'Skipped: 3 files' })],
   ['ok', bash('cat run.log', 'Process exited with code 1\nrestarted')],
   ['ok', bash('./status', 'Exit code: 0\nOutput:\nworker: exit code 1')],
   ['error', bash('cat a', 'Exit code 1\nnothing')],
