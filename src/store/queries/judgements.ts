@@ -68,14 +68,17 @@ export async function countCallsToday(queries: Queries): Promise<number> {
 /** `stamp` names the judge and the run's generation. */
 export type Candidate = RunKey & { stamp: string; trusted: boolean | null; correct: boolean | null };
 
-/** The runs within their agent's share that have changed, or whose judge has, since they were last looked at. */
+/**
+ * The runs within their agent's share that have changed, or whose judge has, since they were last looked at.
+ * One that has just arrived or been labelled waits, since the rest of it may be in the next post.
+ */
 export function findUnjudged(queries: Queries, model: string, defaultShare: number): Promise<Candidate[]> {
   return queries.execute<Candidate>(sql`
     with own as materialized (
       select name as agent, (settings->>'judgeShare')::float8 as share, left(md5(settings->>'judgeGuidance'), 8) as guidance from ${agents})
     select agent, id, trusted, correct, stamp
     from ${runs} left join own using (agent), concat(${model}::text, guidance, revision) as stamp
-    where fields is not null and judge_stamp is distinct from stamp
+    where fields is not null and judge_stamp is distinct from stamp and labelled_at < now() - interval '2 seconds'
       and ('x' || left(md5(id), 6))::bit(24)::integer < coalesce(share, ${defaultShare}) * 2 ^ 24
     order by trusted is true desc, at desc limit 200`);
 }

@@ -1,0 +1,62 @@
+// An agent that asks a judge before each answer, where the calls say nothing of what is right.
+import { mean } from 'simple-statistics';
+import { expect, onTestFinished, test } from 'vitest';
+import { connect } from '#built/client/client.js';
+import { sigmoid } from '../../src/statistics/models/predictor.js';
+import { seededRandom } from '../../src/statistics/random.js';
+import { normal } from '../fitting/simulation.js';
+import { times } from '../scoring/shorthand.js';
+import { useJudge } from '../support/judge.js';
+import { agentPath, startService } from '../support/service.js';
+
+test('an agent that obeys its judge is right more often, and its certificate is true', async () => {
+  const judge = await useJudge();
+  const service = await startService(undefined, [...judge.flags, '--judge-calls-per-day', '10000']);
+  onTestFinished(service.stop);
+  const random = seededRandom(3);
+  /** Known to the judge alone, so that no model can read them in the answer's words. */
+  const scores = new Map();
+  judge.reply = (prompt) => JSON.stringify({ score: scores.get(/draft ([\d.]+)$/.exec(prompt)?.[1]) ?? 50 });
+  function draft(correct) {
+    const name = `${random()}`;
+    scores.set(name, Math.round(100 * sigmoid(normal(random) + (correct ? 1.5 : -1.5))));
+    return { correct, result: `Your parcel is on its way, says draft ${name}` };
+  }
+
+  async function work(client, number) {
+    const run = client.start({ id: `${number}`, goal: 'Where is my parcel?' });
+    run.record({ tool: 'get_order', output: 'shipped' });
+    const first = draft(random() < 0.7);
+    const held = (await run.judge({ result: first.result })) !== 'accept';
+    if (held) run.record({ tool: 'get_tracking', output: 'in transit' });
+    const last = held ? draft(random() < (first.correct ? 0.9 : 0.6)) : first;
+    run.finish({ result: last.result });
+    run.label(last.correct);
+    return { first: first.correct, last: last.correct, held, control: run.control };
+  }
+  let runs = [];
+  for (const round of times(4, Number)) {
+    const client = await connect({ agent: 'chat', url: service.url, timeout: 60_000 });
+    runs = [];
+    for (const number of times(round < 3 ? 100 : 300, Number))
+      runs.push(await work(client, 1000 * round + number));
+    expect(await client.close(120_000)).toBe(true);
+    if (round < 3) await service.post(agentPath('chat', 'fit'));
+    if (round === 2)
+      expect((await service.get(agentPath('chat', 'report'))).served.gates.recovery.status).toBe('certified');
+  }
+
+  const gated = runs.filter(({ control }) => !control);
+  const share = (those, field) => mean(those.map((run) => Number(run[field])));
+  const [right, wrong] = [true, false].map((correct) => gated.filter(({ first }) => first === correct));
+  console.log(
+    share(right, 'held'),
+    share(wrong, 'held'),
+    share(gated, 'first'),
+    share(gated, 'last'),
+    judge.requests.length,
+  );
+  expect(share(right, 'held')).toBeLessThan(0.1);
+  expect(share(wrong, 'held')).toBeGreaterThan(0.6);
+  expect(share(gated, 'last')).toBeGreaterThan(share(gated, 'first') + 0.08);
+});
