@@ -10,7 +10,7 @@ export function shortReason(reason: string): string {
   return excerpt(reason.replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, ' ').trim(), REASON_CHARACTERS);
 }
 
-/** A model judge's opinion of one state of a run. The service fills in the last three fields. */
+/** A model judge's opinion of one state of a run. The service fills in the last four fields. */
 export const judgementSchema = z.object(
   {
     score: share.describe('The chance that it is correct.'),
@@ -23,6 +23,7 @@ export const judgementSchema = z.object(
     lowestAction: share
       .optional()
       .describe("Its lowest score for any of the run's actions, as that was proposed."),
+    lowestAnswer: share.optional().describe("Its lowest score for a conversation's earlier answers."),
   },
   expected('a judgement, such as {"score": 0.2, "reason": "It refunded another order."}'),
 );

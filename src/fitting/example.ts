@@ -8,6 +8,7 @@ import type { LabelSource } from '../contract/vocabulary.js';
 import type { GateName } from '../decision/gates.js';
 import type { Sketch } from '../scoring/agreement/sketch.js';
 import { type Features, type PackedSteps, packSteps } from '../scoring/features/features.js';
+import { judgeOf } from '../scoring/features/named-inputs.js';
 import { asksUser } from '../scoring/findings.js';
 import { type Intervention, interventionOf, lowestReadingOf } from '../scoring/intervention.js';
 import {
@@ -28,6 +29,8 @@ export type Origin = 'own' | 'release' | 'environment';
 export type Gating = {
   /** Its final state, where that is also its last answer's, with what it gave only at its end. */
   ending?: Snapshot;
+  /** The earlier answers of a conversation that was judged afterwards, at the judge's lowest score for them. */
+  judgedAnswers?: Snapshot[];
   intent: string;
   answers: Snapshot[];
   reading?: Reading;
@@ -107,7 +110,13 @@ export function gatingOf(run: SampledRun, trajectory: Trajectory): Gating & { fi
   const ending = intervention || answers[0] === final ? undefined : final;
   const { state } = trajectory;
   const user = state.turn > 1 ? 'replied' : asksUser(state, { result: run.result }) ? 'silent' : undefined;
-  return { intent: state.intent, answers, ending, reading, intervention, user, final };
+  const { judgement } = run;
+  const lowest = judgement?.lowestAnswer !== undefined && { [judgeOf(judgement)]: judgement.lowestAnswer };
+  const judgedAnswers = (lowest ? answers.slice(0, -1) : undefined)?.map((answer) => ({
+    ...answer,
+    features: { ...answer.features, named: { ...lowest, ...answer.features.named } },
+  }));
+  return { intent: state.intent, answers, judgedAnswers, ending, reading, intervention, user, final };
 }
 
 export function observationOf(run: ObservedRun, gating: Gating, scope: Scope): Observation {
@@ -124,6 +133,7 @@ export function observationOf(run: ObservedRun, gating: Gating, scope: Scope): O
     intent: gating.intent,
     answers: gating.answers,
     ending: gating.ending,
+    judgedAnswers: gating.judgedAnswers,
     reading: gating.reading,
     intervention: gating.intervention,
     user: gating.user,

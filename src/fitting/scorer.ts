@@ -38,7 +38,7 @@ function scorerBy(name: GateName, predict: Predict): Omit<Scorer, 'lacksModel' |
     if (action === 'recovery') {
       const scoreIn = (state: Snapshot): number | null =>
         isPlain ? state[score] : predict(run.task, state.features);
-      const scores = run.answers.map(scoreIn);
+      const scores = [...(run.judgedAnswers ?? []), ...run.answers].map(scoreIn);
       // A run that answered at once shows at its end what it would have scored, had it given more when it asked.
       return minimaOf(run.ending && scores.at(-1) === null ? [...scores, scoreIn(run.ending)] : scores, []);
     }

@@ -223,3 +223,29 @@ it('certifies a gate on the labels that a team has, which keeps its promise and 
   expect(judge.requests.at(-1).body.messages[0].content).toContain('Be kind.');
   expect([withNewJudge.scores.judge, withNewJudge.gate]).toEqual([0, unjudged.gate]);
 });
+
+it('bounds a whole conversation, though its logs were judged only afterwards', async () => {
+  const { service } = await started();
+  const chatOf = (id, replies) => ({
+    ...runOf(id, 0, { result: `It is sent, score=${replies.at(-1)}` }),
+    turns: replies.flatMap((score) => [
+      { role: 'user', text: `Task ${id}`, after: 1 },
+      { role: 'agent', text: `It is sent, score=${score}`, after: 1 },
+    ]),
+  });
+  // The judge thinks less of a right conversation's first answer than of its last.
+  const logs = times(80, (id) => ({
+    ...chatOf(id, id % 4 ? [40 + (id % 20), 95] : [10, 10]),
+    correct: id % 4 > 0,
+  }));
+  await service.post('/v1/runs', logs);
+  await untilJudged(service, 80);
+  await service.post(agentPath('a', 'fit'));
+  const { recovery, gates } = await service.get(agentPath('a', 'thresholds?score=judge'));
+  expect([gates.recovery.status, recovery > 0.1, recovery < 0.45]).toEqual(['certified', true, true]);
+  const firstAnswers = await service.post('/v1/assess?judge=true', [
+    chatOf('good', [50]),
+    chatOf('bad', [10]),
+  ]);
+  expect(firstAnswers.map(({ answer }) => answer)).toEqual(['accept', 'recover']);
+});

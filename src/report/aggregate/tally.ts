@@ -101,9 +101,12 @@ export function firstAnswerOf(
   run: RunSummary,
   heldOut: number | null,
 ): GateAnswer & { scores: Record<ScoreName, number | null> } {
-  const said = answersIn(run).map((state) => {
+  const said = answersIn(run).map((state, place, all) => {
     const { reported, evidence, features } = state;
-    const isRescored = run.answers || (isJudgedOnly(run) && judgeIn(features));
+    // A log's last answer is the state that the model learned from.
+    const isFinal =
+      !run.answers || (run.policy === undefined && !run.intervention && place === all.length - 1);
+    const isRescored = !isFinal || (isJudgedOnly(run) && judgeIn(features));
     const probability = isRescored ? probabilityOf(policy, features) : heldOut;
     const scores = { reported, evidence, probability, judge: judgeScoreIn(features) };
     return { scores, ...gateAnswerOf(policy, run.intent, state, probability) };

@@ -6,6 +6,8 @@ import { DEFAULT_SETTINGS } from '../../contract/defaults.js';
 import { isBareDraft } from '../../contract/rules/events.js';
 import type { Run } from '../../contract/run.js';
 import type { Settings } from '../../contract/settings.js';
+import { turnsUpToResult } from '../../contract/turns.js';
+import { isQuestion } from '../../scoring/answer/reply.js';
 import { trajectoryOf } from '../../scoring/trajectory.js';
 import { type Candidate, findUnjudged, markJudged } from '../../store/queries/judgements.js';
 import { readWholeRun } from '../../store/queries/runs.js';
@@ -76,14 +78,25 @@ async function currentJudgement(
   if (typeof judgement === 'string' || !(trusted && correct) || judgement.lowestAction !== undefined)
     return judgement;
 
-  // The correct runs show how low the judge's score for a proposed call may be, and the call still be right.
-  let lowestAction = 1;
-  for (const before of beforeEachAction(run, settings)) {
-    const reply = await judge.ask(before, settings);
+  // The correct runs show how low the judge's score may be, each time that it is asked, and the run still be right.
+  const lowest = { lowestAction: 1, lowestAnswer: 1 };
+  for (const earlier of [...beforeEachAction(run, settings), ...atEachAnswer(run)]) {
+    const reply = await judge.ask(earlier, settings);
     if (reply === 'later') return reply;
-    if (reply !== 'never') lowestAction = Math.min(lowestAction, reply.score);
+    const field = earlier.proposed ? 'lowestAction' : 'lowestAnswer';
+    if (reply !== 'never') lowest[field] = Math.min(lowest[field], reply.score);
   }
-  return { ...judgement, lowestAction };
+  return { ...judgement, ...lowest };
+}
+
+/** All but the last of a conversation. An agent that asked at the time has their judgements already. */
+function atEachAnswer(run: Run): Run[] {
+  const turns = run.events.some(({ judgement }) => judgement) ? [] : turnsUpToResult(run);
+  return turns.flatMap(({ role, text, after }, place) =>
+    role === 'agent' && place > 0 && turns[place + 1]?.role === 'user' && !isQuestion(text, true)
+      ? { ...run, turns: turns.slice(0, place), events: run.events.slice(0, after), result: text }
+      : [],
+  );
 }
 
 function* beforeEachAction(run: Run, { toolKinds }: Settings): Generator<Run> {
