@@ -2,10 +2,10 @@ import { describe, expect, test } from 'vitest';
 import type { Policy } from '../../src/contract/policy.js';
 import { assess } from '../../src/decision/assess.js';
 import { isControl } from '../../src/decision/control.js';
-import { GATE_NAMES, gateAt, inForce } from '../../src/decision/gates.js';
+import { gateAt, inForce } from '../../src/decision/gates.js';
 import { thresholdsOf } from '../../src/decision/thresholds.js';
 import { times } from '../scoring/shorthand.js';
-import { correctOnes, policyOf, shareOf, simulatedAgent } from './simulation.js';
+import { correctOnes, GATES_OF_WALKS, policyOf, shareOf, simulatedAgent } from './simulation.js';
 import { asStep, trueRate, uniformAgent } from './uniform.js';
 
 describe('ten rounds of obeying the stop gate and refitting on the newest runs', () => {
@@ -195,7 +195,7 @@ describe('a new release', () => {
   const young = policyOf([...old, ...few], { previous: policyOf(old, { version: 'v1' }), version: 'v2' });
 
   test('inherits every gate from the runs before it, and says what it lacks', () => {
-    for (const name of GATE_NAMES.filter(({ score }) => score !== 'evidence'))
+    for (const name of GATES_OF_WALKS)
       expect(gateAt(young.gates, name)).toMatchObject({ status: 'inherited', fromVersion: 'v1' });
     expect(young.gates.recovery.reported.needed).toBe(29 - correctOnes(few).length);
   });

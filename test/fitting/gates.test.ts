@@ -8,7 +8,7 @@ import { assess } from '../../src/decision/assess.js';
 import { GATE_NAMES, gateAt } from '../../src/decision/gates.js';
 import { thresholdsOf } from '../../src/decision/thresholds.js';
 import { times } from '../scoring/shorthand.js';
-import { correctOnes, policyOf, shareOf, simulatedAgent } from './simulation.js';
+import { correctOnes, GATES_OF_WALKS, policyOf, shareOf, simulatedAgent } from './simulation.js';
 
 const agent = simulatedAgent(1);
 
@@ -33,18 +33,15 @@ test('a final confidence on a run with events is no step score', () => {
   expect(policyOf(runs).gates.stop.reported).toMatchObject({ status: 'default', needed: 59 });
 });
 
-test.each(GATE_NAMES.filter(({ score }) => score !== 'evidence'))(
-  '`needed` is exactly what the $action gate on $score takes',
-  (name) => {
-    const pool = agent.walks(400);
-    const start = [...pool.filter((run) => !run.correct).slice(0, 40), ...correctOnes(pool).slice(0, 10)];
-    const gateAfter = (more: number) =>
-      gateAt(policyOf([...start, ...correctOnes(pool).slice(10, 10 + more)]).gates, name);
-    const { needed = 0 } = gateAfter(0);
-    expect(gateAfter(needed - 1)).toMatchObject({ status: 'default', needed: 1 });
-    expect(gateAfter(needed).status).toBe('certified');
-  },
-);
+test.each(GATES_OF_WALKS)('`needed` is exactly what the $action gate on $score takes', (name) => {
+  const pool = agent.walks(400);
+  const start = [...pool.filter((run) => !run.correct).slice(0, 40), ...correctOnes(pool).slice(0, 10)];
+  const gateAfter = (more: number) =>
+    gateAt(policyOf([...start, ...correctOnes(pool).slice(10, 10 + more)]).gates, name);
+  const { needed = 0 } = gateAfter(0);
+  expect(gateAfter(needed - 1)).toMatchObject({ status: 'default', needed: 1 });
+  expect(gateAfter(needed).status).toBe('certified');
+});
 
 test('a task counts once, and the bound holds for its later runs as for its first', () => {
   const rounds = [0, -1, -1].map((shift) => agent.answers(600, {}, shift));

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import type { Policy } from '../../src/contract/policy.js';
 import type { LabelledRun } from '../../src/contract/run.js';
 import { assess } from '../../src/decision/assess.js';
-import { GATE_NAMES, type GateName, gateAt } from '../../src/decision/gates.js';
+import { type GateName, gateAt } from '../../src/decision/gates.js';
 import type { Bound } from '../../src/decision/risks.js';
 import type { Example } from '../../src/fitting/example.js';
 import { binomialCdf } from '../../src/statistics/bounds/binomial.js';
@@ -13,6 +13,7 @@ import { times } from '../scoring/shorthand.js';
 import {
   brokenTooOften,
   correctOnes,
+  GATES_OF_WALKS,
   policyOf,
   servedScores,
   shareOf,
@@ -42,14 +43,11 @@ describe('over many whole fits', () => {
       bound,
     );
 
-  test.each(GATE_NAMES.filter(({ score }) => score !== 'evidence'))(
-    'the $action gate on $score keeps its promise on fresh runs',
-    (name) => {
-      const rates = fits.map(({ policy }) => trueRate(policy, name, gateAt(policy.gates, name).threshold));
-      expect(brokenTooOften(rates, 0.2, 0.1)).toBe(false);
-      expect(mean(rates)).toBeGreaterThan(0.05);
-    },
-  );
+  test.each(GATES_OF_WALKS)('the $action gate on $score keeps its promise on fresh runs', (name) => {
+    const rates = fits.map(({ policy }) => trueRate(policy, name, gateAt(policy.gates, name).threshold));
+    expect(brokenTooOften(rates, 0.2, 0.1)).toBe(false);
+    expect(mean(rates)).toBeGreaterThan(0.05);
+  });
 
   test('a threshold from final scores breaks it when it is checked at every step', () => {
     const rates = fits.map(({ policy, seen }) => {

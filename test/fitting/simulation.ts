@@ -5,6 +5,7 @@ import { DEFAULT_SETTINGS } from '../../src/contract/defaults.js';
 import type { Policy } from '../../src/contract/policy.js';
 import type { LabelledRun } from '../../src/contract/run.js';
 import type { Settings } from '../../src/contract/settings.js';
+import { GATE_NAMES } from '../../src/decision/gates.js';
 import { scorerIn } from '../../src/fitting/drift.js';
 import { sampledOf } from '../../src/fitting/example.js';
 import type { Fit } from '../../src/fitting/fit.js';
@@ -102,3 +103,6 @@ export function brokenTooOften(rates: readonly number[], bound: number, risk: nu
 export function servedScores(policy, name, examples) {
   return examples.map(scorerIn(policy, name).scoreOf);
 }
+
+/** A walk has no tools for `evidence` to read, and is not judged. */
+export const GATES_OF_WALKS = GATE_NAMES.filter(({ score }) => score !== 'evidence' && score !== 'judge');

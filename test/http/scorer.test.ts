@@ -14,8 +14,8 @@ it('serves a policy whole, and none of its gates that rest on another scorer tha
   await service.post('/v1/runs', labelledRuns('a', 200));
   const fitted = await service.post(agentPath('a', 'fit'));
   const served = async (query) => statuses(await service.get(agentPath('a', `policy${query}`)));
-  const [all, reportedOnly] = [statuses(fitted), ['certified', 'default', 'default', false]];
-  expect(all).toEqual(['certified', 'certified', 'certified', true]);
+  const [all, reportedOnly] = [statuses(fitted), ['certified', 'default', 'default', 'default', false]];
+  expect(all).toEqual(['certified', 'certified', 'certified', 'default', true]);
 
   for (const query of ['', '?scorer=1']) expect(await served(query)).toEqual(all);
 

@@ -24,25 +24,26 @@ test('an agent that obeys its judge is right more often, and its certificate is 
   }
 
   async function work(client, number) {
-    const run = client.start({ id: `${number}`, goal: 'Where is my parcel?' });
+    const run = client.start({ id: `${number}`, goal: 'Where is my parcel?', gated: number >= 1000 });
     run.record({ tool: 'get_order', output: 'shipped' });
     const first = draft(random() < 0.7);
-    const held = (await run.judge({ result: first.result })) !== 'accept';
+    const held = (await run.judge({ result: first.result })) !== 'accept' && number >= 1000;
     if (held) run.record({ tool: 'get_tracking', output: 'in transit' });
     const last = held ? draft(random() < (first.correct ? 0.9 : 0.6)) : first;
     run.finish({ result: last.result });
     run.label(last.correct);
     return { first: first.correct, last: last.correct, held, control: run.control };
   }
+  // The first round only records. Later fits must keep the gate, though it hides the verdicts of what it holds back.
   let runs = [];
-  for (const round of times(4, Number)) {
+  for (const round of times(3, Number)) {
     const client = await connect({ agent: 'chat', url: service.url, timeout: 60_000 });
     runs = [];
-    for (const number of times(round < 3 ? 100 : 300, Number))
+    for (const number of times([150, 100, 200][round], Number))
       runs.push(await work(client, 1000 * round + number));
     expect(await client.close(120_000)).toBe(true);
-    if (round < 3) await service.post(agentPath('chat', 'fit'));
-    if (round === 2)
+    if (round < 2) await service.post(agentPath('chat', 'fit'));
+    if (round === 1)
       expect((await service.get(agentPath('chat', 'report'))).served.gates.recovery.status).toBe('certified');
   }
 

@@ -8,7 +8,7 @@ const LIKELY_PREFIX =
   /(?:sk|xai|pplx|nvapi|tvly|PMAK|NRAK|xkeysib|sq0(?:atp|csp)|pul)-|(?:sk|hf|npm|gsk|r8|ntn|sbp|sb_secret|pcsk|figd|glc|glsa|ops|vc[pikar]|sntry[su]|pscale_(?:tkn|pw)|rubygems|hvs)_|dapi|ATATT3|(?:SG|hv[sbr]|dp\.[ps]t)\.|eyJ/;
 const WEBHOOK = /slack\.com\/(?:services|workflows|triggers)\/|discord(?:app)?\.com\/api\/webhooks\//;
 const PROVIDER_KEY = new RegExp(
-  String.raw`(?<![A-Za-z\d])(?:(${SURE_PREFIX.source})|${LIKELY_PREFIX.source})([\w-]+(?:\.[\w-]{16,4000}){0,4})|\bA[KS]IA[A-Z\d]{16}\b|(${WEBHOOK.source})[\w/-]{20,200}`,
+  String.raw`(?<![A-Za-z\d])(?:(${SURE_PREFIX.source})|${LIKELY_PREFIX.source})([\w-]{1,16001}(?:\.[\w-]{16,4000}){0,4})|\bA[KS]IA[A-Z\d]{16}\b|(${WEBHOOK.source})[\w/-]{20,200}`,
   'g',
 );
 /** As long as the shortest key. Written out, since V8 skips ahead only then. */
