@@ -50,13 +50,6 @@ test('an agent that obeys its judge is right more often, and its certificate is 
   const gated = runs.filter(({ control }) => !control);
   const share = (those, field) => mean(those.map((run) => Number(run[field])));
   const [right, wrong] = [true, false].map((correct) => gated.filter(({ first }) => first === correct));
-  console.log(
-    share(right, 'held'),
-    share(wrong, 'held'),
-    share(gated, 'first'),
-    share(gated, 'last'),
-    judge.requests.length,
-  );
   expect(share(right, 'held')).toBeLessThan(0.1);
   expect(share(wrong, 'held')).toBeGreaterThan(0.6);
   expect(share(gated, 'last')).toBeGreaterThan(share(gated, 'first') + 0.08);
