@@ -56,7 +56,7 @@ simulation('the bound holds where tasks repeat, as it would not if each run coun
   const ratesOf = (shown) =>
     times(500, (seed) => {
       const tasks = simulatedAgent(seed)
-        .answers(100)
+        .answers(seed % 2 ? 100 : 15)
         .map((run) => ({ ...run, confidence: 0.5 + 0.5 * random(), correct: random() < 0.9 }));
       const repeats = tasks.flatMap((run) =>
         times(10, (i) => ({ ...run, id: `${run.id}/${i}`, task: run.id })),
@@ -67,6 +67,7 @@ simulation('the bound holds where tasks repeat, as it would not if each run coun
       return status === 'certified' ? trueRate(threshold) : [];
     }).flat();
   const grouped = ratesOf((run) => run);
+  expect(grouped.length).toBeGreaterThan(200);
   expect(brokenTooOften(grouped, 0.1, 0.05)).toBe(false);
   expect(
     brokenTooOften(

@@ -163,7 +163,8 @@ simulation('gates break their bounds no more often than they state', () => {
     'maxNeedlessRecovery',
     'maxAcceptedError',
     'maxFalseStop',
-    ...SCORE_NAMES,
+    // These agents have no judge: `test/loop` has one that does.
+    ...SCORE_NAMES.filter((score) => score !== 'judge'),
     'next',
     'intent',
     'costs',
