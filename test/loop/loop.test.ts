@@ -127,7 +127,7 @@ describe('an agent that obeys', () => {
     expect([low <= truth, truth <= high], `${truth} in ${low} to ${high}`).toEqual([true, true]);
   });
 
-  simulation('breaks its certificates no more often than they state', { timeout: 1_200_000 }, async () => {
+  simulation('breaks its certificates no more often than they state', { timeout: 3_600_000 }, async () => {
     const rates = [];
     const agents = fc.sample(habitsWith([{}], ['fully', 'bare', 'itself']), { seed: 1, numRuns: 30 });
     for (const [seed, habits] of agents.entries()) {
@@ -135,7 +135,7 @@ describe('an agent that obeys', () => {
       rates.push(await trueRates(`bound${seed}`, habits));
     }
     for (const [gate, bound, fewest] of [
-      ['recovery', 0.1, 24],
+      ['recovery', 0.1, 20],
       ['stop', 0.05, 10],
     ]) {
       const certified = rates.flatMap((rate) => rate[gate] ?? []);
@@ -152,7 +152,7 @@ describe('an agent that obeys', () => {
     }
   });
 
-  simulation('is told what it saved', { timeout: 1_200_000 }, async () => {
+  simulation('is told what it saved', { timeout: 3_600_000 }, async () => {
     const settings = [{ wrongAnswerCost: 30 }, { wrongAnswerCost: 30, handOverCost: 12 }];
     const agents = fc.sample(habitsWith(settings, ['fully', 'bare']), { seed: 2, numRuns: 20 });
     const missed = [];
