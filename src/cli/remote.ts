@@ -2,8 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, Option } from 'commander';
 import { z } from 'zod';
-import { codeOf } from '../contract/error-code.js';
-import { Problem, type ProblemStatus } from '../contract/problem.js';
+import { codeOf, Problem, type ProblemStatus } from '../contract/problem.js';
 import { readLocalKey } from './local-services.js';
 import { parsedBy } from './options.js';
 import { note } from './output.js';

@@ -1,8 +1,8 @@
 import type { Choice } from '../contract/choice.js';
-import type { RunEvent } from '../contract/event.js';
 import { LIMITS } from '../contract/limits.js';
 import type { Policy } from '../contract/policy.js';
 import { saysSomething } from '../contract/rules/events.js';
+import type { RunEvent } from '../contract/run.js';
 import { type Attempt, attemptOf, choose } from '../decision/choosing/choose.js';
 import { addEvent, startRunState } from '../scoring/run-state.js';
 import { storedEvent, storedFields } from './clean.js';

@@ -1,9 +1,8 @@
 // Brings the caller's values into the form that is sent, and from that into the form that the service stores,
 // so that the client scores what the service will score. It does by hand what the schemas do, without zod.
-import type { PostedEvent } from '../contract/event.js';
-import type { PostedLabel } from '../contract/label.js';
+
 import { LIMITS, withoutRounding } from '../contract/limits.js';
-import type { RunFields } from '../contract/run.js';
+import type { PostedEvent, PostedLabel, RunFields } from '../contract/run.js';
 import { readSignals } from '../contract/signals.js';
 import { forSending, nameProblem, quoted, startAndEnd, storable, withinTextLimit } from '../contract/text.js';
 import { readTime } from '../contract/time.js';

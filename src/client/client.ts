@@ -12,23 +12,10 @@ import type { Client, ClientOptions } from './types.js';
 
 export type { Assessment, Finding } from '../contract/assessment.js';
 export type { Choice } from '../contract/choice.js';
-export type { Judgement } from '../contract/judgement.js';
-export type { Proposal } from '../contract/run.js';
+export type { Judgement, Proposal } from '../contract/run.js';
 export type { Thresholds } from '../contract/thresholds.js';
 export type { ClientError } from './errors.js';
-export type {
-  Answer,
-  Client,
-  ClientOptions,
-  Describe,
-  Ending,
-  LabelOptions,
-  PlainRun,
-  Run,
-  RunOptions,
-  SavedRun,
-  ToolCall,
-} from './types.js';
+export type * from './types.js';
 
 /**
  * Pulls the agent's policy and gives a client that decides by it locally. It resolves within

@@ -1,10 +1,15 @@
 import type { Assessment } from '../contract/assessment.js';
-import type { PostedEvent, RunEvent } from '../contract/event.js';
-import type { Judgement } from '../contract/judgement.js';
 import { LIMITS } from '../contract/limits.js';
 import type { Policy } from '../contract/policy.js';
 import { saysSomething } from '../contract/rules/events.js';
-import type { Proposal, RecordedDecision, RunFields } from '../contract/run.js';
+import type {
+  Judgement,
+  PostedEvent,
+  Proposal,
+  RecordedDecision,
+  RunEvent,
+  RunFields,
+} from '../contract/run.js';
 import { mergeSignals, TOO_MANY_SIGNALS } from '../contract/signals.js';
 import { mergeTurns, TOO_MANY_TURNS } from '../contract/turns.js';
 import { SCORE_NAMES } from '../contract/vocabulary.js';

@@ -1,9 +1,7 @@
 // The client's public interface.
 import type { Assessment } from '../contract/assessment.js';
 import type { Choice } from '../contract/choice.js';
-import type { PostedEvent } from '../contract/event.js';
-import type { PostedLabel } from '../contract/label.js';
-import type { Proposal, RunFields } from '../contract/run.js';
+import type { PostedEvent, PostedLabel, Proposal, RunFields } from '../contract/run.js';
 import type { Thresholds } from '../contract/thresholds.js';
 import type { Turn } from '../contract/turns.js';
 import type { ScoreName } from '../contract/vocabulary.js';
@@ -77,7 +75,7 @@ export type Describe<Result, Args extends unknown[]> =
   ToolCall | ((result: Result, ...args: Args) => ToolCall);
 
 /** What a tool gives in the end: a promise's value, or the last that an async generator yields. */
-export type ResultOf<Returned> = Returned extends AsyncGenerator<infer Last> ? Last : Awaited<Returned>;
+type ResultOf<Returned> = Returned extends AsyncGenerator<infer Last> ? Last : Awaited<Returned>;
 
 /** What the agent would answer, how sure it is, its own signals, which merge by name, and your own judge's opinion. */
 export type Answer = Pick<RunFields, 'confidence' | 'result' | 'signals' | 'judgement'>;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { ALERT_CODES } from './alerts.js';
+import { ALERT_CODES } from './vocabulary.js';
 
 const agentCountsSchema = z.object({
   agent: z.string(),

@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { judgementSchema } from './judgement.js';
-import { readingSchema } from './run.js';
+import { judgementSchema, readingSchema } from './run.js';
 import { EVENT_STATUSES, FINDING_CODES, SCORE_NAMES } from './vocabulary.js';
 
 export const scoresSchema = z.object({

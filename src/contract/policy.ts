@@ -111,7 +111,6 @@ export type AttemptsGate = z.output<typeof attemptsGateSchema>;
 export type Lineage = z.output<typeof lineageSchema>;
 export type Policy = z.output<typeof policySchema>;
 export type StatePolicy = z.output<typeof stateSchema>;
-export type Gates = Policy['gates'];
 
 /** The gates that compare a score with a threshold. */
 export type ScoreGates = z.output<typeof scoreGatesSchema>;

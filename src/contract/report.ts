@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { ALERT_CODES } from './alerts.js';
 import { attemptCountSchema } from './choice.js';
 import {
   accuracy,
@@ -12,7 +11,7 @@ import {
   versionFiguresSchema,
 } from './figures.js';
 import { guaranteeSchema, thresholdsSchema } from './thresholds.js';
-import { FINDING_CODES, SCORE_NAMES } from './vocabulary.js';
+import { ALERT_CODES, FINDING_CODES, SCORE_NAMES } from './vocabulary.js';
 
 /** What a report can find across runs, in the order in which it is worth mending. */
 export const REPORT_FINDING_CODES = [

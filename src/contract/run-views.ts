@@ -1,10 +1,8 @@
 // Runs as the service hands them back.
 import { z } from 'zod';
 import { assessmentSchema } from './assessment.js';
-import { eventSchema } from './event.js';
-import { labelSchema } from './label.js';
 import type { Policy } from './policy.js';
-import { runFieldsSchema } from './run.js';
+import { eventSchema, labelSchema, runFieldsSchema } from './run.js';
 import { LABEL_SOURCES } from './vocabulary.js';
 
 const listedRunSchema = runFieldsSchema.omit({ metadata: true, turns: true }).extend({

@@ -1,5 +1,5 @@
+// A run as it is posted: its judgement, events, labels and decisions, and then its own fields.
 import { z } from 'zod';
-import { eventSchema, type RunEvent } from './event.js';
 import {
   cost,
   expected,
@@ -15,11 +15,125 @@ import {
   verdict,
   wholeNumber,
 } from './fields.js';
-import { judgementSchema } from './judgement.js';
-import { type Label, labelSchema } from './label.js';
 import { LIMITS } from './limits.js';
+import { saysSomething } from './rules/events.js';
+import { excerpt } from './text.js';
 import { ROLES } from './turns.js';
-import { EVENT_KINDS, KNOWN, OUTCOMES, SCORE_NAMES } from './vocabulary.js';
+import { EVENT_KINDS, EVENT_STATUSES, KNOWN, LABEL_SOURCES, OUTCOMES, SCORE_NAMES } from './vocabulary.js';
+
+const REASON_CHARACTERS = 400;
+
+/** One short line, since a judge's reason goes into pages, terminals and the agent's next prompt. */
+export function shortReason(reason: string): string {
+  return excerpt(reason.replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, ' ').trim(), REASON_CHARACTERS);
+}
+
+/** A model judge's opinion of one state of a run. The service fills in the last four fields. */
+export const judgementSchema = z.object(
+  {
+    score: share.describe('The chance that it is correct.'),
+    reason: text.overwrite(shortReason).optional(),
+    model: name
+      .optional()
+      .describe("Another model or guidance is another judge, which the old one's scores say nothing of."),
+    guidance: name.optional().describe('A hash of the `judgeGuidance` that it was given.'),
+    state: name.optional().describe('A hash of what it was shown.'),
+    lowestAction: share
+      .optional()
+      .describe("Its lowest score for any of the run's actions, as that was proposed."),
+    lowestAnswer: share.optional().describe("Its lowest score for a conversation's earlier answers."),
+  },
+  expected('a judgement, such as {"score": 0.2, "reason": "It refunded another order."}'),
+);
+
+export type Judgement = z.output<typeof judgementSchema>;
+
+/** One tool call, as it stands inside a run. */
+export const eventSchema = z
+  .object(
+    {
+      seq: wholeNumber(0).describe('Order in the run.'),
+      id: name.describe('Identity in the run. Default: `seq`.'),
+      tool: text.describe("The agent's own name for the tool."),
+      kind: oneOf(EVENT_KINDS).describe(
+        "Default: from the agent's settings, else from the tool's name; for a shell, from its command.",
+      ),
+      status: oneOf(EVENT_STATUSES).describe('Default: read from `output`; `empty` when `matches` is 0.'),
+      args: json.describe('What was asked, as text or JSON.'),
+      output: json.describe('An excerpt of what came back, as text or JSON.'),
+      failureKey: text.describe('Says which failures are the same one, where their wording varies.'),
+      target: text.describe('The file, page or entity acted on.'),
+      hits: textList.describe('The files, pages or entities returned.'),
+      matches: wholeNumber(0).describe('How many it found.'),
+      confidence: share.describe("The agent's confidence in this call."),
+      relevance: share.describe("The call's relevance to the goal. Overrides the inference."),
+      runConfidence: share.describe("The agent's confidence in the whole run after this call."),
+      recovery: flag.describe('The call was made because a gate asked for recovery.'),
+      approved: flag.describe(
+        'What a person said when asked first. A repeat that they allowed is no duplicate.',
+      ),
+      baseline: flag.describe('A check run before the agent changed anything.'),
+      covers: textList.describe('Scope items that this call delivers.'),
+      stage: text.describe('The part of the run that it belongs to.'),
+      cost: cost.describe('Default: 1.'),
+      signals,
+      draft: json.describe(
+        'The answer that the agent would give after this call. It may also stand alone, with no `tool`.',
+      ),
+      judgement: judgementSchema.describe('Of the run with this `draft`.'),
+      at: time,
+      metadata: json,
+    },
+    expected('an event object, such as {"tool": "grep"}'),
+  )
+  .partial()
+  .refine(saysSomething, {
+    path: ['tool'],
+    error: 'an event needs "tool" or "confidence"',
+  });
+
+/** An event posted on its own. */
+export const loneEventSchema = eventSchema.safeExtend({ agent: name, run: name });
+
+export type PostedEvent = z.output<typeof eventSchema>;
+
+/** An event that has its identity. */
+export type RunEvent = PostedEvent & { id: string };
+
+/** Someone's verdict on a run or on one of its events, as it stands inside a run. */
+export const labelSchema = z.object(
+  {
+    correct: verdict.describe('Null means "could not tell".'),
+    event: name.optional().describe("An event's id. Without it, the label is on the run."),
+    // Not `default`, which generators of clients take for a required field.
+    source: oneOf(LABEL_SOURCES)
+      .optional()
+      .transform((source) => source ?? 'external')
+      .describe('Listed most trusted first. Default: `external`.'),
+    note: text.optional(),
+    by: name.optional().describe('Who gave it. On `/v1/labels`, the default is the name of the key.'),
+    at: time.optional(),
+  },
+  expected('a label object, such as {"correct": true}'),
+);
+
+/** A label posted on its own. */
+export const loneLabelSchema = labelSchema.extend({ agent: name, run: name });
+
+export type PostedLabel = z.output<typeof labelSchema>;
+
+/** A stored label. Its time defaults to its arrival. */
+export type Label = PostedLabel & { at: string };
+
+/** The label that a finished run's judgement counts as. */
+export function labelOf({ score, model, reason }: Judgement): PostedLabel {
+  return {
+    correct: score >= 0.5,
+    source: 'judge',
+    ...(model && { by: model }),
+    ...(reason && { note: reason }),
+  };
+}
 
 // What an agent asked and was told, recorded at that moment, so that no fit has to guess it later.
 
@@ -29,7 +143,7 @@ export const readingSchema = z.object(
   expected('the "gate" of an assessment'),
 );
 
-export const recordedDecisionSchema = z.object(
+const recordedDecisionSchema = z.object(
   {
     question: oneOf(['next', 'answer']),
     after: wholeNumber(0).describe("How many of the run's events came before it."),

@@ -66,6 +66,19 @@ export const FINDING_CODES = [
 ] as const;
 export type FindingCode = (typeof FINDING_CODES)[number];
 
+/** The report's findings that the service looks for by itself, and announces. */
+export const ALERT_CODES = [
+  'errors_rose',
+  'accuracy_fell',
+  'release_worse',
+  'score_shift',
+  'gate_withdrawn',
+] as const;
+export type AlertCode = (typeof ALERT_CODES)[number];
+
+/** What is posted to the webhook. */
+export type AlertNotice = { agent: string; code: AlertCode; state: 'raised' | 'cleared'; text: string };
+
 /** What can be masked before it is stored. */
 export const REDACTIONS = ['credentials', 'email'] as const;
 export type Redaction = (typeof REDACTIONS)[number];

@@ -1,7 +1,6 @@
 import type { Assessment, Step } from '../contract/assessment.js';
-import type { RunEvent } from '../contract/event.js';
 import type { Policy } from '../contract/policy.js';
-import type { Run } from '../contract/run.js';
+import type { Run, RunEvent } from '../contract/run.js';
 import { assessedCall } from '../scoring/calls/call.js';
 import { addEvent, reachTurns, startRunState } from '../scoring/run-state.js';
 import { decide, decideProposal, decideStep } from './decide.js';

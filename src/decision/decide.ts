@@ -1,7 +1,6 @@
 import type { Assessment, Decision, Scores, Step } from '../contract/assessment.js';
-import type { Judgement } from '../contract/judgement.js';
 import type { GateSet, Policy } from '../contract/policy.js';
-import type { Proposal, Reading, RunFields } from '../contract/run.js';
+import type { Judgement, Proposal, Reading, RunFields } from '../contract/run.js';
 import type { ScoreName } from '../contract/vocabulary.js';
 import { wasSettled } from '../scoring/calls/actions.js';
 import { type Observation, observe } from '../scoring/calls/call.js';

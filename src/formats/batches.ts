@@ -1,7 +1,7 @@
 // Turns a file's items into requests.
-import type { RunEvent } from '../contract/event.js';
+
 import { LIMITS } from '../contract/limits.js';
-import type { RunFields } from '../contract/run.js';
+import type { RunEvent, RunFields } from '../contract/run.js';
 import { exportLines } from './export.js';
 import { type ItemKind, type Refusal, withPlace } from './items.js';
 import { isObject } from './json/object.js';

@@ -1,6 +1,4 @@
-import type { RunEvent } from '../contract/event.js';
-import type { Label } from '../contract/label.js';
-import type { RunFields } from '../contract/run.js';
+import type { Label, RunEvent, RunFields } from '../contract/run.js';
 
 type ExportedRun = {
   agent: string;

@@ -2,13 +2,22 @@
 
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { eventSchema, loneEventSchema, type PostedEvent } from '../contract/event.js';
-import { labelOf } from '../contract/judgement.js';
-import { labelSchema, loneLabelSchema, type PostedLabel } from '../contract/label.js';
 import { LIMITS } from '../contract/limits.js';
 import type { Policy } from '../contract/policy.js';
 import { Problem } from '../contract/problem.js';
-import { type Proposal, type RunFields, runSchema, TOO_MANY_EVENTS } from '../contract/run.js';
+import {
+  eventSchema,
+  labelOf,
+  labelSchema,
+  loneEventSchema,
+  loneLabelSchema,
+  type PostedEvent,
+  type PostedLabel,
+  type Proposal,
+  type RunFields,
+  runSchema,
+  TOO_MANY_EVENTS,
+} from '../contract/run.js';
 import { readSignals } from '../contract/signals.js';
 import { quoted, startAndEnd, withinTextLimit } from '../contract/text.js';
 import type { TraceSpan } from '../contract/trace.js';

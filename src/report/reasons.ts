@@ -1,9 +1,8 @@
 // Why a run has its `probability`. The model reads hashed words, which say nothing to a person. So only
 // what a person would call a cause is tried: it is changed, and its effect is how far that moves the log-odds.
 
-import type { RunEvent } from '../contract/event.js';
 import type { Policy } from '../contract/policy.js';
-import type { Run } from '../contract/run.js';
+import type { Run, RunEvent } from '../contract/run.js';
 import type { RunDetail } from '../contract/run-views.js';
 import { forState, logOddsFor, modelOf } from '../decision/model.js';
 import { wentWrong } from '../scoring/calls/call.js';

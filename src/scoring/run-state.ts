@@ -1,6 +1,5 @@
-import type { RunEvent } from '../contract/event.js';
 import { isBareDraft } from '../contract/rules/events.js';
-import type { RunFields } from '../contract/run.js';
+import type { RunEvent, RunFields } from '../contract/run.js';
 import type { Settings } from '../contract/settings.js';
 import { type Turn, turnsUpToResult } from '../contract/turns.js';
 import type { EventKind } from '../contract/vocabulary.js';

@@ -1,10 +1,9 @@
 // A run replayed call by call. Fits, reports and evaluations all read a finished run through this, so
 // that they agree on what it scored, when it would have answered, and what stopping it would have saved.
 
-import type { RunEvent } from '../contract/event.js';
 import { LIMITS } from '../contract/limits.js';
 import { isBareDraft } from '../contract/rules/events.js';
-import type { RecordedDecision, Run, RunFields } from '../contract/run.js';
+import type { RecordedDecision, Run, RunEvent, RunFields } from '../contract/run.js';
 import type { Settings } from '../contract/settings.js';
 import { type Turn, turnsUpToResult } from '../contract/turns.js';
 import { type FindingCode, SCORE_NAMES } from '../contract/vocabulary.js';

@@ -1,5 +1,4 @@
-import { codeOf } from '../contract/error-code.js';
-import { Problem } from '../contract/problem.js';
+import { codeOf, Problem } from '../contract/problem.js';
 import { connect, type Database, ping } from './database.js';
 import { hasDatabase } from './drivers/embedded/folder.js';
 import { startEmbedded } from './drivers/embedded/start.js';

@@ -14,16 +14,13 @@ import {
   smallint,
   text,
 } from 'drizzle-orm/pg-core';
-import type { AlertCode, AlertNotice } from '../contract/alerts.js';
-import type { RunEvent } from '../contract/event.js';
-import type { Judgement } from '../contract/judgement.js';
 import type { KeyScope } from '../contract/key.js';
-import type { Label } from '../contract/label.js';
 import type { Policy } from '../contract/policy.js';
 import { DEFAULT_ENVIRONMENT } from '../contract/rules/environment.js';
-import type { RunFields } from '../contract/run.js';
+import type { Judgement, Label, RunEvent, RunFields } from '../contract/run.js';
 import type { Settings } from '../contract/settings.js';
 import type { Trace } from '../contract/trace.js';
+import type { AlertCode, AlertNotice } from '../contract/vocabulary.js';
 import type { OutOfFold } from '../fitting/fit.js';
 import type { RunSummary } from '../report/summary/summary.js';
 

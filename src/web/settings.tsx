@@ -1,7 +1,7 @@
 import type { JSX } from 'hono/jsx/jsx-runtime';
 import { COST_SETTINGS } from '../contract/defaults.js';
 import type { Settings } from '../contract/settings.js';
-import { thatApply } from '../report/present/table.js';
+import { thatApply } from '../report/present/format.js';
 import { page, type Viewer } from './layout.js';
 import { Hidden } from './parts.js';
 import { agentPath, type Filters, withQuery } from './paths.js';

@@ -1,9 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import type { Assessment } from '../../src/contract/assessment.js';
 import { DEFAULT_SETTINGS } from '../../src/contract/defaults.js';
-import type { PostedEvent } from '../../src/contract/event.js';
 import type { Gate, Policy } from '../../src/contract/policy.js';
-import type { RunFields } from '../../src/contract/run.js';
+import type { PostedEvent, RunFields } from '../../src/contract/run.js';
 import type { Settings } from '../../src/contract/settings.js';
 import { assess } from '../../src/decision/assess.js';
 import { buildGates, gateAt } from '../../src/decision/gates.js';

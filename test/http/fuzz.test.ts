@@ -1,8 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { eventSchema } from '../../src/contract/event.js';
-import { labelSchema } from '../../src/contract/label.js';
-import { runFieldsSchema } from '../../src/contract/run.js';
+import { eventSchema, labelSchema, runFieldsSchema } from '../../src/contract/run.js';
 import { DATABASES } from '../support/databases.js';
 import { ndjson, parseNdjson } from '../support/runs.js';
 import { agentPath, useService } from '../support/service.js';

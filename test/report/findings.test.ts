@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import type { PostedEvent } from '../../src/contract/event.js';
 import type { Report } from '../../src/contract/report.js';
+import type { PostedEvent } from '../../src/contract/run.js';
 import { defaultPolicy } from '../../src/decision/policy.js';
 import { codesOf, FLAT_SCORES, reportOn, type Sketch, seeded, times } from './fixtures.js';
 

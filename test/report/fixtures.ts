@@ -1,7 +1,5 @@
-import type { PostedEvent } from '../../src/contract/event.js';
-import type { Label } from '../../src/contract/label.js';
 import type { Report } from '../../src/contract/report.js';
-import type { RunFields, StoredRun } from '../../src/contract/run.js';
+import type { Label, PostedEvent, RunFields, StoredRun } from '../../src/contract/run.js';
 import { defaultPolicy } from '../../src/decision/policy.js';
 import { startTally, tallyRun } from '../../src/report/aggregate/tally.js';
 import { reportOf } from '../../src/report/report.js';

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../src/contract/defaults.js';
-import type { PostedEvent } from '../../src/contract/event.js';
 import { reportSchema } from '../../src/contract/report.js';
+import type { PostedEvent } from '../../src/contract/run.js';
 import { defaultPolicy } from '../../src/decision/policy.js';
 import { FLAT_SCORES, reportOn, type Sketch, seeded, times, variedRuns } from './fixtures.js';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import type { PostedEvent } from '../../src/contract/event.js';
+import type { PostedEvent } from '../../src/contract/run.js';
 import { EVENT_STATUSES } from '../../src/contract/vocabulary.js';
 import { evidenceOf } from '../../src/scoring/evidence/evidence.js';
 import { findingsOf } from '../../src/scoring/findings.js';

@@ -1,7 +1,6 @@
 // Shorthand for writing runs in tests.
 
-import type { PostedEvent } from '../../src/contract/event.js';
-import type { RunFields } from '../../src/contract/run.js';
+import type { PostedEvent, RunFields } from '../../src/contract/run.js';
 import type { EventKind, EventStatus, FindingCode } from '../../src/contract/vocabulary.js';
 import { evidenceOf } from '../../src/scoring/evidence/evidence.js';
 import { type FindingContext, findingsOf, type RaisedFinding } from '../../src/scoring/findings.js';

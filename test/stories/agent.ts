@@ -1,7 +1,6 @@
 import type { Assessment } from '../../src/contract/assessment.js';
-import type { PostedEvent } from '../../src/contract/event.js';
 import type { Report } from '../../src/contract/report.js';
-import type { PostedRun } from '../../src/contract/run.js';
+import type { PostedEvent, PostedRun } from '../../src/contract/run.js';
 import type { Thresholds } from '../../src/contract/thresholds.js';
 import { agentPath, useService } from '../support/service.js';
 

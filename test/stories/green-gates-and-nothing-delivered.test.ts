@@ -3,7 +3,7 @@
 
 import { beforeAll, expect, it } from 'vitest';
 import type { Assessment } from '../../src/contract/assessment.js';
-import type { PostedEvent } from '../../src/contract/event.js';
+import type { PostedEvent } from '../../src/contract/run.js';
 import { edit, failed, passed, read, times } from '../scoring/shorthand.js';
 import { codesOf, findingIn, useAgents } from './agent.js';
 

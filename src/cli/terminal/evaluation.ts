@@ -1,7 +1,7 @@
 import type { Evaluation, GateFigures } from '../../evaluation/evaluate.js';
 import type { Firing, Ranker, StopRule } from '../../evaluation/replay.js';
-import { cost, counted, decimal, percent } from '../../report/present/format.js';
-import { type Row, type Section, thatApply } from '../../report/present/table.js';
+import { cost, counted, decimal, percent, thatApply } from '../../report/present/format.js';
+import type { Row, Section } from '../../report/present/table.js';
 import { choosingSection } from '../../report/sections/gates.js';
 import { paragraph, sectionLines } from './text.js';
 

@@ -3,7 +3,6 @@ import type { Report } from '../../contract/report.js';
 import type { RunPage } from '../../contract/run-views.js';
 import type { Thresholds } from '../../contract/thresholds.js';
 import { inForce } from '../../decision/gates.js';
-import type { Answer, Item } from '../../report/overview/answer.js';
 import { fixesOf } from '../../report/overview/fixes.js';
 import { AT_A_GLANCE, overviewOf } from '../../report/overview/overview.js';
 import { counted, named, percent } from '../../report/present/format.js';
@@ -16,6 +15,7 @@ import {
 } from '../../report/present/guarantees.js';
 import { nextSteps } from '../../report/present/next-steps.js';
 import { doubtText, matchesText, scoreCells, verdictText } from '../../report/present/runs.js';
+import type { Answer, Item } from '../../report/present/table.js';
 import { partsOf } from '../../report/sections/sections.js';
 import { printable } from '../output.js';
 import { paragraph, sectionLines, tableLines, titled } from './text.js';

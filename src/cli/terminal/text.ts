@@ -2,8 +2,8 @@
 
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
-import { shortened } from '../../report/present/format.js';
-import { cellText, columnsOf, type Row, thatApply } from '../../report/present/table.js';
+import { shortened, thatApply } from '../../report/present/format.js';
+import { cellText, columnsOf, type Row } from '../../report/present/table.js';
 import type { Titled } from '../../report/sections/sections.js';
 import { printable } from '../output.js';
 

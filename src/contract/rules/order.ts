@@ -1,4 +1,4 @@
-import type { RunEvent } from '../event.js';
+import type { RunEvent } from '../run.js';
 
 type Ordered = Pick<RunEvent, 'seq' | 'at' | 'id'>;
 

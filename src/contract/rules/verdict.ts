@@ -1,4 +1,4 @@
-import type { Label } from '../label.js';
+import type { Label } from '../run.js';
 import { LABEL_SOURCES, type LabelSource } from '../vocabulary.js';
 
 export type Verdict = { correct: boolean; source: LabelSource };

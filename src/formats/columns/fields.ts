@@ -1,7 +1,12 @@
 // The fields that a file's columns can fill, how each is read, and the names that other tools give them.
-import { eventSchema, type PostedEvent } from '../../contract/event.js';
-import { labelSchema, type PostedLabel } from '../../contract/label.js';
-import { type PostedRun, runSchema } from '../../contract/run.js';
+import {
+  eventSchema,
+  labelSchema,
+  type PostedEvent,
+  type PostedLabel,
+  type PostedRun,
+  runSchema,
+} from '../../contract/run.js';
 import { lexicon } from '../../scoring/words.js';
 
 /** `expected` is never stored. It gives `correct`, and only where the user names it. */

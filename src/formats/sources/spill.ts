@@ -3,8 +3,7 @@ import { openSync, readSync, unlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
-import { codeOf } from '../../contract/error-code.js';
-import { Problem } from '../../contract/problem.js';
+import { codeOf, Problem } from '../../contract/problem.js';
 
 type Place = [position: number, length: number];
 

@@ -1,9 +1,8 @@
 // Turns a chat transcript into a run's events, turns, goal and result.
 
-import type { PostedEvent } from '../../contract/event.js';
 import { json } from '../../contract/fields.js';
 import { LIMITS } from '../../contract/limits.js';
-import { type RunFields, TOO_MANY_EVENTS } from '../../contract/run.js';
+import { type PostedEvent, type RunFields, TOO_MANY_EVENTS } from '../../contract/run.js';
 import { jsonIn, storable } from '../../contract/text.js';
 import type { Turn } from '../../contract/turns.js';
 import { RUNNING } from '../../scoring/results/wording.js';

@@ -1,6 +1,5 @@
-import type { AlertCode } from '../../contract/alerts.js';
 import type { Report } from '../../contract/report.js';
-import { perScore } from '../../contract/vocabulary.js';
+import { type AlertCode, perScore } from '../../contract/vocabulary.js';
 import { modelOf } from '../../decision/model.js';
 import type { BinOptions } from '../../statistics/metrics/calibration.js';
 import { errorsOf } from '../patterns/errors.js';

@@ -1,8 +1,8 @@
 // Signs that the agent has changed. These are looked for again and again, so each test is a sequential
 // one, and each reads only some stretches of the runs, which a watcher can fetch without the rest.
 
-import { ALERT_CODES, type AlertCode } from '../../contract/alerts.js';
 import type { ReportFinding } from '../../contract/report.js';
+import { ALERT_CODES, type AlertCode } from '../../contract/vocabulary.js';
 import { GATE_NAMES, gateAt, isInherited } from '../../decision/gates.js';
 import { latestRise, type Rise, rateOf } from '../../statistics/bounds/change-point.js';
 import { codeOfName, type RunTable, VERDICT, verdictAt } from '../aggregate/run-table.js';

@@ -1,6 +1,6 @@
-import type { AlertCode } from '../../contract/alerts.js';
 import type { Policy } from '../../contract/policy.js';
 import type { ReportFinding } from '../../contract/report.js';
+import type { AlertCode } from '../../contract/vocabulary.js';
 import { inForce } from '../../decision/gates.js';
 import type { Figures } from '../aggregate/figures.js';
 import type { Tally } from '../aggregate/tally.js';

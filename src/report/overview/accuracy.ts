@@ -1,8 +1,7 @@
 // How often the agent is right, and whose word that rests on.
 import type { Report } from '../../contract/report.js';
-import { counted, named, percent, range, whole } from '../present/format.js';
-import { thatApply } from '../present/table.js';
-import type { Answer } from './answer.js';
+import { counted, named, percent, range, thatApply, whole } from '../present/format.js';
+import type { Answer } from '../present/table.js';
 
 /**
  * `judge`: most labels are a model judge's, and none is audited. `audited`: an audit corrects them.

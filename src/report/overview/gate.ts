@@ -2,12 +2,11 @@
 import type { Report } from '../../contract/report.js';
 import { ENOUGH_OF_A_VERDICT } from '../aggregate/counting.js';
 import { FINDING_MEANINGS } from '../patterns/traits.js';
-import { counted, percent, SCORE_MEANINGS } from '../present/format.js';
+import { counted, percent, SCORE_MEANINGS, thatApply } from '../present/format.js';
 import { forecastText, type GateText, gateSentence, recoveryText } from '../present/guarantees.js';
 import { savingsHeadline, savingsText } from '../present/savings.js';
-import { thatApply } from '../present/table.js';
+import type { Answer } from '../present/table.js';
 import type { Basis } from './accuracy.js';
-import type { Answer } from './answer.js';
 
 /** `advised`: there is a gate, but none of these runs obeyed it. Its status says what it promises. */
 export type Stage = 'no score' | 'advised' | 'obeyed';

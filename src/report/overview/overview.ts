@@ -2,11 +2,10 @@
 // Whose word the labels are, and how far the gate has come, are each one of a few exclusive states, and
 // those choose the sentences. So no two sentences can rest on different readings of the report.
 import type { Report } from '../../contract/report.js';
-import { counted, whole } from '../present/format.js';
+import { counted, thatApply, whole } from '../present/format.js';
 import { auditStep, labellingStep } from '../present/next-steps.js';
-import { thatApply } from '../present/table.js';
+import type { Answer, Item } from '../present/table.js';
 import { accuracyAnswer, type Basis, basisOf } from './accuracy.js';
-import type { Answer, Item } from './answer.js';
 import { fixesOf } from './fixes.js';
 import { gateAnswer, type Stage, stageOf } from './gate.js';
 

@@ -72,3 +72,8 @@ export const SCORE_MEANINGS: Record<ScoreName, string> = {
   probability: 'the chance that the run is right, as learned from labels',
   judge: "a model judge's score for the run",
 };
+
+/** Of sentences that each hold only under a condition, those that do. */
+export function thatApply(...sentences: (string | false | null | undefined)[]): string[] {
+  return sentences.filter((sentence): sentence is string => Boolean(sentence));
+}

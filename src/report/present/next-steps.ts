@@ -2,8 +2,7 @@
 
 import type { Outlook, Thresholds } from '../../contract/thresholds.js';
 import { MORE_LABELS, ON_AVERAGE } from '../../fitting/outlook.js';
-import { counted, percent, whole } from './format.js';
-import { thatApply } from './table.js';
+import { counted, percent, thatApply, whole } from './format.js';
 
 /** A gain of less than this is within what a different sample of labels would show. */
 const LEAST_GAIN = 0.02;

@@ -1,7 +1,6 @@
 // What obeying the gates saved, in a sentence.
 import type { Savings } from '../../contract/report.js';
-import { cost, counted, whole } from './format.js';
-import { thatApply } from './table.js';
+import { cost, counted, thatApply, whole } from './format.js';
 
 /** A third significant digit would be noise. */
 const DIGITS = 2;

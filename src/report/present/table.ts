@@ -24,6 +24,28 @@ export type Section = {
 /** What makes each section, by its title. */
 export type Sections = Record<string, (report: Report) => Section>;
 
+/** Something to fix or to do. */
+export type Item = {
+  text: string;
+  /** Findings that say the same in other ways. */
+  more?: string[];
+  advice?: string;
+  codes?: string[];
+  tag?: 'alert' | 'change' | 'growing' | 'possible';
+  runs?: RunList;
+  /** Where on the service it is done. */
+  action?: 'label' | 'audit' | 'settings';
+};
+
+/** The answer to one of the overview's questions. `status` is that of a gate in the headline. */
+export type Answer = {
+  question: string;
+  headline?: string;
+  status?: string;
+  lines: string[];
+  items?: Item[];
+};
+
 export function cellText(cell: Cell): string {
   if (typeof cell === 'string') return cell;
   return whole((typeof cell === 'number' ? cell : cell?.count) ?? null);
@@ -44,9 +66,4 @@ export function accuracyCells(part: Omit<Group, 'scores'>): Row {
     correct: percent(part.accuracy),
     '95% interval': range(part),
   };
-}
-
-/** Of sentences that each hold only under a condition, those that do. */
-export function thatApply(...sentences: (string | false | null | undefined)[]): string[] {
-  return sentences.filter((sentence): sentence is string => Boolean(sentence));
 }

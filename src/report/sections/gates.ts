@@ -1,10 +1,10 @@
 // The gates beside the one in the overview, and what obeying them did.
 import type { AttemptCount } from '../../contract/choice.js';
 import { ENOUGH_RUNS } from '../aggregate/counting.js';
-import { cost, counted, named, percent, points, whole } from '../present/format.js';
+import { cost, counted, named, percent, points, thatApply, whole } from '../present/format.js';
 import { attemptsText, gateSentence, ruleOf, stopText } from '../present/guarantees.js';
 import { savingsBasis } from '../present/savings.js';
-import { accuracyCells, type Section, type Sections, thatApply } from '../present/table.js';
+import { accuracyCells, type Section, type Sections } from '../present/table.js';
 
 export const GATES: Sections = {
   'What it is served'({ served: { policy, version, intent, next }, waste, versions }) {

@@ -1,8 +1,8 @@
 // How the agent has changed, and which labels the figures rest on.
 import { isJudgeRefuted } from '../overview/accuracy.js';
-import { bandText, counted, decimal, percent, whole } from '../present/format.js';
+import { bandText, counted, decimal, percent, thatApply, whole } from '../present/format.js';
 import { versionRows } from '../present/releases.js';
-import { accuracyCells, type Sections, thatApply } from '../present/table.js';
+import { accuracyCells, type Sections } from '../present/table.js';
 
 export const HISTORY: Sections = {
   Releases: ({ versions, served }) => ({

@@ -1,7 +1,7 @@
 // Whether each score, and each of the agent's own signals, can be trusted.
 import { SCORE_NAMES, type ScoreName } from '../../contract/vocabulary.js';
-import { bandText, decimal, percent, range, SCORE_MEANINGS, signed } from '../present/format.js';
-import { type Sections, thatApply } from '../present/table.js';
+import { bandText, decimal, percent, range, SCORE_MEANINGS, signed, thatApply } from '../present/format.js';
+import type { Sections } from '../present/table.js';
 
 export const SCORES: Sections = {
   'The scores in figures'({ scores, trust }) {

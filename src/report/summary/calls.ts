@@ -1,7 +1,7 @@
 // What a summary keeps of a run's calls.
 
-import type { Label } from '../../contract/label.js';
 import { independentVerdict } from '../../contract/rules/verdict.js';
+import type { Label } from '../../contract/run.js';
 import { cut, excerpt } from '../../contract/text.js';
 import { parsedArguments } from '../../scoring/calls/arguments.js';
 import { type ScoredCall, wentWrong } from '../../scoring/calls/call.js';

@@ -1,6 +1,6 @@
 // The words and numbers that a run's tools returned, as a Bloom filter: its size is fixed however long the run.
 
-import type { RunEvent } from '../../contract/event.js';
+import type { RunEvent } from '../../contract/run.js';
 import { sizeOf } from '../calls/arguments.js';
 import { forEachToken } from './tokens.js';
 

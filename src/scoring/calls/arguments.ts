@@ -1,7 +1,7 @@
 // Many agents post only a tool and its arguments. What the call acts on is then read from those.
 
-import type { RunEvent } from '../../contract/event.js';
 import { LIMITS } from '../../contract/limits.js';
+import type { RunEvent } from '../../contract/run.js';
 import { cut, excerpt } from '../../contract/text.js';
 import { LONGEST_NAME, LONGEST_PATH } from '../parameters.js';
 import { looseJson } from '../results/loose-json.js';

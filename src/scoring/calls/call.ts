@@ -1,5 +1,5 @@
 import type { Call } from '../../contract/assessment.js';
-import type { RunEvent } from '../../contract/event.js';
+import type { RunEvent } from '../../contract/run.js';
 import type { Settings } from '../../contract/settings.js';
 import { EVENT_KINDS, type EventKind, type EventStatus } from '../../contract/vocabulary.js';
 import type { Command } from '../commands/command.js';

@@ -1,5 +1,5 @@
 // A command may outlast its call. The call is then pending, and a later one that asks after it brings its verdict.
-import type { RunEvent } from '../../contract/event.js';
+import type { RunEvent } from '../../contract/run.js';
 import type { Settings } from '../../contract/settings.js';
 import { type Result, resultOf } from '../results/result.js';
 import { summaryOf } from '../results/runners.js';

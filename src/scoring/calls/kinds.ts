@@ -1,4 +1,4 @@
-import type { RunEvent } from '../../contract/event.js';
+import type { RunEvent } from '../../contract/run.js';
 import type { Settings } from '../../contract/settings.js';
 import type { EventKind } from '../../contract/vocabulary.js';
 import { type Command, commandIn } from '../commands/command.js';

@@ -1,5 +1,5 @@
-import type { RunEvent } from '../../contract/event.js';
 import { isBareDraft } from '../../contract/rules/events.js';
+import type { RunEvent } from '../../contract/run.js';
 import { noteAction, startActions } from '../agreement/sketch.js';
 import { readAnswer } from '../answer/reading.js';
 import { noteReturned, startReturned } from '../answer/returned.js';

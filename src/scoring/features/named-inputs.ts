@@ -1,7 +1,7 @@
 // The inputs that differ from agent to agent: its own signals, its intents and its judge. A model reads them by name.
 
-import type { Judgement } from '../../contract/judgement.js';
 import { LIMITS } from '../../contract/limits.js';
+import type { Judgement } from '../../contract/run.js';
 import type { Signals } from '../../contract/signals.js';
 import { fingerprint } from '../calls/fingerprint.js';
 import { extend, meanOf, type Series, startSeries } from '../series.js';

@@ -1,4 +1,4 @@
-import type { RunEvent } from '../../contract/event.js';
+import type { RunEvent } from '../../contract/run.js';
 import type { EventStatus } from '../../contract/vocabulary.js';
 import { textOf } from '../calls/arguments.js';
 import { isChange, isCheck, isFinder, isLookup, type Purpose } from '../calls/kinds.js';

@@ -2,9 +2,9 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
-import { ALERT_CODES, type AlertCode } from '../../contract/alerts.js';
 import { Problem } from '../../contract/problem.js';
 import type { ReportFinding } from '../../contract/report.js';
+import { ALERT_CODES, type AlertCode } from '../../contract/vocabulary.js';
 import { counted, percent } from '../../report/present/format.js';
 import { isOutage } from '../../store/drivers/outage.js';
 import { changeAlert, readAlerts } from '../../store/queries/alerts.js';

@@ -1,7 +1,7 @@
 // Sends the notices of alerts to the operator's webhook, apart from any request.
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import { codeOf } from '../../contract/error-code.js';
+import { codeOf } from '../../contract/problem.js';
 import { type ClaimedNotice, claimNotice, deleteNotice, postponeNotice } from '../../store/queries/alerts.js';
 import type { Service } from '../service.js';
 

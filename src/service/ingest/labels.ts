@@ -1,6 +1,6 @@
 // Which posted labels are news. One with a time is a resend of any that says the same at that time. One without is a
 // resend only if it repeats its source's latest, so a verdict can be changed back.
-import type { Label, PostedLabel } from '../../contract/label.js';
+import type { Label, PostedLabel } from '../../contract/run.js';
 import { overlap } from './resend.js';
 
 export const contentOf = ({ event, source, by, correct, note }: PostedLabel): string =>

@@ -1,11 +1,17 @@
 // How a posted item changes a run. Pure, so that a file read without a service merges alike.
 
 import { randomBytes } from 'node:crypto';
-import type { PostedEvent, RunEvent } from '../../contract/event.js';
-import type { Label, PostedLabel } from '../../contract/label.js';
 import { LIMITS } from '../../contract/limits.js';
 import { compareEvents } from '../../contract/rules/order.js';
-import { type RunFields, type StoredRun, TOO_MANY_EVENTS } from '../../contract/run.js';
+import {
+  type Label,
+  type PostedEvent,
+  type PostedLabel,
+  type RunEvent,
+  type RunFields,
+  type StoredRun,
+  TOO_MANY_EVENTS,
+} from '../../contract/run.js';
 import { mergeSignals, TOO_MANY_SIGNALS } from '../../contract/signals.js';
 import { quoted } from '../../contract/text.js';
 import type { Trace } from '../../contract/trace.js';

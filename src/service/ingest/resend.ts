@@ -1,8 +1,7 @@
 // What an event or a transcript that is posted again may add to its first copy.
 import { isDeepStrictEqual } from 'node:util';
-import type { RunEvent } from '../../contract/event.js';
 import { LIMITS } from '../../contract/limits.js';
-import type { RunFields } from '../../contract/run.js';
+import type { RunEvent, RunFields } from '../../contract/run.js';
 import { mergeSignals } from '../../contract/signals.js';
 import { piecesOf, startAndEnd } from '../../contract/text.js';
 import { mergeTurns, TOO_MANY_TURNS, type Turn } from '../../contract/turns.js';

@@ -1,9 +1,8 @@
 // The limit on a run's size. A run is measured as an export would write it, so that whatever was
 // stored can be imported again.
-import type { RunEvent } from '../../contract/event.js';
-import type { PostedLabel } from '../../contract/label.js';
+
 import { LIMITS } from '../../contract/limits.js';
-import type { RunFields } from '../../contract/run.js';
+import type { PostedLabel, RunEvent, RunFields } from '../../contract/run.js';
 import type { Refusal } from '../../formats/items.js';
 import { countValues } from '../../formats/json/parse.js';
 

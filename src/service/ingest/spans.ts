@@ -1,7 +1,7 @@
 // Adds spans to those that a run has, and gives the run what they all come to.
-import type { PostedEvent } from '../../contract/event.js';
+
 import { LIMITS } from '../../contract/limits.js';
-import type { RunFields } from '../../contract/run.js';
+import type { PostedEvent, RunFields } from '../../contract/run.js';
 import { mergeSignals, TOO_MANY_SIGNALS } from '../../contract/signals.js';
 import { startAndEnd } from '../../contract/text.js';
 import type { TraceSpan } from '../../contract/trace.js';

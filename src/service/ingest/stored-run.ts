@@ -1,6 +1,5 @@
 // What a merge needs of a stored run. However large the run, that is no more than was posted.
-import type { RunEvent } from '../../contract/event.js';
-import type { Label, PostedLabel } from '../../contract/label.js';
+import type { Label, PostedLabel, RunEvent } from '../../contract/run.js';
 import type { Item } from '../../formats/items.js';
 import type { RunRecord, WantedRun } from '../../store/queries/runs.js';
 import { decidingLabels } from '../runs/deciding-labels.js';

@@ -1,5 +1,5 @@
-import type { RunEvent } from '../../contract/event.js';
 import type { Policy } from '../../contract/policy.js';
+import type { RunEvent } from '../../contract/run.js';
 import type { RunDetail } from '../../contract/run-views.js';
 import { reasonsOf } from '../../report/reasons.js';
 import type { RunSummary } from '../../report/summary/summary.js';

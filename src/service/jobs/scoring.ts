@@ -1,8 +1,6 @@
 // How jobs score stored runs, so that no run can fail a job.
-import { codeOf } from '../../contract/error-code.js';
-import type { RunEvent } from '../../contract/event.js';
-import { Problem } from '../../contract/problem.js';
-import type { RunFields, StoredRun } from '../../contract/run.js';
+import { codeOf, Problem } from '../../contract/problem.js';
+import type { RunEvent, RunFields, StoredRun } from '../../contract/run.js';
 import { addStep, type Trajectory } from '../../scoring/trajectory.js';
 import type { Queries } from '../../store/database.js';
 import { readAhead } from '../../store/queries/read-ahead.js';

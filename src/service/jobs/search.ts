@@ -1,7 +1,7 @@
 // Finds runs by their words. The matching is done here and not in SQL, where what counts as the same
 // letter in another case depends on the server's locale.
 
-import type { RunEvent } from '../../contract/event.js';
+import type { RunEvent } from '../../contract/run.js';
 import { maskText } from '../../formats/masking/mask.js';
 import { isAscii } from '../../scoring/words.js';
 import type { Database } from '../../store/database.js';

@@ -1,8 +1,7 @@
 // Where jobs run. The thread has its own connection, so no rows pass through the request thread.
 import { constants, setPriority } from 'node:os';
 import { workerData } from 'piscina';
-import { codeOf } from '../../contract/error-code.js';
-import { Problem, type ProblemStatus } from '../../contract/problem.js';
+import { codeOf, Problem, type ProblemStatus } from '../../contract/problem.js';
 import { connect, type Database } from '../../store/database.js';
 import { explainRun } from './explain.js';
 import { fitRelease } from './fit.js';

@@ -3,8 +3,7 @@
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import type { Judgement } from '../../contract/judgement.js';
-import type { Run } from '../../contract/run.js';
+import type { Judgement, Run } from '../../contract/run.js';
 import type { Settings } from '../../contract/settings.js';
 import type { Queries } from '../../store/database.js';
 import { claimState, releaseState, takeCall } from '../../store/queries/judgements.js';

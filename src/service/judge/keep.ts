@@ -1,7 +1,6 @@
 // Stores the service's judgements with their runs, as if they had been posted.
 
-import { type Judgement, labelOf } from '../../contract/judgement.js';
-import type { Run } from '../../contract/run.js';
+import { type Judgement, labelOf, type Run } from '../../contract/run.js';
 import type { Item } from '../../formats/items.js';
 import { eraseRunsById } from '../../store/maintenance/erase.js';
 import { keyOf } from '../ingest/commit.js';

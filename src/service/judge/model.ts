@@ -2,8 +2,8 @@
 
 import type { APIError } from 'openai';
 import { z } from 'zod';
-import { codeOf } from '../../contract/error-code.js';
-import { type Judgement, shortReason } from '../../contract/judgement.js';
+import { codeOf } from '../../contract/problem.js';
+import { type Judgement, shortReason } from '../../contract/run.js';
 import { jsonIn, quoted } from '../../contract/text.js';
 import type { Prompt } from './prompt.js';
 

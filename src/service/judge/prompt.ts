@@ -1,10 +1,9 @@
 // What the judge is shown. Only the fields named here leave the machine.
 
 import { sum } from 'simple-statistics';
-import type { RunEvent } from '../../contract/event.js';
 import { wasCutShort } from '../../contract/rules/eligibility.js';
 import { isBareDraft } from '../../contract/rules/events.js';
-import type { Run } from '../../contract/run.js';
+import type { Run, RunEvent } from '../../contract/run.js';
 import type { Settings } from '../../contract/settings.js';
 import { maskJson, maskText } from '../../formats/masking/mask.js';
 import { isChange } from '../../scoring/calls/kinds.js';

@@ -1,9 +1,8 @@
 // Asks the judge for an agent that waits for its decision.
 
 import { once } from 'node:events';
-import type { Judgement } from '../../contract/judgement.js';
 import type { Policy } from '../../contract/policy.js';
-import type { Run } from '../../contract/run.js';
+import type { Judgement, Run } from '../../contract/run.js';
 import { decideStep, needsJudge } from '../../decision/decide.js';
 import { statesOf } from '../../decision/model.js';
 import { judgeOf } from '../../scoring/features/named-inputs.js';

@@ -1,5 +1,5 @@
-import type { Label } from '../../contract/label.js';
 import { giverKey } from '../../contract/rules/verdict.js';
+import type { Label } from '../../contract/run.js';
 import type { RunRecord } from '../../store/queries/runs.js';
 
 /**

@@ -3,10 +3,9 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import { LRUCache } from 'lru-cache';
-import type { RunEvent } from '../../contract/event.js';
 import { isBareDraft } from '../../contract/rules/events.js';
 import { compareEvents } from '../../contract/rules/order.js';
-import type { RunFields } from '../../contract/run.js';
+import type { RunEvent, RunFields } from '../../contract/run.js';
 import type { Settings } from '../../contract/settings.js';
 import { addEvent, type RunState, startRunState } from '../../scoring/run-state.js';
 import type { Queries } from '../../store/database.js';

@@ -1,7 +1,7 @@
 // Only alerts carry an agent's name, since there is no bound on the number of agents.
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
-import type { AlertCode } from '../../contract/alerts.js';
 import type { Receipt } from '../../contract/assessment.js';
+import type { AlertCode } from '../../contract/vocabulary.js';
 
 export type Metrics = ReturnType<typeof createMetrics>;
 

@@ -1,4 +1,4 @@
-import { codeOf } from '../../contract/error-code.js';
+import { codeOf } from '../../contract/problem.js';
 
 export const DISK_FULL = '53100';
 

@@ -1,6 +1,5 @@
 import postgres, { type Sql, type TransactionSql } from 'postgres';
-import { codeOf } from '../../contract/error-code.js';
-import { Problem } from '../../contract/problem.js';
+import { codeOf, Problem } from '../../contract/problem.js';
 import { type Driver, type RunSql, TYPES_LEFT_AS_TEXT } from './driver.js';
 import { DISK_FULL } from './outage.js';
 

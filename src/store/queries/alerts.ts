@@ -2,7 +2,7 @@
 
 import { randomUUID } from 'node:crypto';
 import { and, eq, type SQL, sql } from 'drizzle-orm';
-import type { AlertCode, AlertNotice } from '../../contract/alerts.js';
+import type { AlertCode, AlertNotice } from '../../contract/vocabulary.js';
 import type { Database, Queries } from '../database.js';
 import { alertNotices, alerts } from '../schema.js';
 

@@ -3,11 +3,10 @@
 
 import { type SQL, sql } from 'drizzle-orm';
 import { PgDialect } from 'drizzle-orm/pg-core';
-import type { RunEvent } from '../../contract/event.js';
-import type { Label } from '../../contract/label.js';
 import { LIMITS } from '../../contract/limits.js';
 import { DEFAULT_ENVIRONMENT } from '../../contract/rules/environment.js';
 import type { Provenance } from '../../contract/rules/verdict.js';
+import type { Label, RunEvent } from '../../contract/run.js';
 import type { Trace } from '../../contract/trace.js';
 import type { Queries } from '../database.js';
 import { eventChunks, labels, runs } from '../schema.js';

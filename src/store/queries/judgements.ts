@@ -1,7 +1,7 @@
 // What lets replicas share a judge: who is asking about which state, the day's calls, and the runs still to be read.
 
 import { and, eq, lt, sql } from 'drizzle-orm';
-import type { Judgement } from '../../contract/judgement.js';
+import type { Judgement } from '../../contract/run.js';
 import type { Queries } from '../database.js';
 import { agents, judgeCalls, judgements, runs } from '../schema.js';
 import type { RunKey } from './runs.js';

@@ -1,7 +1,7 @@
 // A reviewer's verdict, which is replaced or erased in place. Every other label is only ever added, by ingest.
 import { sql } from 'drizzle-orm';
-import type { Label } from '../../contract/label.js';
 import type { Provenance } from '../../contract/rules/verdict.js';
+import type { Label } from '../../contract/run.js';
 import type { Queries } from '../database.js';
 import { labels, runs } from '../schema.js';
 import type { RunKey } from './runs.js';

@@ -1,9 +1,8 @@
 // Reads a large run's events and labels a few megabytes at a time. Neither is ever moved,
 // so the run's generation and its count of labels say which to read, without a long transaction.
 import { type SQL, sql } from 'drizzle-orm';
-import type { RunEvent } from '../../contract/event.js';
-import type { Label } from '../../contract/label.js';
 import { compareEvents } from '../../contract/rules/order.js';
+import type { Label, RunEvent } from '../../contract/run.js';
 import type { Queries } from '../database.js';
 import { eventChunks, labels } from '../schema.js';
 import { batchesBySize } from './batches.js';

@@ -1,10 +1,8 @@
 // Reads runs of any size. They are measured first, so that no statement returns more than a batch.
 import { sql } from 'drizzle-orm';
-import type { RunEvent } from '../../contract/event.js';
-import type { Label } from '../../contract/label.js';
 import { LIMITS } from '../../contract/limits.js';
 import { compareEvents } from '../../contract/rules/order.js';
-import type { Run, RunFields } from '../../contract/run.js';
+import type { Label, Run, RunEvent, RunFields } from '../../contract/run.js';
 import type { Trace } from '../../contract/trace.js';
 import type { Queries } from '../database.js';
 import { eventChunks, labels, runs } from '../schema.js';

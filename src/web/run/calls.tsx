@@ -1,7 +1,7 @@
 // A run's conversation and calls, in order and a page at a time.
 import type { JSX } from 'hono/jsx/jsx-runtime';
 import type { Call as CallScore } from '../../contract/assessment.js';
-import type { RunEvent } from '../../contract/event.js';
+import type { RunEvent } from '../../contract/run.js';
 import type { RunDetail } from '../../contract/run-views.js';
 import { fillsTextLimit } from '../../contract/text.js';
 import type { Turn } from '../../contract/turns.js';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import type { PostedEvent } from '../../../src/contract/event.js';
+import type { PostedEvent } from '../../../src/contract/run.js';
 import { featuresOf } from '../../../src/scoring/features/features.js';
 import { stateOf, times, WORK } from '../shorthand.js';
 

@@ -7,7 +7,7 @@ import { mkdir, mkdtemp, readdir, realpath, rm, symlink } from 'node:fs/promises
 import { createConnection, type Server, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { codeOf } from '../../../contract/error-code.js';
+import { codeOf } from '../../../contract/problem.js';
 
 /** The socket of the folder's owner, and whether that is us. */
 export type Ownership = { socket: string; ours: boolean };

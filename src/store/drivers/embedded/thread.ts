@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { createServer, type Socket } from 'node:net';
 import { type MessagePort, parentPort, Worker, workerData } from 'node:worker_threads';
 import type { PGlite } from '@electric-sql/pglite';
-import { codeOf } from '../../../contract/error-code.js';
+import { codeOf } from '../../../contract/problem.js';
 import { isOutage } from '../outage.js';
 import { openEngine, tidy } from './engine.js';
 import { hasDatabase } from './folder.js';
