@@ -1,34 +1,24 @@
 import { availableParallelism } from 'node:os';
+import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
-/** It replaces a module, which works only in a process that has not loaded it yet. */
-const MOCKS_A_MODULE = 'test/store/embedded.test.ts';
-
-const common = {
-  // Generous, because a timeout here means a hang: speed is measured in bench/, never in tests.
-  testTimeout: 180_000,
-  hookTimeout: 180_000,
-  restoreMocks: true,
-  unstubEnvs: true,
-};
+const DIST = fileURLToPath(new URL('dist/', import.meta.url));
 
 export default defineConfig({
+  // Tests name the source and get the build, which Node loads as it is. Code that Vitest has wrapped runs at half the speed.
+  resolve: { alias: [{ find: /^(\.\.\/)+src\//, replacement: DIST }] },
   test: {
-    // Tests often wait for the processes that they start, so one more than there are cores keeps those busy.
-    maxWorkers: availableParallelism() + 1,
+    server: { deps: { external: [/\/dist\//] } },
+    include: ['test/**/*.test.ts'],
     globalSetup: 'test/support/setup.ts',
-    projects: [
-      // Files share a process, since loading the source takes longer than most of them do.
-      {
-        test: {
-          ...common,
-          name: 'shared',
-          include: ['test/**/*.test.ts'],
-          exclude: [MOCKS_A_MODULE],
-          isolate: false,
-        },
-      },
-      { test: { ...common, name: 'alone', include: [MOCKS_A_MODULE] } },
-    ],
+    // Files share a process, with its compiled code and its databases.
+    isolate: false,
+    // Tests often wait for a service's timers, so one more than there are cores keeps those busy.
+    maxWorkers: availableParallelism() + 1,
+    // Generous, because a timeout here means a hang: speed is measured in bench/, never in tests.
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
+    restoreMocks: true,
+    unstubEnvs: true,
   },
 });

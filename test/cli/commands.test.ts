@@ -2,7 +2,7 @@ import { rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { afterAll, describe, expect, it, onTestFinished } from 'vitest';
-import { calibrant } from '../support/command.js';
+import { calibrant, spawnCalibrant } from '../support/command.js';
 import { scratchFolder } from '../support/databases.js';
 import { labelledRuns, ndjson, parseNdjson } from '../support/runs.js';
 import { agentPath, freePort, useService } from '../support/service.js';
@@ -69,7 +69,14 @@ describe('the command, with a service', () => {
       `{"metadata":${'['.repeat(34)}${']'.repeat(34)}}`,
       '{"run":"r","correct":true}',
     ];
-    const { code, stderr } = await run('import', file('mixed.jsonl', lines.join('\r\n')), '--agent', 'mixed');
+    const { code, stderr } = await spawnCalibrant([
+      'import',
+      file('mixed.jsonl', lines.join('\r\n')),
+      '--agent',
+      'mixed',
+      '--url',
+      api.url,
+    ]);
     expect(code).toBe(1);
     expect(stderr).toContain('rejected: line 2: confidence: 85 is not between 0 and 1');
     expect(stderr).toContain('rejected: line 3: this is not valid JSON');
@@ -97,7 +104,7 @@ describe('the command alone', () => {
   const data = ['--data', join(folder, 'unused')];
 
   it('reads standard input', async () => {
-    const { stdout } = await calibrant(['analyze', '-', '--json'], {
+    const { stdout } = await spawnCalibrant(['analyze', '-', '--json'], {
       input: 'confidence,correct\n0.92,1\n1,0\n',
     });
     expect(JSON.parse(stdout).report.scores.reported.ece).toBeCloseTo(0.46, 9);
@@ -126,11 +133,18 @@ describe('the command alone', () => {
     [['serve', ...data], { CALIBRANT_LOG_LEVEL: 'loud' }, 'CALIBRANT_LOG_LEVEL'],
     [['serve'], { DATABASE_URL: 'mysql://me:secret@localhost/db' }, 'must look like postgres://'],
     [['serve', ...data, '--database-url', 'postgres://localhost/db'], {}, 'not both'],
-    [['serve', '--data', file('a-file', '')], {}, 'cannot keep data in'],
     [['backup', '--data', folder], {}, 'there is no database in'],
     [['keys', 'list', ...data], {}, 'there is no database in'],
   ])('answers %j %j with one clear line', async (args, env, message) => {
     expect(await calibrant(args, { env })).toEqual({ code: 1, stdout: '', stderr: oneLineWith(message) });
+  });
+
+  it('ends with one clear line where it cannot keep data', async () => {
+    expect(await spawnCalibrant(['serve', '--data', file('a-file', '')])).toEqual({
+      code: 1,
+      stdout: '',
+      stderr: oneLineWith('cannot keep data in'),
+    });
   });
 
   it('says so when nothing listens at the address, without showing a password', async () => {
@@ -138,7 +152,11 @@ describe('the command alone', () => {
     expect((await calibrant(['report', 'a', '--url', `http://${address}`])).stderr).toEqual(
       oneLineWith('cannot reach'),
     );
-    const { stderr } = await calibrant(['serve', '--database-url', `postgres://me:secret@${address}/db`]);
+    const { stderr } = await spawnCalibrant([
+      'serve',
+      '--database-url',
+      `postgres://me:secret@${address}/db`,
+    ]);
     expect(stderr).toEqual(oneLineWith('cannot use the Postgres server'));
     expect(stderr).not.toContain('secret');
   });

@@ -1,7 +1,7 @@
 import { appendFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, it, onTestFinished } from 'vitest';
-import { calibrant } from '../support/command.js';
+import { calibrant, spawnCalibrant } from '../support/command.js';
 import { scratchFolder } from '../support/databases.js';
 import { useJudge } from '../support/judge.js';
 import { ndjson } from '../support/runs.js';
@@ -33,7 +33,7 @@ const ASK = user('Fix the rounding in tax.py');
 async function hook(name, lines, input = {}, flags = ['--agent', name, '--url', api.url]) {
   const transcript_path = join(folder, name);
   writeFileSync(transcript_path, ndjson(lines.map((line) => ({ ...line, sessionId: 's' }))));
-  const { code, stdout, stderr } = await calibrant(['hook', ...flags], {
+  const { code, stdout, stderr } = await spawnCalibrant(['hook', ...flags], {
     input: JSON.stringify({ transcript_path, ...input }),
   });
   expect(code).toBe(0);
@@ -182,10 +182,7 @@ it('quotes no half of a secret, which the service could not mask when the log br
 });
 
 it('gives a whole reason without a key', async () => {
-  const guarded = await startService('embedded', [], {
-    CALIBRANT_ALLOW_KEYLESS: 'false',
-    XDG_STATE_HOME: folder,
-  });
+  const guarded = await startService('embedded', ['--allow-keyless', 'false']);
   onTestFinished(guarded.stop);
   const tries = ['a', 'b', 'c'].flatMap((id) =>
     call(id, 'Bash', { command: 'make' }, 'Exit code 2\nno rule', true),

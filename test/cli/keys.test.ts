@@ -1,14 +1,14 @@
 import { existsSync, rmSync } from 'node:fs';
 import { afterAll, expect, it } from 'vitest';
-import { calibrant } from '../support/command.js';
+import { spawnCalibrant } from '../support/command.js';
 import { scratchFolder } from '../support/databases.js';
-import { eventually, useService } from '../support/service.js';
+import { eventually, useSpawnedService } from '../support/service.js';
 
 const state = scratchFolder();
 afterAll(() => rmSync(state, { recursive: true }));
 const env = { XDG_STATE_HOME: state };
-const api = useService('embedded', [], { ...env, CALIBRANT_ALLOW_KEYLESS: 'false' });
-const keys = (...args) => calibrant(['keys', ...args], { env, cwd: state });
+const api = useSpawnedService([], { ...env, CALIBRANT_ALLOW_KEYLESS: 'false' });
+const keys = (...args) => spawnCalibrant(['keys', ...args], { env, cwd: state });
 
 it('makes no key in a folder that the running service does not use', async () => {
   const { code, stdout, stderr } = await keys('create');

@@ -1,7 +1,7 @@
 import { cpSync, existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { calibrant, start } from '../support/command.js';
+import { spawnCalibrant, start } from '../support/command.js';
 import { DATABASES, runSql, scratchFolder } from '../support/databases.js';
 import { aConnection, aDatabase, aService } from '../support/fixtures.js';
 import { labelledRuns } from '../support/runs.js';
@@ -104,7 +104,7 @@ describe.each(DATABASES)('kill -9, on the %s database', (kind) => {
     expect(
       await start(['keys', 'list', ...flags], {}, nextRelease(['create table calibrant.more ()'])).exited,
     ).toBe(0);
-    const refused = await calibrant(['serve', '--port', '0', ...flags]);
+    const refused = await spawnCalibrant(['serve', '--port', '0', ...flags]);
     expect([refused.code, refused.stderr]).toEqual([
       1,
       expect.stringMatching(/^error: this database is from a newer release.*\n$/),

@@ -2,8 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { calibrant } from '../support/command.js';
-import { runSql, SERVER_URL, scratchFolder } from '../support/databases.js';
+import { runSql, scratchFolder } from '../support/databases.js';
 import { aDatabase, aService } from '../support/fixtures.js';
+import { needing } from '../support/needs.js';
 import { labelledRuns } from '../support/runs.js';
 import { agentPath, eventually, freePort } from '../support/service.js';
 import { aLedger, ITEMS } from './ledger.js';
@@ -24,7 +25,7 @@ async function aPostgres() {
   return { url: turn('start'), turn };
 }
 
-describe.runIf(SERVER_URL)('on a Postgres server', () => {
+needing('server', describe)('on a Postgres server', () => {
   it('rides out a stop and a restart of Postgres', async () => {
     const postgres = await aPostgres();
     const service = await aService(['--database-url', postgres.url]);

@@ -1,13 +1,13 @@
 // Random histories of posts, audits, settings, deploys, erasures and fits, played against a known truth.
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { fitRuns } from '#built/fitting/in-memory.js';
 import { DEFAULT_SETTINGS } from '../../src/contract/defaults.js';
 import { SCORE_NAMES } from '../../src/contract/vocabulary.js';
 import { isControl } from '../../src/decision/control.js';
 import { GATE_NAMES, gateAt, gatesOfIntent } from '../../src/decision/gates.js';
 import { defaultPolicy, servedPolicy } from '../../src/decision/policy.js';
 import { thresholdsOf } from '../../src/decision/thresholds.js';
+import { fitRuns } from '../../src/fitting/in-memory.js';
 import { binomialCdf } from '../../src/statistics/bounds/binomial.js';
 import { seededRandom } from '../../src/statistics/random.js';
 import { times } from '../scoring/shorthand.js';

@@ -1,6 +1,5 @@
 // A simulated agent, whose true rates can be measured on as many fresh runs as a test likes.
 
-import { fitRuns } from '#built/fitting/in-memory.js';
 import { DEFAULT_SETTINGS } from '../../src/contract/defaults.js';
 import type { Policy } from '../../src/contract/policy.js';
 import type { LabelledRun } from '../../src/contract/run.js';
@@ -9,6 +8,7 @@ import { GATE_NAMES } from '../../src/decision/gates.js';
 import { scorerIn } from '../../src/fitting/drift.js';
 import { sampledOf } from '../../src/fitting/example.js';
 import type { Fit } from '../../src/fitting/fit.js';
+import { fitRuns } from '../../src/fitting/in-memory.js';
 import { trajectoryOf } from '../../src/scoring/trajectory.js';
 import { binomialCdf } from '../../src/statistics/bounds/binomial.js';
 import { sigmoid } from '../../src/statistics/models/predictor.js';
@@ -62,7 +62,6 @@ export function simulatedAgent(seed: number): Agent {
 
 type FitOptions = { previous?: Policy | null; version?: string } & Partial<Settings>;
 
-/** Fits come from the build, which runs twice as fast as source that the test runner has wrapped. */
 export function fitOf(runs: Iterable<LabelledRun>, { previous, version, ...settings }: FitOptions = {}): Fit {
   return fitRuns(
     [...runs].map((run) => ({ version, ...run })),

@@ -2,13 +2,21 @@ import { once } from 'node:events';
 import { readFileSync, rmSync, statSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { ROUTES } from '../../src/http/routes.js';
-import { calibrant } from '../support/command.js';
+import { calibrant, spawnCalibrant } from '../support/command.js';
 import { DATABASES, scratchFolder } from '../support/databases.js';
 import { aConnection, aDatabase, aService } from '../support/fixtures.js';
-import { agentPath, apiOf, eventually, useService } from '../support/service.js';
-import { aNginx, NGINX } from './nginx.js';
+import { needing } from '../support/needs.js';
+import {
+  agentPath,
+  apiOf,
+  eventually,
+  startService,
+  useService,
+  useSpawnedService,
+} from '../support/service.js';
+import { aNginx } from './nginx.js';
 
 const ANYONE = ['none', 'unknown', 'revoked', 'ingest', 'read', 'admin'];
 const POSTERS = ['ingest', 'admin'];
@@ -158,8 +166,7 @@ describe('with keys', () => {
   it('shows no secret in the list of keys, the database or the log', async () => {
     const { stdout: list } = await keys('list');
     expect(list).toMatch(/\(old laptop\): admin on every agent, revoked/);
-    const everything =
-      list + (await calibrant(['backup', ...api.database.flags])).stdout + api.process.stderr;
+    const everything = list + (await calibrant(['backup', ...api.database.flags])).stdout + api.log();
     for (const scope of PULLERS) expect(everything).not.toContain(secrets[scope].slice(-48));
   });
 
@@ -199,7 +206,7 @@ describe('with keys', () => {
 describe('without keys', () => {
   const state = scratchFolder();
   const env = { XDG_STATE_HOME: state, CALIBRANT_ALLOW_KEYLESS: 'false' };
-  const api = useService('embedded', [], env);
+  const api = useSpawnedService([], env);
   const localKey = async () => (await calibrant(['keys', 'local', '--url', api.url], { env })).stdout.trim();
   afterAll(() => rmSync(state, { recursive: true }));
 
@@ -293,7 +300,7 @@ describe('without keys', () => {
     expect(api.process.stderr).not.toContain(link.split('=')[1]);
   });
 
-  it.skipIf(!NGINX)('shows nothing to a caller of nginx', async () => {
+  needing('nginx', it)('shows nothing to a caller of nginx', async () => {
     const [stock, modern] = [await aNginx(api.url), await aNginx(api.url, 'proxy_http_version 1.1;')];
     for (const proxy of [stock, modern]) {
       for (const path of [agentPath('a', 'export'), agentPath('a', 'runs'), '/agents/a/runs', '/metrics'])
@@ -350,15 +357,16 @@ describe('without keys', () => {
 
   it('refuses to listen beyond loopback, where it would be open to anyone', async () => {
     const { flags } = await aDatabase('embedded');
-    const { code, stderr } = await calibrant(['serve', '--port', '0', '--host', '0.0.0.0', ...flags], {
+    const { code, stderr } = await spawnCalibrant(['serve', '--port', '0', '--host', '0.0.0.0', ...flags], {
       env: { CALIBRANT_ALLOW_KEYLESS: 'false' },
     });
     expect([code, stderr]).toEqual([1, expect.stringMatching(/^error: .*keys create.*--allow-keyless\n$/)]);
   });
 
   it('answers to any name when told to let anyone in, until there is a key', async () => {
-    const { flags } = await aDatabase('embedded');
-    const { url } = await aService([...flags, '--allow-keyless']);
+    const { url, database, stop } = await startService('embedded', ['--allow-keyless']);
+    onTestFinished(stop);
+    const { flags } = database;
     const status = () =>
       statusWith(`${url}/v1/agents`, 'GET', {
         host: 'calibrant.example.com',

@@ -87,6 +87,6 @@ describe('where an agent fails', () => {
     const metrics = await api.send('GET', '/metrics');
     const policy = await api.get(agentPath('shop', 'policy'));
     expect(JSON.stringify((await reportOf()).errors)).toContain('does not match');
-    expect(metrics.text + JSON.stringify(policy) + api.process.stderr).not.toContain('does not match');
+    expect(metrics.text + JSON.stringify(policy) + api.log()).not.toContain('does not match');
   });
 });

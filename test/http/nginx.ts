@@ -1,14 +1,11 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { scratchFolder } from '../support/databases.js';
+import { NGINX } from '../support/machine.js';
 import { eventually, freePort } from '../support/service.js';
-
-export const NGINX = [...process.env.PATH.split(delimiter), '/usr/sbin']
-  .map((folder) => join(folder, 'nginx'))
-  .find(existsSync);
 
 /** The URL of a real nginx on loopback, with a bare `proxy_pass` to `target`. */
 export async function aNginx(target, directives = '') {

@@ -142,7 +142,7 @@ describe('runs that obey their gates', () => {
     await train('fallen', agent(300, { policy, correct: undefined }, 0.2));
     expect((await thresholds('fallen')).gates.recovery.status).toBe('withdrawn');
     expect(await withdrawn()).toBeGreaterThan(before);
-    await eventually(() => service.process.stderr.includes('a gate was withdrawn'));
+    await eventually(() => service.log().includes('a gate was withdrawn'));
   });
 
   it('takes settings from the command line, and refuses costs that cannot be', async () => {

@@ -1,11 +1,11 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { SCHEMAS } from '../../src/http/schemas.js';
-import { DATABASES, freshDatabase } from '../support/databases.js';
+import { DATABASES } from '../support/databases.js';
 import { labelledRuns } from '../support/runs.js';
-import { agentPath, eventually, serve, useService } from '../support/service.js';
+import { agentPath, eventually, startService, useSpawnedService } from '../support/service.js';
 
 describe('operations', () => {
-  const api = useService('embedded', ['--log-level', 'debug']);
+  const api = useSpawnedService(['--log-level', 'debug']);
 
   it('answers an unknown route and a wrong method with problem documents', async () => {
     const unknown = await api.send('GET', '/v1/nothing');
@@ -80,25 +80,20 @@ describe('operations', () => {
 it.each(DATABASES)(
   'erases runs past the retention period only when asked, on the %s database',
   async (kind) => {
-    const database = await freshDatabase(kind);
     const daysAgo = (days) => Date.now() - days * 86_400_000;
     const idsOn = async (api) => (await api.get(agentPath('a', 'runs'))).runs.map(({ id }) => id);
 
-    const keeping = await serve(database.flags);
+    const keeping = await startService(kind);
+    onTestFinished(keeping.stop);
     await keeping.post(
       '/v1/runs',
       [31, 29].map((days) => ({ agent: 'a', id: days, at: daysAgo(days), correct: true })),
     );
     expect(await idsOn(keeping)).toEqual(['29', '31']);
-    await keeping.kill('SIGTERM');
+    await keeping.close();
 
-    const erasing = await serve([...database.flags, '--retention-days', '30']);
-    try {
-      await eventually(() => erasing.process.stderr.includes('erased runs'));
-      expect(await idsOn(erasing)).toEqual(['29']);
-    } finally {
-      await erasing.kill();
-      await database.remove();
-    }
+    const erasing = await keeping.another('--retention-days', '30');
+    await eventually(() => erasing.log().includes('erased runs'));
+    expect(await idsOn(erasing)).toEqual(['29']);
   },
 );

@@ -1,17 +1,16 @@
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { times, variedRuns } from '../report/fixtures.js';
-import { calibrant } from '../support/command.js';
-import { ANY_DATABASE } from '../support/databases.js';
+import { spawnCalibrant } from '../support/command.js';
 import { withIds } from '../support/runs.js';
-import { agentPath, eventually, serve, useService } from '../support/service.js';
+import { agentPath, eventually, useService } from '../support/service.js';
 
 describe('reports', () => {
   const api = useService();
 
   test('a report that is asked for again is never stale', async () => {
-    // On a server, the changes come through another replica, which tells this one nothing of them.
-    const writer = ANY_DATABASE === 'server' ? await serve(api.database.flags) : api;
-    if (writer !== api) onTestFinished(() => writer.kill());
+    // The changes come through another replica, which tells this one nothing of them.
+    const writer = await api.another();
+    onTestFinished(writer.close);
     const post = (route, item) => writer.post(`/v1/${route}?agent=kept`, item);
     const erase = (id) => writer.send('DELETE', agentPath('kept', `runs/${id}`));
     const counts = async (query = '') => {
@@ -67,7 +66,7 @@ describe('reports', () => {
   });
 
   describe('two releases', () => {
-    const compare = (...args) => calibrant(['compare', 'shipped', ...args, '--url', api.url]);
+    const compare = (...args) => spawnCalibrant(['compare', 'shipped', ...args, '--url', api.url]);
 
     beforeAll(async () => {
       const release = (version, at, solved) =>

@@ -1,7 +1,9 @@
 import { expect, it } from 'vitest';
-import { aConnection, aDatabase, aService } from '../support/fixtures.js';
+import { aConnection } from '../support/fixtures.js';
 import { labelledRuns } from '../support/runs.js';
-import { agentPath, eventually } from '../support/service.js';
+import { agentPath, eventually, useService } from '../support/service.js';
+
+const service = useService('embedded');
 
 const statuses = ({ gates, model }) => [
   ...Object.values(gates.recovery).map(({ status }) => status),
@@ -9,8 +11,6 @@ const statuses = ({ gates, model }) => [
 ];
 
 it('serves a policy whole, and none of its gates that rest on another scorer than its own', async () => {
-  const database = await aDatabase('embedded');
-  const service = await aService(database.flags);
   await service.post('/v1/runs', labelledRuns('a', 200));
   const fitted = await service.post(agentPath('a', 'fit'));
   const served = async (query) => statuses(await service.get(agentPath('a', `policy${query}`)));
@@ -20,7 +20,7 @@ it('serves a policy whole, and none of its gates that rest on another scorer tha
   for (const query of ['', '?scorer=1']) expect(await served(query)).toEqual(all);
 
   // As if the service had been upgraded since. Pinned, so that no refit replaces it.
-  const { run } = await aConnection(database);
+  const { run } = await aConnection(service.database);
   await run(`insert into calibrant.policies select agent, 99, version, fitted_at,
     (body::jsonb || '{"scorer": 77, "policy": 99}')::json, out_of_fold from calibrant.policies where number = 1`);
   await service.patch(agentPath('a', 'settings'), { pinnedPolicy: 99 });

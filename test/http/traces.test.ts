@@ -14,13 +14,14 @@ import { BasicTracerProvider, BatchSpanProcessor } from '@opentelemetry/sdk-trac
 import { generateText, stepCountIs, tool } from 'ai';
 import fc from 'fast-check';
 import protobuf from 'protobufjs';
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { z } from 'zod';
 import { modelCalling } from '../client/mock-model.js';
 import { exportOf, keyValues, span, spanId, TOOL, TRACE } from '../formats/otlp/requests.js';
 import { calibrant } from '../support/command.js';
-import { freshDatabase, SERVER_URL } from '../support/databases.js';
-import { agentPath, eventually, serve, startService, type TestService } from '../support/service.js';
+import { freshDatabase } from '../support/databases.js';
+import { needing } from '../support/needs.js';
+import { agentPath, createKey, eventually, serve, startService, useService } from '../support/service.js';
 
 const JSON_TYPE = { 'content-type': 'application/json' };
 const PROTOBUF_TYPE = { 'content-type': 'application/x-protobuf' };
@@ -32,11 +33,7 @@ const NONE_UNDERSTOOD = {
 type Compression = NonNullable<ConstructorParameters<typeof JsonExporter>[0]>['compression'];
 
 describe('OTLP', () => {
-  let service: TestService;
-  beforeAll(async () => {
-    service = await startService();
-  });
-  afterAll(() => service.stop());
+  const service = useService();
 
   function providerFor(
     agent: string,
@@ -256,7 +253,7 @@ describe('OTLP', () => {
   it('says so when no span is understood: in the answer, the log and a metric', async () => {
     const body = exportOf([span(1, { 'http.route': '/' })]);
     expect(await service.post('/v1/traces', body, JSON_TYPE)).toEqual(NONE_UNDERSTOOD);
-    await eventually(() => service.process.stderr.includes('nothing was stored'));
+    await eventually(() => service.log().includes('nothing was stored'));
     expect((await service.send('GET', '/metrics')).text).toMatch(
       /calibrant_spans_total\{result="ignored"\} [1-9]/,
     );
@@ -396,14 +393,9 @@ it('joins the rest of a trace that began under release 0.2', async () => {
 });
 
 it("keeps a batch for one agent's key, though a library's spans fall to another name", async () => {
-  const database = await freshDatabase('embedded');
-  const flags = ['--json', '--scope', 'ingest', '--agent', 'own', ...database.flags];
-  const { secret } = JSON.parse((await calibrant(['keys', 'create', ...flags])).stdout);
-  const service = await serve(database.flags);
-  onTestFinished(async () => {
-    await service.kill();
-    await database.remove();
-  });
+  const service = await startService();
+  onTestFinished(service.stop);
+  const secret = await createKey(service, '--scope', 'ingest', '--agent', 'own');
   const send = (attributes) =>
     service.send('POST', '/v1/traces', exportOf([span(2, attributes)]), {
       ...JSON_TYPE,
@@ -416,7 +408,7 @@ it("keeps a batch for one agent's key, though a library's spans fall to another 
   expect((await send(TOOL)).status).toBe(403);
 });
 
-it.runIf(SERVER_URL)('answers a database outage with a status that exporters retry', async () => {
+needing('server', it)('answers a database outage with a status that exporters retry', async () => {
   const database = await freshDatabase('server');
   const url = new URL(database.flags[1] ?? '');
   const upstream = { host: url.hostname, port: Number(url.port || 5432) };

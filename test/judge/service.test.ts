@@ -2,9 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, it, onTestFinished } from 'vitest';
 import { seededRandom } from '../../src/statistics/random.js';
 import { times } from '../scoring/shorthand.js';
-import { ANY_DATABASE, SERVER_URL } from '../support/databases.js';
+import { ANY_DATABASE } from '../support/databases.js';
 import { useJudge } from '../support/judge.js';
-import { agentPath, eventually, serve, startService } from '../support/service.js';
+import { needing } from '../support/needs.js';
+import { agentPath, eventually, startService } from '../support/service.js';
 
 const runOf = (id, score, more) => ({
   agent: 'a',
@@ -19,12 +20,7 @@ async function started(...flags) {
   const judge = await useJudge();
   const service = await startService(ANY_DATABASE, [...judge.flags, ...flags]);
   onTestFinished(service.stop);
-  const another = async (...more) => {
-    const other = await serve([...service.database.flags, ...judge.flags, ...flags, ...more]);
-    onTestFinished(() => other.kill());
-    return other;
-  };
-  return { judge, service, another };
+  return { judge, service };
 }
 const judgementOf = async (service, id) => (await service.get(agentPath('a', `runs/${id}`))).judgement;
 const untilJudged = (service, runs) =>
@@ -85,7 +81,7 @@ it('does not bring back a run that was erased while it was read', async () => {
 });
 
 it('takes labelled runs first, keeps calls for waiting agents, and shows when they are spent', async () => {
-  const { judge, service, another } = await started('--judge-calls-per-day', '10');
+  const { judge, service } = await started('--judge-calls-per-day', '10');
   const old = { at: '2020-01-01T00:00:00Z', correct: false };
   await service.post(
     '/v1/runs',
@@ -95,8 +91,8 @@ it('takes labelled runs first, keeps calls for waiting agents, and shows when th
   expect((await service.get(agentPath('a', 'report'))).judge.audited).toBe(3);
   expect((await service.send('GET', '/agents/a')).text).toContain('raise --judge-calls-per-day');
 
-  await service.kill('SIGTERM');
-  const restarted = await another();
+  await service.close();
+  const restarted = await service.another();
   const asked = await restarted.post(
     '/v1/assess?judge=true',
     times(5, (id) => runOf(`new${id}`, 20)),
@@ -105,11 +101,11 @@ it('takes labelled runs first, keeps calls for waiting agents, and shows when th
   expect(judge.requests).toHaveLength(10);
 });
 
-it.runIf(SERVER_URL)('shares the states and the limit among replicas', async () => {
-  const { judge, service, another } = await started('--judge-calls-per-day', '50');
+needing('server', it)('shares the states and the limit among replicas', async () => {
+  const { judge, service } = await started('--judge-calls-per-day', '50');
   const { reply } = judge;
   judge.reply = (prompt) => sleep(100).then(() => reply(prompt));
-  const replicas = [service, await another()];
+  const replicas = [service, await service.another()];
   const asked = await Promise.all(
     replicas.map((each) => each.post('/v1/assess?judge=true', runOf('both', 30))),
   );
@@ -133,7 +129,7 @@ it('lets agents go on while the judge fails, says so once, and catches up', asyn
     const { assessments } = await service.post('/v1/runs?assess=true&judge=true', runOf(id, 20));
     expect(assessments[0].scores.judge).toBeNull();
   }
-  expect(service.process.stderr.match(/CALIBRANT_JUDGE_KEY/g)).toHaveLength(1);
+  expect(service.log().match(/CALIBRANT_JUDGE_KEY/g)).toHaveLength(1);
   expect((await service.send('GET', '/metrics')).text).toMatch(/judge_calls_total\{result="failed"\} [1-9]/);
   judge.reply = reply;
   await untilJudged(service, 3);

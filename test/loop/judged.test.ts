@@ -1,7 +1,7 @@
 // An agent that asks a judge before each answer, where the calls say nothing of what is right.
 import { mean } from 'simple-statistics';
 import { expect, onTestFinished, test } from 'vitest';
-import { connect } from '#built/client/client.js';
+import { connect } from '../../src/client/client.js';
 import { sigmoid } from '../../src/statistics/models/predictor.js';
 import { seededRandom } from '../../src/statistics/random.js';
 import { normal } from '../fitting/simulation.js';

@@ -2,7 +2,7 @@
 import fc from 'fast-check';
 import { mean, sum } from 'simple-statistics';
 import { describe, expect, test } from 'vitest';
-import { connect } from '#built/client/client.js';
+import { connect } from '../../src/client/client.js';
 import { binomialCdf } from '../../src/statistics/bounds/binomial.js';
 import { seededRandom } from '../../src/statistics/random.js';
 import { brokenTooOften, shareOf } from '../fitting/simulation.js';

@@ -92,7 +92,7 @@ describe('a webhook that refuses', () => {
     onTestFinished,
   }) => {
     const { receiver, service } = await outageWith(onTestFinished, [410, {}, 'channel_is_archived']);
-    await eventually(() => service.process.stderr.includes('410 channel_is_archived'));
+    await eventually(() => service.log().includes('410 channel_is_archived'));
     await service.post('/v1/runs?agent=shop', runsFrom(230, 100, 'shipped'));
     await eventually(() => receiver.notices.length > 0);
     expect(receiver.notices).toMatchObject([{ state: 'cleared' }]);
@@ -107,9 +107,8 @@ it('raises an alert that a restart came before, with no further post', async () 
   await sleep(3_000);
   await service.post('/v1/runs?agent=shop', OUTAGE.slice(200));
   await service.get('/v1/agents/shop/report');
-  await service.kill('SIGTERM');
-  const again = await serve(service.database.flags);
-  onTestFinished(() => again.kill());
+  await service.close();
+  const again = await service.another();
   await eventually(async () => (await again.get('/v1/agents')).agents[0].alerts.includes('errors_rose'));
 });
 

@@ -39,7 +39,7 @@ describe('agents that share a service', () => {
     expect(readers.map(({ statusCode }) => statusCode).sort()).toEqual([200, 200, 200, 200, 429, 429]);
     expect((await api.send('GET', agentPath('small', 'export'))).status).toBe(200);
 
-    await eventually(() => api.process.stderr.split('a download was cut short').length === 5);
+    await eventually(() => api.log().split('a download was cut short').length === 5);
     for (const reader of readers.filter(({ statusCode }) => statusCode === 200))
       await expect(text(reader)).rejects.toThrow('aborted');
     expect((await text(await open('big'))).length).toBeGreaterThan(18e6);

@@ -1,14 +1,13 @@
-import { fstatSync, fsyncSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import fs, { fstatSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { openEngine, tidy } from '../../src/store/drivers/embedded/engine.js';
 import { claimFolder } from '../../src/store/drivers/embedded/lock.js';
-import { calibrant } from '../support/command.js';
+import { spawnCalibrant } from '../support/command.js';
 import { scratchFolder } from '../support/databases.js';
 import { aDatabase, aService } from '../support/fixtures.js';
-
-vi.mock('node:fs', { spy: true });
 
 async function anEngine() {
   const { folder } = (await aDatabase('embedded')).location;
@@ -22,7 +21,14 @@ describe('the embedded database', () => {
   it('syncs its log to the disk at each commit', async () => {
     const { engine, folder } = await anEngine();
     const synced = [];
-    vi.mocked(fsyncSync).mockImplementation((descriptor) => void synced.push(fstatSync(descriptor).ino));
+    const spy = vi
+      .spyOn(fs, 'fsyncSync')
+      .mockImplementation((descriptor) => void synced.push(fstatSync(descriptor).ino));
+    syncBuiltinESMExports();
+    onTestFinished(() => {
+      spy.mockRestore();
+      syncBuiltinESMExports();
+    });
     for (const number of [1, 2, 3]) await engine.query('insert into things values ($1)', [number]);
 
     const log = join(folder, 'postgres/pg_wal');
@@ -41,7 +47,7 @@ describe('the embedded database', () => {
   it('says what to do with the folder of another Postgres major', async () => {
     const { flags, location } = await aDatabase('embedded');
     writeFileSync(join(location.folder, 'postgres/PG_VERSION'), '16\n');
-    expect(await calibrant(['serve', '--port', '0', ...flags])).toMatchObject({
+    expect(await spawnCalibrant(['serve', '--port', '0', ...flags])).toMatchObject({
       code: 1,
       stderr: expect.stringMatching(/^error: .* Postgres 16, .*calibrant backup.*calibrant restore.*\n$/),
     });
@@ -50,7 +56,7 @@ describe('the embedded database', () => {
   it('refuses a second service on a folder, and takes the folder of one that died', async () => {
     const { flags } = await aDatabase('embedded');
     const first = await aService(flags);
-    const second = await calibrant(['serve', '--port', '0', ...flags]);
+    const second = await spawnCalibrant(['serve', '--port', '0', ...flags]);
     expect([second.code, second.stderr]).toEqual([
       1,
       expect.stringMatching(/^error: .* is in use by another Calibrant process.*\n$/),

@@ -4,13 +4,13 @@ import { cpSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import postgres from 'postgres';
+import { SERVER_URL } from './machine.js';
 
 export type DatabaseKind = 'embedded' | 'server';
 
-export const SERVER_URL = process.env.TEST_DATABASE_URL;
 /** For tests of the store, of ingest and of durability, where the two could differ. */
 export const DATABASES: DatabaseKind[] = SERVER_URL ? ['embedded', 'server'] : ['embedded'];
-/** For all other tests. A service starts sooner on a server, and can have replicas there. */
+/** For all other tests. Only on a server can a service have replicas. */
 export const ANY_DATABASE: DatabaseKind = SERVER_URL ? 'server' : 'embedded';
 
 export type TestDatabase = {
@@ -21,8 +21,10 @@ export type TestDatabase = {
 };
 
 export function scratchFolder(): string {
-  return mkdtempSync(join(tmpdir(), 'calibrant-test-'));
+  return mkdtempSync(join(process.env.TEST_SCRATCH ?? tmpdir(), 'calibrant-test-'));
 }
+
+export const uniqueName = (prefix?: string): string => `${prefix}_${randomBytes(6).toString('hex')}`;
 
 /** Empty, and not yet migrated. */
 export async function freshDatabase(kind: DatabaseKind, serverUrl = SERVER_URL ?? ''): Promise<TestDatabase> {
@@ -37,7 +39,7 @@ export async function freshDatabase(kind: DatabaseKind, serverUrl = SERVER_URL ?
       remove: async () => rmSync(folder, { recursive: true }),
     };
   }
-  const name = `calibrant_test_${randomBytes(6).toString('hex')}`;
+  const name = uniqueName(process.env.TEST_DATABASE_PREFIX);
   const url = Object.assign(new URL(serverUrl), { pathname: name }).href;
   await runSql(serverUrl, `create database ${name}`);
   return {
@@ -47,6 +49,14 @@ export async function freshDatabase(kind: DatabaseKind, serverUrl = SERVER_URL ?
       await runSql(serverUrl, `drop database ${name} with (force)`);
     },
   };
+}
+
+/** Those that this run of the tests has left on the server. */
+export async function dropDatabases(): Promise<void> {
+  if (!SERVER_URL) return;
+  const own = `select datname from pg_database where starts_with(datname, '${process.env.TEST_DATABASE_PREFIX}')`;
+  for (const { datname } of await runSql(SERVER_URL, own))
+    await runSql(SERVER_URL, `drop database ${datname} with (force)`);
 }
 
 export async function runSql(url: string, statement: string) {

@@ -1,10 +1,11 @@
-// The real service, as its own process, spoken to over HTTP.
+// The real service, spoken to over HTTP: in the test's process, or in one of its own where that is what is tested.
 import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll } from 'vitest';
 import { calibrant, type Started, start } from './command.js';
 import { ANY_DATABASE, type DatabaseKind, freshDatabase } from './databases.js';
+import { borrowBackend, serveInProcess } from './in-process.js';
 
 export type Served = Awaited<ReturnType<typeof serve>>;
 
@@ -45,7 +46,7 @@ export function apiOf(url: string, key?: string) {
   };
 }
 
-/** Runs `calibrant serve` with these flags, on a free port unless they name one. It needs no key unless told. */
+/** Spawns `calibrant serve` with these flags, on a free port unless they name one. It needs no key unless told. */
 export async function serve(flags: string[], env?: Record<string, string>) {
   const process = start(['serve', '--port', '0', ...flags], { CALIBRANT_ALLOW_KEYLESS: 'true', ...env });
   const url = await listeningUrl(process);
@@ -68,25 +69,44 @@ function listeningUrl(process: Started): Promise<string> {
 
 export type TestService = Awaited<ReturnType<typeof startService>>;
 
-/** A service on a fresh database of its own. `stop` removes both. */
-export async function startService(kind: DatabaseKind = ANY_DATABASE, flags: string[] = [], env = {}) {
-  const database = await freshDatabase(kind);
-  const served = await serve([...database.flags, ...flags], env);
-  async function stop() {
-    await served.kill();
-    await database.remove();
+/** A service in this process, on an empty database. `stop` ends it and its replicas, and forgets their data. */
+export async function startService(kind: DatabaseKind = ANY_DATABASE, flags: string[] = []) {
+  const backend = await borrowBackend(kind);
+  const started: { close(): Promise<void> }[] = [];
+  /** One more on the same database: beside the first, or after it has been closed. */
+  async function another(...moreFlags: string[]) {
+    const served = await serveInProcess(backend, [...flags, ...moreFlags]);
+    started.push(served);
+    return { ...served, ...apiOf(served.url) };
   }
-  return { ...served, database, stop };
+  async function stop() {
+    await Promise.all(started.map(({ close }) => close()));
+    await backend.giveBack();
+  }
+  return { ...(await another()), database: backend.database, another, stop };
 }
 
-/** One service for all the tests of a `describe`. It is filled in before the first of them. */
-export function useService(kind: DatabaseKind = ANY_DATABASE, flags: string[] = [], env = {}): TestService {
-  const service = {} as TestService;
+/** One for all the tests of a `describe`. It is filled in before the first of them. */
+function forAllTests<Service extends { stop(): Promise<void> }>(begin: () => Promise<Service>): Service {
+  const service = {} as Service;
   beforeAll(async () => {
-    Object.assign(service, await startService(kind, flags, env));
+    Object.assign(service, await begin());
   });
   afterAll(() => service.stop?.());
   return service;
+}
+
+export function useService(kind?: DatabaseKind, flags?: string[]): TestService {
+  return forAllTests(() => startService(kind, flags));
+}
+
+/** The same as a process of its own, for tests of what it prints and leaves on the machine. */
+export function useSpawnedService(flags: string[], env?: Record<string, string>) {
+  return forAllTests(async () => {
+    const database = await freshDatabase('embedded');
+    const served = await serve([...database.flags, ...flags], env);
+    return { ...served, database, stop: () => served.kill().then(database.remove) };
+  });
 }
 
 /** The secret of a new key. From the first one on, the service asks for a key. */

@@ -1,10 +1,12 @@
 // The Back button in the queue, with pages restored from the browser's cache and with pages loaded anew.
+
 import { describe, expect, test } from 'vitest';
 import { times } from '../report/fixtures.js';
+import { needing } from '../support/needs.js';
 import { agentPath, useService } from '../support/service.js';
-import { NO_BROWSER, useBrowser } from './browser.js';
+import { useBrowser } from './browser.js';
 
-describe.skipIf(NO_BROWSER)('Back', () => {
+needing('chromium', describe)('Back', () => {
   const service = useService();
 
   describe.each([true, false])('with the back/forward cache %s', (backForwardCache) => {

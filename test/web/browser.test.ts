@@ -1,4 +1,5 @@
 // The pages as people meet them: the built service, in real Chromium.
+
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -6,14 +7,15 @@ import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { variedRuns } from '../report/fixtures.js';
 import { calibrant } from '../support/command.js';
 import { scratchFolder } from '../support/databases.js';
+import { needing } from '../support/needs.js';
 import { agentPath, createKey, useService } from '../support/service.js';
-import { follow, NO_BROWSER, signIn, useBrowser } from './browser.js';
+import { follow, signIn, useBrowser } from './browser.js';
 
 const AGENT = 'team/<b>bot #1 50%';
 const AGENT_PAGE = `/agents/${encodeURIComponent(AGENT)}`;
 const LONG_NAME = 'w'.repeat(150);
 
-describe.skipIf(NO_BROWSER)('in a browser', () => {
+needing('chromium', describe)('in a browser', () => {
   const service = useService();
   const open = useBrowser(service);
 

@@ -1,16 +1,8 @@
 // Real Chromium, for the tests of the pages as people meet them.
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+
 import { type Browser, type BrowserContextOptions, chromium, type Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
-
-const onPath = (process.env.PATH ?? '')
-  .split(delimiter)
-  .flatMap((folder) => ['chromium', 'chromium-browser', 'google-chrome'].map((name) => join(folder, name)));
-const executablePath = process.env.TEST_CHROMIUM ?? onPath.find((path) => existsSync(path));
-
-export const NO_BROWSER = executablePath === undefined;
-if (NO_BROWSER) console.log('No Chromium on PATH or in TEST_CHROMIUM, so the browser tests are skipped.');
+import { CHROMIUM } from '../support/machine.js';
 
 /**
  * One browser for all the tests of a `describe`. It gives a function that opens a tab on the site. A tab
@@ -24,7 +16,7 @@ export function useBrowser(site: { url: string }, { backForwardCache = false } =
       ignoreDefaultArgs: ['--disable-back-forward-cache'],
       args: ['--enable-features=CacheControlNoStoreEnterBackForwardCache:level/restore-unless-cookie-change'],
     };
-    browser = await chromium.launch({ executablePath, ...(backForwardCache && cache) });
+    browser = await chromium.launch({ executablePath: CHROMIUM, ...(backForwardCache && cache) });
   });
   afterAll(() => browser?.close());
 

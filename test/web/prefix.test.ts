@@ -1,11 +1,13 @@
 // The pages behind a proxy that serves them under a path of its own.
+
 import { once } from 'node:events';
 import { createServer, request } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { variedRuns } from '../report/fixtures.js';
+import { needing } from '../support/needs.js';
 import { createKey, useService } from '../support/service.js';
-import { follow, NO_BROWSER, signIn, useBrowser } from './browser.js';
+import { follow, signIn, useBrowser } from './browser.js';
 
 const PREFIX = '/tools/calibrant';
 const AGENT = 'team/bot';
@@ -31,7 +33,7 @@ function useProxy(service: { url: string }, headers: Record<string, string>) {
   return proxy;
 }
 
-describe.skipIf(NO_BROWSER)('under a path prefix', () => {
+needing('chromium', describe)('under a path prefix', () => {
   const service = useService();
   let key: string;
 

@@ -1,10 +1,12 @@
 // Labelling one random run after another, in a browser.
+
 import { describe, expect, test } from 'vitest';
 import { times } from '../report/fixtures.js';
+import { needing } from '../support/needs.js';
 import { agentPath, useService } from '../support/service.js';
-import { follow, NO_BROWSER, textOf, useBrowser } from './browser.js';
+import { follow, textOf, useBrowser } from './browser.js';
 
-describe.skipIf(NO_BROWSER)('the queue', () => {
+needing('chromium', describe)('the queue', () => {
   const service = useService();
   const open = useBrowser(service);
   const post = (agent, runs) => service.post(`/v1/runs?agent=${agent}`, runs);

@@ -1,14 +1,16 @@
 // The report page, in real Chromium.
+
 import { beforeAll, describe, expect, test } from 'vitest';
 import { scoredRuns } from '../report/analysis.js';
 import { seeded, shopRuns, times } from '../report/fixtures.js';
+import { needing } from '../support/needs.js';
 import { withIds } from '../support/runs.js';
 import { agentPath, createKey, eventually, useService } from '../support/service.js';
-import { follow, NO_BROWSER, signIn, useBrowser } from './browser.js';
+import { follow, signIn, useBrowser } from './browser.js';
 
 const ODD_INTENT = '<b>refund & "more"';
 
-describe.skipIf(NO_BROWSER)('the report page', () => {
+needing('chromium', describe)('the report page', () => {
   const service = useService();
   const open = useBrowser(service);
   const lead = (page) => page.getByRole('region', { name: 'What do the gates buy?' }).innerText();

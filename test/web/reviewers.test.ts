@@ -1,10 +1,12 @@
 // Labelling where keys are in use, in a browser.
+
 import { beforeAll, describe, expect, test } from 'vitest';
 import { times } from '../report/fixtures.js';
+import { needing } from '../support/needs.js';
 import { agentPath, apiOf, createKey, useService } from '../support/service.js';
-import { follow, NO_BROWSER, signIn, textOf, useBrowser } from './browser.js';
+import { follow, signIn, textOf, useBrowser } from './browser.js';
 
-describe.skipIf(NO_BROWSER)('reviewers with keys', () => {
+needing('chromium', describe)('reviewers with keys', () => {
   const service = useService();
   const open = useBrowser(service);
   const keys = { ada: '', grace: '', reader: '' };

@@ -1,13 +1,15 @@
 // Finding a run and reading it, in a browser.
+
 import type { Page } from 'playwright-core';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { times, variedRuns } from '../report/fixtures.js';
+import { needing } from '../support/needs.js';
 import { agentPath, useService } from '../support/service.js';
-import { follow, NO_BROWSER, textOf, useBrowser } from './browser.js';
+import { follow, textOf, useBrowser } from './browser.js';
 
 const idsOn = (page: Page) => page.locator('tbody th a').allInnerTexts();
 
-describe.skipIf(NO_BROWSER)('runs', () => {
+needing('chromium', describe)('runs', () => {
   const service = useService();
   const open = useBrowser(service);
 

@@ -1,13 +1,11 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, existsSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { scratchFolder } from '../../support/databases.js';
+import { PGBOUNCER } from '../../support/machine.js';
 import { eventually, freePort } from '../../support/service.js';
-
-const PROGRAM = '/usr/sbin/pgbouncer';
-export const HAS_PGBOUNCER = existsSync(PROGRAM);
 
 /** A PgBouncer in transaction mode before a server, until the test ends. Gives the URL through it. */
 export async function aPgBouncer(serverUrl: string, mostClients = 100): Promise<string> {
@@ -29,7 +27,7 @@ max_client_conn = ${mostClients}
   // It refuses to run as root.
   chmodSync(folder, 0o755);
   const user = process.getuid?.() === 0 ? ['--user', 'nobody'] : [];
-  const child = spawn(PROGRAM, [...user, join(folder, 'pgbouncer.ini')]);
+  const child = spawn(PGBOUNCER, [...user, join(folder, 'pgbouncer.ini')]);
   const exited = once(child, 'exit');
   onTestFinished(async () => {
     child.kill('SIGKILL');

@@ -4,11 +4,13 @@ import { connect, requireWritable } from '../../../src/store/database.js';
 import { isOutage } from '../../../src/store/drivers/outage.js';
 import { connectToServer } from '../../../src/store/drivers/server.js';
 import { calibrant } from '../../support/command.js';
-import { runSql, SERVER_URL } from '../../support/databases.js';
+import { runSql } from '../../support/databases.js';
 import { aDatabase, aService } from '../../support/fixtures.js';
+import { SERVER_URL } from '../../support/machine.js';
+import { needing } from '../../support/needs.js';
 import { labelledRuns } from '../../support/runs.js';
 import { agentPath, eventually } from '../../support/service.js';
-import { aPgBouncer, HAS_PGBOUNCER } from './pgbouncer.js';
+import { aPgBouncer } from './pgbouncer.js';
 
 const ODD_SETTINGS = [
   "datestyle = 'SQL, DMY'",
@@ -40,12 +42,12 @@ function aDriver(url) {
 
 const times = (count, work) => Promise.all(Array.from({ length: count }, (_, index) => work(index)));
 
-const WAYS = [
-  ['directly', async (url) => url],
-  ...(HAS_PGBOUNCER ? [['through PgBouncer', aPgBouncer]] : []),
-];
+const onServer = needing('server', describe);
 
-describe.runIf(SERVER_URL).each(WAYS)('a server with odd settings, reached %s', (_way, reach) => {
+onServer.each([
+  ['directly', async (url) => url, it],
+  ['through PgBouncer', aPgBouncer, needing('pgbouncer', it)],
+])('a server with odd settings, reached %s', (_way, reach, it) => {
   it('keeps times and text, takes posts to one run at once, fits, and asks for a new key', async () => {
     const flags = ['--database-url', await reach(await aServerDatabase(ODD_SETTINGS))];
     const service = await aService(flags);
@@ -77,7 +79,7 @@ describe.runIf(SERVER_URL).each(WAYS)('a server with odd settings, reached %s', 
   });
 });
 
-describe.runIf(SERVER_URL)('a server', () => {
+onServer('a server', () => {
   it('is given prepared statements when there is no pooler', async () => {
     const { transaction } = aDriver(await aServerDatabase());
     const prepared = await transaction((run) =>
@@ -135,7 +137,7 @@ describe.runIf(SERVER_URL)('a server', () => {
     await expect(requireWritable(database).finally(database.close)).rejects.toThrow('read-only');
   });
 
-  it.runIf(HAS_PGBOUNCER)('is away while PgBouncer has too many clients', async () => {
+  needing('pgbouncer', it)('is away while PgBouncer has too many clients', async () => {
     const url = await aPgBouncer(await aServerDatabase(), 1);
     await aDriver(url).run('select 1', [], true);
     await expect(aDriver(url).run('select 1', [], true)).rejects.toSatisfy(isOutage);
