@@ -1,6 +1,5 @@
-import { Problem } from '../contract/problem.js';
+import { Problem, quoted } from '../contract/problem.js';
 import type { Settings } from '../contract/settings.js';
-import { quoted } from '../contract/text.js';
 import { type InputFile, readFiles } from '../formats/files.js';
 import { describeRefusal, type Refusal } from '../formats/items.js';
 import type { FileOptions } from '../formats/options.js';

@@ -88,14 +88,10 @@ function callsIn(parts: Part[]): ToolCall[] {
   });
 }
 
+type Options = { toolCallId?: string; messages?: unknown[] };
+
 /** Whether the loop has come back from its pause with a person's yes to this call. */
-export function wasApproved({
-  toolCallId,
-  messages = [],
-}: {
-  toolCallId?: string;
-  messages?: unknown[];
-} = {}): boolean {
+export function wasApproved({ toolCallId, messages = [] }: Options = {}): boolean {
   const [answers = [], ...earlier] = (messages as Message[]).map(partsOf).reverse();
   const request = earlier.flat().find((part) => part.approvalId && part.toolCallId === toolCallId);
   return answers.some(({ approvalId, approved }) => approved && approvalId === request?.approvalId);

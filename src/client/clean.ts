@@ -2,13 +2,14 @@
 // so that the client scores what the service will score. It does by hand what the schemas do, without zod.
 
 import { LIMITS, withoutRounding } from '../contract/limits.js';
+import { nameProblem, quoted } from '../contract/problem.js';
 import type { PostedEvent, PostedLabel, RunFields } from '../contract/run.js';
 import { readSignals } from '../contract/signals.js';
-import { forSending, nameProblem, quoted, startAndEnd, storable, withinTextLimit } from '../contract/text.js';
+import { forSending, startAndEnd, storable, withinTextLimit } from '../contract/text.js';
 import { readTime } from '../contract/time.js';
 import { ROLES } from '../contract/turns.js';
 import { EVENT_KINDS, EVENT_STATUSES, LABEL_SOURCES, OUTCOMES } from '../contract/vocabulary.js';
-import { type Alert, describeError } from './alerts.js';
+import { type Alert, describeError } from './errors.js';
 import { type Copying, type Redact, snapshot } from './snapshot.js';
 
 /** `read` gives undefined for a value that is not what is `expected`. */

@@ -1,13 +1,12 @@
 // The entry point of `calibrant/client`.
 import { thresholdsOf } from '../decision/thresholds.js';
-import { alerter } from './alerts.js';
 import { chooseAmong } from './choose.js';
 import { cleaner } from './clean.js';
-import { asDelay, now } from './clock.js';
+import { alerter } from './errors.js';
 import { Outbox } from './outbox.js';
 import { policyCache } from './policy-cache.js';
-import { request } from './request.js';
-import { type Host, resumeRun, startRun } from './run.js';
+import { asDelay, request } from './request.js';
+import { type Host, now, resumeRun, startRun } from './run.js';
 import type { Client, ClientOptions } from './types.js';
 
 export type { Assessment, Finding } from '../contract/assessment.js';

@@ -1,5 +1,5 @@
 import type { Rejection } from '../contract/assessment.js';
-import type { Alert } from './alerts.js';
+import type { Alert } from './errors.js';
 import { type Connection, type Reply, request } from './request.js';
 
 export type Route = '/v1/runs' | '/v1/labels';

@@ -5,7 +5,7 @@ import { defaultPolicy, forScorer } from '../decision/policy.js';
 import { thresholdsOf } from '../decision/thresholds.js';
 import { SCORER_REVISION } from '../scoring/revision.js';
 import { startRunState } from '../scoring/run-state.js';
-import type { Alert } from './alerts.js';
+import type { Alert } from './errors.js';
 import { type Connection, request } from './request.js';
 
 /** `current` is the last policy that the service gave, or the defaults. */

@@ -1,5 +1,5 @@
 import { jsonIn } from '../contract/text.js';
-import { describeError } from './alerts.js';
+import { describeError } from './errors.js';
 
 export type Connection = { url: string; key: string | undefined; timeout: number };
 
@@ -53,4 +53,11 @@ function delayIn(header: string | null): number | undefined {
   if (!header) return undefined;
   const delay = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
   return delay > 0 ? delay : undefined;
+}
+
+/** A longer delay overflows, and the timer would fire at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export function asDelay(milliseconds: number): number {
+  return Math.min(Math.ceil(milliseconds), LONGEST_TIMER_MS);
 }

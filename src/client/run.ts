@@ -24,9 +24,8 @@ import {
   reachTurns,
   startRunState,
 } from '../scoring/run-state.js';
-import { type Alert, describeError } from './alerts.js';
 import { type Cleaner, type CleanRun, storedEvent, storedFields } from './clean.js';
-import { now } from './clock.js';
+import { type Alert, describeError } from './errors.js';
 import type { Answer, Client, Run, SavedRun, ToolCall } from './types.js';
 import { type Ended, watch } from './watch.js';
 
@@ -267,4 +266,14 @@ function callOf(host: Host, tool: string, args: unknown[], ended: Ended, describ
     host.alert('invalid', `describing a call of ${tool} failed: ${describeError(error)}`);
     return seen;
   }
+}
+
+let latest = { milliseconds: 0, text: '' };
+
+/** The time as ISO 8601. Writing it out is slow, so it is done once a millisecond at most. */
+export function now(): string {
+  const milliseconds = Date.now();
+  if (milliseconds !== latest.milliseconds)
+    latest = { milliseconds, text: new Date(milliseconds).toISOString() };
+  return latest.text;
 }

@@ -1,15 +1,13 @@
 import { z } from 'zod';
+import { figure, mark } from './fields.js';
 import { judgementSchema, readingSchema } from './run.js';
 import { EVENT_STATUSES, FINDING_CODES, SCORE_NAMES } from './vocabulary.js';
 
 export const scoresSchema = z.object({
-  reported: z.number().nullable().describe("The agent's own number."),
+  reported: figure.describe("The agent's own number."),
   evidence: z.number().describe('From convergence and relevance. Needs no labels.'),
-  probability: z
-    .number()
-    .nullable()
-    .describe('The calibrated chance that the run is correct if it answers now.'),
-  judge: z.number().nullable().describe("A model judge's score, if the run has a `judgement`."),
+  probability: figure.describe('The calibrated chance that the run is correct if it answers now.'),
+  judge: figure.describe("A model judge's score, if the run has a `judgement`."),
 });
 
 const callSchema = z.object({
@@ -57,10 +55,7 @@ export const assessmentSchema = z.object({
     .enum(['allow', 'ask'])
     .optional()
     .describe('Must a person be asked before the `proposed` call?'),
-  withheld: z
-    .literal(true)
-    .optional()
-    .describe('The caller has no key, so it quotes nothing of a stored run.'),
+  withheld: mark.describe('The caller has no key, so it quotes nothing of a stored run.'),
   calls: z.array(callSchema),
   steps: z.array(stepSchema).optional().describe('After each event, with `?steps=true`.'),
 });

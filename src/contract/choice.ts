@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { scoresSchema } from './assessment.js';
-import { expected, name } from './fields.js';
+import { expected, figure, name } from './fields.js';
 import { LIMITS } from './limits.js';
 import { runSchema } from './run.js';
 
@@ -36,10 +36,9 @@ export const choiceSchema = z.object({
   attempts: z.array(
     z.object({
       run: z.string(),
-      agreement: z
-        .number()
-        .nullable()
-        .describe('From 0 to 1: how far the others bear this one out. Null for a lone attempt.'),
+      agreement: figure.describe(
+        'From 0 to 1: how far the others bear this one out. Null for a lone attempt.',
+      ),
       scores: scoresSchema.describe(
         '`probability` is the chance that this attempt is correct, given all of them.',
       ),

@@ -1,8 +1,11 @@
 // The kinds of value that posted items are made of. Each error says how to mend the value.
+
 import { z } from 'zod';
 import { LIMITS, withoutRounding } from './limits.js';
-import { nameProblem, quoted, storable, storableJson } from './text.js';
+import { nameProblem, quoted } from './problem.js';
+import { storable, storableJson } from './text.js';
 import { readTime } from './time.js';
+import { SCORE_NAMES } from './vocabulary.js';
 
 type Issue = { input?: unknown };
 
@@ -86,3 +89,15 @@ export const time = z.union([z.string(), z.number()], expected(A_TIME)).transfor
 export const verdict = z
   .literal([true, false, null, 1, 0, 'true', 'false'], expected('true, false, or null for "could not tell"'))
   .transform((value) => (value === null ? null : value === true || value === 1 || value === 'true'));
+
+// The kinds of value that answers are made of.
+
+export const count = z.number();
+
+/** A figure that may be undefined, such as a share of nothing. */
+export const figure = z.number().nullable();
+
+/** True, or else absent. */
+export const mark = z.literal(true).optional();
+
+export const scoreName = z.enum(SCORE_NAMES);

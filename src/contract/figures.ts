@@ -1,11 +1,8 @@
 // The figures that reports and comparisons are made of.
+
 import { z } from 'zod';
+import { count, figure } from './fields.js';
 import { perScore, type ScoreName } from './vocabulary.js';
-
-export const count = z.number();
-
-/** A figure that may be undefined, such as a share of nothing. */
-export const figure = z.number().nullable();
 
 export const band = { lo: z.number(), hi: z.number() };
 
@@ -47,16 +44,7 @@ export const groupSchema = z.object({
   ...accuracy,
   scores: ofEachScore(
     scoreBlockSchema
-      .pick({
-        n: true,
-        meanScore: true,
-        accuracy: true,
-        ece: true,
-        eceFloor: true,
-        brier: true,
-        auroc: true,
-        aurocInterval: true,
-      })
+      .omit({ mce: true, logLoss: true, skill: true, decomposition: true, bins: true, curve: true })
       .nullable(),
   ),
 });

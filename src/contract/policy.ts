@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { mark, scoreName } from './fields.js';
 import { settingsSchema } from './settings.js';
 import { attemptsAdviceSchema, expectedCostSchema, guaranteeSchema, outlookSchema } from './thresholds.js';
-import { KNOWN, perScore, SCORE_NAMES } from './vocabulary.js';
+import { KNOWN, perScore } from './vocabulary.js';
 
 const proportionSchema = z.object({ count: z.number(), n: z.number() });
 
@@ -32,10 +33,7 @@ const scoreGatesSchema = z.object({
   next: gateSchema.describe("The model's cost-aware stop rule, which `next` follows once it is certified."),
 });
 
-const recommended = z
-  .enum(SCORE_NAMES)
-  .optional()
-  .describe('The score whose recovery gate `answer` follows.');
+const recommended = scoreName.optional().describe('The score whose recovery gate `answer` follows.');
 
 const gateSetSchema = z.object({ gates: scoreGatesSchema, recommended });
 
@@ -67,7 +65,7 @@ const stateSchema = gateSetSchema.extend({
     .nullable()
     .describe('Opaque. A reader that does not know its format decides on `evidence`.'),
   defaults: z
-    .partialRecord(z.enum(SCORE_NAMES), defaultSchema)
+    .partialRecord(scoreName, defaultSchema)
     .optional()
     .describe("The default recovery thresholds from the agent's own runs, in place of `defaultRecovery`."),
   intents: z
@@ -101,7 +99,7 @@ export const policySchema = z.object({
     .enum(['one', 'many'])
     .optional()
     .describe("Whether nobody replies to the agent's questions, or its users often speak again."),
-  judgeRefuted: z.literal(true).optional().describe("The audit shows that the judge's labels mislead."),
+  judgeRefuted: mark.describe("The audit shows that the judge's labels mislead."),
   outlook: outlookSchema.optional(),
   lineage: lineageSchema,
 });

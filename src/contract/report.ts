@@ -1,17 +1,16 @@
 import { z } from 'zod';
 import { attemptCountSchema } from './choice.js';
+import { count, figure, scoreName } from './fields.js';
 import {
   accuracy,
   band,
-  count,
-  figure,
   groupSchema,
   ofEachScore,
   scoreBlockSchema,
   versionFiguresSchema,
 } from './figures.js';
 import { guaranteeSchema, thresholdsSchema } from './thresholds.js';
-import { ALERT_CODES, FINDING_CODES, SCORE_NAMES } from './vocabulary.js';
+import { ALERT_CODES, FINDING_CODES } from './vocabulary.js';
 
 /** What a report can find across runs, in the order in which it is worth mending. */
 export const REPORT_FINDING_CODES = [
@@ -94,7 +93,7 @@ const labelsSchema = z.object({
   waiting: count.describe('Labels whose run has not arrived.'),
   stopped: count.describe('Runs that a gate cut short. They have no outcome, whatever their label.'),
   coverage: z.object({
-    score: z.enum(SCORE_NAMES),
+    score: scoreName,
     bands: z.array(z.object({ ...band, runs: count, labelled: count, share: figure })),
   }),
 });

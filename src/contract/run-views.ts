@@ -1,8 +1,11 @@
 // Runs as the service hands them back.
+
 import { z } from 'zod';
 import { assessmentSchema } from './assessment.js';
+import { mark } from './fields.js';
 import type { Policy } from './policy.js';
 import { eventSchema, labelSchema, runFieldsSchema } from './run.js';
+import type { Thresholds } from './thresholds.js';
 import { LABEL_SOURCES } from './vocabulary.js';
 
 const listedRunSchema = runFieldsSchema.omit({ metadata: true, turns: true }).extend({
@@ -11,8 +14,8 @@ const listedRunSchema = runFieldsSchema.omit({ metadata: true, turns: true }).ex
   intent: z.string().describe('As posted, or else as inferred.'),
   calls: z.number(),
   correct: z.boolean().nullable().describe("The verdict, unless it is only the agent's own."),
-  undecided: z.literal(true).optional().describe('A person looked at it, and could not tell.'),
-  byJudge: z.literal(true).optional().describe("The verdict is a model judge's, and was not audited."),
+  undecided: mark.describe('A person looked at it, and could not tell.'),
+  byJudge: mark.describe("The verdict is a model judge's, and was not audited."),
   scores: assessmentSchema.shape.scores.describe('`probability` is from a model that did not see the run.'),
 });
 
@@ -60,4 +63,23 @@ export type ShownRun = {
   intent: string;
   attempts: Attempt[];
   heldOut: number | null;
+};
+
+// The runs that a person is asked to label.
+
+/** `waiting` holds the runs that have no verdict, and `audit` those whose only verdict is a judge's. */
+export const QUEUES = ['waiting', 'audit'] as const;
+export type Queue = (typeof QUEUES)[number];
+
+/** In characters. It must fit a URL, which carries it through a sign-in or an undo. */
+export const LONGEST_NOTE = 500;
+
+/** A queue is counted only this far, since it is counted again after every verdict. */
+export const MOST_COUNTED = 1_000;
+
+export type QueueSizes = Record<Queue, number> & {
+  /** The runs that a judge labelled, and a more trusted source too. */
+  audited: number;
+  /** On the recommended score. They say what the next labels bring. */
+  thresholds: Thresholds;
 };

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { expected, flag, name, oneOf, share, wholeNumber } from './fields.js';
 import { LIMITS } from './limits.js';
-import { quoted } from './text.js';
+import { quoted } from './problem.js';
 import { EVENT_KINDS, type EventKind, FINDING_CODES, REDACTIONS } from './vocabulary.js';
 
 const rate = z.number(expected('a number above 0 and below 1, such as 0.05')).gt(0).lt(1);

@@ -1,6 +1,6 @@
 // An agent's own named numbers. The service and the client read and merge them alike.
 import { LIMITS } from './limits.js';
-import { nameProblem, quoted } from './text.js';
+import { nameProblem, quoted } from './problem.js';
 
 export type Signals = Record<string, number>;
 

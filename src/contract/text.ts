@@ -43,11 +43,6 @@ export function withoutHalfWords(text: string): string {
   return text.replace(/(?<=^…)[!-~]+|(?<![!-~])[!-~]+(?=…$)/g, '');
 }
 
-/** A user's value, short enough to quote in a message. */
-export function quoted(value: unknown): string {
-  return excerpt(typeof value === 'number' ? String(value) : (JSON.stringify(value) ?? 'nothing'), 60);
-}
-
 /** The text of a value that is too long to store whole. JSON counts as its text. */
 function overLimit(value: unknown): string | undefined {
   const text = typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
@@ -101,16 +96,4 @@ export function jsonIn(text: string): unknown {
   } catch {
     return undefined;
   }
-}
-
-const UNPRINTABLE = /[\p{Cc}\p{Cs}\u2028\u2029]/u;
-
-/** Why this cannot be an agent's name or an id. Null if it can. */
-export function nameProblem(text: string): string | null {
-  if (text === '' || cut(text, LIMITS.nameCharacters) !== text) {
-    return `must be 1 to ${LIMITS.nameCharacters} characters long`;
-  }
-  if (text === '.' || text === '..') return `"${text}" cannot stand in a URL path: choose another name`;
-  if (UNPRINTABLE.test(text)) return `${quoted(text)} holds an unprintable character: remove it`;
-  return null;
 }

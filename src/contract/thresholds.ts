@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { figure, mark, scoreName } from './fields.js';
 import { LABEL_SOURCES, SCORE_NAMES } from './vocabulary.js';
 
 /** Where a threshold comes from, and what it promises. */
@@ -15,7 +16,7 @@ export const guaranteeSchema = z.object({
     .enum(LABEL_SOURCES)
     .optional()
     .describe('The least trusted label source that it takes at its word.'),
-  caught: z.number().nullable().optional().describe('The share of wrong runs that it fires on.'),
+  caught: figure.optional().describe('The share of wrong runs that it fires on.'),
   disturbed: z.number().optional().describe('The share of correct runs that it fired on in its fit.'),
   costSaved: z
     .number()
@@ -26,7 +27,7 @@ export const guaranteeSchema = z.object({
     .number()
     .optional()
     .describe('How many of its runs hid their verdict from it, and were taken at their worst.'),
-  awaitsControls: z.literal(true).optional().describe('More control runs would make it better.'),
+  awaitsControls: mark.describe('More control runs would make it better.'),
   needed: z.number().optional().describe('How many more eligible correct runs it takes.'),
   reason: z.string().optional().describe('Why it is not certified.'),
   fromVersion: z.string().nullable().optional().describe('The release that it was certified on.'),
@@ -53,11 +54,8 @@ export const outlookSchema = z
   .object({
     certificate: needSchema.describe("What the release's first certified recovery gate still takes."),
     audit: needSchema.describe("The same, since a judge's labels certify nothing."),
-    caughtWithMoreLabels: z
-      .number()
-      .nullable()
-      .describe('What a certified gate should catch after 100 more labels.'),
-    caughtOnAverage: z.number().nullable().describe('What it would catch now at a `guaranteeLevel` of 0.5.'),
+    caughtWithMoreLabels: figure.describe('What a certified gate should catch after 100 more labels.'),
+    caughtOnAverage: figure.describe('What it would catch now at a `guaranteeLevel` of 0.5.'),
     byCost: z.boolean().describe('`wrongAnswerCost` is set.'),
   })
   .describe('What further labels would bring to the recommended recovery gate.');
@@ -65,10 +63,8 @@ export const outlookSchema = z
 export const thresholdsSchema = z.object({
   agent: z.string(),
   policy: z.number(),
-  score: z.enum(SCORE_NAMES).describe('The score that `recovery` and `stop` apply to.'),
-  recommended: z
-    .enum(SCORE_NAMES)
-    .describe('The score whose recovery gate serves best, which `answer` follows.'),
+  score: scoreName.describe('The score that `recovery` and `stop` apply to.'),
+  recommended: scoreName.describe('The score whose recovery gate serves best, which `answer` follows.'),
   intent: z.string().nullable().describe('The intent whose own gates these are. Null for the pooled gates.'),
   recovery: z.number().describe('Gather more before answering when the score is strictly below this.'),
   handOver: z.number().describe('Hand the task over when the score is strictly below this. 0 is never.'),

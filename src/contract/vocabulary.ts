@@ -43,28 +43,29 @@ export const KNOWN = ['confidence', 'result', 'signals'] as const;
 /** Those, or the opinion of one judge. */
 export type Known = (typeof KNOWN)[number] | `judge:${string}`;
 
-/** What an assessment can find in one run. The report's own findings have other codes. */
-export const FINDING_CODES = [
-  'shallow_evidence',
-  'no_evidence',
-  'unverified',
-  'check_failed',
-  'scope_uncovered',
-  'repeated_calls',
-  'edit_churn',
-  'stuck',
-  'preexisting_failure',
-  'check_out_of_scope',
-  'no_progress',
-  'conflicting_checks',
-  'attempts_exhausted',
-  'looping',
-  'crashed',
-  'action_failed',
-  'duplicate_action',
-  'no_answer',
-] as const;
-export type FindingCode = (typeof FINDING_CODES)[number];
+/** What an assessment can find in one run, each in plain words. The report's own findings have other codes. */
+export const FINDING_MEANINGS = {
+  shallow_evidence: 'the agent explains something after reading little of it',
+  no_evidence: 'nothing backs the answer',
+  unverified: 'a required check never passes',
+  check_failed: 'the last check fails',
+  scope_uncovered: 'part of the task is left undone',
+  repeated_calls: 'the agent repeats a call and gets the same result',
+  edit_churn: 'one file is edited again and again',
+  stuck: 'the agent keeps meeting the same failure',
+  preexisting_failure: 'a check fails as it did before the run',
+  check_out_of_scope: 'a failing check covers none of the edits',
+  no_progress: 'a retry fails just as the attempt before it',
+  conflicting_checks: 'a test and a review disagree',
+  attempts_exhausted: 'the last attempt allowed still fails',
+  looping: 'the agent goes round in a loop',
+  crashed: 'the agent crashes',
+  action_failed: 'an action fails and the answer does not say so',
+  duplicate_action: 'an action is done twice',
+  no_answer: 'the agent ends with no answer',
+};
+export type FindingCode = keyof typeof FINDING_MEANINGS;
+export const FINDING_CODES = Object.keys(FINDING_MEANINGS) as FindingCode[];
 
 /** The report's findings that the service looks for by itself, and announces. */
 export const ALERT_CODES = [

@@ -17,34 +17,23 @@ import { withoutJudgement } from '../scoring/features/known.js';
 import { costSaved, trajectoryOf } from '../scoring/trajectory.js';
 import { auroc } from '../statistics/metrics/auroc.js';
 import { calibrationOf } from '../statistics/metrics/calibration.js';
-import { type CurveFold, learningCurveOf, replayWithFewLabels } from './learning-curve.js';
 import {
   answerTo,
-  type Baselines,
   baselinesOf,
   type Firing,
   firingAmong,
+  learningCurveOf,
   policyOn,
   RANKERS,
   type Ranker,
   type Replayed,
   replay,
   replayAttempts,
+  replayWithFewLabels,
   STOP_RULES,
   type StopRule,
   tabulate,
 } from './replay.js';
-
-export type ScoreFigures = { runs: number; auroc: number | null; brier: number | null; ece: number | null };
-
-export type GateFigures = Firing & {
-  /** In how many of the folds the gate was certified, and chosen by cost. In the others its default was replayed. */
-  certifiedFolds: number;
-  estimatedFolds: number;
-};
-
-/** `saved` is the cost after the stop on wrong runs, as a share of all cost. */
-export type StopFigures = GateFigures & { saved: number | null };
 
 /** A score or gate that no run has is null. */
 export type Evaluation = ReturnType<typeof evaluate>;
@@ -57,13 +46,7 @@ export type EvaluationOptions = {
   onFold?: (fold: number, folds: number) => void;
 };
 
-type FoldResult = {
-  policy: Policy;
-  baselines: Baselines;
-  runs: LabelledRun[];
-  replayed: Replayed[];
-  curve: CurveFold[];
-};
+type FoldResult = ReturnType<typeof replayFold>;
 
 /** Fits on all folds but one, as the service would, and replays that one. Runs are oldest first. */
 export function evaluate(labelled: readonly LabelledRun[], options: EvaluationOptions) {
@@ -83,16 +66,9 @@ export function evaluate(labelled: readonly LabelledRun[], options: EvaluationOp
       'evaluating takes independently labelled runs of 2 tasks or more that obeyed no gate',
     );
   }
-  const results = Array.from({ length: folds }, (_, fold): FoldResult => {
+  const results = Array.from({ length: folds }, (_, fold) => {
     options.onFold?.(fold + 1, folds);
-    const inFold = ({ id, task = id }: LabelledRun): boolean => foldOfTask.get(task) === fold;
-    const training = runs.filter((run) => !inFold(run));
-    const policy = policyOn(training, options);
-    const baselines = baselinesOf(training, policy);
-    const held = runs.filter(inFold);
-    const replayed = held.map((run) => replay(run, policy, baselines));
-    const curve = replayWithFewLabels(training, replayed, options);
-    return { policy, baselines, runs: held, replayed, curve };
+    return replayFold(runs, ({ id, task = id }) => foldOfTask.get(task) === fold, options);
   });
   return {
     agent,
@@ -113,7 +89,15 @@ export function evaluate(labelled: readonly LabelledRun[], options: EvaluationOp
   };
 }
 
-function scoreFigures(results: readonly FoldResult[], name: Ranker): ScoreFigures | null {
+function replayFold(all: LabelledRun[], inFold: (run: LabelledRun) => boolean, options: EvaluationOptions) {
+  const [runs, training] = [all.filter(inFold), all.filter((run) => !inFold(run))];
+  const policy = policyOn(training, options);
+  const baselines = baselinesOf(training, policy);
+  const replayed = runs.map((run) => replay(run, policy, baselines));
+  return { policy, baselines, runs, replayed, curve: replayWithFewLabels(training, replayed, options) };
+}
+
+function scoreFigures(results: readonly FoldResult[], name: Ranker) {
   const byFold = results.map(({ replayed }) => {
     const scored = replayed.filter(({ scores }) => scores[name] !== null);
     return {
@@ -134,6 +118,8 @@ function scoreFigures(results: readonly FoldResult[], name: Ranker): ScoreFigure
     ece: calibration?.ece ?? null,
   };
 }
+
+export type GateFigures = Firing & ReturnType<typeof foldsByStatus>;
 
 function recoveryFigures(results: readonly FoldResult[], name: ScoreName): GateFigures | null {
   const runs = runsWith(results, name);
@@ -157,7 +143,7 @@ function secondOpinionOf(results: readonly FoldResult[]): Record<'asked' | 'notA
     : null;
 }
 
-function stopFigures(results: readonly FoldResult[], rule: StopRule): StopFigures | null {
+function stopFigures(results: readonly FoldResult[], rule: StopRule) {
   const scored = runsWith(results, rule === 'next' || rule === 'stepCap' ? 'runLength' : rule);
   const runs = scored.filter(({ scores }) => scores.runLength !== null);
   if (runs.length === 0) return null;
@@ -166,6 +152,7 @@ function stopFigures(results: readonly FoldResult[], rule: StopRule): StopFigure
   return {
     ...foldsByStatus(results.map((result) => stopStatus(result, rule))),
     ...firingAmong(runs, ({ costToCome }) => costToCome[rule] !== null),
+    /** The cost after the stop on wrong runs, as a share of all cost. */
     saved: cost > 0 ? saved / cost : null,
   };
 }
@@ -176,9 +163,8 @@ function stopStatus({ policy, baselines }: FoldResult, rule: StopRule): Gate['st
     .status;
 }
 
-function foldsByStatus(
-  statuses: readonly Gate['status'][],
-): Pick<GateFigures, 'certifiedFolds' | 'estimatedFolds'> {
+/** In how many of the folds the gate was certified, and chosen by cost. In the others its default was replayed. */
+function foldsByStatus(statuses: readonly Gate['status'][]) {
   const count = (wanted: Gate['status']): number => statuses.filter((status) => status === wanted).length;
   return { certifiedFolds: count('certified'), estimatedFolds: count('estimated') };
 }
@@ -192,19 +178,8 @@ function runsWith(results: readonly FoldResult[], name: Ranker): Replayed[] {
 /** The threshold that agents most often make up. */
 const FIXED_THRESHOLD = 0.7;
 
-/** The mean cost of a run with its recovery, hand-over and wrong answers. Stopping early is not counted. */
-export type CostFigures = {
-  rules: Record<'gates' | 'never' | 'always' | 'fixed', number>;
-  /** What is taken to be true of recovery where it did not run. */
-  recovery: string;
-};
-
 /** `policyFor` gives a policy that was fitted without the run. Null unless `wrongAnswerCost` is set. */
-export function costFigures(
-  runs: readonly LabelledRun[],
-  settings: Settings,
-  policyFor: (task: string) => Policy,
-): CostFigures | null {
+function costFigures(runs: readonly LabelledRun[], settings: Settings, policyFor: (task: string) => Policy) {
   if (settings.wrongAnswerCost === null) return null;
   const scope = { version: null, environments: [] };
   const sampled = runs.map((run) => sampledOf(run, trajectoryOf(run, settings.toolKinds), scope));
@@ -222,6 +197,7 @@ export function costFigures(
   const meanCost = (decide: (example: Example) => Step['answer']): number =>
     mean(examples.map((example) => example.cost + costOf(example, decide(example))));
   return {
+    /** The mean cost of a run with its recovery, hand-over and wrong answers. Stopping early is not counted. */
     rules: {
       gates: meanCost(({ task, intent, answers }) => answerTo(policyFor(task), intent, answers)),
       never: meanCost(() => 'accept'),
@@ -232,6 +208,7 @@ export function costFigures(
           : 'accept',
       ),
     },
+    /** What is taken to be true of recovery where it did not run. */
     recovery: recovery.description,
   };
 }

@@ -11,10 +11,12 @@ import { SCORE_NAMES, type ScoreName } from '../contract/vocabulary.js';
 import { assess } from '../decision/assess.js';
 import { type Attempt, attemptOf, rank } from '../decision/choosing/choose.js';
 import { gateAnswerOf, isBelow } from '../decision/decide.js';
+import { recommendedOf } from '../decision/gates.js';
 import { forState, probabilityOf } from '../decision/model.js';
 import { type Bound, boundOf, riskOf } from '../decision/risks.js';
 import { thresholdsOf } from '../decision/thresholds.js';
 import { attemptCountsOf, followsLabels, repeatedTasks, roundOf } from '../fitting/choosing/series.js';
+import { underLowest } from '../fitting/defaults.js';
 import { fitRuns, type RunAtHand } from '../fitting/in-memory.js';
 import { onePerTask } from '../fitting/scorer.js';
 import { amongFirst, similaritiesOf } from '../scoring/agreement/agreement.js';
@@ -30,7 +32,7 @@ export const STOP_RULES = ['next', ...SCORE_NAMES, 'stepCap'] as const;
 export type StopRule = (typeof STOP_RULES)[number];
 
 /** What can be learned from the training runs with no scoring at all. */
-export type Baselines = { baseRate: number; stepCap: number | null };
+type Baselines = { baseRate: number; stepCap: number | null };
 
 export type Replayed = ReturnType<typeof replay>;
 
@@ -52,12 +54,12 @@ export function policyOn(
 }
 
 /** A score that is the higher, the fewer steps a run takes. A threshold on it is a cap on steps. */
-export function brevityOf(steps: number): number {
+function brevityOf(steps: number): number {
   return 1 / (1 + steps);
 }
 
 /** The threshold on brevity, certified by the same rule as a gate so that it competes on equal terms. */
-export function certifiedBrevity(runs: readonly LabelledRun[], bound: Bound): number | null {
+function certifiedBrevity(runs: readonly LabelledRun[], bound: Bound): number | null {
   const risk = riskOf(bound);
   const cases = runs
     .filter(({ correct }) => risk.counts(correct))
@@ -160,4 +162,63 @@ export function replayAttempts(
       });
     }),
   );
+}
+
+// What the served recovery gate catches when only a few runs have labels, beside a plain cap on steps.
+
+const LABEL_COUNTS = [0, 50, 100, 200];
+
+/** Further unlabelled runs would change little, and each point replays them all. */
+const MOST_RUNS = 1_000;
+
+type CurveFold = ReturnType<typeof replayWithFewLabels>;
+
+/** For each count of labels, keeps those of runs picked at random, as a team would give them, and replays the `held` runs. */
+export function replayWithFewLabels(
+  training: readonly LabelledRun[],
+  held: readonly Replayed[],
+  options: { agent: string; settings: Settings },
+) {
+  const { settings } = options;
+  const shuffled = training
+    .map((run) => ({ run, draw: unitHash(`labelled\n${run.id}`) }))
+    .sort((a, b) => a.draw - b.draw)
+    .slice(0, MOST_RUNS)
+    .map(({ run }) => run);
+  const longest = underLowest(
+    shuffled.map(({ events }) => brevityOf(events.length)),
+    settings.maxNeedlessRecovery,
+    0,
+  );
+  return LABEL_COUNTS.filter((labels) => labels <= shuffled.length).map((labels) => {
+    const policy = policyOn(
+      shuffled.map((run, i) => (i < labels ? run : { ...run, correct: null, labels: [] })),
+      options,
+    );
+    const cap = certifiedBrevity(shuffled.slice(0, labels), boundOf(settings, 'recovery')) ?? longest;
+    return {
+      certified: policy.gates.recovery[recommendedOf(policy)].status === 'certified',
+      runs: held.map(({ correct, steps, intent, answers }) => ({
+        correct,
+        steps,
+        served: answerTo(policy, intent, answers) !== 'accept',
+        capped: brevityOf(steps) < cap,
+      })),
+    };
+  });
+}
+
+/** A point for each count of labels that every fold could give. `stepCap` is null for runs without steps. */
+export function learningCurveOf(folds: readonly CurveFold[]) {
+  return LABEL_COUNTS.flatMap((labels, point) => {
+    const results = folds.flatMap((fold) => fold[point] ?? []);
+    if (results.length < folds.length) return [];
+    const runs = results.flatMap((result) => result.runs);
+    return {
+      labels,
+      certifiedFolds: results.filter(({ certified }) => certified).length,
+      served: firingAmong(runs, ({ served }) => served),
+      stepCap: runs.some(({ steps }) => steps > 0) ? firingAmong(runs, ({ capped }) => capped) : null,
+    };
+  });
 }

@@ -4,7 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { LIMITS } from '../contract/limits.js';
 import type { Policy } from '../contract/policy.js';
-import { Problem } from '../contract/problem.js';
+import { Problem, quoted } from '../contract/problem.js';
 import {
   eventSchema,
   labelOf,
@@ -19,7 +19,7 @@ import {
   TOO_MANY_EVENTS,
 } from '../contract/run.js';
 import { readSignals } from '../contract/signals.js';
-import { quoted, startAndEnd, withinTextLimit } from '../contract/text.js';
+import { startAndEnd, withinTextLimit } from '../contract/text.js';
 import type { TraceSpan } from '../contract/trace.js';
 import type { Redaction } from '../contract/vocabulary.js';
 import { asList, asObject, asText, isObject } from './json/object.js';

@@ -1,5 +1,4 @@
-import { Problem } from '../contract/problem.js';
-import { quoted } from '../contract/text.js';
+import { Problem, quoted } from '../contract/problem.js';
 import { isObject, type JsonObject } from './json/object.js';
 
 export type ItemKind = 'runs' | 'events' | 'labels';

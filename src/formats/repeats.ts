@@ -1,6 +1,5 @@
 // Rows of a file that share a run's id. Merged in silence, each would overwrite the one before it.
-import { Problem } from '../contract/problem.js';
-import { quoted } from '../contract/text.js';
+import { Problem, quoted } from '../contract/problem.js';
 import { fingerprint } from '../scoring/calls/fingerprint.js';
 import type { JsonObject } from './json/object.js';
 import { type FileOptions, flag } from './options.js';

@@ -4,16 +4,19 @@
 
 /** More matches than this point nowhere. */
 export const BROAD = 50;
-/** A read of what a search returned is strong evidence, whatever confidence was posted. */
-export const LOCATED_READ_FLOOR = 0.8;
-/** A read that is unrelated to the task must not pass the default gate by itself. */
-export const UNRELATED_READ_CEILING = 0.45;
-/** The relevances between which a read moves from that ceiling to that floor. */
-export const SLIDE = { from: 0.2, to: 0.8 };
 /** From this relevance on, a read counts as related to the task. */
 export const RELEVANT = 0.5;
-/** Lifts an unrelated read of a record just over one half, since its key may come from the user. */
-export const RECORD_CREDIT = 1.15;
+
+export const READ = {
+  /** A read of what a search returned is strong evidence, whatever confidence was posted. */
+  locatedFloor: 0.8,
+  /** A read that is unrelated to the task must not pass the default gate by itself. */
+  unrelatedCeiling: 0.45,
+  /** The relevances between which a read moves from that ceiling to that floor. */
+  slide: { from: 0.2, to: 0.8 },
+  /** Lifts an unrelated read of a record just over one half, since its key may come from the user. */
+  recordCredit: 1.15,
+};
 
 // How calls add up to evidence
 
@@ -28,24 +31,26 @@ export const NEUTRAL = 0.5;
 
 // Penalties, in points. A plain call costs one.
 
-/** Halves the margin over neutral. It sets the scale alone: a short, corroborated run scores over 0.85. */
-export const HALVING_PENALTY = 36;
-/** A long request has many ways to be wrong. */
-export const CHARACTERS_A_POINT = 200;
-/** Length counts in steps, so that one more letter does not move a uniform agent's runs across a gate. */
-export const LENGTH_STEP = 25;
-/** An agent that asks the same thing again has lost its way. */
-export const REPEAT = 4;
-/** No call costs more. Each tool that agrees takes as much away, so agreement is never a loss. */
-export const HEAVIEST_CALL = 6;
-/** Agreement among this many tools leaves nothing to wish for. */
-export const FULL_AGREEMENT = 4;
-/** For support of 0, and in proportion above. It keeps posted confidences and relevance in the score. */
-export const WEAK_SUPPORT = 12;
-/** No check has passed on the work as it stands. */
-export const UNVERIFIED = 12;
-/** The last thing tried did not work. A miss that the run got past costs no more than any call. */
-export const BAD_ENDING = 24;
+export const PENALTY = {
+  /** Halves the margin over neutral. It sets the scale alone: a short, corroborated run scores over 0.85. */
+  halving: 36,
+  /** A long request has many ways to be wrong. */
+  charactersAPoint: 200,
+  /** Length counts in steps, so that one more letter does not move a uniform agent's runs across a gate. */
+  lengthStep: 25,
+  /** An agent that asks the same thing again has lost its way. */
+  repeat: 4,
+  /** No call costs more. Each tool that agrees takes as much away, so agreement is never a loss. */
+  heaviestCall: 6,
+  /** Agreement among this many tools leaves nothing to wish for. */
+  fullAgreement: 4,
+  /** For support of 0, and in proportion above. It keeps posted confidences and relevance in the score. */
+  weakSupport: 12,
+  /** No check has passed on the work as it stands. */
+  unverified: 12,
+  /** The last thing tried did not work. A miss that the run got past costs no more than any call. */
+  badEnding: 24,
+};
 
 // When a finding fires
 

@@ -2,11 +2,9 @@ import { isBareDraft } from '../contract/rules/events.js';
 import type { RunEvent, RunFields } from '../contract/run.js';
 import type { Settings } from '../contract/settings.js';
 import { type Turn, turnsUpToResult } from '../contract/turns.js';
-import type { EventKind } from '../contract/vocabulary.js';
-import { type ActionLog, logAction, startActionLog } from './calls/actions.js';
+import { logAction, startActionLog } from './calls/actions.js';
 import { endOf } from './calls/arguments.js';
 import {
-  type CallCounts,
   countCall,
   type Observation,
   observe,
@@ -18,10 +16,10 @@ import {
 import { rateCall, weightOf } from './calls/call-score.js';
 import { type Job, settle, startJob } from './calls/jobs.js';
 import { isChange, isCheck } from './calls/kinds.js';
-import { type Loop, noteLoop, noteRepeat, outcomeOf, type Repeats, startLoop } from './calls/repeats.js';
-import { detourPenaltyOf, type Ending, noteEnding, startEnding } from './evidence/evidence.js';
-import { noteResearch, type Research, startResearch } from './evidence/research.js';
-import { addSupport, type Support, startSupport } from './evidence/support.js';
+import { noteLoop, noteRepeat, outcomeOf, type Repeats, startLoop } from './calls/repeats.js';
+import { detourPenaltyOf, noteEnding, startEnding } from './evidence/evidence.js';
+import { noteResearch, startResearch } from './evidence/research.js';
+import { addSupport, startSupport } from './evidence/support.js';
 import {
   type Checks,
   checkStateOf,
@@ -35,94 +33,58 @@ import {
   countFailure,
   describeFailure,
   type Failure,
-  type RepeatedFailures,
   startRepeatedFailures,
 } from './failures/failure.js';
-import {
-  type FeatureState,
-  noteDraft,
-  startFeatureState,
-  updateFeatureState,
-} from './features/feature-state.js';
+import { noteDraft, startFeatureState, updateFeatureState } from './features/feature-state.js';
 import { inferIntent } from './intent.js';
 import { meanOf } from './series.js';
-import { type Edits, noteCovers, noteEdit, type Scope, startEdits, startScope } from './targets/edits.js';
-import { type Goal, noteFinds, relevanceOf, type SearchOutput, startGoal } from './targets/relevance.js';
-import { startTargets, type Targets, targetNamed } from './targets/targets.js';
+import { noteCovers, noteEdit, startEdits, startScope } from './targets/edits.js';
+import { noteFinds, relevanceOf, type SearchOutput, startGoal } from './targets/relevance.js';
+import { startTargets, targetNamed } from './targets/targets.js';
 
 /** All that is known of a run after some of its events. It takes one more without rereading the others. */
-export interface RunState {
-  intent: string;
-  goal: Goal;
-  requires: EventKind[];
-  toolKinds: Settings['toolKinds'];
-  events: number;
-  /** How many of the user's turns have begun. */
-  turn: number;
-  /** For each of the later ones, the number of events before it. */
-  turnsToCome: number[];
-  calls: ScoredCall[];
-  counts: CallCounts;
-  /** The latest `runConfidence`. */
-  runConfidence: number | null;
-  /** The latest event that had a `draft`. */
-  draft: Pick<RunEvent, 'id' | 'draft' | 'signals'> | undefined;
-  /** These two are of the latest event, since any later one makes them stale. */
-  reply: RunEvent['draft'];
-  judgement: RunEvent['judgement'];
-  support: Support;
-  detourPenalty: number;
-  ending: Ending;
-  scope: Scope;
-  targets: Targets;
-  searchOutputs: SearchOutput[];
-  research: Research;
-  edits: Edits;
-  checks: Checks;
-  jobs: Job[];
-  repeats: Repeats;
-  loop: Loop;
-  repeatedFailures: RepeatedFailures;
-  /** The latest in this turn, unless its tool has worked since. */
-  lastFailure: (Failure & { tool: string }) | undefined;
-  actions: ActionLog;
-  featureState: FeatureState;
-}
+export type RunState = ReturnType<typeof startRunState>;
 
 export function startRunState(
   run: Pick<RunFields, 'goal' | 'intent' | 'scope' | 'requires'> & { turns?: Omit<Turn, 'text'>[] },
   toolKinds: Settings['toolKinds'],
-): RunState {
+) {
   return {
     intent: run.intent || inferIntent(run.goal),
     goal: startGoal(run.goal),
     requires: [...new Set(run.requires)],
     toolKinds,
     events: 0,
+    /** How many of the user's turns have begun. */
     turn: 0,
+    /** For each of the later ones, the number of events before it. */
     turnsToCome: (run.turns ?? [])
       .flatMap(({ role, after }) => (role === 'user' ? after : []))
       .sort((a, b) => a - b),
-    calls: [],
+    calls: [] as ScoredCall[],
     counts: startCallCounts(),
-    runConfidence: null,
-    draft: undefined,
-    reply: undefined,
-    judgement: undefined,
+    /** The latest `runConfidence`. */
+    runConfidence: null as number | null,
+    /** The latest event that had a `draft`. */
+    draft: undefined as Pick<RunEvent, 'id' | 'draft' | 'signals'> | undefined,
+    /** These two are of the latest event, since any later one makes them stale. */
+    reply: undefined as RunEvent['draft'],
+    judgement: undefined as RunEvent['judgement'],
     support: startSupport(),
     detourPenalty: 0,
     ending: startEnding(),
     scope: startScope(run.scope),
     targets: startTargets(),
-    searchOutputs: [],
+    searchOutputs: [] as SearchOutput[],
     research: startResearch(),
     edits: startEdits(),
-    checks: [],
-    jobs: [],
-    repeats: new Map(),
+    checks: [] as Checks,
+    jobs: [] as Job[],
+    repeats: new Map() as Repeats,
     loop: startLoop(),
     repeatedFailures: startRepeatedFailures(),
-    lastFailure: undefined,
+    /** The latest in this turn, unless its tool has worked since. */
+    lastFailure: undefined as (Failure & { tool: string }) | undefined,
     actions: startActionLog(),
     featureState: startFeatureState(run.goal ?? '', run.intent ?? ''),
   };

@@ -1,14 +1,7 @@
 /** A running summary of a series of numbers. All its figures are 0 until the first. */
-export interface Series {
-  count: number;
-  sum: number;
-  first: number;
-  last: number;
-  lowest: number;
-  highest: number;
-}
+export type Series = ReturnType<typeof startSeries>;
 
-export function startSeries(): Series {
+export function startSeries() {
   return { count: 0, sum: 0, first: 0, last: 0, lowest: 0, highest: 0 };
 }
 

@@ -28,52 +28,37 @@ export type StepFeatures = { features: Features; calls: number };
 type Held = Pick<RunState, 'draft' | 'turn'> &
   Record<'cost' | 'calls' | 'edits', number> & { handedOver: boolean };
 
-export type Trajectory = {
-  state: RunState;
-  finalFields: FinalFields;
-  /** After each call. */
-  scores: PlainScores[];
-  /** After each event from the first call on, where they were asked for. */
-  steps: StepFeatures[] | undefined;
-  /** Those that went wrong, with what they were asked and what they said. */
-  failedCalls: (Pick<RunEvent, 'tool' | 'args' | 'output' | 'failureKey'> & { viaShell: boolean })[];
-  /** The recorded requests to answer that the replay has yet to reach. */
-  requests: RecordedDecision[];
-  /** The same of the conversation, up to the reply that is its result. */
-  turns: Turn[];
-  /** It recorded no requests, or too many, so it is taken to have asked at each reply. */
-  asksAtReplies: boolean;
-  /** It was live, so it asked before the service judged it. */
-  judgedLater: boolean;
-  /** Those that ended with an earlier turn. */
-  earlierFindings: Set<FindingCode>;
-  /** The run each time that it asked to answer, until it was `held`. */
-  answers: Snapshot[];
-  held: Held | undefined;
-};
+/** A call that went wrong, with what it was asked and what it said. */
+type FailedCall = Pick<RunEvent, 'tool' | 'args' | 'output' | 'failureKey'> & { viaShell: boolean };
+
+export type Trajectory = ReturnType<typeof startTrajectory>;
 
 type Options = { stepFeatures?: boolean };
 
-export function startTrajectory(
-  run: RunFields,
-  toolKinds: Settings['toolKinds'],
-  { stepFeatures }: Options = {},
-): Trajectory {
+export function startTrajectory(run: RunFields, toolKinds: Settings['toolKinds'], options: Options = {}) {
   const { confidence, result, signals, judgement, policy, decisions = [] } = run;
   const requests = decisions.filter(({ question }) => question === 'answer');
   return {
     state: startRunState({ ...run, turns: [] }, toolKinds),
-    finalFields: { confidence, result, signals, judgement },
-    scores: [],
-    steps: stepFeatures ? [] : undefined,
-    failedCalls: [],
+    finalFields: { confidence, result, signals, judgement } as FinalFields,
+    /** After each call. */
+    scores: [] as PlainScores[],
+    /** After each event from the first call on, where they were asked for. */
+    steps: options.stepFeatures ? ([] as StepFeatures[]) : undefined,
+    failedCalls: [] as FailedCall[],
+    /** The recorded requests to answer that the replay has yet to reach. */
     requests,
+    /** The same of the conversation, up to the reply that is its result. */
     turns: turnsUpToResult(run).toSorted((a, b) => a.after - b.after),
+    /** It recorded no requests, or too many, so it is taken to have asked at each reply. */
     asksAtReplies: requests.length === 0 || decisions.length >= LIMITS.runDecisions,
+    /** It was live, so it asked before the service judged it. */
     judgedLater: policy !== undefined && judgement?.state !== undefined,
-    earlierFindings: new Set(),
-    answers: [],
-    held: undefined,
+    /** Those that ended with an earlier turn. */
+    earlierFindings: new Set<FindingCode>(),
+    /** The run each time that it asked to answer, until it was `held`. */
+    answers: [] as Snapshot[],
+    held: undefined as Held | undefined,
   };
 }
 

@@ -1,9 +1,8 @@
 import type { AgentCounts } from '../contract/agent.js';
 import type { Comparison } from '../contract/figures.js';
-import { Problem } from '../contract/problem.js';
+import { Problem, quoted } from '../contract/problem.js';
 import type { CompareQuery, ReportQuery } from '../contract/queries.js';
 import type { Report } from '../contract/report.js';
-import { quoted } from '../contract/text.js';
 import { eraseAgent } from '../store/maintenance/erase.js';
 import { agentExists, countByAgent } from '../store/queries/agents.js';
 import { readAlerts } from '../store/queries/alerts.js';

@@ -1,7 +1,6 @@
 import { createHash, randomBytes } from 'node:crypto';
 import type { Access, Key } from '../contract/key.js';
-import { Problem } from '../contract/problem.js';
-import { quoted } from '../contract/text.js';
+import { Problem, quoted } from '../contract/problem.js';
 import type { Database, Queries } from '../store/database.js';
 import { insertKey, markRevoked, readKeys } from '../store/queries/keys.js';
 import { announce } from '../store/queries/notices.js';

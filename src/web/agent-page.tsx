@@ -9,7 +9,7 @@ import { fixesOf } from '../report/overview/fixes.js';
 import { AT_A_GLANCE, overviewOf } from '../report/overview/overview.js';
 import { counted, named, shortened } from '../report/present/format.js';
 import type { Answer, Item, RunList } from '../report/present/table.js';
-import { type PastPolicy, policySections } from '../report/sections/policies.js';
+import { type PastPolicy, policySections } from '../report/sections/gates.js';
 import { partsOf } from '../report/sections/sections.js';
 import { chartOf } from './charts/charts.js';
 import { FilterForm, REPORT_FIELDS } from './filters.js';

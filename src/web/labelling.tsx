@@ -1,8 +1,8 @@
 // Labelling on the pages: the verdict on one run, and the queues that lead from run to run.
 import type { JSX } from 'hono/jsx/jsx-runtime';
-import { LONGEST_NOTE, MOST_COUNTED, type Queue, type QueueSizes } from '../contract/queues.js';
 import { countingLabel, isIndependent, lastWords } from '../contract/rules/verdict.js';
 import type { Label } from '../contract/run.js';
+import { LONGEST_NOTE, MOST_COUNTED, type Queue, type QueueSizes } from '../contract/run-views.js';
 import type { LabelSource } from '../contract/vocabulary.js';
 import { counted, moment, shortened, whole } from '../report/present/format.js';
 import { auditStep, labellingStep } from '../report/present/next-steps.js';

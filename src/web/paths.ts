@@ -1,5 +1,5 @@
 // Paths start at the service's root. `http/pages/prefix.ts` makes them hold under a proxy's prefix.
-import type { Queue } from '../contract/queues.js';
+import type { Queue } from '../contract/run-views.js';
 
 /** A page's query, as it stands in its URL. */
 export type Filters = Readonly<Record<string, string | undefined>>;

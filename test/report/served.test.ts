@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { renderReport } from '../../src/cli/terminal/report.js';
 import { assess } from '../../src/decision/assess.js';
 import { thresholdText } from '../../src/report/present/guarantees.js';
-import { WHAT_IF } from '../../src/report/sections/what-if.js';
+import { WHAT_IF } from '../../src/report/sections/gates.js';
 import { analysisOf, findingOf, scoredRuns } from './analysis.js';
 import { codesOf, reportOn, runOf, seeded, times } from './fixtures.js';
 

@@ -19,9 +19,9 @@ import { FILES_HELP, findInputs, isAnInput } from '../input-paths.js';
 import { addJudgeFlags, type JudgeFlags, judgeFile, judgeOptionsOf } from '../judge.js';
 import { addFlagsOf, parsedBy } from '../options.js';
 import { note, print, printJson } from '../output.js';
-import { setOption, settingsOf } from '../settings.js';
 import { renderEvaluation } from '../terminal/evaluation.js';
 import { FULL_HELP, renderReport, renderThresholds } from '../terminal/report.js';
+import { setOption, settingsOf } from './settings.js';
 
 type OfflineFlags = FileFlags & JudgeFlags & { json?: boolean; set?: string[] };
 type AnalyzeFlags = OfflineFlags & { full?: boolean; html?: string; score?: ScoreName; intent?: string };

@@ -31,13 +31,16 @@ function fine(share: number | null | undefined): string | null {
   return typeof share === 'number' ? `${decimal(100 * share, 1)}%` : null;
 }
 
+function firingCells({ disturbed, caught }: Firing): Row {
+  return { 'correct runs': fine(disturbed), 'wrong runs': fine(caught) };
+}
+
 export function renderEvaluation(evaluation: Evaluation, costUnit: string): string {
   const { agent, runs, tasks, accuracy, folds, leftOut, learning, cost: costs } = evaluation;
-  const gateCells = ({ certifiedFolds, estimatedFolds, disturbed, caught }: GateFigures): Row => ({
-    certified: `${certifiedFolds} of ${folds}`,
-    'chosen by cost': estimatedFolds > 0 ? `${estimatedFolds} of ${folds}` : null,
-    'correct runs': fine(disturbed),
-    'wrong runs': fine(caught),
+  const gateCells = (gate: GateFigures): Row => ({
+    certified: `${gate.certifiedFolds} of ${folds}`,
+    'chosen by cost': gate.estimatedFolds > 0 ? `${gate.estimatedFolds} of ${folds}` : null,
+    ...firingCells(gate),
   });
   const sections: Record<string, Section> = {
     'Scores (AUROC: higher is better, 0.5 is chance; Brier and ECE: lower is better)': {
@@ -47,17 +50,13 @@ export function renderEvaluation(evaluation: Evaluation, costUnit: string): stri
     },
     'Recovery would have fired on': { rows: rowsOf(evaluation.recovery, gateCells) },
     'With and without the judge, the served gate would have fired on': {
-      rows: rowsOf<Firing>(evaluation.secondOpinion ?? {}, ({ disturbed, caught }) => ({
-        'correct runs': fine(disturbed),
-        'wrong runs': fine(caught),
-      })),
+      rows: rowsOf(evaluation.secondOpinion ?? {}, firingCells),
     },
     'With few labels, recovery would have fired on': {
       rows: learning.map(({ labels, certifiedFolds, served, stepCap }) => ({
         labels,
         certified: `${certifiedFolds} of ${folds}`,
-        'correct runs': fine(served.disturbed),
-        'wrong runs': fine(served.caught),
+        ...firingCells(served),
         'step cap: correct': fine(stepCap?.disturbed),
         'step cap: wrong': fine(stepCap?.caught),
       })),

@@ -9,15 +9,18 @@ import { listed, objectIn, placed, type Warn } from '../raw-item.js';
 import {
   cellTypeOf,
   type Field,
+  fieldOfHeading,
   isOfLabel,
   isOfRun,
   keyOf,
+  type Mapping,
+  mappingOf,
+  SIGNAL_PREFIX,
   SUBSTANCE,
   USUAL,
   USUAL_PATHS,
   usualFieldOf,
 } from './fields.js';
-import { fieldOfHeading, type Mapping, mappingOf, SIGNAL_PREFIX } from './mapping.js';
 import { ignoredNames, missingColumn, nothingKnown } from './refusals.js';
 import { type Column, faultOfGuess, settleFormats, startSurvey, surveyCell } from './survey.js';
 

@@ -1,7 +1,6 @@
 // Reads records by their columns, as runs, events and labels. Every file that is of no known source ends here.
 import { createHash } from 'node:crypto';
-import { Problem } from '../../contract/problem.js';
-import { quoted } from '../../contract/text.js';
+import { Problem, quoted } from '../../contract/problem.js';
 import { answerKeyOf, answerTextOf } from '../../scoring/answer/same.js';
 import type { RawRecord, Records } from '../containers/records.js';
 import type { IdMaker } from '../ids.js';

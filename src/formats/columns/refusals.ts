@@ -1,5 +1,5 @@
 // What to tell the user of a file whose columns are not understood.
-import { quoted } from '../../contract/text.js';
+import { quoted } from '../../contract/problem.js';
 import type { Records } from '../containers/records.js';
 import { asList, asObject, type JsonObject, leavesOf, valueAt } from '../json/object.js';
 import { flag } from '../options.js';

@@ -1,8 +1,7 @@
 // What a column's values show: whether they fit its field, and how its numbers and dates are written.
 // A file that can be read in two ways is refused here, before any of it is stored.
 import { withoutRounding } from '../../contract/limits.js';
-import { Problem } from '../../contract/problem.js';
-import { nameProblem, quoted } from '../../contract/text.js';
+import { nameProblem, Problem, quoted } from '../../contract/problem.js';
 import { fingerprint } from '../../scoring/calls/fingerprint.js';
 import { asList, asObject, firstOf } from '../json/object.js';
 import { type FileOptions, flag } from '../options.js';
@@ -21,34 +20,24 @@ type Sighting = Place & { cell: unknown };
 /** A kind of cell: how many there are, and the first. */
 type Count = { count: number; first?: Sighting };
 
-type Survey = {
-  /** Whether any record has the column, if only as a blank. */
-  exists: boolean;
-  fits: number;
-  /** Of each value, in a column of ids. */
-  fingerprints: number[];
-  misfits: Count & { reason?: string; areOneWord: boolean };
-  marks: Set<DecimalMark>;
-  orders: Set<DateOrder>;
-  /** The first number or date that can be read in two ways. */
-  doubtful?: Sighting;
-  /** Confidences without a % sign. `nearOne` are a little above 1 and have decimals, as on a scale that has small values. */
-  fractions: Count;
-  nearOne: number;
-  aboveOne: Count & { largest: number };
-};
+type Survey = ReturnType<typeof startSurvey>;
 
-export function startSurvey(): Survey {
+export function startSurvey() {
   return {
+    /** Whether any record has the column, if only as a blank. */
     exists: false,
     fits: 0,
-    fingerprints: [],
-    misfits: { count: 0, areOneWord: true },
-    marks: new Set(),
-    orders: new Set(),
-    fractions: { count: 0 },
+    /** Of each value, in a column of ids. */
+    fingerprints: [] as number[],
+    misfits: { count: 0, areOneWord: true } as Count & { reason?: string; areOneWord: boolean },
+    marks: new Set<DecimalMark>(),
+    orders: new Set<DateOrder>(),
+    /** The first number or date that can be read in two ways. */
+    doubtful: undefined as Sighting | undefined,
+    /** Confidences without a % sign. `nearOne` are a little above 1 and have decimals, as on a scale that has small values. */
+    fractions: { count: 0 } as Count,
     nearOne: 0,
-    aboveOne: { count: 0, largest: 0 },
+    aboveOne: { count: 0, largest: 0 } as Count & { largest: number },
   };
 }
 

@@ -1,7 +1,6 @@
 // What CSV and workbooks share: which row is the header, and which rows below it are records.
-import { quoted } from '../../contract/text.js';
-import { usualFieldOf } from '../columns/fields.js';
-import { fieldOfHeading, mappingOf } from '../columns/mapping.js';
+import { quoted } from '../../contract/problem.js';
+import { fieldOfHeading, mappingOf, usualFieldOf } from '../columns/fields.js';
 import type { FileOptions } from '../options.js';
 import { Unrecognised } from '../raw-item.js';
 import type { RawRecord, Records } from './records.js';

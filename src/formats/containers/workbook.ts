@@ -1,7 +1,7 @@
 // An .xlsx workbook, read a row at a time. Only cells that exist cost anything, however far out they stand.
 import { posix } from 'node:path';
 import { Parser } from 'htmlparser2';
-import { quoted } from '../../contract/text.js';
+import { quoted } from '../../contract/problem.js';
 import { fromSerialDay } from '../columns/dates.js';
 import type { FileOptions } from '../options.js';
 import { listed } from '../raw-item.js';

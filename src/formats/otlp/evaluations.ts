@@ -1,5 +1,5 @@
 // The GenAI conventions' evaluation results, as labels from a judge.
-import { quoted } from '../../contract/text.js';
+import { quoted } from '../../contract/problem.js';
 import { wordsOf } from '../../scoring/words.js';
 import { readFlag } from '../columns/cells.js';
 import { asText, type JsonObject } from '../json/object.js';

@@ -2,8 +2,8 @@
 
 import type { Receipt } from '../../contract/assessment.js';
 import { LIMITS } from '../../contract/limits.js';
-import { Problem } from '../../contract/problem.js';
-import { quoted, storableJson } from '../../contract/text.js';
+import { Problem, quoted } from '../../contract/problem.js';
+import { storableJson } from '../../contract/text.js';
 import { bounded, type Item, isRefusal, parseItem, type RedactionOf, type Refusal } from '../items.js';
 import { countValues, limitValues, TOO_MANY_ITEMS } from '../json/parse.js';
 import { type Pause, splitJson } from '../json/split.js';

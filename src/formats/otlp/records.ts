@@ -1,7 +1,7 @@
 // What one span says, in our own terms. It rests on that span alone, and is not yet validated.
 import { z } from 'zod';
+import { nameProblem, quoted } from '../../contract/problem.js';
 import { eventSchema, runSchema } from '../../contract/run.js';
-import { nameProblem, quoted } from '../../contract/text.js';
 import type { Exchange, TraceSpan } from '../../contract/trace.js';
 import { textOf } from '../../scoring/calls/arguments.js';
 import type { Refusal } from '../items.js';

@@ -1,5 +1,4 @@
-import { Problem } from '../../contract/problem.js';
-import { quoted } from '../../contract/text.js';
+import { Problem, quoted } from '../../contract/problem.js';
 import { readTime } from '../../contract/time.js';
 import { asText, camelCase, isObject, type JsonObject as Message } from '../json/object.js';
 

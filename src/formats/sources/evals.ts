@@ -1,7 +1,7 @@
 // Evaluation harnesses, where a run is one question put to one model.
 import { hash } from 'node:crypto';
 import { basename, dirname, join } from 'node:path';
-import { mappingOf } from '../columns/mapping.js';
+import { mappingOf } from '../columns/fields.js';
 import { asList, asObject, asText, firstOf, isObject, type JsonObject, valueAt } from '../json/object.js';
 import { flag } from '../options.js';
 import { lastRequestIn } from '../transcripts/transcript.js';

@@ -1,10 +1,9 @@
 // A tracing tool keeps any number of scores on a trace. One of them may be its verdict.
-import { Problem } from '../../contract/problem.js';
-import { quoted } from '../../contract/text.js';
+import { Problem, quoted } from '../../contract/problem.js';
 import type { LabelSource } from '../../contract/vocabulary.js';
 import { lexicon } from '../../scoring/words.js';
 import { readFlag } from '../columns/cells.js';
-import { mappingOf } from '../columns/mapping.js';
+import { mappingOf } from '../columns/fields.js';
 import { asText, type JsonObject, valueAt } from '../json/object.js';
 import { flag } from '../options.js';
 import { spreadList, structureOf } from '../otlp/attributes.js';

@@ -7,20 +7,15 @@ import { codeOf, Problem } from '../../contract/problem.js';
 
 type Place = [position: number, length: number];
 
-export type Spill<Value> = {
-  add: (key: string, value: Value) => void;
-  groups: () => Generator<[string, Value[]]>;
-};
-
 /** Groups more values than memory could hold. They wait in a temporary file that has no name, so none is left behind. */
-export function createSpill<Value>(): Spill<Value> {
+export function createSpill<Value>() {
   const path = join(tmpdir(), `calibrant-${randomUUID()}`);
   // Each value is written with the place of the one before it, so only a group's last place is held.
   const lasts = new Map<string, Place | undefined>();
   let file: number | undefined;
   let size = 0;
   return {
-    add(key, value) {
+    add(key: string, value: Value): void {
       const bytes = serialize([value, lasts.get(key)]);
       try {
         file ??= openSync(path, 'wx+', 0o600);
@@ -35,7 +30,7 @@ export function createSpill<Value>(): Spill<Value> {
       lasts.set(key, [size, bytes.length]);
       size += bytes.length;
     },
-    *groups() {
+    *groups(): Generator<[string, Value[]]> {
       for (let [key, place] of lasts) {
         const values: Value[] = [];
         while (place) {

@@ -1,8 +1,8 @@
 // Reads a source that keeps whole runs: a coding agent's log, a benchmark's trial, or a question of an evaluation.
-import { quoted } from '../../contract/text.js';
+import { quoted } from '../../contract/problem.js';
 import { readFlag } from '../columns/cells.js';
 import { layoutOf } from '../columns/columns.js';
-import { mappingOf } from '../columns/mapping.js';
+import { mappingOf } from '../columns/fields.js';
 import { idsIn, readRecord, withLabel } from '../columns/read.js';
 import { isObject, type JsonObject, shortened } from '../json/object.js';
 import { flag } from '../options.js';

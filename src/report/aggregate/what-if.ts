@@ -9,30 +9,28 @@ import { costSaved } from '../../scoring/trajectory.js';
 import { roundScore } from '../../statistics/metrics/levels.js';
 import { firstThresholdAbove, type Lows, STEP_CAPS, THRESHOLDS } from '../summary/path.js';
 import type { RunSummary } from '../summary/summary.js';
-import { ratio } from './counting.js';
-
-type Verdicts = { correct: number; wrong: number };
+import { countOutcome, noOutcomes, type Outcomes, ratio } from './counting.js';
 
 /** What a rule did at one setting: the runs that it fired on, and the cost that it saved. */
-type Fired = Verdicts & { saved: number };
+type Fired = Record<'correct' | 'wrong' | 'saved', number>;
 
 /** The runs that a rule was tried on. A threshold's entry holds only what it adds to the one below. */
-type Replay = Verdicts & { cost: number; fired: Record<keyof Fired, Float64Array> };
+type Replay = Outcomes & { cost: number; fired: Record<keyof Fired, Float64Array> };
 
 export type WhatIfTally = ReturnType<typeof startWhatIf>;
 
 function startReplay(settings: number): Replay {
   const column = (): Float64Array => new Float64Array(settings);
   const fired = { correct: column(), wrong: column(), saved: column() };
-  return { correct: 0, wrong: 0, cost: 0, fired };
+  return { ...noOutcomes(), cost: 0, fired };
 }
 
 export function startWhatIf() {
   const replay = (): Replay => startReplay(THRESHOLDS);
   return {
     /** The runs, and those that the served recovery gate fires on, by their first answers. */
-    runs: { correct: 0, wrong: 0 },
-    served: { correct: 0, wrong: 0 },
+    runs: noOutcomes(),
+    served: noOutcomes(),
     recovery: perScore(replay),
     stop: { reported: replay(), evidence: replay() },
     stepCap: startReplay(STEP_CAPS.length),
@@ -47,22 +45,18 @@ export function tallyWhatIf(
   correct: boolean,
 ): void {
   const firstCorrect = run.intervention?.firstCorrect ?? correct;
-  countRun(tally.runs, firstCorrect);
-  if (first.fires) countRun(tally.served, firstCorrect);
+  countOutcome(tally.runs, firstCorrect);
+  if (first.fires) countOutcome(tally.served, firstCorrect);
   for (const name of SCORE_NAMES) {
     const score = first.scores[name];
     if (score === null) continue;
-    countRun(tally.recovery[name], firstCorrect);
+    countOutcome(tally.recovery[name], firstCorrect);
     addAt(tally.recovery[name], firstThresholdAbove(score), firstCorrect ? 'correct' : 'wrong', 1);
   }
   if (!run.path) return;
   replayStop(tally.stop.reported, run.path.reported, run.cost, correct);
   replayStop(tally.stop.evidence, run.path.evidence, run.cost, correct);
   replayCaps(tally.stepCap, run, correct);
-}
-
-function countRun(counts: Verdicts, correct: boolean): void {
-  counts[correct ? 'correct' : 'wrong']++;
 }
 
 function addAt({ fired }: Replay, setting: number, part: keyof Fired, amount: number): void {
@@ -77,7 +71,7 @@ function replayStop(replay: Replay, lows: Lows, cost: number, correct: boolean):
   const lowest = lows.at(-1);
   if (!lowest) return;
   replay.cost += cost;
-  countRun(replay, correct);
+  countOutcome(replay, correct);
   addAt(replay, lowest[0], correct ? 'correct' : 'wrong', 1);
   lows.forEach(([threshold, costToCome], index) => {
     addAt(replay, threshold, 'saved', costSaved(costToCome - (lows[index + 1]?.[1] ?? 0), correct));
@@ -86,7 +80,7 @@ function replayStop(replay: Replay, lows: Lows, cost: number, correct: boolean):
 
 function replayCaps(replay: Replay, { calls, cost, path }: RunSummary, correct: boolean): void {
   replay.cost += cost;
-  countRun(replay, correct);
+  countOutcome(replay, correct);
   for (let index = 0; index < STEP_CAPS.length; index++) {
     const cut = calls - (STEP_CAPS[index] ?? calls);
     if (cut <= 0) return;
@@ -102,7 +96,7 @@ export function whatIfOf(tally: WhatIfTally, next: Thresholds['next'], fitted: G
   const recoveryCurve = (replay: Replay): WhatIf['recovery']['reported'] =>
     curveOf(replay).map(({ threshold, caught, disturbed }) => ({ threshold, caught, disturbed }));
   return {
-    runs: runs.correct + runs.wrong,
+    runs: runs.runs,
     correct: runs.correct,
     served: {
       recovery: { caught: ratio(served.wrong, runs.wrong), disturbed: ratio(served.correct, runs.correct) },

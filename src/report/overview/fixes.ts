@@ -1,9 +1,8 @@
 // Where an agent fails, as one list: its changes, patterns, errors and findings, the most harmful first.
 
 import type { Report, ReportFinding } from '../../contract/report.js';
-import { ALERT_CODES } from '../../contract/vocabulary.js';
+import { ALERT_CODES, FINDING_MEANINGS } from '../../contract/vocabulary.js';
 import { entryOf } from '../aggregate/counting.js';
-import { FINDING_MEANINGS } from '../patterns/traits.js';
 import { decimal, percent, range, shortened, whole } from '../present/format.js';
 import { doubtText } from '../present/runs.js';
 import type { Item } from '../present/table.js';

@@ -1,7 +1,7 @@
 // The gate that answers follow. What it catches is said here, and nowhere else.
 import type { Report } from '../../contract/report.js';
+import { FINDING_MEANINGS } from '../../contract/vocabulary.js';
 import { ENOUGH_OF_A_VERDICT } from '../aggregate/counting.js';
-import { FINDING_MEANINGS } from '../patterns/traits.js';
 import { counted, percent, SCORE_MEANINGS, thatApply } from '../present/format.js';
 import { forecastText, type GateText, gateSentence, recoveryText } from '../present/guarantees.js';
 import { savingsHeadline, savingsText } from '../present/savings.js';

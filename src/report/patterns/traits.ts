@@ -4,24 +4,13 @@
 import { LIMITS } from '../../contract/limits.js';
 import type { RunFields } from '../../contract/run.js';
 import { cut } from '../../contract/text.js';
-import type { EventKind, EventStatus, FindingCode } from '../../contract/vocabulary.js';
+import { type EventKind, FINDING_MEANINGS, type FindingCode } from '../../contract/vocabulary.js';
 import { fingerprint } from '../../scoring/calls/fingerprint.js';
 import type { RunState } from '../../scoring/run-state.js';
 import { caseless } from '../../scoring/words.js';
 import { named, shortened } from '../present/format.js';
 import { type CallsSummary, type ErrorRow, UNNAMED_TOOL } from '../summary/calls.js';
 import type { FindingsSummary } from '../summary/findings.js';
-
-/** What a summary keeps for traits alone. */
-export type TraitsSummary = {
-  goalWords?: string;
-  /** Tools that came back empty. */
-  emptyTools?: string[];
-  /** The kinds of call that a shell was used for. */
-  shellKinds?: EventKind[];
-  lastCall?: [tool: string, status: EventStatus];
-  answered?: true;
-};
 
 const MOST_GOAL_WORDS = 32;
 const GOAL_WORD = /(?<![\p{L}\p{N}@._/-])\p{L}[\p{L}\p{M}]{2,23}(?![\p{L}\p{N}@_/]|[.-][\p{L}\p{N}])/gu;
@@ -33,10 +22,8 @@ const FILLER = new Set(
   ),
 );
 
-export function summariseTraits(
-  run: Pick<RunFields, 'goal' | 'result'>,
-  { calls, draft }: RunState,
-): TraitsSummary {
+/** What a summary keeps for traits alone. */
+export function summariseTraits(run: Pick<RunFields, 'goal' | 'result'>, { calls, draft }: RunState) {
   const words = new Set(caseless(run.goal ?? '').match(GOAL_WORD));
   const goalWords = [...words].filter((word) => !FILLER.has(word)).slice(0, MOST_GOAL_WORDS);
   const emptyTools = new Set(calls.flatMap(({ tool, status }) => (tool && status === 'empty' ? tool : [])));
@@ -45,8 +32,9 @@ export function summariseTraits(
   return {
     ...(goalWords.length > 0 && { goalWords: goalWords.join(' ') }),
     ...(emptyTools.size > 0 && { emptyTools: [...emptyTools] }),
+    // The kinds of call that a shell was used for.
     ...(shellKinds.size > 0 && { shellKinds: [...shellKinds] }),
-    ...(last && { lastCall: [last.tool ?? UNNAMED_TOOL, last.status] }),
+    ...(last && { lastCall: [last.tool ?? UNNAMED_TOOL, last.status] as const }),
     ...((run.result ?? draft?.draft ?? '') !== '' && { answered: true }),
   };
 }
@@ -69,7 +57,7 @@ export const NOT = 'not:';
 export const toolTrait = (tool: string): string => `tool:${cut(tool, LIMITS.nameCharacters)}`;
 const errorTrait = ([tool, kind]: ErrorRow): string => `error:${fingerprint([tool, kind]).toString(36)}`;
 
-type Traited = TraitsSummary &
+type Traited = ReturnType<typeof summariseTraits> &
   CallsSummary &
   FindingsSummary & { errors?: ErrorRow[]; intent: string; calls: number } & Pick<RunFields, 'outcome'>;
 
@@ -139,25 +127,3 @@ export function describeTrait(id: string, error?: { tool: string; kind: string }
   }
   return undefined;
 }
-
-/** What each finding of an assessment says of a run, in plain words. */
-export const FINDING_MEANINGS: Record<FindingCode, string> = {
-  shallow_evidence: 'the agent explains something after reading little of it',
-  no_evidence: 'nothing backs the answer',
-  unverified: 'a required check never passes',
-  check_failed: 'the last check fails',
-  scope_uncovered: 'part of the task is left undone',
-  repeated_calls: 'the agent repeats a call and gets the same result',
-  edit_churn: 'one file is edited again and again',
-  stuck: 'the agent keeps meeting the same failure',
-  preexisting_failure: 'a check fails as it did before the run',
-  check_out_of_scope: 'a failing check covers none of the edits',
-  no_progress: 'a retry fails just as the attempt before it',
-  conflicting_checks: 'a test and a review disagree',
-  attempts_exhausted: 'the last attempt allowed still fails',
-  looping: 'the agent goes round in a loop',
-  crashed: 'the agent crashes',
-  action_failed: 'an action fails and the answer does not say so',
-  duplicate_action: 'an action is done twice',
-  no_answer: 'the agent ends with no answer',
-};

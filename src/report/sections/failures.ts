@@ -1,6 +1,8 @@
 // Where runs and calls go wrong.
+
+import { FINDING_MEANINGS } from '../../contract/vocabulary.js';
 import { MOST_ROWS } from '../aggregate/counting.js';
-import { FINDING_MEANINGS, toolTrait } from '../patterns/traits.js';
+import { toolTrait } from '../patterns/traits.js';
 import { counted, decimal, percent, signed } from '../present/format.js';
 import { doubtText } from '../present/runs.js';
 import { accuracyCells, type Sections } from '../present/table.js';

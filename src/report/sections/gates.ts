@@ -1,8 +1,22 @@
 // The gates beside the one in the overview, and what obeying them did.
+
 import type { AttemptCount } from '../../contract/choice.js';
-import { ENOUGH_RUNS } from '../aggregate/counting.js';
-import { cost, counted, named, percent, points, thatApply, whole } from '../present/format.js';
-import { attemptsText, gateSentence, ruleOf, stopText } from '../present/guarantees.js';
+import type { Policy } from '../../contract/policy.js';
+import type { WhatIf } from '../../contract/report.js';
+import { SCORE_NAMES, type ScoreName } from '../../contract/vocabulary.js';
+import { recommendedOf } from '../../decision/gates.js';
+import { thresholdsOf } from '../../decision/thresholds.js';
+import { ENOUGH_OF_A_VERDICT, ENOUGH_RUNS } from '../aggregate/counting.js';
+import { cost, counted, moment, named, percent, points, thatApply, whole } from '../present/format.js';
+import {
+  attemptsText,
+  type GateText,
+  gateSentence,
+  ownStopOf,
+  recoveryText,
+  ruleOf,
+  stopText,
+} from '../present/guarantees.js';
 import { savingsBasis } from '../present/savings.js';
 import { accuracyCells, type Section, type Sections } from '../present/table.js';
 
@@ -75,3 +89,79 @@ export function choosingSection(counts: readonly AttemptCount[], costUnit: strin
     })),
   };
 }
+
+// What other thresholds, or a plain cap on steps, would have done.
+
+type Point = WhatIf['served']['recovery'] & { setting: string; costSaved?: number | null };
+type Curve = { rule: ScoreName | 'step cap'; points: Point[] };
+
+/** For each rule, its settings from the mildest up. */
+export function curvesOf(whatIf: WhatIf, gate: 'recovery' | 'stop'): Curve[] {
+  const byScore: Partial<WhatIf['recovery']> = whatIf[gate];
+  const curves = SCORE_NAMES.map(
+    (rule): Curve => ({
+      rule,
+      points: (byScore[rule] ?? []).map((point) => ({
+        ...point,
+        setting: `${rule} below ${point.threshold}`,
+      })),
+    }),
+  );
+  const caps = whatIf.stepCap.map((point) => ({
+    ...point,
+    setting: `after ${counted(point.steps, 'step')}`,
+  }));
+  if (gate === 'stop') curves.push({ rule: 'step cap', points: caps.reverse() });
+  return curves.filter(({ points }) => points.length > 0);
+}
+
+/** Each rule is listed at its boldest setting within each of these shares of correct runs. */
+const ALLOWANCES = { recovery: [0.05, 0.1, 0.25], stop: [0.01, 0.05] };
+
+export const WHAT_IF: Sections = {
+  'What if it recovered at other thresholds': (report) => whatIfSection(report.gates.whatIf, 'recovery'),
+  'What if it stopped early': (report) => whatIfSection(report.gates.whatIf, 'stop'),
+};
+
+function whatIfSection(whatIf: WhatIf, gate: 'recovery' | 'stop'): Section {
+  if (Math.min(whatIf.correct, whatIf.runs - whatIf.correct) < ENOUGH_OF_A_VERDICT) return {};
+  const boldest = curvesOf(whatIf, gate).flatMap(({ points }) =>
+    ALLOWANCES[gate].flatMap((most) => points.findLast(({ disturbed }) => (disturbed ?? 1) <= most) ?? []),
+  );
+  const rows = [...new Set(boldest)].map(({ setting, caught, disturbed, costSaved = null }) => ({
+    rule: setting,
+    'wrong caught': percent(caught),
+    'correct disturbed': percent(disturbed),
+    'cost saved': percent(costSaved),
+  }));
+  const key = `Replayed on ${counted(whatIf.runs, 'labelled run')} that obeyed no fitted gate, and not certified. A served gate keeps a margin, since it must hold on new runs.`;
+  return { key, rows, chart: gate };
+}
+
+// The sections that take the policy itself, which a report does not hold.
+
+export type PastPolicy = Omit<Policy, 'model'>;
+
+const cellOf = ({ rule, status }: GateText): string => `${rule} (${status})`;
+
+export const policySections = (policy: Policy, history: PastPolicy[]): Sections => ({
+  'Other thresholds': ({ served, histograms }) => ({
+    key: 'For an agent that compares a score itself, in place of the gates above. Each has its own allowance of harm, so follow those of one score.',
+    rows: SCORE_NAMES.filter((score) => score !== served.score && histograms[score].length > 0).map(
+      (score) => {
+        const own = thresholdsOf(policy, score, served.intent ?? undefined);
+        return { score, recovery: cellOf(recoveryText(own)), stop: cellOf(stopText(ownStopOf(own))) };
+      },
+    ),
+  }),
+
+  'Policy history': () => ({
+    key: `A policy is the gates of one fit, and ${policy.policy} is served. The setting pinnedPolicy rolls back to one.`,
+    rows: history.map((past) => {
+      const { policy, fittedAt, version, labelled } = past;
+      const own = thresholdsOf({ ...past, model: null }, recommendedOf(past));
+      const [recovery, stop] = [recoveryText(own), stopText(own.next)].map(cellOf);
+      return { policy: `${policy}`, fitted: fittedAt && moment(fittedAt), version, labelled, recovery, stop };
+    }),
+  }),
+});

@@ -2,10 +2,9 @@
 import type { Report } from '../../contract/report.js';
 import type { Section, Sections } from '../present/table.js';
 import { FAILURES } from './failures.js';
-import { GATES } from './gates.js';
+import { GATES, WHAT_IF } from './gates.js';
 import { HISTORY } from './history.js';
 import { SCORES } from './scores.js';
-import { WHAT_IF } from './what-if.js';
 
 export type Titled = Section & { title: string };
 

@@ -19,11 +19,7 @@ export type ToolRow = [
   confidences?: [count: number, sum: number, lowest: number, highest: number],
 ];
 
-export type CallsSummary = {
-  tools?: ToolRow[];
-  stages?: WasteRow[];
-  labelledCalls?: [tool: string, confidence: number, correct: boolean][];
-};
+export type CallsSummary = ReturnType<typeof summariseCalls>;
 
 export const UNNAMED_TOOL = '(unnamed)';
 
@@ -32,7 +28,7 @@ export function brief(value: number): number {
   return Math.round(value * 1e6) / 1e6;
 }
 
-export function summariseCalls({ state, scores }: Trajectory, labels: readonly Label[]): CallsSummary {
+export function summariseCalls({ state, scores }: Trajectory, labels: readonly Label[]) {
   const tools = new Map<string, ToolRow>();
   const stages = new Map<string, WasteRow>();
   for (const [step, call] of state.calls.entries()) {
@@ -47,11 +43,8 @@ export function summariseCalls({ state, scores }: Trajectory, labels: readonly L
       const value = brief(confidence);
       row[7] = [count + 1, brief(sum + value), Math.min(lowest, value), Math.max(highest, value)];
     }
-    if (stage !== null)
-      countCall(
-        entryOf(stages, stage, (): WasteRow => [stage, 0, 0, 0, 0]),
-        call,
-      );
+    const ofStage = stage !== null && entryOf(stages, stage, (): WasteRow => [stage, 0, 0, 0, 0]);
+    if (ofStage) countCall(ofStage, call);
   }
   const labelledCalls = labelledCallsOf(state.calls, labels);
   return {
@@ -69,13 +62,12 @@ function countCall(row: WasteRow | ToolRow, { status, repeated }: ScoredCall): v
   if (repeated || failed) row[4]++;
 }
 
-function labelledCallsOf(
-  calls: readonly ScoredCall[],
-  labels: readonly Label[],
-): [string, number, boolean][] {
+type LabelledCall = [tool: string, confidence: number, correct: boolean];
+
+function labelledCallsOf(calls: readonly ScoredCall[], labels: readonly Label[]): LabelledCall[] {
   const byEvent = new Map<string | undefined, Label[]>();
   for (const label of labels) entryOf(byEvent, label.event, (): Label[] => []).push(label);
-  return calls.flatMap(({ id, tool, confidence }): [string, number, boolean][] => {
+  return calls.flatMap(({ id, tool, confidence }): LabelledCall[] => {
     const correct = independentVerdict(byEvent.get(id) ?? [], id);
     return correct === null || confidence === null ? [] : [[tool ?? UNNAMED_TOOL, confidence, correct]];
   });

@@ -13,21 +13,13 @@ export const STEP_CAPS = [
 /** Each step at which a score fell under a further threshold, with the cost that was still to come. */
 export type Lows = [firstThreshold: number, costToCome: number][];
 
-/** As much of a run's course as it takes to replay any stop gate or cap on it. */
-export type Path = {
-  firstEvidence: number;
-  reported: Lows;
-  evidence: Lows;
-  /** The cost still to come at each cap that the run exceeds. Absent when its calls share its cost evenly. */
-  costToCome?: number[];
-};
-
 /** The index of the lowest threshold that a score is strictly below. */
 export function firstThresholdAbove(score: number): number {
   return Math.floor(roundScore(roundScore(score) * THRESHOLDS));
 }
 
-export function pathOf(trajectory: Trajectory, cost: number): Path {
+/** As much of a run's course as it takes to replay any stop gate or cap on it. */
+export function pathOf(trajectory: Trajectory, cost: number) {
   const { scores, state } = trajectory;
   const costToCome = costsToCome(trajectory).map(brief);
   const lowsOf = (name: keyof PlainScores): Lows => {
@@ -44,6 +36,7 @@ export function pathOf(trajectory: Trajectory, cost: number): Path {
     firstEvidence: brief(scores[0]?.evidence ?? 0),
     reported: lowsOf('reported'),
     evidence: lowsOf('evidence'),
+    // The cost still to come at each cap that the run exceeds, unless its calls share its cost evenly.
     ...(costsDiffer && { costToCome: caps.map((cap) => costToCome[cap - 1] ?? 0) }),
   };
 }

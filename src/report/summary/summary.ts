@@ -1,17 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Obedience } from '../../contract/rules/eligibility.js';
 import { independentVerdict, isUndecided, verdictBy, verdictOf } from '../../contract/rules/verdict.js';
-import type { Reading, StoredRun } from '../../contract/run.js';
-import { type Gating, gatingOf } from '../../fitting/example.js';
+import type { StoredRun } from '../../contract/run.js';
+import { gatingOf } from '../../fitting/example.js';
 import { fingerprint } from '../../scoring/calls/fingerprint.js';
-import type { Features } from '../../scoring/features/features.js';
-import type { Intervention } from '../../scoring/intervention.js';
 import { SCORER_REVISION } from '../../scoring/revision.js';
 import { costOf, type Snapshot, type Trajectory } from '../../scoring/trajectory.js';
-import { summariseTraits, type TraitsSummary } from '../patterns/traits.js';
-import { type CallsSummary, type ErrorRow, summariseCalls, summariseErrors } from './calls.js';
-import { type FindingsSummary, summariseFindings } from './findings.js';
-import { type Path, pathOf } from './path.js';
+import { summariseTraits } from '../patterns/traits.js';
+import { summariseCalls, summariseErrors } from './calls.js';
+import { summariseFindings } from './findings.js';
+import { pathOf } from './path.js';
 
 /** Goes up with every change to what a summary holds, so that stored ones are made again. */
 const SUMMARY_FORMAT = 4;
@@ -22,47 +19,9 @@ export const SUMMARY_REVISION = 1000 * SUMMARY_FORMAT + SCORER_REVISION;
  * All that a report needs of one run, as small JSON. It depends on no policy and on no other
  * run, so it can be stored until the run itself changes.
  */
-export type RunSummary = CallsSummary &
-  FindingsSummary &
-  TraitsSummary &
-  Obedience & {
-    intent: string;
-    /** The independent verdict. */
-    correct: boolean | null;
-    /** What a judge said, and whether a more trusted source gave a verdict too. */
-    judge?: { passed: boolean; audited: boolean };
-    /** Why the judge failed it. */
-    doubt?: { run: string; reason: string };
-    version: string | undefined;
-    /** A fingerprint of its task, which is its id where it names none. */
-    task: number;
-    taskName: string | undefined;
-    errors?: ErrorRow[];
-    reported: number | null;
-    evidence: number;
-    features: Features;
-    /** Unix milliseconds. */
-    at: number;
-    undated: boolean | undefined;
-    attempt: number;
-    calls: number;
-    cost: number;
-    /** Absent for a run without events. */
-    path?: Path;
-    /** The agent says that it succeeded, by its `outcome` or a `self` label. */
-    claimed?: true;
-    /** Its only verdict is the agent's own. */
-    selfLabelled?: true;
-    /** The states in which it asked to answer, unless that was once and at its end. */
-    answers?: Snapshot[];
-    reading?: Reading;
-    intervention?: Intervention;
-    user?: Gating['user'];
-    /** A person looked at it, and could not tell. */
-    undecided?: true;
-  };
+export type RunSummary = ReturnType<typeof summarise>;
 
-export function summarise(run: Omit<StoredRun, 'events'>, trajectory: Trajectory): RunSummary {
+export function summarise(run: Omit<StoredRun, 'events'>, trajectory: Trajectory) {
   const { state } = trajectory;
   const cost = costOf(trajectory, run);
   const correct = independentVerdict(run.labels);
@@ -71,15 +30,19 @@ export function summarise(run: Omit<StoredRun, 'events'>, trajectory: Trajectory
   const passed = verdictBy(run.labels, 'judge');
   return {
     intent: state.intent,
+    /** The independent verdict. */
     correct,
+    // What a judge said, whether a more trusted source gave a verdict too, and why the judge failed it.
     ...(passed !== null && { judge: { passed, audited: source !== 'judge' } }),
     ...(passed === false &&
       run.judgement?.reason && { doubt: { run: run.id, reason: run.judgement.reason } }),
     version: run.version,
+    /** A fingerprint of its task, which is its id where it names none. */
     task: fingerprint(run.task ?? run.id),
     taskName: run.task,
     ...final,
     evidence: final.evidence ?? 0,
+    /** Unix milliseconds. */
     at: Date.parse(run.at),
     undated: run.undated,
     attempt: run.attempt ?? 1,
@@ -95,9 +58,11 @@ export function summarise(run: Omit<StoredRun, 'events'>, trajectory: Trajectory
     ...summariseErrors(trajectory),
     ...summariseTraits(run, state),
     ...(state.calls.length > 0 && { path: pathOf(trajectory, cost) }),
+    // The agent says that it succeeded.
     ...((run.outcome === 'success' || verdictBy(run.labels, 'self')) && { claimed: true }),
     ...(source === 'self' && { selfLabelled: true }),
-    ...(isUndecided(run.labels) && { undecided: true }),
+    ...(isUndecided(run.labels) && { undecided: true as const }),
+    // The states in which it asked to answer, unless that was once and at its end.
     ...(!isDeepStrictEqual(answers, [final]) && { answers }),
     reading,
     intervention,

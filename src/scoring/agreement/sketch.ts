@@ -7,31 +7,15 @@ import { textOf } from '../calls/arguments.js';
 import type { Observation } from '../calls/call.js';
 import { fingerprint } from '../calls/fingerprint.js';
 import { isChange } from '../calls/kinds.js';
+import { type HashedWords, startHashedWords } from '../features/hashed-words.js';
 import type { RunState } from '../run-state.js';
 import { caseless } from '../words.js';
 import { type MinHash, minHashOf } from './min-hash.js';
 
-export const ANSWER_VIEWS = [
-  'whole',
-  'ending',
-  'lastLine',
-  'lastNumber',
-  'numbers',
-  'words',
-  'wordPairs',
-  'trigrams',
-] as const;
-export const ACTION_VIEWS = [
-  'targets',
-  'lastTarget',
-  'recurring',
-  'changes',
-  'callWords',
-  'lastArgs',
-  'lastArgsOnTarget',
-  'lastOutput',
-  'lastHits',
-] as const;
+const viewsOf = <Members extends object>(members: Members) => Object.keys(members) as (keyof Members)[];
+
+export const ANSWER_VIEWS = viewsOf(answerMembers('', ''));
+export const ACTION_VIEWS = viewsOf(actionMembers(startActions(), startHashedWords('', '')));
 export const VIEWS = [...ANSWER_VIEWS, ...ACTION_VIEWS] as const;
 
 export type View = (typeof VIEWS)[number];
@@ -39,14 +23,12 @@ export type Sketch = Record<View, MinHash>;
 
 /** Without a `result`, the run's latest draft is its answer. */
 export function sketchOf(state: RunState, result: unknown = state.draft?.draft): Sketch {
-  const members = {
-    ...answerMembers(answerTextOf(result), state.featureState.goal),
-    ...actionMembers(state),
-  };
+  const { goal, actions, hashedWords } = state.featureState;
+  const members = { ...answerMembers(answerTextOf(result), goal), ...actionMembers(actions, hashedWords) };
   return Object.fromEntries(VIEWS.map((view) => [view, minHashOf(members[view])])) as Sketch;
 }
 
-function answerMembers(text: string, goal: string): Record<(typeof ANSWER_VIEWS)[number], number[]> {
+function answerMembers(text: string, goal: string) {
   const [tokens, numbers]: [number[], number[]] = [[], []];
   const plain = withPlainNumbers(text);
   forEachToken(plain, (token, kind) => {
@@ -85,9 +67,8 @@ function trigramsOf(text: string): number[] {
   return trigrams;
 }
 
-function actionMembers({ featureState }: RunState): Record<(typeof ACTION_VIEWS)[number], number[]> {
-  const { named, changes, lastArgs, lastArgsOnTarget, lastOutput } = featureState.actions;
-  const { bag, fromGoal } = featureState.hashedWords;
+function actionMembers(actions: Actions, { bag, fromGoal }: HashedWords) {
+  const { named, changes, lastArgs, lastArgsOnTarget, lastOutput } = actions;
   const namesOf = ({ target, hits }: (typeof named)[number]): number[] =>
     [...new Set(target ? [target, ...hits] : hits)].map(fingerprint);
   const onTargets = named.filter(({ target }) => target);

@@ -1,12 +1,5 @@
 import type { EventKind } from '../../contract/vocabulary.js';
-import {
-  BROAD,
-  LOCATED_READ_FLOOR,
-  RECORD_CREDIT,
-  RELEVANT,
-  SLIDE,
-  UNRELATED_READ_CEILING,
-} from '../parameters.js';
+import { BROAD, READ, RELEVANT } from '../parameters.js';
 import type { Relevance } from '../targets/relevance.js';
 import { type Observation, type Rating, type ScoredCall, showsNothing } from './call.js';
 import { isCheck } from './kinds.js';
@@ -68,9 +61,9 @@ function rateOutcome(call: Observation): Rating {
 
 /** Never falls as either input rises. */
 function weighRead(start: number, relevance: number): number {
-  const unrelated = Math.min(start, UNRELATED_READ_CEILING);
-  const located = Math.max(start, LOCATED_READ_FLOOR);
-  const share = Math.min(1, Math.max(0, (relevance - SLIDE.from) / (SLIDE.to - SLIDE.from)));
+  const unrelated = Math.min(start, READ.unrelatedCeiling);
+  const located = Math.max(start, READ.locatedFloor);
+  const share = Math.min(1, Math.max(0, (relevance - READ.slide.from) / (READ.slide.to - READ.slide.from)));
   return share * located + (1 - share) * unrelated;
 }
 
@@ -108,5 +101,5 @@ export function rateCall(call: Observation, related: Relevance | undefined): Rat
  */
 export function weightOf({ event, target }: Observation, { kind, score, relevance }: ScoredCall): number {
   const unrelated = kind === 'read' && relevance === 0 && event.relevance === undefined;
-  return unrelated && !target?.name.extension ? score * RECORD_CREDIT : score;
+  return unrelated && !target?.name.extension ? score * READ.recordCredit : score;
 }

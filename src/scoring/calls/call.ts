@@ -7,7 +7,7 @@ import { matchesIn, type Result, resultOf } from '../results/result.js';
 import { countsTests } from '../results/runners.js';
 import { statusOf } from '../results/status.js';
 import { CALLED_OFF } from '../results/wording.js';
-import { extend, type Series, startSeries } from '../series.js';
+import { extend, startSeries } from '../series.js';
 import { type Target, type Targets, targetNamed, targetsOfHits } from '../targets/targets.js';
 import {
   comparableArguments,
@@ -22,29 +22,7 @@ import { isPending } from './jobs.js';
 import { isBookkeeping, isCheck, isFinder, type Purpose, purposeOf } from './kinds.js';
 
 /** What the run state keeps of each event. */
-export interface ScoredCall extends Call {
-  /** Null for an event that carries only a confidence. */
-  tool: string | null;
-  kind: EventKind;
-  /** Its kind was read from a command line. */
-  viaShell: boolean;
-  /** As posted. */
-  confidence: number | null;
-  /** From 0 to 1: as posted, else inferred for a read, else null. */
-  relevance: number | null;
-  /** How many things it found, where it says. */
-  matches: number | null;
-  cost: number;
-  stage: string | null;
-  recovery: boolean;
-  baseline: boolean;
-  /** The same call again, with the same result and nothing changed between. */
-  repeated: boolean;
-  /** It succeeded, and brought something that the run did not have. */
-  novel: boolean;
-  /** It agreed with another tool on a subject. */
-  converged: boolean;
-}
+export type ScoredCall = ReturnType<typeof scoredCall>;
 
 /** An event with its defaults filled in and its names resolved. It lives only while it is added to the run state. */
 export interface Observation {
@@ -161,49 +139,48 @@ export function scoredCall(
   { event, kind, command, status, matches }: Observation,
   rating: Rating,
   repeated: boolean,
-): ScoredCall {
+) {
   return {
     id: event.id,
     score: rating.score,
     reason: repeated ? 'repeats an earlier call, so it adds nothing' : rating.reason,
+    /** Null for an event that carries only a confidence. */
     tool: event.tool ?? null,
     kind,
+    /** Its kind was read from a command line. */
     viaShell: command !== undefined,
     status,
     confidence: event.confidence ?? null,
+    /** From 0 to 1: as posted, else inferred for a read, else null. */
     relevance: rating.relevance ?? event.relevance ?? null,
+
+    /** How many things it found, where it says. */
     matches: matches ?? null,
     cost: event.cost ?? 1,
     stage: event.stage ?? null,
     recovery: event.recovery ?? false,
     baseline: event.baseline ?? false,
+    /** The same call again, with the same result and nothing changed between. */
     repeated,
+    /** It succeeded, and brought something that the run did not have. */
     novel: false,
+    /** It agreed with another tool on a subject. */
     converged: false,
   };
 }
 
 /** Running counts over a run's calls. */
-export interface CallCounts {
-  kinds: Record<EventKind, number>;
-  statuses: Record<EventStatus, number>;
-  repeated: number;
-  converged: number;
-  /** Calls since the last one that brought something new. */
-  sinceNovel: number;
-  cost: number;
-  scores: Series;
-  confidences: Series;
-}
+export type CallCounts = ReturnType<typeof startCallCounts>;
 
-const NO_KINDS = Object.fromEntries(EVENT_KINDS.map((kind) => [kind, 0])) as CallCounts['kinds'];
+const NO_KINDS = Object.fromEntries(EVENT_KINDS.map((kind) => [kind, 0])) as Record<EventKind, number>;
 
-export function startCallCounts(): CallCounts {
+export function startCallCounts() {
   return {
     kinds: { ...NO_KINDS },
     statuses: { ok: 0, empty: 0, failed: 0, error: 0, rejected: 0 },
     repeated: 0,
     converged: 0,
+    /** Calls since the last one that brought something new. */
     sinceNovel: 0,
     cost: 0,
     scores: startSeries(),

@@ -2,32 +2,20 @@ import { sizeOf } from '../calls/arguments.js';
 import { type Observation, type ScoredCall, showsNothing } from '../calls/call.js';
 import { isBookkeeping, isCheck, isFinder } from '../calls/kinds.js';
 import { isFailing, isVerified, lastOpenFailure } from '../failures/checks.js';
-import {
-  BAD_ENDING,
-  CHARACTERS_A_POINT,
-  FULL_AGREEMENT,
-  HALVING_PENALTY,
-  HEAVIEST_CALL,
-  LENGTH_STEP,
-  NEUTRAL,
-  RELEVANT,
-  REPEAT,
-  UNVERIFIED,
-  WEAK_SUPPORT,
-} from '../parameters.js';
+import { NEUTRAL, PENALTY, RELEVANT } from '../parameters.js';
 import type { RunState } from '../run-state.js';
 import { opinionOf, supportOf } from './support.js';
 
 /** The penalties of the run's calls, and of what it still lacks. */
 function penaltyOf(state: RunState, support: number): number {
-  const toolsShort = Math.max(0, FULL_AGREEMENT - Math.max(1, state.support.mostTools));
+  const toolsShort = Math.max(0, PENALTY.fullAgreement - Math.max(1, state.support.mostTools));
   const hasOpenFailure = lastOpenFailure(state.checks) !== undefined;
   return (
     state.detourPenalty +
-    WEAK_SUPPORT * (1 - support) +
-    HEAVIEST_CALL * toolsShort +
-    (hasOpenFailure || !isVerified(state.checks, state.edits.count) ? UNVERIFIED : 0) +
-    (hasOpenFailure || state.ending.misses > 0 ? BAD_ENDING : 0)
+    PENALTY.weakSupport * (1 - support) +
+    PENALTY.heaviestCall * toolsShort +
+    (hasOpenFailure || !isVerified(state.checks, state.edits.count) ? PENALTY.unverified : 0) +
+    (hasOpenFailure || state.ending.misses > 0 ? PENALTY.badEnding : 0)
   );
 }
 
@@ -36,7 +24,7 @@ export function evidenceOf(state: RunState): number {
   const support = supportOf(state.support);
   const ofCalls =
     support > NEUTRAL
-      ? NEUTRAL + (1 - NEUTRAL) / (1 + (penaltyOf(state, support) / HALVING_PENALTY) ** 2)
+      ? NEUTRAL + (1 - NEUTRAL) / (1 + (penaltyOf(state, support) / PENALTY.halving) ** 2)
       : support;
   const evidence = Math.max(ofCalls, opinionOf(state.support));
   return isFailing(state.checks) || isDeadEnd(state.ending) ? evidence / 2 : evidence;
@@ -54,10 +42,11 @@ function isFree({ kind, status, baseline, relevance }: ScoredCall): boolean {
 
 export function detourPenaltyOf({ event, kind, matches = 1 }: Observation, scored: ScoredCall): number {
   if (isFree(scored)) return 0;
-  const length = (LENGTH_STEP * Math.floor(sizeOf(event.args) / LENGTH_STEP)) / CHARACTERS_A_POINT;
+  const steps = Math.floor(sizeOf(event.args) / PENALTY.lengthStep);
+  const length = (PENALTY.lengthStep * steps) / PENALTY.charactersAPoint;
   // The bits that it takes to pick one match from those that came back.
   const breadth = isFinder(kind) ? Math.log2(Math.max(1, matches)) : 0;
-  return Math.min(HEAVIEST_CALL, 1 + length + breadth + (scored.repeated ? REPEAT : 0));
+  return Math.min(PENALTY.heaviestCall, 1 + length + breadth + (scored.repeated ? PENALTY.repeat : 0));
 }
 
 // An answer rests most on the last thing that the run tried.

@@ -1,5 +1,6 @@
 import type { Observation } from '../calls/call.js';
 import { isFinder } from '../calls/kinds.js';
+import { FEWEST_LOOKUPS } from '../parameters.js';
 import type { Material } from '../targets/names.js';
 import { type Goal, goalSpellsOut } from '../targets/relevance.js';
 
@@ -39,4 +40,29 @@ export function noteResearch(research: Research, { kind, target, hits }: Observa
   }
   const onlyLists = hits.length > 0 && (isFinder(kind) || kind === 'discovery');
   return unseen || !onlyLists;
+}
+
+/** Code is explained by its implementation and one more view of it, since not every project has both of the others. */
+function missingFromCode({ read, foundReferences, lookups }: Research): string[] {
+  const implementation = read.code > 0;
+  const callers = foundReferences || read.code > 1;
+  const documents = read.document > 0;
+  if (implementation && (callers || documents) && lookups >= FEWEST_LOOKUPS) return [];
+  const missing = [
+    implementation ? '' : 'the implementation',
+    callers ? '' : 'callers',
+    documents ? '' : 'design documents',
+  ];
+  return missing.filter(Boolean);
+}
+
+/** What the run has yet to read, if it is to explain its subject. */
+export function missingFrom(research: Research): string[] {
+  const { read, foundCode, lookups, searched } = research;
+  if (research.readWhatWasAsked) return [];
+  if (read.code + read.declaration > 0 || (foundCode && read.document + read.data === 0)) {
+    return missingFromCode(research);
+  }
+  // A record fetched by its key is the whole source; a search result is one of many.
+  return (searched || read.document > 0) && lookups < FEWEST_LOOKUPS ? ['a second source'] : [];
 }

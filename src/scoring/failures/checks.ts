@@ -23,20 +23,7 @@ export interface FailedCheck extends Failure, Moment {
 }
 
 /** Where the checks of one kind stand. */
-export interface CheckState {
-  kind: EventKind;
-  pass: (Moment & { tool: string }) | undefined;
-  /** Oldest first. The last one still counts; earlier ones may be superseded. */
-  failures: FailedCheck[];
-  latest: Map<Identity, FailedCheck>;
-  /** The checks that have passed at some time. */
-  passed: Set<Identity>;
-  /** A failure that is surely the run's own, with no edit or pass since. */
-  ownFailure: FailedCheck | undefined;
-  /** A check whose latest result is a failure that a baseline had too. */
-  preexisting: FailedCheck | undefined;
-  baselineFailures: Set<number | string>;
-}
+type CheckState = ReturnType<typeof startCheckState>;
 
 /** One state for each kind that has given a verdict. */
 export type Checks = CheckState[];
@@ -45,19 +32,26 @@ export function checkStateOf(checks: Checks, kind: EventKind): CheckState | unde
   return checks.find((state) => state.kind === kind);
 }
 
-function startCheckState(checks: Checks, kind: EventKind): CheckState {
-  const state: CheckState = {
+function startCheckState(kind: EventKind) {
+  return {
     kind,
-    pass: undefined,
-    failures: [],
-    latest: new Map(),
-    passed: new Set(),
-    ownFailure: undefined,
-    preexisting: undefined,
-    baselineFailures: new Set(),
+    pass: undefined as (Moment & { tool: string }) | undefined,
+    /** Oldest first. The last one still counts; earlier ones may be superseded. */
+    failures: [] as FailedCheck[],
+    latest: new Map<Identity, FailedCheck>(),
+    /** The checks that have passed at some time. */
+    passed: new Set<Identity>(),
+    /** A failure that is surely the run's own, with no edit or pass since. */
+    ownFailure: undefined as FailedCheck | undefined,
+    /** A check whose latest result is a failure that a baseline had too. */
+    preexisting: undefined as FailedCheck | undefined,
+    baselineFailures: new Set<number | string>(),
   };
-  checks.push(state);
-  return state;
+}
+
+function stateFor(checks: Checks, { kind }: Observation): CheckState {
+  if (!checkStateOf(checks, kind)) checks.push(startCheckState(kind));
+  return checkStateOf(checks, kind) as CheckState;
 }
 
 function identityOf({ event, kind, tool, target, signature }: Observation): Identity {
@@ -75,7 +69,7 @@ function supersede(state: CheckState, identity: Identity): void {
 
 /** A pass clears that check's own failure, and every failure of its kind on work that has since changed. */
 export function notePass(checks: Checks, call: Observation, { position, edits }: Moment): void {
-  const state = checkStateOf(checks, call.kind) ?? startCheckState(checks, call.kind);
+  const state = stateFor(checks, call);
   state.passed.add(identityOf(call));
   if (call.event.baseline) return;
   state.ownFailure = undefined;
@@ -88,7 +82,7 @@ export function notePass(checks: Checks, call: Observation, { position, edits }:
 
 /** Records a failed check, and says whether a baseline had already failed in that way. */
 export function noteFailure(checks: Checks, call: Observation, failure: Failure, moment: Moment): boolean {
-  const state = checkStateOf(checks, call.kind) ?? startCheckState(checks, call.kind);
+  const state = stateFor(checks, call);
   const symptom = failure.symptom || failure.key;
   if (call.event.baseline) {
     state.baselineFailures.add(symptom);

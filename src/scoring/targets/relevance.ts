@@ -38,12 +38,16 @@ export function noteFinds(
   if (searchOutputs.length > MOST_SEARCH_OUTPUTS) searchOutputs.shift();
 }
 
+/** Whether `part` stands in `text` at any place that `fits`. */
+function occurs(text: string, part: string, fits: (start: number, end: number) => boolean): boolean {
+  for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + 1))
+    if (fits(at, at + part.length)) return true;
+  return false;
+}
+
 /** Whether output holds a name whole: not `a.ts` within `data.ts`. */
 function lists(output: string, name: string): boolean {
-  for (let at = output.indexOf(name); at >= 0; at = output.indexOf(name, at + 1)) {
-    if (!/[\w-]/.test((output[at - 1] ?? '') + (output[at + name.length] ?? ''))) return true;
-  }
-  return false;
+  return occurs(output, name, (start, end) => !/[\w-]/.test(output.charAt(start - 1) + output.charAt(end)));
 }
 
 function searchThatListed({ text, name }: Target, searchOutputs: SearchOutput[]): SearchOutput | undefined {
@@ -79,19 +83,13 @@ export function startGoal(goal = ''): Goal {
 }
 
 function hasWord(text: string, word: string): boolean {
-  for (let at = text.indexOf(word); at >= 0; at = text.indexOf(word, at + 1)) {
-    const after = text.slice(at + word.length, at + word.length + 4);
-    if (!/[a-z\d]/.test(text[at - 1] ?? '') && /^(?:e?s|ed|ing)?(?![a-z\d])/.test(after)) return true;
-  }
-  return false;
+  const endsWord = (end: number): boolean => /^(?:e?s|ed|ing)?(?![a-z\d])/.test(text.slice(end, end + 4));
+  return occurs(text, word, (start, end) => !/[a-z\d]/.test(text.charAt(start - 1)) && endsWord(end));
 }
 
 /** `order12` is not in "order 123". */
 function hasRun(text: string, run: string): boolean {
-  for (let at = text.indexOf(run); at >= 0; at = text.indexOf(run, at + 1)) {
-    if (!/\d\d/.test(text.slice(at + run.length - 1, at + run.length + 1))) return true;
-  }
-  return false;
+  return occurs(text, run, (_, end) => !/\d\d/.test(text.slice(end - 1, end + 1)));
 }
 
 function isDistinctive(stem: string): boolean {

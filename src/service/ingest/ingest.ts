@@ -1,5 +1,5 @@
 import type { Assessment, Receipt } from '../../contract/assessment.js';
-import { quoted } from '../../contract/text.js';
+import { quoted } from '../../contract/problem.js';
 import {
   type Item,
   type ItemKind,

@@ -2,6 +2,7 @@
 
 import { randomBytes } from 'node:crypto';
 import { LIMITS } from '../../contract/limits.js';
+import { quoted } from '../../contract/problem.js';
 import { compareEvents } from '../../contract/rules/order.js';
 import {
   type Label,
@@ -13,7 +14,6 @@ import {
   TOO_MANY_EVENTS,
 } from '../../contract/run.js';
 import { mergeSignals, TOO_MANY_SIGNALS } from '../../contract/signals.js';
-import { quoted } from '../../contract/text.js';
 import type { Trace } from '../../contract/trace.js';
 import { stampOf } from '../../decision/control.js';
 import { type Item, isRefusal, type Refusal } from '../../formats/items.js';

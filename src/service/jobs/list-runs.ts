@@ -1,11 +1,10 @@
 import { LRUCache } from 'lru-cache';
 import { name } from '../../contract/fields.js';
 import type { Policy } from '../../contract/policy.js';
-import { Problem } from '../../contract/problem.js';
+import { Problem, quoted } from '../../contract/problem.js';
 import type { RunsQuery } from '../../contract/queries.js';
 import type { RunFields } from '../../contract/run.js';
 import type { ListedRun, RunPage } from '../../contract/run-views.js';
-import { quoted } from '../../contract/text.js';
 import { readTime } from '../../contract/time.js';
 import type { FindingCode } from '../../contract/vocabulary.js';
 import { decidingFindings } from '../../report/aggregate/run-findings.js';

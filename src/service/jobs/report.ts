@@ -1,11 +1,10 @@
 import { LRUCache } from 'lru-cache';
 import type { Comparison, VersionFigures } from '../../contract/figures.js';
 import type { Policy } from '../../contract/policy.js';
-import { Problem } from '../../contract/problem.js';
+import { Problem, quoted } from '../../contract/problem.js';
 import type { CompareQuery, ReportQuery } from '../../contract/queries.js';
 import type { Report, ReportFinding } from '../../contract/report.js';
 import { shownAmong } from '../../contract/rules/environment.js';
-import { quoted } from '../../contract/text.js';
 import { oldestFirst } from '../../fitting/windows.js';
 import { versionsOf } from '../../report/aggregate/groups.js';
 import type { Tally } from '../../report/aggregate/tally.js';

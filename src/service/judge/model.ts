@@ -2,9 +2,9 @@
 
 import type { APIError } from 'openai';
 import { z } from 'zod';
-import { codeOf } from '../../contract/problem.js';
+import { codeOf, quoted } from '../../contract/problem.js';
 import { type Judgement, shortReason } from '../../contract/run.js';
-import { jsonIn, quoted } from '../../contract/text.js';
+import { jsonIn } from '../../contract/text.js';
 import type { Prompt } from './prompt.js';
 
 export type JudgeOptions = {

@@ -1,6 +1,5 @@
 import type { Policy } from '../../contract/policy.js';
-import { Problem } from '../../contract/problem.js';
-import { quoted } from '../../contract/text.js';
+import { Problem, quoted } from '../../contract/problem.js';
 import { defaultPolicy, servedPolicy } from '../../decision/policy.js';
 import { announce } from '../../store/queries/notices.js';
 import { readPolicies, readPolicy } from '../../store/queries/policies.js';

@@ -1,5 +1,5 @@
 import { sum } from 'simple-statistics';
-import type { Queue, QueueSizes } from '../../contract/queues.js';
+import type { Queue, QueueSizes } from '../../contract/run-views.js';
 import type { Outlook } from '../../contract/thresholds.js';
 import { recommendedOf } from '../../decision/gates.js';
 import { thresholdsOf } from '../../decision/thresholds.js';

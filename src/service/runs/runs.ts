@@ -1,9 +1,8 @@
 import { LIMITS } from '../../contract/limits.js';
-import { Problem } from '../../contract/problem.js';
+import { Problem, quoted } from '../../contract/problem.js';
 import type { RunsQuery } from '../../contract/queries.js';
 import { verdictOf } from '../../contract/rules/verdict.js';
 import type { RunDetail, RunPage, ShownRun } from '../../contract/run-views.js';
-import { quoted } from '../../contract/text.js';
 import { modelOf } from '../../decision/model.js';
 import { exportLines } from '../../formats/export.js';
 import { maskText, storedFormsOf } from '../../formats/masking/mask.js';

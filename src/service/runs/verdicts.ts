@@ -1,10 +1,9 @@
 // The verdicts that people give on a run's page. A reviewer has at most one on a run, so a form that is
 // sent twice, or from a page that the browser kept, does no harm.
 import type { Access } from '../../contract/key.js';
-import { Problem } from '../../contract/problem.js';
+import { Problem, quoted } from '../../contract/problem.js';
 import { independentVerdict, lastWords, provenanceOf } from '../../contract/rules/verdict.js';
 import type { Label } from '../../contract/run.js';
-import { quoted } from '../../contract/text.js';
 import { maskJson, maskText } from '../../formats/masking/mask.js';
 import type { Queries } from '../../store/database.js';
 import { appendLabel, erasePersonsLabels, rewriteVerdict } from '../../store/queries/labels.js';

@@ -1,6 +1,6 @@
 // Finds the runs that a person should label. Runs that no fit would read are left out.
 import { type SQL, sql } from 'drizzle-orm';
-import { MOST_COUNTED, type Queue } from '../../contract/queues.js';
+import { MOST_COUNTED, type Queue } from '../../contract/run-views.js';
 import type { Queries } from '../database.js';
 import { labels, runs } from '../schema.js';
 import { matching } from './run-pages.js';

@@ -10,7 +10,7 @@ import type { Report, WhatIf } from '../../contract/report.js';
 import type { Thresholds } from '../../contract/thresholds.js';
 import { SCORE_NAMES, type ScoreName } from '../../contract/vocabulary.js';
 import type { Section } from '../../report/present/table.js';
-import { curvesOf } from '../../report/sections/what-if.js';
+import { curvesOf } from '../../report/sections/gates.js';
 
 const { document } = parseHTML('<html></html>');
 
@@ -54,11 +54,7 @@ function draw(description: string, lines: Line[], { marks = [], x, y }: Plot.Plo
         {lines.map(({ name }) => (
           <span>
             <svg width="26" height="4" aria-hidden="true">
-              <path
-                d="M0 2h26"
-                stroke={STROKES[name].stroke}
-                stroke-dasharray={STROKES[name].strokeDasharray}
-              />
+              <path d="M0 2h26" {...STROKES[name]} />
             </svg>
             {name}
           </span>

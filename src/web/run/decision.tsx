@@ -80,11 +80,7 @@ function groundOf(shown: ShownRun): string {
   if (assessment.decidedBy === 'question') return 'It asks the user a question, so no gate applies.';
   if (!thresholds) return `The finding ${named(assessment.decidedBy)} decides, whatever the scores.`;
   if (control) return 'It is a control run, so no score gate applies.';
-  const {
-    score,
-    value,
-    threshold: recovery,
-  } = assessment.gate ?? { ...thresholds, value: null, threshold: 0 };
+  const { score, value, threshold: recovery } = assessment.gate;
   if (value === null) return `It has no ${score} score, so no gate applies.`;
   const [gate, threshold] =
     assessment.answer === 'escalate' ? ['hand-over', thresholds.handOver] : ['recovery', recovery];

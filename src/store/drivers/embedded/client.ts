@@ -1,7 +1,8 @@
 import { statfs } from 'node:fs/promises';
+import pLimit from 'p-limit';
 import type { Driver, RunSql } from '../driver.js';
 import { dial } from './lock.js';
-import { createTurns, type Reply, type Request, receive, send } from './messages.js';
+import { type Reply, type Request, receive, send } from './messages.js';
 
 type Waiting = { resolve: (rows: unknown[]) => void; reject: (error: Error) => void };
 
@@ -14,7 +15,7 @@ const LEAST_FREE_BYTES = 1024 * 1024;
 
 export async function connectToEmbedded(socket: string): Promise<Driver> {
   const connection = await dial(socket);
-  const takeTurn = createTurns();
+  const inTurn = pLimit(1);
   const listeners = new Map<string, (payload: string) => void>();
   // Replies come in the order of the requests.
   const waiting: Waiting[] = [];
@@ -39,27 +40,23 @@ export async function connectToEmbedded(socket: string): Promise<Driver> {
   const command = (sql: string, keepTurn: boolean): Promise<unknown[]> =>
     ask({ sql, params: [], asArrays: true, keepTurn });
 
-  const run: RunSql = async (sql, params, asArrays) => {
-    const endTurn = await takeTurn();
-    return ask({ sql, params, asArrays, keepTurn: false }).finally(endTurn);
-  };
+  const run: RunSql = (sql, params, asArrays) => inTurn(ask, { sql, params, asArrays, keepTurn: false });
+
+  async function transact<Result>(work: (run: RunSql) => Promise<Result>): Promise<Result> {
+    try {
+      await command('begin', true);
+      const result = await work((sql, params, asArrays) => ask({ sql, params, asArrays, keepTurn: true }));
+      await command('commit', false);
+      return result;
+    } catch (error) {
+      await command('rollback', false);
+      throw error;
+    }
+  }
 
   return {
     run,
-    async transaction(work) {
-      const endTurn = await takeTurn();
-      try {
-        await command('begin', true);
-        const result = await work((sql, params, asArrays) => ask({ sql, params, asArrays, keepTurn: true }));
-        await command('commit', false);
-        return result;
-      } catch (error) {
-        await command('rollback', false);
-        throw error;
-      } finally {
-        endTurn();
-      }
-    },
+    transaction: (work) => inTurn(() => transact(work)),
     async listen(channel, onMessage) {
       listeners.set(channel, onMessage);
       await run(`listen ${channel}`, [], true);

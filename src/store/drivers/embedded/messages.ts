@@ -48,12 +48,3 @@ export function receive<Message extends Request | Reply>(
     }
   });
 }
-
-/** Waits for a turn, and gives the function that ends it. Turns are given in the order asked. */
-export function createTurns(): () => Promise<() => void> {
-  let last = Promise.resolve();
-  return () =>
-    new Promise((giveTurn) => {
-      last = last.then(() => new Promise<void>((endTurn) => giveTurn(endTurn)));
-    });
-}

@@ -4,12 +4,13 @@ import { once } from 'node:events';
 import { createServer, type Socket } from 'node:net';
 import { type MessagePort, parentPort, Worker, workerData } from 'node:worker_threads';
 import type { PGlite } from '@electric-sql/pglite';
+import pLimit from 'p-limit';
 import { codeOf } from '../../../contract/problem.js';
 import { isOutage } from '../outage.js';
 import { openEngine, tidy } from './engine.js';
 import { hasDatabase } from './folder.js';
 import { claimFolder } from './lock.js';
-import { createTurns, type Reply, type Request, receive, send } from './messages.js';
+import { type Reply, type Request, receive, send } from './messages.js';
 
 const TIDY_EVERY_MS = 15_000;
 
@@ -18,7 +19,9 @@ const parent = parentPort as MessagePort;
 const connections = new Set<Socket>();
 
 // PGlite is a single session, so connections take turns. The first turn is for opening it.
-const takeTurn = createTurns();
+const inTurn = pLimit(1);
+/** Waits for a turn, and gives the function that ends it. */
+const takeTurn = (): Promise<() => void> => new Promise((give) => inTurn(() => new Promise<void>(give)));
 const endOpening = await takeTurn();
 let engine: PGlite;
 
@@ -40,13 +43,10 @@ async function serveUntilStopped(): Promise<void> {
   });
   endOpening();
   const tidying = setInterval(async () => {
-    const endTurn = await takeTurn();
-    await tidy(engine)
-      .catch((error) => {
-        // On a full disk, tidying waits for its next turn.
-        if (!isOutage(error)) throw error;
-      })
-      .finally(endTurn);
+    await inTurn(tidy, engine).catch((error) => {
+      // On a full disk, tidying waits for its next turn.
+      if (!isOutage(error)) throw error;
+    });
   }, TIDY_EVERY_MS);
 
   parent.postMessage({ ownership });
