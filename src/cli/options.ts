@@ -36,11 +36,10 @@ export function addFlagsOf(command: Command, schema: z.ZodObject): Command {
   return command;
 }
 
+export type Query = Record<string, string | undefined>;
+
 /** Those flags, as the route's query. */
-export function queryOf(
-  flags: Record<string, string | undefined>,
-  schema: z.ZodObject,
-): Record<string, string | undefined> {
+export function queryOf(flags: Query, schema: z.ZodObject): Query {
   return Object.fromEntries(Object.keys(schema.shape).map((key) => [key, flags[key]]));
 }
 

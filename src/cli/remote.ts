@@ -1,10 +1,11 @@
 // Talks to a running service.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, Option } from 'commander';
 import { z } from 'zod';
 import { codeOf, Problem, type ProblemStatus } from '../contract/problem.js';
 import { readLocalKey } from './local-services.js';
-import { parsedBy } from './options.js';
+import { parsedBy, type Query } from './options.js';
 import { note } from './output.js';
 
 export type Remote = { url: string; key?: string };
@@ -27,12 +28,7 @@ export function agentPath(agent: string, rest: string): string {
   return `/v1/agents/${encodeURIComponent(agent)}/${rest}`;
 }
 
-type Call = {
-  method?: 'GET' | 'POST' | 'PATCH';
-  path: string;
-  query?: Record<string, string | undefined>;
-  body?: string;
-};
+type Call = { method?: 'GET' | 'POST' | 'PATCH'; path: string; query?: Query; body?: string };
 
 /** Any answer with a receipt or a result. A problem document becomes a `Problem`. */
 export async function call(

@@ -28,13 +28,16 @@ export type LabelSource = (typeof LABEL_SOURCES)[number];
 export const SCORE_NAMES = ['reported', 'evidence', 'probability', 'judge'] as const;
 export type ScoreName = (typeof SCORE_NAMES)[number];
 
+/** A record with one entry for each name. */
+export function tabulate<Name extends string, Value>(
+  names: readonly Name[],
+  entry: (name: Name) => Value,
+): Record<Name, Value> {
+  return Object.fromEntries(names.map((name) => [name, entry(name)])) as Record<Name, Value>;
+}
+
 export function perScore<Value>(make: (score: ScoreName) => Value): Record<ScoreName, Value> {
-  return {
-    reported: make('reported'),
-    evidence: make('evidence'),
-    probability: make('probability'),
-    judge: make('judge'),
-  };
+  return tabulate(SCORE_NAMES, make);
 }
 
 /** What an agent may give when it asks to answer, or only when it ends. */

@@ -1,39 +1,44 @@
 import { mean, sum } from 'simple-statistics';
 import type { Step } from '../contract/assessment.js';
+import type { AttemptCount } from '../contract/choice.js';
 import type { Gate, Policy } from '../contract/policy.js';
 import { Problem } from '../contract/problem.js';
 import { isUngated, wasCutShort } from '../contract/rules/eligibility.js';
 import { verdictOf } from '../contract/rules/verdict.js';
 import type { LabelledRun } from '../contract/run.js';
 import type { Settings } from '../contract/settings.js';
-import { SCORE_NAMES, type ScoreName } from '../contract/vocabulary.js';
+import { perScore, SCORE_NAMES, type ScoreName, tabulate } from '../contract/vocabulary.js';
+import { type Attempt, attemptOf, rank } from '../decision/choosing/choose.js';
 import { isBelow } from '../decision/decide.js';
 import { followedStopOf, gateAt } from '../decision/gates.js';
+import { attemptCountsOf, followsLabels, repeatedTasks, roundOf } from '../fitting/choosing/series.js';
 import { pricesOf } from '../fitting/costs/by-cost.js';
 import { type Example, isExample, sampledOf } from '../fitting/example.js';
 import { dealFolds } from '../fitting/models/learn.js';
+import { amongFirst, similaritiesOf } from '../scoring/agreement/agreement.js';
 import type { Features } from '../scoring/features/features.js';
 import { withoutJudgement } from '../scoring/features/known.js';
 import { costSaved, trajectoryOf } from '../scoring/trajectory.js';
 import { auroc } from '../statistics/metrics/auroc.js';
 import { calibrationOf } from '../statistics/metrics/calibration.js';
-import {
-  answerTo,
-  baselinesOf,
-  type Firing,
-  firingAmong,
-  learningCurveOf,
-  policyOn,
-  RANKERS,
-  type Ranker,
-  type Replayed,
-  replay,
-  replayAttempts,
-  replayWithFewLabels,
-  STOP_RULES,
-  type StopRule,
-  tabulate,
-} from './replay.js';
+import { answerTo, type Fold, type Replayed, replayFold, STOP_RULES, type StopRule } from './replay.js';
+
+const RANKERS = [...SCORE_NAMES, 'runLength', 'baseRate'] as const;
+export type Ranker = (typeof RANKERS)[number];
+
+/** The shares of correct and of wrong runs that a rule fired on. */
+export type Firing = { disturbed: number | null; caught: number | null };
+
+function firingAmong<Run extends { correct: boolean }>(
+  runs: readonly Run[],
+  fires: (run: Run) => boolean,
+): Firing {
+  const shareAmong = (correct: boolean): number | null => {
+    const those = runs.filter((run) => run.correct === correct);
+    return those.length > 0 ? those.filter(fires).length / those.length : null;
+  };
+  return { disturbed: shareAmong(true), caught: shareAmong(false) };
+}
 
 /** A score or gate that no run has is null. */
 export type Evaluation = ReturnType<typeof evaluate>;
@@ -45,8 +50,6 @@ export type EvaluationOptions = {
   /** Called before each fold is fitted, counting from 1. */
   onFold?: (fold: number, folds: number) => void;
 };
-
-type FoldResult = ReturnType<typeof replayFold>;
 
 /** Fits on all folds but one, as the service would, and replays that one. Runs are oldest first. */
 export function evaluate(labelled: readonly LabelledRun[], options: EvaluationOptions) {
@@ -79,25 +82,17 @@ export function evaluate(labelled: readonly LabelledRun[], options: EvaluationOp
     /** Labelled runs that a gate stopped, or could have. They are no fair sample to replay. */
     leftOut: labelled.length - runs.length,
     scores: tabulate(RANKERS, (name) => scoreFigures(results, name)),
-    recovery: tabulate(SCORE_NAMES, (name) => recoveryFigures(results, name)),
+    recovery: perScore((name) => recoveryFigures(results, name)),
     secondOpinion: secondOpinionOf(results),
     stop: tabulate(STOP_RULES, (rule) => stopFigures(results, rule)),
-    learning: learningCurveOf(results.map(({ curve }) => curve)),
+    learning: learningCurveOf(results),
     /** By number of attempts at a task. Empty for an agent without repeated tasks. */
     choosing: replayAttempts(results),
-    cost: costFigures(runs, settings, (task) => (results[foldOfTask.get(task) ?? 0] as FoldResult).policy),
+    cost: costFigures(runs, settings, (task) => (results[foldOfTask.get(task) ?? 0] as Fold).policy),
   };
 }
 
-function replayFold(all: LabelledRun[], inFold: (run: LabelledRun) => boolean, options: EvaluationOptions) {
-  const [runs, training] = [all.filter(inFold), all.filter((run) => !inFold(run))];
-  const policy = policyOn(training, options);
-  const baselines = baselinesOf(training, policy);
-  const replayed = runs.map((run) => replay(run, policy, baselines));
-  return { policy, baselines, runs, replayed, curve: replayWithFewLabels(training, replayed, options) };
-}
-
-function scoreFigures(results: readonly FoldResult[], name: Ranker) {
+function scoreFigures(results: readonly Fold[], name: Ranker) {
   const byFold = results.map(({ replayed }) => {
     const scored = replayed.filter(({ scores }) => scores[name] !== null);
     return {
@@ -121,7 +116,7 @@ function scoreFigures(results: readonly FoldResult[], name: Ranker) {
 
 export type GateFigures = Firing & ReturnType<typeof foldsByStatus>;
 
-function recoveryFigures(results: readonly FoldResult[], name: ScoreName): GateFigures | null {
+function recoveryFigures(results: readonly Fold[], name: ScoreName): GateFigures | null {
   const runs = runsWith(results, name);
   if (runs.length === 0) return null;
   const statuses = results.map(({ policy }) => policy.gates.recovery[name].status);
@@ -129,7 +124,7 @@ function recoveryFigures(results: readonly FoldResult[], name: ScoreName): GateF
 }
 
 /** What the served gate does to the judged runs, with their judgements and without. */
-function secondOpinionOf(results: readonly FoldResult[]): Record<'asked' | 'notAsked', Firing> | null {
+function secondOpinionOf(results: readonly Fold[]): Record<'asked' | 'notAsked', Firing> | null {
   const judged = results.flatMap(({ policy, replayed }) =>
     replayed.flatMap((run) => (run.scores.judge === null ? [] : { ...run, policy })),
   );
@@ -143,7 +138,7 @@ function secondOpinionOf(results: readonly FoldResult[]): Record<'asked' | 'notA
     : null;
 }
 
-function stopFigures(results: readonly FoldResult[], rule: StopRule) {
+function stopFigures(results: readonly Fold[], rule: StopRule) {
   const scored = runsWith(results, rule === 'next' || rule === 'stepCap' ? 'runLength' : rule);
   const runs = scored.filter(({ scores }) => scores.runLength !== null);
   if (runs.length === 0) return null;
@@ -157,7 +152,7 @@ function stopFigures(results: readonly FoldResult[], rule: StopRule) {
   };
 }
 
-function stopStatus({ policy, baselines }: FoldResult, rule: StopRule): Gate['status'] {
+function stopStatus({ policy, baselines }: Fold, rule: StopRule): Gate['status'] {
   if (rule === 'stepCap') return baselines.stepCap === null ? 'default' : 'certified';
   return gateAt(policy.gates, rule === 'next' ? followedStopOf(policy) : { action: 'stop', score: rule })
     .status;
@@ -169,8 +164,47 @@ function foldsByStatus(statuses: readonly Gate['status'][]) {
   return { certifiedFolds: count('certified'), estimatedFolds: count('estimated') };
 }
 
-function runsWith(results: readonly FoldResult[], name: Ranker): Replayed[] {
+function runsWith(results: readonly Fold[], name: Ranker): Replayed[] {
   return results.flatMap(({ replayed }) => replayed.filter(({ scores }) => scores[name] !== null));
+}
+
+/** A point for each count of labels that every fold could give. `stepCap` is null for runs without steps. */
+function learningCurveOf(folds: readonly Fold[]) {
+  return (folds[0]?.curve ?? []).flatMap(({ labels }, point) => {
+    const results = folds.flatMap(({ curve }) => curve[point] ?? []);
+    if (results.length < folds.length) return [];
+    const runs = results.flatMap((result) => result.runs);
+    return {
+      labels,
+      certifiedFolds: results.filter(({ certified }) => certified).length,
+      served: firingAmong(runs, ({ served }) => served),
+      stepCap: runs.some(({ steps }) => steps > 0) ? firingAmong(runs, ({ capped }) => capped) : null,
+    };
+  });
+}
+
+// What `choose` would have made of the repeated tasks that a policy did not see.
+
+/** Empty where the labels decided which tasks were retried, as any later attempt would then beat the first. */
+function replayAttempts(folds: readonly Fold[]): AttemptCount[] {
+  const tasks = folds.flatMap(({ policy, runs }) => {
+    const attempts = runs.map((run) => ({ run, task: run.task ?? run.id, attempt: run.attempt ?? 1 }));
+    const judge = ({ run }: { run: LabelledRun }): Attempt & { correct: boolean } => ({
+      ...attemptOf(policy, trajectoryOf(run, policy.settings.toolKinds).state, run),
+      correct: run.correct,
+    });
+    return repeatedTasks(attempts).map((series) => ({ policy, attempts: series.map(judge) }));
+  });
+  if (followsLabels(tasks.flatMap(({ attempts }) => attempts[0] ?? []))) return [];
+  return attemptCountsOf(
+    tasks.map(({ policy, attempts }) => {
+      const similarities = similaritiesOf(attempts.map(({ sketch }) => sketch));
+      return attempts.map((_, last) => {
+        const [made, among] = [attempts.slice(0, last + 1), amongFirst(similarities, last + 1)];
+        return roundOf(made, among, rank(policy, made, among).best);
+      });
+    }),
+  );
 }
 
 // What a run would have cost under the gates, beside three rules that need no fit.

@@ -2,30 +2,23 @@
 
 import { mean } from 'simple-statistics';
 import type { Step } from '../contract/assessment.js';
-import type { AttemptCount } from '../contract/choice.js';
 import type { Policy } from '../contract/policy.js';
 import { isBareDraft } from '../contract/rules/events.js';
 import type { LabelledRun } from '../contract/run.js';
 import type { Settings } from '../contract/settings.js';
-import { SCORE_NAMES, type ScoreName } from '../contract/vocabulary.js';
+import { perScore, SCORE_NAMES, type ScoreName, tabulate } from '../contract/vocabulary.js';
 import { assess } from '../decision/assess.js';
-import { type Attempt, attemptOf, rank } from '../decision/choosing/choose.js';
 import { gateAnswerOf, isBelow } from '../decision/decide.js';
 import { recommendedOf } from '../decision/gates.js';
 import { forState, probabilityOf } from '../decision/model.js';
 import { type Bound, boundOf, riskOf } from '../decision/risks.js';
 import { thresholdsOf } from '../decision/thresholds.js';
-import { attemptCountsOf, followsLabels, repeatedTasks, roundOf } from '../fitting/choosing/series.js';
 import { underLowest } from '../fitting/defaults.js';
 import { fitRuns, type RunAtHand } from '../fitting/in-memory.js';
 import { onePerTask } from '../fitting/scorer.js';
-import { amongFirst, similaritiesOf } from '../scoring/agreement/agreement.js';
 import { judgeScoreIn } from '../scoring/features/known.js';
 import { answersOf, costOf, costsToCome, type Snapshot, trajectoryOf } from '../scoring/trajectory.js';
 import { unitHash } from '../statistics/random.js';
-
-export const RANKERS = [...SCORE_NAMES, 'runLength', 'baseRate'] as const;
-export type Ranker = (typeof RANKERS)[number];
 
 /** `next` is the assessment's own decision. The scores' rules are their plain thresholds. */
 export const STOP_RULES = ['next', ...SCORE_NAMES, 'stepCap'] as const;
@@ -35,20 +28,22 @@ export type StopRule = (typeof STOP_RULES)[number];
 type Baselines = { baseRate: number; stepCap: number | null };
 
 export type Replayed = ReturnType<typeof replay>;
+export type Fold = ReturnType<typeof replayFold>;
 
-/** A record with one entry for each name. */
-export function tabulate<Name extends string, Value>(
-  names: readonly Name[],
-  entry: (name: Name) => Value,
-): Record<Name, Value> {
-  return Object.fromEntries(names.map((name) => [name, entry(name)])) as Record<Name, Value>;
+/** Whose policies are fitted, and under which settings. */
+type Subject = { agent: string; settings: Settings };
+
+/** Fits on the runs outside a fold, and replays those in it. */
+export function replayFold(all: LabelledRun[], inFold: (run: LabelledRun) => boolean, options: Subject) {
+  const [runs, training] = [all.filter(inFold), all.filter((run) => !inFold(run))];
+  const policy = policyOn(training, options);
+  const baselines = baselinesOf(training, policy);
+  const replayed = runs.map((run) => replay(run, policy, baselines));
+  return { policy, baselines, runs, replayed, curve: replayWithFewLabels(training, replayed, options) };
 }
 
 /** The policy that the service would fit on these runs, if they were all of one release. */
-export function policyOn(
-  runs: readonly RunAtHand[],
-  { agent, settings }: { agent: string; settings: Settings },
-): Policy {
+function policyOn(runs: readonly RunAtHand[], { agent, settings }: Subject): Policy {
   const pooled = runs.map((run) => ({ ...run, version: undefined }));
   return fitRuns(pooled, { agent, version: null, settings, now: runs.at(-1)?.at ?? '' }).policy;
 }
@@ -72,7 +67,7 @@ function certifiedBrevity(runs: readonly LabelledRun[], bound: Bound): number | 
   return risk.threshold(onePerTask(cases), bound);
 }
 
-export function baselinesOf(training: readonly LabelledRun[], { settings }: Policy): Baselines {
+function baselinesOf(training: readonly LabelledRun[], { settings }: Policy): Baselines {
   const threshold = certifiedBrevity(training, boundOf(settings, 'stop'));
   return {
     baseRate: mean(training.map(({ correct }) => Number(correct))),
@@ -80,7 +75,7 @@ export function baselinesOf(training: readonly LabelledRun[], { settings }: Poli
   };
 }
 
-export function replay(run: LabelledRun, policy: Policy, { baseRate, stepCap }: Baselines) {
+function replay(run: LabelledRun, policy: Policy, { baseRate, stepCap }: Baselines) {
   const events = run.events.filter((event) => !isBareDraft(event));
   const { scores, steps: all = [] } = assess(policy, { ...run, control: false }, { steps: true });
   const steps = all.filter((_, i) => !isBareDraft(run.events[i] ?? {}));
@@ -112,56 +107,16 @@ export function replay(run: LabelledRun, policy: Policy, { baseRate, stepCap }: 
       runLength: events.length > 0 ? -events.length : null,
       baseRate,
     },
-    recovers: tabulate(SCORE_NAMES, (name) => answers.some((state) => recovers(name, state))),
+    recovers: perScore((name) => answers.some((state) => recovers(name, state))),
     /** The cost still to come when each rule stopped the run, or null if it did not. */
     costToCome: tabulate(STOP_RULES, (rule) => costToCome[stopsAt(rule)] ?? null),
   };
-}
-
-/** The shares of correct and of wrong runs that a rule fired on. */
-export type Firing = { disturbed: number | null; caught: number | null };
-
-export function firingAmong<Run extends { correct: boolean }>(
-  runs: readonly Run[],
-  fires: (run: Run) => boolean,
-): Firing {
-  const shareAmong = (correct: boolean): number | null => {
-    const those = runs.filter((run) => run.correct === correct);
-    return those.length > 0 ? those.filter(fires).length / those.length : null;
-  };
-  return { disturbed: shareAmong(true), caught: shareAmong(false) };
 }
 
 /** What the served recovery gate says to a run that asks in these states: its first word that is not `accept`. */
 export function answerTo(policy: Policy, intent: string, answers: readonly Snapshot[]): Step['answer'] {
   const said = answers.map((state) => gateAnswerOf(policy, intent, state).answer);
   return said.find((answer) => answer !== 'accept') ?? 'accept';
-}
-
-// What `choose` would have made of the repeated tasks that a policy did not see.
-
-/** Empty where the labels decided which tasks were retried, as any later attempt would then beat the first. */
-export function replayAttempts(
-  folds: readonly { policy: Policy; runs: readonly LabelledRun[] }[],
-): AttemptCount[] {
-  const tasks = folds.flatMap(({ policy, runs }) => {
-    const attempts = runs.map((run) => ({ run, task: run.task ?? run.id, attempt: run.attempt ?? 1 }));
-    const judge = ({ run }: { run: LabelledRun }): Attempt & { correct: boolean } => ({
-      ...attemptOf(policy, trajectoryOf(run, policy.settings.toolKinds).state, run),
-      correct: run.correct,
-    });
-    return repeatedTasks(attempts).map((series) => ({ policy, attempts: series.map(judge) }));
-  });
-  if (followsLabels(tasks.flatMap(({ attempts }) => attempts[0] ?? []))) return [];
-  return attemptCountsOf(
-    tasks.map(({ policy, attempts }) => {
-      const similarities = similaritiesOf(attempts.map(({ sketch }) => sketch));
-      return attempts.map((_, last) => {
-        const [made, among] = [attempts.slice(0, last + 1), amongFirst(similarities, last + 1)];
-        return roundOf(made, among, rank(policy, made, among).best);
-      });
-    }),
-  );
 }
 
 // What the served recovery gate catches when only a few runs have labels, beside a plain cap on steps.
@@ -171,14 +126,8 @@ const LABEL_COUNTS = [0, 50, 100, 200];
 /** Further unlabelled runs would change little, and each point replays them all. */
 const MOST_RUNS = 1_000;
 
-type CurveFold = ReturnType<typeof replayWithFewLabels>;
-
 /** For each count of labels, keeps those of runs picked at random, as a team would give them, and replays the `held` runs. */
-export function replayWithFewLabels(
-  training: readonly LabelledRun[],
-  held: readonly Replayed[],
-  options: { agent: string; settings: Settings },
-) {
+function replayWithFewLabels(training: readonly LabelledRun[], held: readonly Replayed[], options: Subject) {
   const { settings } = options;
   const shuffled = training
     .map((run) => ({ run, draw: unitHash(`labelled\n${run.id}`) }))
@@ -197,6 +146,7 @@ export function replayWithFewLabels(
     );
     const cap = certifiedBrevity(shuffled.slice(0, labels), boundOf(settings, 'recovery')) ?? longest;
     return {
+      labels,
       certified: policy.gates.recovery[recommendedOf(policy)].status === 'certified',
       runs: held.map(({ correct, steps, intent, answers }) => ({
         correct,
@@ -204,21 +154,6 @@ export function replayWithFewLabels(
         served: answerTo(policy, intent, answers) !== 'accept',
         capped: brevityOf(steps) < cap,
       })),
-    };
-  });
-}
-
-/** A point for each count of labels that every fold could give. `stepCap` is null for runs without steps. */
-export function learningCurveOf(folds: readonly CurveFold[]) {
-  return LABEL_COUNTS.flatMap((labels, point) => {
-    const results = folds.flatMap((fold) => fold[point] ?? []);
-    if (results.length < folds.length) return [];
-    const runs = results.flatMap((result) => result.runs);
-    return {
-      labels,
-      certifiedFolds: results.filter(({ certified }) => certified).length,
-      served: firingAmong(runs, ({ served }) => served),
-      stepCap: runs.some(({ steps }) => steps > 0) ? firingAmong(runs, ({ capped }) => capped) : null,
     };
   });
 }

@@ -77,10 +77,8 @@ function failedCalls({ events }: Run, trajectory: Trajectory): Fault[] {
     const own = amiss.filter(
       (call) => call.tool === tool && wentWrong(call.status) === (error !== undefined),
     );
-    const [ids, times] = [
-      new Set(own.map(({ id }) => id)),
-      own.length > 1 ? ` ${whole(own.length)} times` : '',
-    ];
+    const ids = new Set(own.map(({ id }) => id));
+    const times = own.length > 1 ? ` ${whole(own.length)} times` : '';
     const text =
       error === undefined ? `found nothing${times}` : `failed${times && `${times}, first with`}: ${error}`;
     return { tool, text: `${shortened(tool, 60)} ${text}`, events: events.filter(({ id }) => !ids.has(id)) };

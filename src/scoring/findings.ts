@@ -204,18 +204,12 @@ export function findingsOf(state: RunState, context: FindingContext): RaisedFind
 }
 
 /** A question is no answer, so nothing sends it back. A run that has ended waits for no reply. */
-export function asksUser(
-  state: RunState,
-  { result, outcome }: Pick<RunFields, 'result' | 'outcome'>,
-): boolean {
+export function asksUser(state: RunState, { result, outcome }: RunFields): boolean {
   return !outcome && !hasUserSpoken(state) && isQuestion(result ?? state.reply, state.turn > 0);
 }
 
 /** Whether `probability` has something to judge the run by, even without a call. */
-export function showsAnswer(
-  state: RunState,
-  { result, signals }: Pick<RunFields, 'result' | 'signals'>,
-): boolean {
+export function showsAnswer(state: RunState, { result, signals }: RunFields): boolean {
   return (result ?? signals ?? state.draft) !== undefined;
 }
 

@@ -180,7 +180,7 @@ function addCall(state: RunState, event: RunEvent): void {
   const call = observe(settled?.event ?? event, state.targets, state.toolKinds, settled !== undefined);
   const ok = call.status === 'ok';
   const failure = wentWrong(call.status) && !call.unfinished ? describeFailure(call) : undefined;
-  const related = ok && call.kind === 'read' ? relevanceOf(call, state.goal, state.searchOutputs) : undefined;
+  const related = ok && call.kind === 'read' ? relevanceOf(call, state) : undefined;
   takeEdit(state, call);
   const outcome = outcomeOf(call, failure);
   const repeated = noteRepeat(state.repeats, call, outcome, state.edits.count);

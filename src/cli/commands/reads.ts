@@ -10,7 +10,7 @@ import type { Report } from '../../contract/report.js';
 import type { RunPage } from '../../contract/run-views.js';
 import type { Thresholds } from '../../contract/thresholds.js';
 import { comparisonText, versionRows } from '../../report/present/releases.js';
-import { addFlagsOf, parsedBy, queryOf } from '../options.js';
+import { addFlagsOf, parsedBy, type Query, queryOf } from '../options.js';
 import { note, print, printableLines, printJson, write } from '../output.js';
 import { addRemoteFlags, agentPath, call, callForJson, type Remote } from '../remote.js';
 import { FULL_HELP, renderReport, renderRuns, renderThresholds } from '../terminal/report.js';
@@ -41,7 +41,6 @@ export function forAgent(command: Command): Command {
   return addRemoteFlags(command.argument('<agent>', "the agent's name", parsedBy(name)));
 }
 
-type Query = Record<string, string | undefined>;
 type Read = <Result>(more?: Query) => Promise<Result>;
 
 function defineView(
@@ -74,7 +73,7 @@ const EXIT_TOO_LITTLE = 3;
 
 const points = z.coerce.number(expected('a number of points from 0 to 100, such as 5')).min(0).max(100);
 
-type Flags = Remote & Record<string, string | undefined> & { margin?: number };
+type Flags = Remote & Query & { margin?: number };
 
 export function defineCompare(command: Command): void {
   const filters = compareQuery.omit({ base: true, candidate: true });

@@ -1,5 +1,5 @@
-import type { Evaluation, GateFigures } from '../../evaluation/evaluate.js';
-import type { Firing, Ranker, StopRule } from '../../evaluation/replay.js';
+import type { Evaluation, Firing, GateFigures, Ranker } from '../../evaluation/evaluate.js';
+import type { StopRule } from '../../evaluation/replay.js';
 import { cost, counted, decimal, percent, thatApply } from '../../report/present/format.js';
 import type { Row, Section } from '../../report/present/table.js';
 import { choosingSection } from '../../report/sections/gates.js';

@@ -12,9 +12,8 @@ import { maskJson } from '../masking/mask.js';
 import type { Answer } from '../transcripts/entries.js';
 import { isMessage, readMessage, requestIn } from '../transcripts/messages.js';
 import { readTranscript, storedForm } from '../transcripts/transcript.js';
-import { inEvent, structureOf } from './attributes.js';
 import { factOf, libraryOf } from './dialects.js';
-import type { Span } from './spans.js';
+import { inEvent, type Span, structureOf } from './spans.js';
 
 const AROUND_A_PROMPT =
   'prompt messages contents input inputs question query args kwargs new_message content parts text'.split(

@@ -1,20 +1,9 @@
 // Where each tracing library puts what. One span may mix dialects, so each fact is taken from the
 // first row that has it.
-import {
-  attribute,
-  eventAsMessage,
-  inEvent,
-  marked,
-  type Read,
-  setting,
-  spreadList,
-  spreadMessages,
-  traceloopArguments,
-  unlessEmpty,
-  unwrapped,
-  usage,
-} from './attributes.js';
-import type { Span } from './spans.js';
+
+import { lexicon } from '../../scoring/words.js';
+import { asObject, asText, isObject } from '../json/object.js';
+import { HIDDEN, inEvent, type Read, type Span, spreadList, structureOf } from './spans.js';
 
 /** A `step` is any part of the work, or the whole of it. A `copy` repeats calls that have spans of their own. */
 export type SpanRole = 'tool' | 'retrieval' | 'agent' | 'step' | 'model' | 'copy';
@@ -205,4 +194,76 @@ export function factOf(span: Span, fact: Fact | 'role'): unknown {
 export function libraryOf(span: Span): string {
   const row = ROWS.findIndex(({ role }) => role?.(span));
   return span.attributes.has('mcp.method.name') ? `${row} mcp ${span.isServer}` : `${row}`;
+}
+
+// The ways in which a fact can be written on a span, of which the table is made.
+
+/** The first of these attributes that has a value. */
+function attribute(...keys: string[]): Read {
+  return ({ attributes }) =>
+    keys.map((key) => attributes.get(key) ?? HIDDEN).find((value) => value !== HIDDEN);
+}
+
+/** The same for one that the span's resource may have instead. */
+function setting(...keys: string[]): Read {
+  return (span) => attribute(...keys)(span) ?? attribute(...keys)({ ...span, attributes: span.resource });
+}
+
+/** Google's ADK writes an empty object where content is switched off, and LangSmith for work that failed. */
+function unlessEmpty(read: Read): Read {
+  return (span) => [read(span)].find((value) => value !== '{}');
+}
+
+/** The role among whose words the attribute's value is, which MLflow writes as JSON. */
+function marked<Role extends string>(key: string, roles: Partial<Record<Role, string>>): Read<Role> {
+  const byMark = lexicon(roles);
+  return ({ attributes }) => byMark.get(asText(structureOf(attributes.get(key))));
+}
+
+/** An event whose name gives the role, and whose attribute is text or a list of content blocks. */
+function eventAsMessage(name: string, key: string, message: object): Read {
+  return (span) => {
+    const content = inEvent(name, key)(span);
+    const blocks = structureOf(content);
+    return content ? { ...message, content: Array.isArray(blocks) ? blocks : content } : undefined;
+  };
+}
+
+/** The `field` of an object that holds nothing else but `beside`. Any other value stays as it is. */
+function unwrapped(key: string, field: string, beside?: string): Read {
+  return (span) => {
+    const value = attribute(key)(span);
+    const wrapper = asObject(structureOf(value));
+    const wraps = field in wrapper && Object.keys(wrapper).every((name) => name === field || name === beside);
+    return wraps ? wrapper[field] : value;
+  };
+}
+
+/** A count among several in one attribute. */
+function usage(key: string, name: RegExp): Read {
+  return ({ attributes }) =>
+    Object.entries(asObject(structureOf(attributes.get(key)))).find(([field]) => name.test(field))?.[1];
+}
+
+/** Messages spread over attributes such as `PREFIX.0.role` and `PREFIX.0.content`. */
+function spreadMessages(prefix: string): Read {
+  const pattern = new RegExp(String.raw`^${prefix}\.(\d+)\.(?:message\.)?(.+)`);
+  return (span) =>
+    spreadList(span, pattern)?.map((fields) => {
+      const named = (name: RegExp): unknown[] =>
+        Object.keys(fields).flatMap((key) => (name.test(key) ? [fields[key]] : []));
+      const content = named(/^content(s\.\d+\.message_content\.text)?$/);
+      const calls = named(/^tool_calls\.\d+\.(tool_call\.function\.)?name$/).map((name) => ({ name }));
+      return { role: fields.role, content, tool_calls: calls };
+    });
+}
+
+/** Without what Traceloop wraps around them. In LangChain that changes with every step, and would hide a repeat. */
+function traceloopArguments(given: unknown): unknown {
+  const input = structureOf(given);
+  if (!isObject(input)) return given;
+  if ('input_str' in input) return input.inputs ?? input.input_str;
+  if (!Array.isArray(input.args)) return given;
+  if (input.args.length === 0) return input.kwargs;
+  return input.args.length === 1 && Object.keys(asObject(input.kwargs)).length === 0 ? input.args[0] : given;
 }

@@ -7,11 +7,10 @@ import { textOf } from '../../scoring/calls/arguments.js';
 import type { Refusal } from '../items.js';
 import { asList, type JsonObject, shortened } from '../json/object.js';
 import type { Warn } from '../raw-item.js';
-import { fromJson } from './attributes.js';
 import { callFactsOf, callOf, errorOf, hostedCallsIn, isPaused, saidIn } from './content.js';
 import { type Fact, factOf, type SpanRole } from './dialects.js';
 import { labelsOf } from './evaluations.js';
-import type { Attributes, Span } from './spans.js';
+import { type Attributes, fromJson, type Span } from './spans.js';
 
 /** `run` holds the fields that it states. `named`: these name its run or agent. `onlyImplies`: it is no call, and states no other. */
 type Stated = { run: JsonObject; labels: JsonObject[]; named: boolean; onlyImplies: boolean };

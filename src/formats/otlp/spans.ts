@@ -1,6 +1,7 @@
 import { Problem, quoted } from '../../contract/problem.js';
 import { readTime } from '../../contract/time.js';
 import { asText, camelCase, isObject, type JsonObject as Message } from '../json/object.js';
+import { readJsonItem } from '../json/parse.js';
 
 export type Attributes = ReadonlyMap<string, unknown>;
 
@@ -152,4 +153,39 @@ function messages(parent: Message, field: string): Message[] {
   const list = parent[field] ?? [];
   if (Array.isArray(list)) return list.map((entry) => message(entry, `each of "${field}"`));
   throw new Problem(400, `this is not an OTLP request: "${field}" must be a list, not ${quoted(list)}`);
+}
+
+// Reading a span's attributes.
+
+export type Read<Value = unknown> = (span: Span) => Value | undefined;
+
+/** What OpenInference writes in place of content that it was told to hide. */
+export const HIDDEN = '__REDACTED__';
+
+/** Attributes cannot nest in most SDKs, so structures travel as JSON text. Other values stay as they are. */
+export function fromJson(value: unknown): unknown {
+  const item = typeof value === 'string' ? readJsonItem(value, 1) : { value };
+  return 'value' in item ? item.value : value;
+}
+
+/** The same for content, which is often plain text: "1.10" is no number there. */
+export function structureOf(value: unknown): unknown {
+  return typeof value === 'string' && /^\s*["[{]/.test(value) ? fromJson(value) : value;
+}
+
+/** An attribute of the last such event that has it. */
+export function inEvent(name: string, key: string): Read {
+  return ({ events }) =>
+    events?.findLast((event) => event.name === name && event.attributes.has(key))?.attributes.get(key);
+}
+
+/** A list of objects that is spread over attributes. The pattern captures an object's position, and the field's name. */
+export function spreadList({ attributes }: Span, pattern: RegExp): Message[] | undefined {
+  const objects: Record<string, Message> = Object.create(null);
+  for (const [key, value] of attributes) {
+    const [, position, field = ''] = pattern.exec(key) ?? [];
+    if (position)
+      objects[position] = Object.assign(objects[position] ?? {}, value !== HIDDEN && { [field]: value });
+  }
+  return Object.keys(objects).length > 0 ? Object.values(objects) : undefined;
 }

@@ -6,9 +6,8 @@ import { readFlag } from '../columns/cells.js';
 import { mappingOf } from '../columns/fields.js';
 import { asText, type JsonObject, valueAt } from '../json/object.js';
 import { flag } from '../options.js';
-import { spreadList, structureOf } from '../otlp/attributes.js';
 import { namesVerdict } from '../otlp/evaluations.js';
-import type { Span } from '../otlp/spans.js';
+import { type Span, spreadList, structureOf } from '../otlp/spans.js';
 import { listed, type Warn } from '../raw-item.js';
 
 /** A grade of a trace, or of one of its spans. `isAverage`: it sums up others, whose givers it does not name. */

@@ -3,8 +3,7 @@ import { readTime } from '../../contract/time.js';
 import { usualFieldOf } from '../columns/fields.js';
 import { asList, asObject, asText, firstOf, isObject, type JsonObject, valueAt } from '../json/object.js';
 import { structureIn } from '../json/parse.js';
-import { structureOf } from '../otlp/attributes.js';
-import { type Span, spansOf } from '../otlp/spans.js';
+import { type Span, spansOf, structureOf } from '../otlp/spans.js';
 import { annotationOf, labelOf, nameOf, type Score } from './scores.js';
 import { traceSource } from './traces.js';
 

@@ -1,8 +1,9 @@
 // What each of the agent's own signals is worth. A signal on events is taken as its mean over the run.
 
 import type { Report } from '../../contract/report.js';
-import { type NamedInputs, partsOfName } from '../../scoring/features/named-inputs.js';
+import { partsOfName } from '../../scoring/features/named-inputs.js';
 import { aurocOfSamples } from '../../statistics/metrics/auroc.js';
+import type { RunSummary } from '../summary/summary.js';
 import { countOutcome, entryOf, largest, NumberList, noOutcomes, type Outcomes } from './counting.js';
 
 type SignalTally = Outcomes & { ofCorrect: NumberList; ofWrong: NumberList };
@@ -16,11 +17,8 @@ const MOST_NAMES = 256;
 /** This many values of each verdict give an AUROC to within 0.01. */
 const MOST_VALUES = 10_000;
 
-export function tallySignals(
-  tally: SignalsTally,
-  named: NamedInputs | undefined,
-  correct: boolean | null,
-): void {
+export function tallySignals(tally: SignalsTally, run: RunSummary, correct: boolean | null): void {
+  const { named } = run.features;
   if (!named) return;
   for (const [input, value] of Object.entries(named)) {
     const { source } = partsOfName(input);

@@ -1,7 +1,6 @@
 import type { Policy } from '../../contract/policy.js';
 import { isUngated, wasCutShort } from '../../contract/rules/eligibility.js';
-import type { ScoreName } from '../../contract/vocabulary.js';
-import { type GateAnswer, gateAnswerOf, isBelow } from '../../decision/decide.js';
+import { gateAnswerOf, isBelow } from '../../decision/decide.js';
 import { modelOf, probabilityOf } from '../../decision/model.js';
 import type { OutOfFold } from '../../fitting/fit.js';
 import { fingerprint } from '../../scoring/calls/fingerprint.js';
@@ -84,7 +83,7 @@ export function tallyRun(tally: Tally, run: RunSummary, probability: number | nu
   tallyVersion(tally.versions, run);
   tallyTraits(tally.traits, run, correct);
   tallyCalls(tally.calls, run, correct);
-  tallySignals(tally.signals, run.features.named, correct);
+  tallySignals(tally.signals, run, correct);
   tallyRecovery(tally.recovery, run, correct);
   tallyRunFindings(tally.runFindings, run, correct, decidingFindings(tally.policy, run, first.gate.score));
   // What a gate did is set against the gate of that time, and not today's.
@@ -96,11 +95,7 @@ export function tallyRun(tally: Tally, run: RunSummary, probability: number | nu
 }
 
 /** What the served gate says when the run asks to answer: the first time that it fires, or else the last. */
-export function firstAnswerOf(
-  policy: Policy,
-  run: RunSummary,
-  heldOut: number | null,
-): GateAnswer & { scores: Record<ScoreName, number | null> } {
+export function firstAnswerOf(policy: Policy, run: RunSummary, heldOut: number | null) {
   const said = answersIn(run).map((state, place, all) => {
     const { reported, evidence, features } = state;
     // A log's last answer is the state that the model learned from.

@@ -4,7 +4,7 @@
 import type { ReportFinding } from '../../contract/report.js';
 import { ALERT_CODES, type AlertCode } from '../../contract/vocabulary.js';
 import { GATE_NAMES, gateAt, isInherited } from '../../decision/gates.js';
-import { latestRise, type Rise, rateOf } from '../../statistics/bounds/change-point.js';
+import { latestRise, rateOf } from '../../statistics/bounds/change-point.js';
 import { codeOfName, type RunTable, VERDICT, verdictAt } from '../aggregate/run-table.js';
 import { followedGates } from '../aggregate/served.js';
 import type { Tally } from '../aggregate/tally.js';
@@ -70,7 +70,8 @@ const CHANCE = { least: 1e-8, most: 1e-4 };
 /** A smaller change in a rate is not worth a look, however sure. */
 const SMALLEST_CHANGE = 0.05;
 
-type Change = Rise & { was: number; is: number; rows: number[] };
+/** A rate, and what it has been in the newest runs, which began at `from`. */
+type Change = { before: number; newest: number; runs: number; from: string };
 
 /** The rise in how often `happens` over these rows. `tests` says how many such series share the allowance of false alarms. */
 function changeIn(
@@ -87,24 +88,18 @@ function changeIn(
   const stands = standing.includes(code);
   const rise = latestRise(rows.map(happens), chance, stands);
   if (!rise) return null;
-  const [was, is] = [rateOf(rise.before), rateOf(rise.since)];
-  return is - was >= SMALLEST_CHANGE / (stands ? 2 : 1)
-    ? { ...rise, was, is, rows: rows.slice(rise.from) }
-    : null;
+  const [before, newest] = [rateOf(rise.before), rateOf(rise.since)];
+  if (newest - before < SMALLEST_CHANGE / (stands ? 2 : 1)) return null;
+  const from = new Date(table.at.values[rows[rise.from] ?? 0] ?? 0).toISOString();
+  return { before, newest, runs: rise.since.n, from };
 }
 
-type ChangeData = { before: number; newest: number; runs: number; from: string };
-
-function dataOf({ table }: Tally, { rows }: Change, before: number, newest: number): ChangeData {
-  return {
-    before,
-    newest,
-    runs: rows.length,
-    from: new Date(table.at.values[rows[0] ?? 0] ?? 0).toISOString(),
-  };
+/** The same change, in how often the thing does not happen. */
+function opposite(change: Change | null): Change | null {
+  return change && { ...change, before: 1 - change.before, newest: 1 - change.newest };
 }
 
-function runsSince({ runs, from }: ChangeData, noun = 'run'): string {
+function runsSince({ runs, from }: Change, noun = 'run'): string {
   return `${counted(runs, noun)} since ${moment(from)}`;
 }
 
@@ -138,18 +133,17 @@ function errorsRose(facts: Watched): Seen | null {
       const change = changeOf(meets(code));
       return change ? { code, change } : [];
     })
-    .sort((a, b) => b.change.is - b.change.was - (a.change.is - a.change.was));
+    .sort((a, b) => b.change.newest - b.change.before - (a.change.newest - a.change.before));
   const change = ofOneKind?.change ?? changeOf((row) => Boolean(errors.get(row)?.length));
   if (!change) return null;
   const { id, error: { tool, kind } = {} } =
-    traits.names.get(ofOneKind?.code ?? commonestIn(change.rows)[0] ?? 0) ?? {};
-  const data = dataOf(facts.tally, change, change.was, change.is);
-  const rates = `in ${percent(change.is)} of ${runsSince(data)}, against ${percent(change.was)} before`;
+    traits.names.get(ofOneKind?.code ?? commonestIn(rows.slice(-change.runs))[0] ?? 0) ?? {};
+  const rates = `in ${percent(change.newest)} of ${runsSince(change)}, against ${percent(change.before)} before`;
   const error =
     tool === undefined ? 'a tool fails in one way' : `${shortened(tool, 60)} fails with “${kind}”`;
   const message = ofOneKind ? `${error} ${rates}.` : `A call fails ${rates}. Most often, ${error}.`;
   const advice = 'Check the tool and what it depends on, and what was released at that time.';
-  return { message, advice, data: { ...data, pattern: id } };
+  return { message, advice, data: { ...change, pattern: id } };
 }
 
 function labelledRows(table: RunTable): number[] {
@@ -161,9 +155,8 @@ function accuracyFell(facts: Watched): Seen | null {
   const { table } = facts.tally;
   const verdicts = table.verdict.values;
   const rows = seriesOf(table, labelledRows(table));
-  const change = changeIn(facts, 'accuracy_fell', rows, (row) => verdicts[row] === VERDICT.wrong);
-  if (!change) return null;
-  const data = dataOf(facts.tally, change, 1 - change.was, 1 - change.is);
+  const data = opposite(changeIn(facts, 'accuracy_fell', rows, (row) => verdicts[row] === VERDICT.wrong));
+  if (!data) return null;
   const message = `Of ${runsSince(data, 'labelled run')}, ${percent(data.newest)} are correct, against ${percent(data.before)} before.`;
   const advice = 'Read the wrong runs since then, and check what changed: the agent, its tools or its tasks.';
   return { message, advice, data };
@@ -183,12 +176,11 @@ function scoreShift(facts: Watched): Seen | null {
   const fall = changeIn(facts, 'score_shift', rows, (row) => fires[row] === 1);
   // Scores that rise threaten only a bound on the answers that are accepted.
   const mayRise = gate.bounds === 'maxAcceptedError';
-  const change = fall ?? (mayRise && changeIn(facts, 'score_shift', rows, (row) => fires[row] === 0));
+  const data = fall ?? (mayRise && opposite(changeIn(facts, 'score_shift', rows, (row) => fires[row] === 0)));
   // Failing calls lower the scores, which is then no news of its own.
-  if (!change || (!facts.standing.includes('score_shift') && errorsRose(facts))) return null;
-  const [was, is] = fall ? [change.was, change.is] : [1 - change.was, 1 - change.is];
-  const data = dataOf(facts.tally, change, was, is);
-  const message = `Scores have ${fall ? 'fallen' : 'risen'}: the recovery gate fires on ${percent(is)} of ${runsSince(data)}, against ${percent(was)} before.`;
+  if (!data || (!facts.standing.includes('score_shift') && errorsRose(facts))) return null;
+
+  const message = `Scores have ${fall ? 'fallen' : 'risen'}: the recovery gate fires on ${percent(data.newest)} of ${runsSince(data)}, against ${percent(data.before)} before.`;
   const advice = `Label some new runs at random, to learn whether more than scores changed. ${NEW_VERSION}`;
   return { message, advice, data };
 }

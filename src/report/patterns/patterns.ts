@@ -31,15 +31,7 @@ const FEWEST_TASKS = 5;
 const SMALLEST_GAP = 0.1;
 
 /** The labelled runs under test, each with the number of its task. A run is `open` until a pattern covers it. */
-type Sample = {
-  wrong: Uint8Array;
-  tasks: Int32Array;
-  open: Uint8Array;
-  /** The wrong runs among each task's open ones. */
-  byTask: Proportion[];
-  /** How far the verdicts on one task agree. */
-  correlation: number;
-};
+type Sample = ReturnType<typeof sampleOf>;
 
 type Candidate = {
   id: string;
@@ -51,10 +43,11 @@ type Candidate = {
   sort: 'calls' | 'word' | 'length';
 };
 
-export function patternsOf({ traits, table, calls }: Pick<Tally, 'traits' | 'table' | 'calls'>): Pattern[] {
+export function patternsOf(tally: Tally): Pattern[] {
+  const { traits, table } = tally;
   const rows = newestLabelledRows(table);
   const sample = sampleOf(table, rows);
-  const candidates = candidatesOf(traits, rows, sample, mainToolOf(calls));
+  const candidates = candidatesOf(tally, rows, sample);
   const chosen = choose(candidates, sample);
   const rank = ({ strength, sort }: Chosen): number =>
     2 * Number(strength === 'possible') + Number(sort === 'length');
@@ -71,17 +64,19 @@ function newestLabelledRows({ verdict }: RunTable): number[] {
   return rows.reverse();
 }
 
-function sampleOf(table: RunTable, rows: number[]): Sample {
+function sampleOf(table: RunTable, rows: number[]) {
   const [verdicts, taskOfRow] = [table.verdict.values, table.task.values];
   const wrong = Uint8Array.from(rows, (row) => Number(verdicts[row] === VERDICT.wrong));
   const numbers = new Map<number, number>();
   const tasks = Int32Array.from(rows, (row) => entryOf(numbers, taskOfRow[row] ?? 0, () => numbers.size));
-  const runs = { wrong, tasks, open: new Uint8Array(rows.length).fill(1) };
-  const byTask = countByTask(runs);
-  return { ...runs, byTask, correlation: intraclassCorrelation(byTask) };
+  const open = new Uint8Array(rows.length).fill(1);
+  const byTask = countByTask(wrong, tasks, open);
+  // `correlation` is how far the verdicts on one task agree.
+  return { wrong, tasks, open, byTask, correlation: intraclassCorrelation(byTask) };
 }
 
-function countByTask({ wrong, tasks, open }: Pick<Sample, 'wrong' | 'tasks' | 'open'>): Proportion[] {
+/** The wrong runs among each task's open ones. */
+function countByTask(wrong: Uint8Array, tasks: Int32Array, open: Uint8Array): Proportion[] {
   const byTask: Proportion[] = [];
   tasks.forEach((task, position) => {
     byTask[task] ??= { count: 0, n: 0 };
@@ -98,12 +93,8 @@ function mainToolOf({ tools, waste }: CallsTally): string | undefined {
   return main && toolTrait(main[0]);
 }
 
-function candidatesOf(
-  traits: TraitTable,
-  rows: number[],
-  { tasks }: Sample,
-  mainTool: string | undefined,
-): Candidate[] {
+function candidatesOf({ traits, calls }: Tally, rows: number[], { tasks }: Sample): Candidate[] {
+  const mainTool = mainToolOf(calls);
   const positions = new Int32Array(traits.counts.values.length).fill(-1);
   for (const [position, row] of rows.entries()) positions[row] = position;
   const holdersOf = new Map<number, number[]>();
@@ -174,7 +165,7 @@ function testOn({ wrong, tasks, open, byTask, correlation }: Sample): (candidate
 function withoutRunsOf({ holders, lacking }: Candidate, sample: Sample): Sample {
   const held = new Set(holders);
   const open = sample.open.map((was, position) => (held.has(position) === lacking ? was : 0));
-  return { ...sample, open, byTask: countByTask({ ...sample, open }) };
+  return { ...sample, open, byTask: countByTask(sample.wrong, sample.tasks, open) };
 }
 
 type Chosen = Candidate & Pick<Pattern, 'strength'>;

@@ -1,6 +1,5 @@
 import { LIMITS } from '../../contract/limits.js';
 import { cut, jsonIn, storable, withoutHalfWords } from '../../contract/text.js';
-import type { EventKind } from '../../contract/vocabulary.js';
 import { hasArguments, startOf, textOf } from '../calls/arguments.js';
 import type { Observation } from '../calls/call.js';
 import { fingerprint } from '../calls/fingerprint.js';
@@ -9,19 +8,7 @@ import { hidesPassword } from '../calls/repeats.js';
 import { TOO_OFTEN, TOO_OFTEN_FOR_A_TOOL } from '../parameters.js';
 import { withoutNoise, withoutTemporaryPaths } from './noise.js';
 
-export interface Failure {
-  /** Equal for the same failure, within a run and across attempts. */
-  key: string;
-  kind: EventKind;
-  /** The call, short enough for a message. */
-  call: string;
-  /** Its `steadyCall`, if its arguments change between tries. */
-  varyingCall: number | undefined;
-  /** The start of what it said, with its whitespace. */
-  quote: string;
-  /** What it said, whichever call said it; 0 when it said nothing. */
-  symptom: number;
-}
+export type Failure = ReturnType<typeof describeFailure>;
 
 const CALL_CHARACTERS = 80;
 const KEY_CHARACTERS = 300;
@@ -50,7 +37,7 @@ function steadyOutput(output: string): string {
   return output.length < LIMITS.textCharacters ? steady : cut(steady, LIMITS.textCharacters / 2);
 }
 
-export function describeFailure(call: Observation): Failure {
+export function describeFailure(call: Observation) {
   const { failureKey } = call.event;
   const asked = describeCall(call);
   const steady = withoutTemporaryPaths(asked);
@@ -59,13 +46,18 @@ export function describeFailure(call: Observation): Failure {
   const sorted = output.length < LIMITS.textCharacters && output[0] === '{' ? textOf(jsonIn(output)) : '';
   const said = failureKey || steadyOutput(sorted || output);
   return {
+    /** Equal for the same failure, within a run and across attempts. */
     key: failureKey
       ? shortKey(failureKey, LIMITS.textCharacters)
       : shortKey(said ? `${steady}: ${said}` : steady, KEY_CHARACTERS),
     kind: call.kind,
+    /** The call, short enough for a message. */
     call: startOf(asked, CALL_CHARACTERS),
+    /** Its `steadyCall`, if its arguments change between tries. */
     varyingCall: steady !== asked || call.kind === 'review' ? fingerprint(steady) : undefined,
+    /** The start of what it said, with its whitespace. */
     quote: startOf(output || said, QUOTE_CHARACTERS),
+    /** What it said, whichever call said it; 0 when it said nothing. */
     symptom: said ? fingerprint(said) : 0,
   };
 }

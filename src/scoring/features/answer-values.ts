@@ -3,8 +3,8 @@ import { size, unit } from './units.js';
 
 /** The answers that a run would have given along the way. */
 export interface Drafts {
-  latest: AnswerReading | undefined;
-  key: string | undefined;
+  latest?: AnswerReading;
+  key?: string;
   /** How often a draft differed from the one before, and how many have been the same since. */
   changes: number;
   repeats: number;
@@ -18,10 +18,7 @@ export function addDraft(drafts: Drafts, draft: AnswerReading, key: string): voi
   drafts.key = key;
 }
 
-function namedValuesOf(
-  answer: AnswerReading,
-  drafts: Pick<Drafts, 'changes' | 'repeats'>,
-): Record<string, number> {
+function namedValuesOf(answer: AnswerReading, drafts: Drafts): Record<string, number> {
   const { tokens, distinct, newFacts, groundedFacts } = answer;
   return {
     hasAnswer: unit(Number(answer !== NO_ANSWER)),

@@ -3,6 +3,7 @@ import { textOf } from '../calls/arguments.js';
 import type { Observation } from '../calls/call.js';
 import { isFinder } from '../calls/kinds.js';
 import { DISTINCTIVE_LENGTH, MOST_SEARCH_OUTPUTS, SHORTEST_NAME } from '../parameters.js';
+import type { RunState } from '../run-state.js';
 import { caseless, isAscii, runTogether } from '../words.js';
 import type { Target } from './targets.js';
 
@@ -57,11 +58,7 @@ function searchThatListed({ text, name }: Target, searchOutputs: SearchOutput[])
   return searchOutputs.find(({ output }) => lists(output, shown));
 }
 
-export function relevanceOf(
-  { event, target }: Observation,
-  goal: Goal,
-  searchOutputs: SearchOutput[],
-): Relevance {
+export function relevanceOf({ event, target }: Observation, { goal, searchOutputs }: RunState): Relevance {
   if (event.relevance !== undefined) {
     return { relevance: event.relevance, reason: `read something posted as ${event.relevance} relevant` };
   }

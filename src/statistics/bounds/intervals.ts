@@ -25,15 +25,6 @@ export function differenceInterval(a: Proportion, b: Proportion, z = Z_95): Inte
   ]);
 }
 
-/**
- * The 95% interval for a share with this estimate and variance: Wilson's, for the number of cases that
- * gives a proportion that variance. Unlike the normal interval, it stays within 0 and 1.
- */
-export function shareInterval(share: number, variance: number): Interval {
-  const n = (share * (1 - share)) / variance;
-  return wilsonInterval({ count: share * n, n });
-}
-
 /** The 95% interval for a sum of independent estimates, from each one's own interval (Zou and Donner's MOVER). */
 function sumInterval(terms: readonly (Interval & { estimate: number })[]): Interval {
   const total = sum(terms.map(({ estimate }) => estimate));

@@ -1,4 +1,4 @@
-import { type Interval, shareInterval, wilsonInterval } from '../bounds/intervals.js';
+import { type Interval, wilsonInterval } from '../bounds/intervals.js';
 import { type Levels, roundScore, type Verdicts } from './levels.js';
 
 /**
@@ -58,7 +58,8 @@ export function aurocInterval(auroc: number, { counts, corrects, n, correct }: L
     wrongBelow += wrongHere;
   }
   const variance = ofCorrect / (correct * (correct - 1)) + ofWrong / (wrong * (wrong - 1));
-  if (Math.min(correct, wrong) >= FEWEST_OF_A_VERDICT && variance > 0) return shareInterval(auroc, variance);
-  const cases = (3 * correct * wrong) / (n + 1);
+  const isKnown = Math.min(correct, wrong) >= FEWEST_OF_A_VERDICT && variance > 0;
+  // As many cases as give a proportion that variance. Unlike the normal interval, Wilson's stays within 0 and 1.
+  const cases = isKnown ? (auroc * (1 - auroc)) / variance : (3 * correct * wrong) / (n + 1);
   return wilsonInterval({ count: auroc * cases, n: cases });
 }

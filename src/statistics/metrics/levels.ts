@@ -5,15 +5,7 @@ export type Verdicts = ArrayLike<boolean | number>;
  * Pairs of score and verdict, grouped by score. Every calibration figure is one pass over these,
  * so a set of pairs is sorted once however many figures are wanted.
  */
-export type Levels = {
-  /** The distinct scores, ascending. */
-  scores: Float64Array;
-  /** For each score, how many pairs have it, and how many of those are correct. */
-  counts: Uint32Array;
-  corrects: Uint32Array;
-  n: number;
-  correct: number;
-};
+export type Levels = ReturnType<typeof levelsOf>;
 
 /** Scores that agree to 9 decimals are one score: real files hold 0.7 and 0.7000000000000001. */
 const UNITS = 1e9;
@@ -23,7 +15,7 @@ export function roundScore(score: number): number {
 }
 
 /** Groups scores from 0 to 1. */
-export function levelsOf(scores: ArrayLike<number>, verdicts: Verdicts): Levels {
+export function levelsOf(scores: ArrayLike<number>, verdicts: Verdicts) {
   const keys = sorted(keysOf(scores, verdicts));
   const distinct = new Float64Array(keys.length);
   const counts = new Uint32Array(keys.length);
@@ -42,7 +34,9 @@ export function levelsOf(scores: ArrayLike<number>, verdicts: Verdicts): Levels 
     correct += key & 1;
   }
   return {
+    /** The distinct scores, ascending. */
     scores: distinct.subarray(0, level + 1),
+    /** For each score, how many pairs have it, and how many of those are correct. */
     counts: counts.subarray(0, level + 1),
     corrects: corrects.subarray(0, level + 1),
     n: keys.length,
