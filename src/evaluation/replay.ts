@@ -67,7 +67,7 @@ function certifiedBrevity(runs: readonly LabelledRun[], bound: Bound): number | 
   return risk.threshold(onePerTask(cases), bound);
 }
 
-function baselinesOf(training: readonly LabelledRun[], { settings }: Policy): Baselines {
+export function baselinesOf(training: readonly LabelledRun[], { settings }: Policy): Baselines {
   const threshold = certifiedBrevity(training, boundOf(settings, 'stop'));
   return {
     baseRate: mean(training.map(({ correct }) => Number(correct))),
