@@ -75,7 +75,7 @@ export function baselinesOf(training: readonly LabelledRun[], { settings }: Poli
   };
 }
 
-function replay(run: LabelledRun, policy: Policy, { baseRate, stepCap }: Baselines) {
+export function replay(run: LabelledRun, policy: Policy, { baseRate, stepCap }: Baselines) {
   const events = run.events.filter((event) => !isBareDraft(event));
   const { scores, steps: all = [] } = assess(policy, { ...run, control: false }, { steps: true });
   const steps = all.filter((_, i) => !isBareDraft(run.events[i] ?? {}));
