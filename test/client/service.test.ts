@@ -1,4 +1,5 @@
 // The client against the real service.
+
 import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
@@ -8,6 +9,7 @@ import type { RunOptions, ToolCall } from '../../src/client/client.js';
 import { EVENT_KINDS, EVENT_STATUSES } from '../../src/contract/vocabulary.js';
 import { DATABASES, freshDatabase } from '../support/databases.js';
 import { agentPath, eventually, serve, startService, type TestService } from '../support/service.js';
+import { trials } from '../support/trials.js';
 import { clientOf } from './stand-in.js';
 
 const DIST = new URL('../../dist/', import.meta.url).href;
@@ -85,7 +87,7 @@ describe('with a fitted policy', () => {
         for (const word of [replayed.answer, replayed.decidedBy]) seen.add(word);
       },
     );
-    await fc.assert(property, { seed: 8, numRuns: 100 });
+    await fc.assert(property, { seed: 8, numRuns: trials(25, 100) });
     expect([...seen]).toEqual(expect.arrayContaining(['accept', 'recover', 'probability', 'unverified']));
     expect(errors.filter(({ kind }) => kind !== 'invalid')).toEqual([]);
     expect(client.thresholds('probability')).toEqual(
@@ -158,7 +160,7 @@ it.each(DATABASES)('stores every event once while the service on the %s database
     }
   }
 
-  for (const round of [1, 2]) {
+  for (let round = 1; round <= trials(1, 2); round++) {
     const stored = ids.length;
     work(150);
     // Killed between the first batch and the last.

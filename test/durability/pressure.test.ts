@@ -5,6 +5,7 @@ import { describe, expect, it } from 'vitest';
 import { DATABASES } from '../support/databases.js';
 import { aConnection, aDatabase, aService } from '../support/fixtures.js';
 import { agentPath, eventually } from '../support/service.js';
+import { trials } from '../support/trials.js';
 import { aLedger, ITEMS } from './ledger.js';
 
 async function residentMegabytes(service) {
@@ -42,7 +43,7 @@ describe.each(DATABASES)('under pressure, on the %s database', (kind) => {
     // While the table is locked nothing can be committed, so every post either waits or is refused.
     const [before, after] = await (await aConnection(database)).transaction(async (queries) => {
       await queries.execute(sql`lock table calibrant.runs`);
-      return [await flood(100), await flood(300)];
+      return [await flood(trials(30, 100)), await flood(trials(10, 300))];
     });
     expect(after - before).toBeLessThan(100);
 

@@ -1,11 +1,16 @@
 import { execFile } from 'node:child_process';
 import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { calibrantGates, locate } from '../../examples/code-search/agent.mjs';
+import { questionsAbout } from '../../examples/code-search/questions.mjs';
+import { toolsFor } from '../../examples/code-search/tools.mjs';
+import { connect } from '../../src/client/client.js';
 import { scratchFolder } from '../support/databases.js';
 import { agentPath, startService, type TestService } from '../support/service.js';
+import { simulation, trials } from '../support/trials.js';
 
 const run = promisify(execFile);
 
@@ -43,7 +48,9 @@ describe('against a service', () => {
         .replace(/\d[\d.,]*/g, '0')
         .replace(/\s+/g, ' ')
         .trim();
-    for (const [command, ...shown] of steps.map((step) => step.split('\n'))) {
+    for (const [command, ...shown] of steps
+      .slice(0, trials(3, steps.length))
+      .map((step) => step.split('\n'))) {
       const { stdout, stderr } = await run('bash', ['-eo', 'pipefail', '-c', command], {
         // The first `npx` in a clone would build again, under the services that other tests are starting.
         env: { ...env, HOME: homedir(), npm_config_ignore_scripts: 'true' },
@@ -51,7 +58,21 @@ describe('against a service', () => {
       for (const part of shown.join('\n').split('…'))
         expect(wording(stderr + stdout)).toContain(wording(part));
     }
+  });
+
+  simulation('and has saved something by its end', async () => {
     expect((await service.get(agentPath('shop', 'report'))).savings.total.low).toBeGreaterThan(0);
+  });
+
+  it("the demo's agent finds most of what it is asked for, and its runs are stored", async () => {
+    const tree = resolve('node_modules/drizzle-orm');
+    const [client, tools] = [await connect({ agent: 'demo', url: service.url }), toolsFor(tree)];
+    const found = questionsAbout(tree, 1)
+      .slice(0, 20)
+      .filter((question) => locate(client, tools, question, calibrantGates).file === question.answer);
+    expect(found.length).toBeGreaterThan(10);
+    expect(await client.close(120_000)).toBe(true);
+    expect((await service.get(agentPath('demo', 'report'))).runs).toBe(20);
   });
 
   it('the snippets on connecting an agent run, in order, as they are printed', async () => {
@@ -76,7 +97,7 @@ describe('against a service', () => {
   });
 });
 
-it('the demo runs the code-search agent before and after a fit', async () => {
+simulation('the demo runs the code-search agent before and after a fit', async () => {
   const { stdout, stderr } = await run(process.execPath, ['examples/demo.mjs']);
   expect(stderr).not.toContain('calibrant:');
   const figures = (title: string): number[] =>

@@ -5,16 +5,17 @@ import { isControl } from '../../src/decision/control.js';
 import { gateAt, inForce } from '../../src/decision/gates.js';
 import { thresholdsOf } from '../../src/decision/thresholds.js';
 import { times } from '../scoring/shorthand.js';
+import { trials } from '../support/trials.js';
 import { correctOnes, GATES_OF_WALKS, policyOf, shareOf, simulatedAgent } from './simulation.js';
 import { asStep, trueRate, uniformAgent } from './uniform.js';
 
-describe('ten rounds of obeying the stop gate and refitting on the newest runs', () => {
+describe('rounds of obeying the stop gate and refitting on the newest runs', () => {
   /** The share of correct runs that the gate would stop, after each round. */
   function falseStops({ stamped = false, remembers = true }) {
     const agent = uniformAgent(1);
     let runs = agent(200).map(asStep);
     let policy = policyOf(runs, { maxFalseStop: 0.1 });
-    return times(10, () => {
+    return times(trials(4, 10), () => {
       const { stop } = thresholdsOf(policy, 'reported');
       const round = agent(150).map((run) => {
         const control = stamped && isControl('sim', run.id, 0.4);
@@ -177,7 +178,7 @@ describe('drift', () => {
     },
   );
 
-  test.each([4, 5, 6])('leaves a steady agent alone (seed %i)', (seed) => {
+  test.each(times(trials(1, 3), (i) => 4 + i))('leaves a steady agent alone (seed %i)', (seed) => {
     const steady = simulatedAgent(seed);
     const runs = steady.answers(100);
     let policy = policyOf(runs);

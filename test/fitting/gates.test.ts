@@ -8,6 +8,7 @@ import { assess } from '../../src/decision/assess.js';
 import { GATE_NAMES, gateAt } from '../../src/decision/gates.js';
 import { thresholdsOf } from '../../src/decision/thresholds.js';
 import { times } from '../scoring/shorthand.js';
+import { trials } from '../support/trials.js';
 import { correctOnes, GATES_OF_WALKS, policyOf, shareOf, simulatedAgent } from './simulation.js';
 
 const agent = simulatedAgent(1);
@@ -151,5 +152,5 @@ test('any runs give a policy that survives JSON, with thresholds and probabiliti
       expect(numbers.filter((number) => !(number >= 0 && number <= 1))).toEqual([]);
     },
   );
-  fc.assert(property, { seed: 1, numRuns: 40 });
+  fc.assert(property, { seed: 1, numRuns: trials(8, 40) });
 });

@@ -4,6 +4,7 @@ import { eventSchema, labelSchema, runFieldsSchema } from '../../src/contract/ru
 import { DATABASES } from '../support/databases.js';
 import { ndjson, parseNdjson } from '../support/runs.js';
 import { agentPath, useService } from '../support/service.js';
+import { trials } from '../support/trials.js';
 
 const awkward = fc.constantFrom(
   null,
@@ -105,7 +106,7 @@ describe.each(DATABASES)('generated input, on the %s database', (kind) => {
         const { status } = await api.send('POST', '/v1/runs?agent=damaged', body, { 'content-type': type });
         expect([200, 207, 400, 422]).toContain(status);
       }),
-      { seed: 11, numRuns: 200 },
+      { seed: 11, numRuns: trials(40, 200) },
     );
   });
 });

@@ -1,6 +1,7 @@
 // An agent that asks a judge before each answer, where the calls say nothing of what is right.
+
 import { mean } from 'simple-statistics';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { connect } from '../../src/client/client.js';
 import { sigmoid } from '../../src/statistics/models/predictor.js';
 import { seededRandom } from '../../src/statistics/random.js';
@@ -8,8 +9,9 @@ import { normal } from '../fitting/simulation.js';
 import { times } from '../scoring/shorthand.js';
 import { useJudge } from '../support/judge.js';
 import { agentPath, startService } from '../support/service.js';
+import { simulation } from '../support/trials.js';
 
-test('an agent that obeys its judge is right more often, and its certificate is true', async () => {
+simulation('an agent that obeys its judge is right more often, and its certificate is true', async () => {
   const judge = await useJudge();
   const service = await startService(undefined, [...judge.flags, '--judge-calls-per-day', '10000']);
   onTestFinished(service.stop);

@@ -8,7 +8,7 @@ import { seededRandom } from '../../src/statistics/random.js';
 import { brokenTooOften, shareOf } from '../fitting/simulation.js';
 import { times } from '../scoring/shorthand.js';
 import { agentPath, useService } from '../support/service.js';
-import { simulation } from '../support/trials.js';
+import { simulation, trials } from '../support/trials.js';
 import { ask, obey, taskOf } from './agent.js';
 
 const ROUNDS = 4;
@@ -46,11 +46,11 @@ describe('an agent that obeys', () => {
   const clientOf = (agent, more) => connect({ agent, url: service.url, timeout: 60_000, ...more });
 
   /** Logs and rounds of work, with a fit after each. Gives what obeying truly saved. */
-  async function work(agent, habits, seed) {
+  async function work(agent, habits, seed, rounds = ROUNDS) {
     const random = seededRandom(seed);
     await service.patch(agentPath(agent, 'settings'), habits.settings);
     let [saved, waiting] = [0, []];
-    for (const round of times(ROUNDS + 1, Number)) {
+    for (const round of times(rounds + 1, Number)) {
       const client = await clientOf(agent);
       for (const [id, verdict] of waiting.splice(0)) client.label(id, verdict);
       for (const number of times(round === 0 ? habits.logs : RUNS_A_ROUND, Number)) {
@@ -65,7 +65,7 @@ describe('an agent that obeys', () => {
           [delivered, saved] = [ended.delivered, saved + ended.saved];
         }
         if (delivered === null || (round > 0 && random() > habits.labelled)) continue;
-        if (habits.late && round % ROUNDS > 0) waiting.push([run.id, delivered]);
+        if (habits.late && round % rounds > 0) waiting.push([run.id, delivered]);
         else run.label(delivered);
       }
       expect(await client.close(120_000)).toBe(true);
@@ -96,18 +96,22 @@ describe('an agent that obeys', () => {
     return { recovery: rateOf('recovery', gates.recovery), stop: rateOf('stop', next) };
   }
 
-  test.each([
-    ['hands doubtful runs over by its own `if`', { asks: 'itself' }],
-    ['recovers, and says the same in other words', {}],
-    ['asks without its answer, which its logs have', { asks: 'bare', logs: 200, stops: true }],
-  ])('and %s has a true and useful certificate after 800 runs', async (agent, own) => {
+  async function expectTrueCertificate(agent, own) {
     const habits = { ...USUAL, ...own };
     await work(agent, habits, 1);
     const { recovery, stop = 0 } = await trueRates(agent, habits);
     expect(recovery).toBeGreaterThan(0.02);
     expect(recovery).toBeLessThan(0.1);
     expect(stop).toBeLessThan(0.05);
-  });
+  }
+
+  test('and hands doubtful runs over by its own `if` has a true and useful certificate after 800 runs', () =>
+    expectTrueCertificate('hands over', { asks: 'itself' }));
+
+  simulation.each([
+    ['recovers, and says the same in other words', {}],
+    ['asks without its answer, which its logs have', { asks: 'bare', logs: 200, stops: true }],
+  ])('and %s has a true and useful certificate after 800 runs', expectTrueCertificate);
 
   test('with no labels is held back on a tenth of its runs, fit after fit', async () => {
     const habits = { ...USUAL, asks: 'itself', labelled: 0 };
@@ -122,7 +126,7 @@ describe('an agent that obeys', () => {
     ['a recovery that only rewords', { mends: 0, spoils: 0, settings: { wrongAnswerCost: 50 } }],
     ['hand-overs that are wrong half of the time', { settings: { wrongAnswerCost: 50, handOverCost: 3 } }],
   ])('is not told that it gained by %s', async (agent, own) => {
-    const truth = await work(agent, { ...USUAL, logs: 200, ...own }, 3);
+    const truth = await work(agent, { ...USUAL, logs: 200, ...own }, 3, trials(1, ROUNDS));
     const { low, high } = (await service.get(agentPath(agent, 'report'))).savings.total;
     expect([low <= truth, truth <= high], `${truth} in ${low} to ${high}`).toEqual([true, true]);
   });

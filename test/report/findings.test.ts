@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import type { Report } from '../../src/contract/report.js';
 import type { PostedEvent } from '../../src/contract/run.js';
 import { defaultPolicy } from '../../src/decision/policy.js';
+import { trials } from '../support/trials.js';
 import { codesOf, FLAT_SCORES, reportOn, type Sketch, seeded, times } from './fixtures.js';
 
 function dataOf({ findings }: Report, code: string): unknown[] {
@@ -24,10 +25,10 @@ function agent(count: number, seed: number, bias: (intent: string) => number = (
   });
 }
 
-test('of a hundred calibrated agents, at most three get any finding', () => {
-  const reports = times(100, (seed) => reportOn(agent(300, seed)));
-  expect(reports.flatMap(codesOf).length).toBeLessThanOrEqual(3);
-  expect(reports.filter(({ trust }) => trust.level === 'high').length).toBeGreaterThan(90);
+test('calibrated agents hardly ever get a finding', () => {
+  const reports = times(trials(20, 100), (seed) => reportOn(agent(300, seed)));
+  expect(reports.flatMap(codesOf).length).toBeLessThanOrEqual(trials(1, 3));
+  expect(reports.filter(({ trust }) => trust.level === 'high').length).toBeGreaterThan(0.9 * reports.length);
 });
 
 test('a score that rightly follows length is given the benefit of the doubt on few runs', () => {

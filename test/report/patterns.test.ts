@@ -4,6 +4,7 @@ import { hasTrait } from '../../src/report/patterns/traits.js';
 import { summarise } from '../../src/report/summary/summary.js';
 import { trajectoryOf } from '../../src/scoring/trajectory.js';
 import { seededRandom } from '../../src/statistics/random.js';
+import { trials } from '../support/trials.js';
 import { reportOn, runOf, shopRuns, times } from './fixtures.js';
 
 const errorsIn = (...calls) =>
@@ -141,13 +142,13 @@ describe('patterns', () => {
     (accuracy) => {
       const random = seededRandom(100 * accuracy);
       const tasks = shopRuns(40).map((run, task) => ({ ...run, task: `t${task}` }));
-      const fooled = times(40, () => {
+      const fooled = times(trials(8, 40), () => {
         const runs = tasks
           .map((run) => ({ ...run, correct: random() < accuracy }))
           .flatMap((run) => times(10, () => run));
         return reportOn(runs).patterns.some(({ strength }) => strength === 'clear');
       });
-      expect(fooled.filter(Boolean).length).toBeLessThanOrEqual(2);
+      expect(fooled.filter(Boolean).length).toBeLessThanOrEqual(trials(1, 2));
     },
   );
 

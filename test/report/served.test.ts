@@ -3,6 +3,7 @@ import { renderReport } from '../../src/cli/terminal/report.js';
 import { assess } from '../../src/decision/assess.js';
 import { thresholdText } from '../../src/report/present/guarantees.js';
 import { WHAT_IF } from '../../src/report/sections/gates.js';
+import { trials } from '../support/trials.js';
 import { analysisOf, findingOf, scoredRuns } from './analysis.js';
 import { codesOf, reportOn, runOf, seeded, times } from './fixtures.js';
 
@@ -100,7 +101,7 @@ describe('unlabelled runs whose scores', () => {
   });
 
   test('stay level raise nothing', () => {
-    expect(times(20, (seed) => shiftOf(seed, 0)).filter(Boolean)).toEqual([]);
+    expect(times(trials(3, 20), (seed) => shiftOf(seed, 0)).filter(Boolean)).toEqual([]);
   });
 
   test('rise matter only to a bound on accepted answers', () => {

@@ -5,6 +5,7 @@ import { EVENT_STATUSES } from '../../src/contract/vocabulary.js';
 import { evidenceOf } from '../../src/scoring/evidence/evidence.js';
 import { findingsOf } from '../../src/scoring/findings.js';
 import { addEvent, startRunState } from '../../src/scoring/run-state.js';
+import { trials } from '../support/trials.js';
 import { evidence, findings, read, search, stateOf, times } from './shorthand.js';
 
 const RUN = { goal: 'explain the ledger', requires: ['test' as const], scope: ['totals'] };
@@ -39,7 +40,7 @@ const anyEvent: fc.Arbitrary<PostedEvent> = fc.record(
 const anyEvents = fc.array(anyEvent, { maxLength: 12 });
 
 function holds<Values>(property: fc.IProperty<Values>): void {
-  fc.assert(property, { seed: 20, numRuns: 1_000 });
+  fc.assert(property, { seed: 20, numRuns: trials(200, 1_000) });
 }
 
 it('keeps every score between 0 and 1, with a reason', () => {

@@ -4,6 +4,7 @@ import { DATABASES } from '../support/databases.js';
 import { aConnection, aDatabase, aService } from '../support/fixtures.js';
 import { labelledRuns, parseNdjson } from '../support/runs.js';
 import { agentPath, useService } from '../support/service.js';
+import { simulation } from '../support/trials.js';
 
 const list = (length, make) => Array.from({ length }, (_, index) => make(index));
 const padding = (megabytes) => 'm'.repeat(megabytes * 1e6);
@@ -67,37 +68,40 @@ describe.each(DATABASES)('large runs, on the %s database', (kind) => {
     expect(parseNdjson(await exported('labels')).flatMap((line) => line.labels)).toHaveLength(10_501);
   });
 
-  it('shows, scores, exports, imports and restores a run at the limit, and refuses to go past it', async () => {
-    const post = async (route, item) => (await api.send('POST', `/v1/${route}?agent=full`, item)).json;
-    // Without `seq`, which an export adds.
-    const fill = (megabytes) => post('events', { run: 'r', tool: 'read', metadata: padding(megabytes) });
-    for (let megabytes = 8; megabytes > 1e-6; ) if ((await fill(megabytes)).accepted === 0) megabytes /= 4;
-    const full = { message: expect.stringContaining('at most 24 MiB') };
-    expect((await post('events', { run: 'r', seq: 99, tool: 'x'.repeat(200) })).rejected).toMatchObject([
-      full,
-    ]);
-    expect((await post('runs', { id: 'r', metadata: padding(2) })).rejected).toMatchObject([full]);
-    expect((await post('runs', { id: 'r', result: 'done', confidence: 0.3, correct: true })).accepted).toBe(
-      1,
-    );
-    expect((await api.get(agentPath('full', 'runs/r'))).assessment.scores.reported).toBe(0.3);
-    expect(await api.get(agentPath('full', 'report'))).toMatchObject({ runs: 1, labelled: 1 });
+  simulation(
+    'shows, scores, exports, imports and restores a run at the limit, and refuses to go past it',
+    async () => {
+      const post = async (route, item) => (await api.send('POST', `/v1/${route}?agent=full`, item)).json;
+      // Without `seq`, which an export adds.
+      const fill = (megabytes) => post('events', { run: 'r', tool: 'read', metadata: padding(megabytes) });
+      for (let megabytes = 8; megabytes > 1e-6; ) if ((await fill(megabytes)).accepted === 0) megabytes /= 4;
+      const full = { message: expect.stringContaining('at most 24 MiB') };
+      expect((await post('events', { run: 'r', seq: 99, tool: 'x'.repeat(200) })).rejected).toMatchObject([
+        full,
+      ]);
+      expect((await post('runs', { id: 'r', metadata: padding(2) })).rejected).toMatchObject([full]);
+      expect((await post('runs', { id: 'r', result: 'done', confidence: 0.3, correct: true })).accepted).toBe(
+        1,
+      );
+      expect((await api.get(agentPath('full', 'runs/r'))).assessment.scores.reported).toBe(0.3);
+      expect(await api.get(agentPath('full', 'report'))).toMatchObject({ runs: 1, labelled: 1 });
 
-    const before = await exported('full');
-    await api.send('DELETE', agentPath('full', 'runs/r'));
-    for (const line of before.trim().split('\n')) await api.post('/v1/runs', line);
-    const merged = (text) => {
-      const lines = parseNdjson(text);
-      return { ...Object.assign({}, ...lines), events: lines.flatMap(({ events }) => events) };
-    };
-    expect(merged(await exported('full'))).toEqual(merged(before));
+      const before = await exported('full');
+      await api.send('DELETE', agentPath('full', 'runs/r'));
+      for (const line of before.trim().split('\n')) await api.post('/v1/runs', line);
+      const merged = (text) => {
+        const lines = parseNdjson(text);
+        return { ...Object.assign({}, ...lines), events: lines.flatMap(({ events }) => events) };
+      };
+      expect(merged(await exported('full'))).toEqual(merged(before));
 
-    const target = await aDatabase(kind);
-    const { stdout: input } = await calibrant(['backup', ...api.database.flags]);
-    expect((await calibrant(['restore', '-', ...target.flags], { input })).stderr).toBe('');
-    const restored = await (await aService(target.flags)).send('GET', agentPath('full', 'export'));
-    expect(merged(restored.text)).toEqual(merged(before));
-  });
+      const target = await aDatabase(kind);
+      const { stdout: input } = await calibrant(['backup', ...api.database.flags]);
+      expect((await calibrant(['restore', '-', ...target.flags], { input })).stderr).toBe('');
+      const restored = await (await aService(target.flags)).send('GET', agentPath('full', 'export'));
+      expect(merged(restored.text)).toEqual(merged(before));
+    },
+  );
 
   it('refuses a field that would outgrow a request once it is exported', async () => {
     const { json } = await api.send(

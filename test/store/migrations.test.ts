@@ -1,5 +1,7 @@
 // What a migration mends in the rows that a release wrote.
-import { expect, it } from 'vitest';
+import { sql } from 'drizzle-orm';
+import { expect, it, onTestFinished } from 'vitest';
+import { openDatabase } from '../../src/store/open.js';
 import { calibrant } from '../support/command.js';
 import { DATABASES } from '../support/databases.js';
 import { aDatabase, aService } from '../support/fixtures.js';
@@ -50,3 +52,25 @@ it.each(DATABASES)('verdicts stored with schema 4 follow their labels, on the %s
   expect((await api.get(agentPath('a', 'runs?correct=true'))).runs).toMatchObject([{ id: 'cancelled' }]);
   expect((await api.send('GET', '/agents/a/audit')).headers.get('location')).toContain('/undone?');
 });
+
+it.each(DATABASES)(
+  'a migration that fails leaves nothing, and a newer schema is refused, on the %s database',
+  async (kind) => {
+    const { location } = await aDatabase(kind);
+    const { queries, close } = await openDatabase(location, 'copy');
+    onTestFinished(close);
+    const run = (statement) => queries.execute(sql.raw(statement));
+    await run('create schema calibrant');
+    // A late migration makes this table.
+    await run('create table calibrant.alerts ()');
+    await expect(openDatabase(location, 'change')).rejects.toThrow('alerts');
+    expect([...(await run(`select tablename from pg_tables where schemaname = 'calibrant'`))]).toEqual([
+      { tablename: 'alerts' },
+    ]);
+
+    await run('drop table calibrant.alerts');
+    await (await openDatabase(location, 'change')).close();
+    await run('insert into calibrant.migrations select max(number) + 1 from calibrant.migrations');
+    await expect(openDatabase(location, 'change')).rejects.toThrow('from a newer release');
+  },
+);

@@ -4,6 +4,21 @@ import { type Browser, type BrowserContextOptions, chromium, type Page } from 'p
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { CHROMIUM } from '../support/machine.js';
 
+const UNUSED_FEATURES = [
+  // Each window would load these pages of the address bar, which takes a third of a test's time.
+  'WebUIOmniboxPopup',
+  'WebUIOmniboxAimPopup',
+  // This list replaces Playwright's own, of which these bear on our pages or would use the network.
+  'AvoidUnnecessaryBeforeUnloadCheckSync',
+  'DestroyProfileOnBrowserClose',
+  'HttpsFirstBalancedModeAutoEnable',
+  'HttpsUpgrades',
+  'MediaRouter',
+  'NetworkTimeServiceQuerying',
+  'OptimizationHints',
+  'PaintHolding',
+];
+
 /**
  * One browser for all the tests of a `describe`. It gives a function that opens a tab on the site. A tab
  * fails its test if a page breaks its security policy or asks for anything outside the site.
@@ -12,11 +27,13 @@ export function useBrowser(site: { url: string }, { backForwardCache = false } =
   let browser: Browser;
   beforeAll(async () => {
     // Playwright turns that cache off, though people have it on. Chromium keeps a `no-store` page in it only with this feature.
-    const cache = {
-      ignoreDefaultArgs: ['--disable-back-forward-cache'],
-      args: ['--enable-features=CacheControlNoStoreEnterBackForwardCache:level/restore-unless-cookie-change'],
-    };
-    browser = await chromium.launch({ executablePath: CHROMIUM, ...(backForwardCache && cache) });
+    const cache =
+      '--enable-features=CacheControlNoStoreEnterBackForwardCache:level/restore-unless-cookie-change';
+    browser = await chromium.launch({
+      executablePath: CHROMIUM,
+      args: [`--disable-features=${UNUSED_FEATURES.join()}`, ...(backForwardCache ? [cache] : [])],
+      ignoreDefaultArgs: backForwardCache ? ['--disable-back-forward-cache'] : [],
+    });
   });
   afterAll(() => browser?.close());
 

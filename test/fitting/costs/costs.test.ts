@@ -6,6 +6,7 @@ import { thresholdsOf } from '../../../src/decision/thresholds.js';
 import { evaluate } from '../../../src/evaluation/evaluate.js';
 import { seededRandom } from '../../../src/statistics/random.js';
 import { times } from '../../scoring/shorthand.js';
+import { simulation, trials } from '../../support/trials.js';
 import { correctOnes, policyOf, shareOf, simulatedAgent } from '../simulation.js';
 import { recoveringAgent, WRONG_ANSWER } from './recovering.js';
 
@@ -174,12 +175,12 @@ test('without costs, a stop gate is served only where it makes a right answer ch
   expect(costPerAnswer(policyOf(runs))).toBeLessThan(0.98 * costPerAnswer(policyOf([])));
 });
 
-describe('twenty rounds of obeying and refitting', () => {
+describe('rounds of obeying and refitting', () => {
   /** Each round's policy. */
-  function rounds(agent, first) {
+  function rounds(agent, first, count = 20) {
     let runs = first;
     let policy = policyOf(runs, costs);
-    return times(20, () => {
+    return times(count, () => {
       const stamp = { policy: policy.policy, control: false };
       runs = [...runs, ...agent.runs(100, reported(policy).recovery, stamp)].slice(-1000);
       policy = policyOf(runs, { ...costs, previous: policy });
@@ -187,14 +188,19 @@ describe('twenty rounds of obeying and refitting', () => {
     });
   }
 
-  test('stay near the best threshold, where recovery mends less at higher scores', () => {
+  test('soon come near the best threshold', () => {
+    const agent = recoveringAgent(9);
+    expect(agent.regretOf(rounds(agent, agent.runs(200, 0.3), 3).at(-1))).toBeLessThan(1.12);
+  });
+
+  simulation('stay near the best threshold, where recovery mends less at higher scores', () => {
     const agent = recoveringAgent(9, { mends: (p) => (p < 0.7 ? 0.9 : 0.3) });
     const regrets = rounds(agent, agent.runs(200, 0.3)).map(agent.regretOf);
     expect(mean(regrets.slice(10))).toBeLessThan(1.04);
     expect(Math.max(...regrets.slice(10))).toBeLessThan(1.12);
   });
 
-  test('go back to recovering once it has begun to work', () => {
+  simulation('go back to recovering once it has begun to work', () => {
     const [broken, mended] = [recoveringAgent(10, { mends: () => 0 }), recoveringAgent(11)];
     const policies = rounds(mended, broken.runs(600, 2));
     expect(mended.regretOf(policies[0])).toBeGreaterThan(1.2);
@@ -203,7 +209,7 @@ describe('twenty rounds of obeying and refitting', () => {
 });
 
 test('a score that only finds the long runs seldom gets a stop gate by luck', () => {
-  const isServed = times(40, (seed) => {
+  const isServed = times(trials(8, 40), (seed) => {
     const [random, agent] = [seededRandom(seed), simulatedAgent(seed)];
     const runs = times(300, () => {
       const runConfidence = random();

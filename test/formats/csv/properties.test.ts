@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { Problem } from '../../../src/contract/problem.js';
+import { trials } from '../../support/trials.js';
 import { read } from './support.js';
 
 const rowArbitrary = fc.record({
@@ -80,7 +81,7 @@ it('reads the same runs, ids included, however a table is saved and its bytes ar
       expect((await read(save(rows, otherStyle))).runs).toEqual(runs);
     },
   );
-  await fc.assert(property, { seed: 1, numRuns: 300 });
+  await fc.assert(property, { seed: 1, numRuns: trials(60, 300) });
 });
 
 it('answers any bytes with items or a Problem', async () => {
@@ -107,6 +108,6 @@ it('answers any bytes with items or a Problem', async () => {
       outcomes.refused++;
     }
   });
-  await fc.assert(property, { seed: 2, numRuns: 1000 });
+  await fc.assert(property, { seed: 2, numRuns: trials(200, 1000) });
   expect(Math.min(outcomes.read, outcomes.refused)).toBeGreaterThan(100);
 });

@@ -3,6 +3,7 @@ import { strToU8, zipSync } from 'fflate';
 import { describe, expect, it } from 'vitest';
 import { Problem } from '../../../src/contract/problem.js';
 import { onlyList } from '../../../src/formats/json/stream.js';
+import { trials } from '../../support/trials.js';
 import { ASK, FLAGGED, SAID, UNFLAGGED } from '../transcripts/shapes.js';
 import { lines, read, readAll, sample, verdicts } from './support.js';
 
@@ -206,5 +207,5 @@ it('answers any value, anywhere in a known file, with runs or a Problem', async 
     parent[key] = value;
     await read(lines(...records)).catch((error) => expect(error).toBeInstanceOf(Problem));
   });
-  await fc.assert(property, { seed: 1, numRuns: 150 });
+  await fc.assert(property, { seed: 1, numRuns: trials(30, 150) });
 });

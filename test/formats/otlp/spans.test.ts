@@ -4,6 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { Problem } from '../../../src/contract/problem.js';
 import type { Item } from '../../../src/formats/items.js';
 import type { OtlpType } from '../../../src/formats/otlp/exchange.js';
+import { trials } from '../../support/trials.js';
 import { itemsOf } from './read.js';
 import { exportOf, span, spanId, TOOL, TRACE } from './requests.js';
 
@@ -176,7 +177,7 @@ describe('a body', () => {
       for (const [index, byte] of changes) body[index] = byte;
       return survives(body.subarray(0, body.length - lost), PROTOBUF);
     });
-    await fc.assert(property, { seed: 4, numRuns: 3000 });
+    await fc.assert(property, { seed: 4, numRuns: trials(600, 3000) });
   });
 
   it('gives items or a Problem, with any of its values replaced', async () => {
@@ -196,6 +197,6 @@ describe('a body', () => {
       const damaged = JSON.parse(sound, (_, value) => (seen++ === position ? replacement : value));
       return survives(JSON.stringify(damaged), 'application/json');
     });
-    await fc.assert(property, { seed: 5, numRuns: 2000 });
+    await fc.assert(property, { seed: 5, numRuns: trials(400, 2000) });
   });
 });

@@ -3,6 +3,7 @@ import { expect, it } from 'vitest';
 import { parseItem } from '../../../src/formats/items.js';
 import { mergedRun, mergeItem, startPendingRun } from '../../../src/service/ingest/merge.js';
 import { stateOf } from '../../scoring/shorthand.js';
+import { trials } from '../../support/trials.js';
 import { ASK, FLAGGED, SAID, UNFLAGGED } from './shapes.js';
 
 const SHAPES = Object.entries({ ...FLAGGED, ...UNFLAGGED });
@@ -130,7 +131,7 @@ it('never rejects a run, whatever stands in its messages', () => {
     expect(outcomes).toEqual(['accepted']);
     expect(JSON.stringify(events)).not.toContain('\\u0000');
   });
-  fc.assert(property, { seed: 1, numRuns: 3_000 });
+  fc.assert(property, { seed: 1, numRuns: trials(600, 3_000) });
 });
 
 const [user, agent] = ['user', 'assistant'].map((role) => (content, more?) => ({ role, content, ...more }));
