@@ -10,7 +10,6 @@ import { provenanceOf } from '../contract/rules/verdict.js';
 import { labelOf, type StoredRun } from '../contract/run.js';
 import type { Settings } from '../contract/settings.js';
 import { counted } from '../report/present/format.js';
-import { signatureOf, stateOf } from '../service/judge/judge.js';
 import {
   CALLS_AT_ONCE,
   connect,
@@ -19,7 +18,7 @@ import {
   MOST_TRIES,
   type Opinion,
 } from '../service/judge/model.js';
-import { isJudgeable, type Prompt, promptOf } from '../service/judge/prompt.js';
+import { isJudgeable, type Prompt, promptOf, signatureOf, stateOf } from '../service/judge/prompt.js';
 import { parsedBy, secretUrl } from './options.js';
 import { createProgress, note } from './output.js';
 

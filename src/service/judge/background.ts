@@ -13,10 +13,10 @@ import { type Candidate, findUnjudged, markJudged } from '../../store/queries/ju
 import { readWholeRun } from '../../store/queries/runs.js';
 import { readSettings } from '../policies/current-policy.js';
 import type { Service } from '../service.js';
-import { type Judge, type Reply, signatureOf, stateOf } from './judge.js';
+import type { Judge, Reply } from './judge.js';
 import { isFinished, keepJudgement } from './keep.js';
 import { CALLS_AT_ONCE } from './model.js';
-import { isJudgeable, promptOf } from './prompt.js';
+import { isJudgeable, promptOf, signatureOf, stateOf } from './prompt.js';
 
 const REST_MS = 2_000;
 

@@ -1,9 +1,10 @@
 // What the judge is shown. Only the fields named here leave the machine.
 
+import { hash } from 'node:crypto';
 import { sum } from 'simple-statistics';
 import { wasCutShort } from '../../contract/rules/eligibility.js';
 import { isBareDraft } from '../../contract/rules/events.js';
-import type { Run, RunEvent } from '../../contract/run.js';
+import type { Judgement, Run, RunEvent } from '../../contract/run.js';
 import type { Settings } from '../../contract/settings.js';
 import { maskJson, maskText } from '../../formats/masking/mask.js';
 import { isChange } from '../../scoring/calls/kinds.js';
@@ -46,6 +47,19 @@ export function promptOf(run: Run, { judgeGuidance, redact, toolKinds }: Setting
     user: fitted(partsOf(run, toolKinds), (value) => textOf(maskJson(value, kinds))),
   };
 }
+
+const hashOf = (...texts: string[]): string => hash('sha256', JSON.stringify(texts)).slice(0, 24);
+
+/** What names a judge. */
+export function signatureOf(
+  model: string,
+  { judgeGuidance }: Settings,
+): Pick<Judgement, 'model' | 'guidance'> {
+  return { model, ...(judgeGuidance && { guidance: hashOf(judgeGuidance) }) };
+}
+
+/** What names a question to a judge. */
+export const stateOf = (model: string, { system, user }: Prompt): string => hashOf(model, system, user);
 
 function partsOf(run: Run, toolKinds: Settings['toolKinds']): Part[] {
   const { goal, scope, turns = [], events, proposed } = run;

@@ -8,7 +8,7 @@ import { statesOf } from '../../decision/model.js';
 import { judgeOf } from '../../scoring/features/named-inputs.js';
 import { addEvent, reachTurns, startRunState } from '../../scoring/run-state.js';
 import type { Service } from '../service.js';
-import { signatureOf } from './judge.js';
+import { signatureOf } from './prompt.js';
 
 export type SecondOpinion = (policy: Policy, run: Run) => Promise<Judgement | undefined>;
 

@@ -171,7 +171,7 @@ export async function insertLabels(queries: Queries, rows: NewLabel[]): Promise<
 /** Writes a statement's text once, for paths where doing so at each call shows in a profile. */
 export function statement<Row>(
   template: SQL,
-): (queries: Queries, values: Record<string, string>) => Promise<Row[]> {
+): (queries: Queries, values: Record<string, string | number>) => Promise<Row[]> {
   const query = new PgDialect().sqlToQuery(template);
   return (queries, values) =>
     queries._.session.prepareQuery(query, undefined, undefined, false).execute(values) as Promise<Row[]>;

@@ -4,31 +4,49 @@ import { and, eq, lt, sql } from 'drizzle-orm';
 import type { Judgement } from '../../contract/run.js';
 import type { Queries } from '../database.js';
 import { agents, judgeCalls, judgements, runs } from '../schema.js';
+import { statement } from './ingest.js';
 import type { RunKey } from './runs.js';
 
 type StateKey = { agent: string; state: string };
 
 const ofState = ({ agent, state }: StateKey) => and(eq(judgements.agent, agent), eq(judgements.state, state));
 
-/** A claim runs out by itself, so a replica that died holds up nobody for long. */
+const TODAY = sql`(now() at time zone 'utc')::date`;
+
+const given = sql.placeholder;
+
+// It does not wait for the disk: at worst, a crash of Postgres forgets a call.
+const claimAndCount = statement<{ counted: boolean }>(sql`
+  with claimed as (
+    insert into ${judgements} (agent, state, run, claimed_until)
+    values (${given('agent')}, ${given('state')}, ${given('run')}, now() + make_interval(secs => ${given('seconds')}))
+    on conflict (agent, state) do update set claimed_until = excluded.claimed_until
+      where judgements.body is null and judgements.tries < ${given('mostTries')} and judgements.claimed_until <= now()
+    returning state
+  ), counted as (
+    insert into ${judgeCalls} (day, calls) select ${TODAY}, 1 from claimed
+    on conflict (day) do update set calls = judge_calls.calls + 1 where judge_calls.calls < ${given('mostCalls')}
+    returning day
+  )
+  select exists (select from counted) as counted, set_config('synchronous_commit', 'off', true) from claimed`);
+
+/**
+ * Claims a state that nobody has asked about or is asking about, and counts the call unless the day has had `mostCalls`.
+ * A claim runs out by itself, so a replica that died holds up nobody for long.
+ */
 export async function claimState(
   queries: Queries,
-  key: StateKey & { run: string },
-  seconds: number,
-  mostTries: number,
-): Promise<{ claimed: boolean; body: Judgement | null; tries: number }> {
-  const claimedUntil = sql`now() + make_interval(secs => ${seconds})`;
-  const [claimed] = await queries
-    .insert(judgements)
-    .values({ ...key, claimedUntil })
-    .onConflictDoUpdate({
-      target: [judgements.agent, judgements.state],
-      set: { claimedUntil },
-      setWhere: sql`${judgements.body} is null and ${judgements.tries} < ${mostTries} and ${judgements.claimedUntil} <= now()`,
-    })
-    .returning();
-  const found = claimed ?? (await queries.select().from(judgements).where(ofState(key)))[0];
-  return { body: null, tries: 0, ...found, claimed: claimed !== undefined };
+  claim: StateKey & { run: string; seconds: number; mostTries: number; mostCalls: number },
+): Promise<'claimed' | 'claimed over the limit' | 'taken'> {
+  const [row] = await claimAndCount(queries, claim);
+  return row ? (row.counted ? 'claimed' : 'claimed over the limit') : 'taken';
+}
+
+export async function readState(
+  queries: Queries,
+  key: StateKey,
+): Promise<{ body: Judgement | null; tries: number }> {
+  return (await queries.select().from(judgements).where(ofState(key)))[0] ?? { body: null, tries: 0 };
 }
 
 export async function releaseState(
@@ -43,22 +61,6 @@ export async function releaseState(
 /** By then a stored run has its own copy. */
 export async function forgetOldStates(queries: Queries): Promise<void> {
   await queries.delete(judgements).where(lt(judgements.claimedUntil, sql`now() - interval '1 day'`));
-}
-
-const TODAY = sql`(now() at time zone 'utc')::date`;
-
-/** Counts a call before it is made, unless the day has had `limit` of them. */
-export async function takeCall(queries: Queries, limit: number): Promise<boolean> {
-  const taken = await queries
-    .insert(judgeCalls)
-    .values({ day: TODAY, calls: 1 })
-    .onConflictDoUpdate({
-      target: judgeCalls.day,
-      set: { calls: sql`${judgeCalls.calls} + 1` },
-      setWhere: lt(judgeCalls.calls, limit),
-    })
-    .returning();
-  return taken.length > 0;
 }
 
 export async function countCallsToday(queries: Queries): Promise<number> {
