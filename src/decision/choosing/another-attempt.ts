@@ -47,6 +47,8 @@ function savingOfGoingOn({ accuracy, gain, onward }: Band, later: readonly Value
  * nothing, and the third decides. Past the last stage nothing is known, so it advises none.
  */
 export function anotherPays(stages: Stages, attempts: number, chance: number, costs: Costs): boolean {
+  // A band may hold sure tasks beside doubtful ones, and no attempt saves more than this task stands to lose.
+  if (costOfEnding(chance, costs) <= costs.attempt) return false;
   const ahead = stages.slice(attempts - 1);
   const valued = ahead.reduceRight<Valued[]>(
     (later, bands) =>
