@@ -7,7 +7,7 @@ import { SCORER_REVISION } from '../scoring/revision.js';
 import { logOddsOf, type Predictor, sigmoid } from '../statistics/models/predictor.js';
 import type { Stages } from './choosing/another-attempt.js';
 
-const MODEL_FORMAT = 3;
+const MODEL_FORMAT = 4;
 
 /** What is learnt from tasks that were attempted several times. */
 export type Chooser = {

@@ -8,14 +8,17 @@ import { assess } from '../../src/decision/assess.js';
 import { buildGates, gateAt } from '../../src/decision/gates.js';
 import { NO_MODEL } from '../../src/decision/model.js';
 import { defaultPolicy } from '../../src/decision/policy.js';
-import { constant } from '../../src/statistics/models/predictor.js';
 import { failed, times, WORK } from '../scoring/shorthand.js';
 
 /** Its model gives every run 0.5. Gates are named as in `'stop evidence'`. */
 function policyWith(gates: Record<string, Gate> = {}, settings: Partial<Settings> = {}): Policy {
   const policy = defaultPolicy('a', { ...DEFAULT_SETTINGS, ...settings });
   const given = buildGates((name) => gates[`${name.action} ${name.score}`] ?? gateAt(policy.gates, name));
-  const model = { ...NO_MODEL, probability: constant(0), stopRule: constant(0) };
+  const model = {
+    ...NO_MODEL,
+    probability: { intercept: 0, terms: [], words: [] },
+    stopRule: { intercept: 0, terms: [], words: [] },
+  };
   return { ...policy, model, gates: { ...policy.gates, ...given } };
 }
 

@@ -44,9 +44,9 @@ test('scores and features stay the same within a revision of the scorer', () => 
 test('the policy stays the same', async () => {
   const { fittedAt: _, model, gates, ...rest } = policy;
   const { probability, stopRule } = model;
-  const digests = [probability, stopRule].map(({ intercept, weights, words, trees }) =>
+  const digests = [probability, stopRule].map(({ intercept, terms, words }) =>
     createHash('sha256')
-      .update(linesOf([intercept, weights, words, trees]))
+      .update(linesOf([intercept, terms, words]))
       .digest('hex'),
   );
   await expect(linesOf([rest, ...Object.entries(gates), digests])).toMatchFileSnapshot('policy.ndjson');

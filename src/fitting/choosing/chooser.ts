@@ -11,10 +11,10 @@ import {
   type Similarities,
   similaritiesOf,
 } from '../../scoring/agreement/agreement.js';
-import { type Candidate, type FoldedRow, fitBlend } from '../../statistics/models/blend.js';
-import { fitLogistic } from '../../statistics/models/logistic.js';
+import { FEATURE_UNIT } from '../../scoring/features/units.js';
+import { fitAdditive, type Hyperparameters, type Row } from '../../statistics/models/additive.js';
+import type { Expectation } from '../../statistics/models/design.js';
 import { logit, type Predictor } from '../../statistics/models/predictor.js';
-import { fitTrees } from '../../statistics/models/trees.js';
 import type { Example } from '../example.js';
 import { hasEnoughLabels } from '../models/learn.js';
 import {
@@ -31,18 +31,23 @@ type Task = { attempts: Example[]; logOdds: number[]; similarities: Similarities
 
 const FOLDS = 4;
 
-const TREES = { trees: 60, depth: 4, tries: 5, rate: 0.1, penalty: 6 };
+const TELLING = { penalty: 2 };
 
-const ALL = AGREEMENT_FEATURES.map((_, position) => position);
-const MAIN = ['logOdds', 'fewness', 'overallMean', 'overallSupport', 'overallCovered'].map((name) =>
-  AGREEMENT_FEATURES.indexOf(name),
-);
+const MAIN: Record<string, Expectation> = {
+  logOdds: { slope: 1 / FEATURE_UNIT, ...TELLING },
+  fewness: TELLING,
+  overallMean: TELLING,
+  overallSupport: TELLING,
+  overallCovered: TELLING,
+};
 
-const CANDIDATES: Candidate[] = [
-  { train: (rows) => fitLogistic(rows, MAIN, 0.5), prior: 0.3 },
-  { train: (rows) => fitLogistic(rows, ALL, 30), prior: 0.45 },
-  { train: (rows) => fitTrees(rows, ALL, TREES), prior: 0.25 },
-];
+const PRIORS: Hyperparameters = {
+  main: AGREEMENT_FEATURES.map((name) => MAIN[name]),
+  value: 40,
+  step: 40,
+  word: 1,
+  trust: 5,
+};
 
 /** Null where too few tasks were attempted several times, or where the labels decided which were. */
 export function learnChooser(
@@ -65,11 +70,7 @@ export function learnChooser(
       fold: i % FOLDS,
     }),
   );
-  const { predictor, withoutFold } = fitBlend(tasks.flatMap(rowsOf), {
-    candidates: CANDIDATES,
-    priorStrength: 14,
-    folds: FOLDS,
-  });
+  const { predictor, withoutFold } = fitAdditive(tasks.flatMap(rowsOf), FOLDS, PRIORS);
   const courses = tasks.map((task) => replay(task, withoutFold[task.fold] ?? predictor));
   return { predictor, stages: fitStages(courses), byAttempts: attemptCountsOf(courses) };
 }
@@ -78,7 +79,7 @@ export function learnChooser(
  * Only a task's first attempts are taken together, never a later few: an agent that obeys `next` made
  * those because of the ones before. No weight depends on how many were still to come.
  */
-function rowsOf({ attempts, logOdds, similarities, fold }: Task): FoldedRow[] {
+function rowsOf({ attempts, logOdds, similarities, fold }: Task): Row[] {
   return countsUpTo(attempts.length).flatMap((count) =>
     agreementFeaturesOf(amongFirst(similarities, count), logOdds.slice(0, count)).map((x, i) => ({
       x,

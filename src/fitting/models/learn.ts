@@ -2,8 +2,8 @@ import type { Known } from '../../contract/vocabulary.js';
 import type { RunPredictor } from '../../decision/model.js';
 import { FEATURE_NAMES, type Features, inputOf } from '../../scoring/features/features.js';
 import { type InputSource, partsOfName } from '../../scoring/features/named-inputs.js';
-import { type Candidate, type Contest, fitBlend } from '../../statistics/models/blend.js';
-import type { Row } from '../../statistics/models/predictor.js';
+import { fitAdditive, type Hyperparameters, type Row } from '../../statistics/models/additive.js';
+import type { Expectation } from '../../statistics/models/design.js';
 import { fitScale, type Scale } from '../../statistics/models/scales.js';
 import { unitHash } from '../../statistics/random.js';
 import { type Example, isRight, since } from '../example.js';
@@ -19,16 +19,19 @@ export type Learned = {
 
 export type StateKind = { needs: readonly Known[]; without: readonly Known[] };
 
-export type FeatureRow = Row & { x: Features };
+export type FeatureRow = Omit<Row, 'fold'> & { x: Features };
 
-export type Training = Omit<Contest, 'candidates'> & {
+export type Training = {
   /** The kind of state that it is for, if it is not for all. */
   state?: StateKind;
   rowsOf: (example: Example) => FeatureRow[];
   /** Which of the agent's named inputs it may read. */
   sources: readonly InputSource[];
-  candidatesFor: (positions: Positions) => Candidate[];
+  /** `main` is by the feature's name. `named` is for each of the agent's named inputs. */
+  priors: Omit<Hyperparameters, 'main'> & { main: Record<string, Expectation>; named: Expectation };
 };
+
+const FOLDS = 5;
 
 /** With fewer labels than this, a fitted model tends to do more harm than good. */
 export const FEWEST_LABELS = { runs: 50, ofEachVerdict: 8 } as const;
@@ -67,28 +70,31 @@ export function dealFolds(
   return new Map([...ranks].sort((a, b) => a[1] - b[1]).map(([task], i) => [task, i % folds]));
 }
 
-/** Blends the candidates with folds grouped by task. */
+/** Fits a model, with folds grouped by task. */
 export function learn(trainedOn: readonly Example[], training: Training): Learned {
   const { needs = [], without = [] } = training.state ?? {};
-  const foldOfTask = dealFolds(trainedOn, training.folds);
+  const foldOfTask = dealFolds(trainedOn, FOLDS);
   const grouped = foldOfTask.size > 1;
   // Runs of one task say less than as many of different tasks, and a model must not trust them more.
   const worth = Math.max(0.25, Math.sqrt(foldOfTask.size / trainedOn.length));
   const rows = trainedOn.flatMap((example, i) => {
-    const fold = grouped ? (foldOfTask.get(example.task) ?? 0) : i % training.folds;
+    const fold = grouped ? (foldOfTask.get(example.task) ?? 0) : i % FOLDS;
     return training.rowsOf(example).map(({ x, y, weight }) => ({ x, y, weight: weight * worth, fold }));
   });
-  const folds = grouped ? Math.min(training.folds, foldOfTask.size) : training.folds;
+  const folds = grouped ? Math.min(FOLDS, foldOfTask.size) : FOLDS;
   const scales = fitScales(
     rows.map(({ x }) => x),
     training.sources,
   );
-  const blend = fitBlend(
+  const { main, named, ...penalties } = training.priors;
+  const expectations = [...FEATURE_NAMES.map((name) => main[name]), ...scales.flatMap(() => [named, named])];
+  const model = fitAdditive(
     rows.map((row) => ({ ...row, x: inputOf(row.x, scales) })),
-    { ...training, candidates: training.candidatesFor(positionsWith(scales)), folds },
+    folds,
+    { ...penalties, main: expectations },
   );
-  const predictor = { ...blend.predictor, scales, without };
-  const withoutFold = blend.withoutFold.map((each) => ({ ...each, scales, without }));
+  const predictor = { ...model.predictor, scales, without };
+  const withoutFold = model.withoutFold.map((each) => ({ ...each, scales, without }));
   const blindTo = (task: string): RunPredictor | null => {
     const fold = foldOfTask.get(task);
     if (fold === undefined) return predictor;
@@ -102,7 +108,7 @@ export function learn(trainedOn: readonly Example[], training: Training): Learne
 /** An input that fewer rows have teaches nothing, and neither does its absence from fewer. */
 const FEWEST_ROWS = 8;
 
-/** The time of a fit grows with the square of its inputs, so it takes the commonest. */
+/** Each input costs time in every fit and decision, so a model takes the commonest. */
 const MOST_INPUTS = 96;
 
 function fitScales(rows: readonly Features[], sources: readonly InputSource[]): Scale[] {
@@ -117,12 +123,4 @@ function fitScales(rows: readonly Features[], sources: readonly InputSource[]): 
     .sort(([name, a], [other, b]) => b.length - a.length || (name < other ? -1 : 1))
     .slice(0, MOST_INPUTS)
     .map(([name, sample]) => fitScale(name, sample, rows.length - sample.length >= FEWEST_ROWS));
-}
-
-/** Among a row's values: every position, and those of the scaled inputs, which come last. */
-export type Positions = { all: number[]; named: number[] };
-
-function positionsWith(scales: readonly Scale[]): Positions {
-  const all = Array.from({ length: FEATURE_NAMES.length + 2 * scales.length }, (_, position) => position);
-  return { all, named: all.slice(FEATURE_NAMES.length) };
 }

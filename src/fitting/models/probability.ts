@@ -1,15 +1,25 @@
 import { KNOWN, type Known } from '../../contract/vocabulary.js';
-import { FEATURE_NAMES, type Features, positionsOf } from '../../scoring/features/features.js';
+import type { Features } from '../../scoring/features/features.js';
 import { isJudge, knows, without } from '../../scoring/features/known.js';
 import { FEATURE_UNIT } from '../../scoring/features/units.js';
-import { fitBag } from '../../statistics/models/bag-regression.js';
-import type { Candidate } from '../../statistics/models/blend.js';
-import { fitLogistic } from '../../statistics/models/logistic.js';
-import { baseLogOdds, constant } from '../../statistics/models/predictor.js';
-import { fitTrees } from '../../statistics/models/trees.js';
 import { isTrusted, withoutJudgeBias } from '../audit.js';
 import type { Example } from '../example.js';
-import { hasEnoughLabels, type Learned, learn, type Positions, type StateKind } from './learn.js';
+import { hasEnoughLabels, type Learned, learn, type StateKind, type Training } from './learn.js';
+
+/** The agent's own number and `evidence` count before any label. Signals and intents are few, and chosen to be telling. */
+const PRIORS: Training['priors'] = {
+  main: {
+    reportedLogOdds: { slope: 0.7 / FEATURE_UNIT, penalty: 3 },
+    reported: { penalty: 10 },
+    evidence: { slope: 1.2 / FEATURE_UNIT, penalty: 15 },
+    length: { penalty: 40 },
+  },
+  named: { penalty: 12 },
+  value: 250,
+  step: 40,
+  word: 0.8,
+  trust: 5,
+};
 
 /** A model for a state that the agent may never ask in is not worth the time of more runs than this. */
 const MOST_RUNS_OF_OTHER_STATES = 2_000;
@@ -63,13 +73,10 @@ function learnProbability(
   weights: ReadonlyMap<Example, number>,
   state: StateKind,
 ): Learned {
-  const readsConfidence = !state.without.includes('confidence');
   return learn(examples, {
     state,
     sources: ['intent', 'run', 'last', 'mean', ...(state.needs.some(isJudge) ? (['judge'] as const) : [])],
-    candidatesFor: (positions) => candidatesFor(readsConfidence, positions),
-    priorStrength: 14,
-    folds: 5,
+    priors: PRIORS,
     rowsOf: (example) =>
       labelledStatesOf(example)
         .filter(([features]) => knows(features, state.needs))
@@ -94,35 +101,4 @@ function labelledStatesOf({
   const seen: [Features, boolean][] = first && firstCorrect !== null ? [[first, firstCorrect]] : [];
   // Without a call in between, the final state looks like the first, and its label would pass for the first's.
   return intervention.calls > 0 ? [[final, correct], ...seen] : seen;
-}
-
-const TREES = { trees: 80, depth: 4, tries: 5, rate: 0.08, penalty: 6 };
-
-const REPORTED = positionsOf('reported', 'reportedLogOdds', 'hasReported');
-
-/** The learners that compete for a share of the model. */
-function candidatesFor(readsConfidence: boolean, { all, named }: Positions): Candidate[] {
-  const candidates: Candidate[] = [
-    { train: (rows) => fitLogistic(rows, positionsOf('length'), 3), prior: 0.05 },
-    { train: (rows) => fitLogistic(rows, positionsOf('evidence'), 3), prior: 0.25 },
-    { train: (rows) => fitLogistic(rows, all, 300), prior: 0.15 },
-    { train: (rows) => fitTrees(rows, all, TREES), prior: 0.35 },
-    { train: (rows) => fitBag(rows, 1.5), prior: 0.45 },
-    { train: (rows) => fitBag(rows, 0.2), prior: 0 },
-  ];
-  // Signals and intents are few and chosen to be telling, so they are shrunk less than the rest.
-  if (named.length > 0)
-    candidates.push({ train: (rows) => fitLogistic(rows, [...named, ...REPORTED], 5), prior: 0.4 });
-  if (!readsConfidence) return candidates;
-  const unchanged = FEATURE_NAMES.map((name) => (name === 'reportedLogOdds' ? 1 / FEATURE_UNIT : 0));
-  // The agent's own number takes half of the prior, since calibrating on few labels often does harm.
-  return [
-    ...candidates.map(({ train, prior }) => ({ train, prior: prior / 2 })),
-    { train: (rows) => fitLogistic(rows, REPORTED, 0.3), prior: 0.25 },
-    { train: () => ({ ...constant(0), weights: unchanged }), prior: 0.25 },
-    // These can undo the bias that a share of the unchanged number brings.
-    ...[-3, 3].map(
-      (shift): Candidate => ({ train: (rows) => constant(baseLogOdds(rows) + shift), prior: 0 }),
-    ),
-  ];
 }

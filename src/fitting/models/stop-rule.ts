@@ -1,13 +1,10 @@
 import { mean } from 'simple-statistics';
 import { type Bound, fewestToCertify } from '../../decision/risks.js';
-import { positionsOf, unpackStep } from '../../scoring/features/features.js';
-import { fitBag } from '../../statistics/models/bag-regression.js';
-import { fitLogistic } from '../../statistics/models/logistic.js';
-import { fitTrees } from '../../statistics/models/trees.js';
+import { unpackStep } from '../../scoring/features/features.js';
 import { unitHash } from '../../statistics/random.js';
 import type { Example } from '../example.js';
 import { tasksThatCount } from '../sample.js';
-import { type FeatureRow, hasEnoughLabels, type Learned, learn } from './learn.js';
+import { type FeatureRow, hasEnoughLabels, type Learned, learn, type Training } from './learn.js';
 
 const MOST_RUNS = 3_000;
 const MOST_ROWS = 4_000;
@@ -15,7 +12,17 @@ const MOST_ROWS = 4_000;
 /** The power of a saving that a step counts for. Below 1, as a run can still be stopped a step later. */
 const WORTH_OF_SAVING = 0.65;
 
-const TREES = { trees: 30, depth: 3, tries: 4, rate: 0.15, penalty: 10 };
+const TELLING = { penalty: 5 };
+
+const PRIORS: Training['priors'] = {
+  main: { reported: TELLING, reportedLogOdds: TELLING, evidence: TELLING, length: TELLING },
+  named: TELLING,
+  value: 20,
+  step: 400,
+  word: 0.6,
+  // A run's steps are much alike, so they say less than their number suggests.
+  trust: 20,
+};
 
 /**
  * Fits the stop rule. Each step of a correct run counts once, and each step of a wrong run by the
@@ -36,19 +43,10 @@ export function learnStopRule(
     steps: mean(training.map(({ costToCome }) => costToCome.length)),
     rowsEach: Math.max(2, Math.floor(MOST_ROWS / training.length)),
   };
-  const main = positionsOf('reported', 'reportedLogOdds', 'hasReported', 'evidence', 'length');
   return learn(training, {
     // A run's own signals may be posted at any time, so no replay can tell which steps saw them.
     sources: ['intent', 'last', 'mean'],
-    candidatesFor: ({ all, named }) => [
-      { train: (rows) => fitLogistic(rows, [...main, ...named], 2), prior: 0.15 },
-      { train: (rows) => fitLogistic(rows, all, 35), prior: 0.6 },
-      { train: (rows) => fitTrees(rows, all, TREES), prior: 0.15 },
-      { train: (rows) => fitBag(rows, 1), prior: 0.25 },
-    ],
-    // A run's steps are much alike, so they say less of the candidates than their number suggests.
-    priorStrength: 150,
-    folds: 5,
+    priors: PRIORS,
     rowsOf: (example) => stepRows(example, scale, weights.get(example) ?? 0),
   });
 }

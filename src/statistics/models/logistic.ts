@@ -1,113 +1,98 @@
-import {
-  addScaled,
-  baseLogOdds,
-  constant,
-  dot,
-  type Predictor,
-  type Row,
-  sigmoid,
-  varyingColumns,
-} from './predictor.js';
+import { sigmoid } from './predictor.js';
 
-const MOST_STEPS = 30;
-const TOLERANCE = 1e-3;
+/** One input of a regression, with the prior on its coefficient. */
+export type Column = {
+  /** The rows in which it is not 0. */
+  rows: Int32Array;
+  /** By row, so that many sparse columns can share one array. */
+  values: Float32Array;
+  /** The coefficient before any data. */
+  prior: number;
+  /** One over the square of the prior's scale. */
+  penalty: number;
+  /** The prior is Cauchy's and not normal: it flattens noise, yet lets one clear effect through whole. */
+  heavyTailed: boolean;
+};
 
-/** Keeps the intercept finite when every row has one verdict. */
-const INTERCEPT_PENALTY = 0.01;
+/** For each row: 1 if it is positive, and what it counts for. */
+export type Outcomes = { verdicts: Uint8Array; weights: Float32Array };
+
+export type Regression = { intercept: number; coefficients: number[] };
 
 /**
- * Ridge logistic regression on some of the features, by Newton's method. Each is scaled to unit
- * variance first: on raw input the penalty would flatten a score that spans only 0.56 to 0.62.
+ * Penalised logistic regression by coordinate descent, so no matrix is formed. Each sweep lowers Jaakkola and
+ * Jordan's quadratic bound on the loss. Unlike a Newton step, that cannot overshoot when one verdict is rare.
  */
-export function fitLogistic(rows: readonly Row[], features: readonly number[], penalty: number): Predictor {
-  const rowWeights = Float64Array.from(rows, (row) => row.weight);
-  const columns = varyingColumns(rows, features).map(({ feature, values }) => ({
-    feature,
-    values,
-    ...standardise(values, rowWeights),
-  }));
-  const design = [new Float64Array(rows.length).fill(1), ...columns.map((column) => column.values)];
-  const offset = baseLogOdds(rows);
-  const coefficients = minimise(rows, design, offset, penalty);
+export function fitLogistic(columns: readonly Column[], outcomes: Outcomes, sweeps: number): Regression {
+  const { verdicts, weights } = outcomes;
+  const coefficients = columns.map(({ prior }) => prior);
+  let intercept = baseLogOdds(outcomes);
+  const logOdds = new Float64Array(weights.length).fill(intercept);
+  for (const column of columns) addColumn(logOdds, column, column.prior);
+  const curvatures = new Float64Array(weights.length);
 
-  const predictor: Predictor = {
-    ...constant(offset + (coefficients[0] ?? 0)),
-    weights: (rows[0]?.x.values ?? []).map(() => 0),
-  };
-  columns.forEach(({ feature, mean, spread }, column) => {
-    const weight = (coefficients[column + 1] ?? 0) / spread;
-    predictor.weights[feature] = weight;
-    predictor.intercept -= weight * mean;
-  });
-  return predictor;
-}
-
-/** In place. */
-function standardise(values: Float64Array, weights: Float64Array): { mean: number; spread: number } {
-  const total = weights.reduce((a, b) => a + b, 0);
-  const mean = dot(values, weights) / total;
-  let squares = 0;
-  for (let i = 0; i < values.length; i++) squares += (weights[i] ?? 0) * ((values[i] ?? 0) - mean) ** 2;
-  const spread = Math.sqrt(squares / total);
-  for (let i = 0; i < values.length; i++) values[i] = ((values[i] ?? 0) - mean) / spread;
-  return { mean, spread };
-}
-
-function minimise(
-  rows: readonly Row[],
-  design: Float64Array[],
-  offset: number,
-  penalty: number,
-): Float64Array {
-  const coefficients = new Float64Array(design.length);
-  const penalties = design.map((_, column) => (column === 0 ? INTERCEPT_PENALTY : penalty));
-  const logOdds = new Float64Array(rows.length).fill(offset);
-  const residuals = new Float64Array(rows.length);
-  const curvatures = new Float64Array(rows.length);
-  for (let steps = 0; steps < MOST_STEPS; steps++) {
-    rows.forEach(({ y, weight }, i) => {
-      const chance = sigmoid(logOdds[i] ?? 0);
-      residuals[i] = weight * (Number(y) - chance);
-      curvatures[i] = weight * chance * (1 - chance);
+  for (let sweep = 0; sweep < sweeps; sweep++) {
+    // The bound is a weighted sum of squares, which is least at these log-odds.
+    const targets = logOdds.map((value, row) => {
+      const curvature = Math.abs(value) > 1e-6 ? (sigmoid(value) - 0.5) / value : 0.25;
+      curvatures[row] = (weights[row] ?? 0) * curvature;
+      return ((verdicts[row] ?? 0) - 0.5) / curvature;
     });
-    const gradient = coefficients.map(
-      (value, j) => dot(design[j] ?? residuals, residuals) - (penalties[j] ?? 0) * value,
-    );
-    const step = solve(hessianOf(design, curvatures, penalties), gradient);
-    const longest = step.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
-    // A full step can overshoot when one verdict is rare.
-    const damping = Math.min(1, 1.5 / longest);
-    addScaled(coefficients, step, damping);
-    for (const [j, column] of design.entries()) addScaled(logOdds, column, damping * (step[j] ?? 0));
-    if (longest < TOLERANCE) break;
-  }
-  return coefficients;
-}
-
-/** The lower triangle, by rows. */
-function hessianOf(design: Float64Array[], curvatures: Float64Array, penalties: number[]): Float64Array[] {
-  const scaled = new Float64Array(curvatures.length);
-  return design.map((column, j) => {
-    for (let i = 0; i < scaled.length; i++) scaled[i] = (column[i] ?? 0) * (curvatures[i] ?? 0);
-    const row = Float64Array.from(design.slice(0, j + 1), (other) => dot(scaled, other));
-    row[j] = (row[j] ?? 0) + (penalties[j] ?? 0);
-    return row;
-  });
-}
-
-/** Solves a positive definite system by Cholesky's method, overwriting its lower triangle. */
-function solve(lower: Float64Array[], right: Float64Array): Float64Array {
-  const solution = right.slice();
-  lower.forEach((row, i) => {
-    lower.slice(0, i + 1).forEach((above, j) => {
-      const rest = (row[j] ?? 0) - dot(above.subarray(0, j), row);
-      row[j] = j === i ? Math.sqrt(rest) : rest / (above[j] ?? 1);
+    const errors = logOdds.map((value, row) => value - (targets[row] ?? 0));
+    columns.forEach((column, j) => {
+      const step = bestStep(column, coefficients[j] ?? 0, errors, curvatures);
+      addColumn(errors, column, step);
+      coefficients[j] = (coefficients[j] ?? 0) + step;
     });
-    solution[i] = ((solution[i] ?? 0) - dot(row.subarray(0, i), solution)) / (row[i] ?? 1);
-  });
-  for (const [i, row] of [...lower.entries()].reverse()) {
-    solution[i] = (solution[i] ?? 0) / (row[i] ?? 1);
-    addScaled(solution.subarray(0, i), row, -(solution[i] ?? 0));
+    const shift = -weightedMean(errors, curvatures);
+    intercept += shift;
+    for (let row = 0; row < errors.length; row++)
+      logOdds[row] = (targets[row] ?? 0) + (errors[row] ?? 0) + shift;
   }
-  return solution;
+  return { intercept, coefficients };
+}
+
+/** How far to move one coefficient while the others stay. */
+function bestStep(
+  column: Column,
+  coefficient: number,
+  errors: Float64Array,
+  curvatures: Float64Array,
+): number {
+  const { rows, values, prior, penalty, heavyTailed } = column;
+  const distance = coefficient - prior;
+  let curvature = heavyTailed ? penalty / (1 + penalty * distance ** 2) : penalty;
+  let slope = curvature * distance;
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i] ?? 0;
+    const pull = (curvatures[row] ?? 0) * (values[row] ?? 0);
+    slope += pull * (errors[row] ?? 0);
+    curvature += pull * (values[row] ?? 0);
+  }
+  return -slope / curvature;
+}
+
+/** Adds `factor` times the column to `sums`. */
+export function addColumn(sums: Float64Array, { rows, values }: Column, factor: number): void {
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i] ?? 0;
+    sums[row] = (sums[row] ?? 0) + factor * (values[row] ?? 0);
+  }
+}
+
+/** 0 where nothing has any weight. */
+export function weightedMean(values: Float64Array, weights: ArrayLike<number>): number {
+  let [sum, total] = [0, 0];
+  for (let row = 0; row < values.length; row++) {
+    sum += (weights[row] ?? 0) * (values[row] ?? 0);
+    total += weights[row] ?? 0;
+  }
+  return total > 0 ? sum / total : 0;
+}
+
+/** Half a row of each kind is added, to keep it finite. */
+function baseLogOdds({ verdicts, weights }: Outcomes): number {
+  const total = (verdict: number): number =>
+    weights.reduce((sum, weight, row) => (verdicts[row] === verdict ? sum + weight : sum), 0.5);
+  return Math.log(total(1) / total(0));
 }
