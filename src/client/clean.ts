@@ -12,8 +12,8 @@ import { EVENT_KINDS, EVENT_STATUSES, LABEL_SOURCES, OUTCOMES } from '../contrac
 import { type Alert, describeError } from './errors.js';
 import { type Copying, type Redact, snapshot } from './snapshot.js';
 
-/** `read` gives undefined for a value that is not what is `expected`. */
-type Rule = { expected: string; read: (value: unknown, field: string, copying: Copying) => unknown };
+/** Gives the value to keep, or throws what is wrong with it. */
+type Rule = (value: unknown, field: string, copying: Copying) => unknown;
 
 /** Signals have no rule, since each of them is kept or left out by itself. */
 type Rules<Fields> = Record<Exclude<keyof Fields, 'signals'>, Rule>;
@@ -24,78 +24,67 @@ export type CleanLabel = Partial<Omit<PostedLabel, 'correct'>>;
 
 export type Cleaner = ReturnType<typeof cleaner>;
 
-function rule(expected: string, fits: (value: unknown) => boolean): Rule {
-  return { expected, read: (value) => (fits(value) ? value : undefined) };
+function refuse(value: unknown, expected: string): never {
+  throw new Error(`${quoted(value)} is not ${expected}`);
 }
 
 function between(least: number, most: number, expected: string, fits = Number.isFinite): Rule {
-  return rule(expected, (value) => fits(value) && Number(value) >= least && Number(value) <= most);
+  return (value) =>
+    fits(value) && Number(value) >= least && Number(value) <= most ? value : refuse(value, expected);
 }
 
 function oneOf(words: readonly unknown[]): Rule {
-  return rule(`one of ${words.join(', ')}`, (value) => words.includes(value));
+  return (value) => (words.includes(value) ? value : refuse(value, `one of ${words.join(', ')}`));
 }
 
-function listOf({ expected, read }: Rule): Rule {
-  return {
-    expected: `a list, each ${expected}`,
-    read: (value, field, copying) => {
-      const items = Array.isArray(value) ? [...value].map((item) => read(item, field, copying)) : [undefined];
-      return items.includes(undefined) ? undefined : items;
-    },
-  };
+function listOf(rule: Rule): Rule {
+  return (value, field, copying) =>
+    Array.isArray(value) ? [...value].map((item) => rule(item, field, copying)) : refuse(value, 'a list');
 }
 
-function shortened({ expected, read }: Rule): Rule {
-  return { expected, read: (value, field, copying) => forSending(read(value, field, copying)) };
+function textOf(value: unknown, expected = 'text'): string {
+  return typeof value === 'string' || Number.isFinite(value) ? `${value}` : refuse(value, expected);
 }
 
-function isText(value: unknown): value is string | number {
-  return typeof value === 'string' || Number.isFinite(value);
-}
+const A_NAME = `a name of 1 to ${LIMITS.nameCharacters} printable characters`;
 
 /** Names are the agent's own, and are not redacted. */
-const name: Rule = { expected: 'text', read: (value) => (isText(value) ? storable(`${value}`) : undefined) };
-const identifier: Rule = {
-  expected: `a name of 1 to ${LIMITS.nameCharacters} printable characters`,
-  read: (value) => (isText(value) && nameProblem(`${value}`) === null ? `${value}` : undefined),
-};
-const text: Rule = {
-  expected: 'text',
-  read: (value, field, { redact }) => (isText(value) ? redact(`${value}`, field) : undefined),
-};
-const json: Rule = { expected: 'JSON', read: snapshot };
-const time: Rule = { expected: 'a time', read: (value) => (isText(value) && readTime(value)) || undefined };
-const flag = rule('true or false', (value) => typeof value === 'boolean');
-const share: Rule = {
-  expected: 'between 0 and 1',
-  read(value) {
-    const number = typeof value === 'number' ? withoutRounding(value) : Number.NaN;
-    return number >= 0 && number <= 1 ? number : undefined;
-  },
-};
+const name: Rule = (value) => storable(textOf(value));
+const identifier: Rule = (value) => (nameProblem(textOf(value, A_NAME)) ? refuse(value, A_NAME) : `${value}`);
+const text: Rule = (value, field, { redact }) => redact(textOf(value), field);
+const prose: Rule = (value, field, copying) => forSending(text(value, field, copying));
 
+const content: Rule = (value, field, copying) => forSending(json(value, field, copying));
+const time: Rule = (value) =>
+  readTime(typeof value === 'number' ? value : textOf(value, 'a time')) ?? refuse(value, 'a time');
+const flag: Rule = (value) => (typeof value === 'boolean' ? value : refuse(value, 'true or false'));
 const cost = between(0, 1e15, 'a number from 0 to 1e15');
-const content = shortened(json);
-const prose = shortened(text);
-const turn: Rule = {
-  expected: `a turn with a "text" and a "role" of ${ROLES.join(', ')}`,
-  read(value, field, copying) {
-    const { role, text, after = 0 } = Object(value);
-    const said =
-      ROLES.includes(role) && Number.isSafeInteger(after) && after >= 0
-        ? prose.read(text, field, copying)
-        : undefined;
-    return said === undefined ? undefined : { role, text: said, after };
-  },
+const count = between(0, Infinity, 'a whole number from 0 up', Number.isSafeInteger);
+
+function share(value: unknown): number {
+  const number = typeof value === 'number' ? withoutRounding(value) : Number.NaN;
+  return number >= 0 && number <= 1 ? number : refuse(value, 'between 0 and 1');
+}
+
+function json(value: unknown, field: string, copying: Copying): unknown {
+  const copy = snapshot(value, field, copying);
+  return copy === undefined ? refuse(value, 'JSON') : copy;
+}
+
+const turn: Rule = (value, field, copying) => {
+  const { role, text, after = 0 } = Object(value);
+  if (!ROLES.includes(role)) refuse(value, `a turn with a "text" and a "role" of ${ROLES.join(', ')}`);
+  return { role, text: prose(text, field, copying), after: count(after, field, copying) };
 };
 
-const judgement: Rule = {
-  expected: 'a judgement with a "score" between 0 and 1',
-  read: (value, field, copying) =>
-    share.read(Object(value).score, field, copying) === undefined
-      ? undefined
-      : { ...Object(value), reason: prose.read(Object(value).reason, field, copying) },
+const judgement: Rule = (value, field, copying) => {
+  const { score = refuse(value, 'a judgement with a "score" between 0 and 1'), reason } = Object(value);
+  const isText = typeof reason === 'string' || Number.isFinite(reason);
+  return {
+    ...Object(value),
+    score: share(score),
+    reason: isText ? prose(reason, field, copying) : undefined,
+  };
 };
 
 const EVENT_RULES: Rules<CleanEvent> = {
@@ -108,7 +97,7 @@ const EVENT_RULES: Rules<CleanEvent> = {
   failureKey: text,
   target: text,
   hits: listOf(text),
-  matches: between(0, Infinity, 'a whole number from 0 up', Number.isSafeInteger),
+  matches: count,
   confidence: share,
   relevance: share,
   runConfidence: share,
@@ -174,10 +163,7 @@ export function cleaner(redact: Redact | undefined, alert: Alert) {
           continue;
         }
         if (!Object.hasOwn(rules, field)) throw new Error('there is no such field');
-        const { read, expected } = rules[field as keyof Rules<Fields>];
-        const kept = read(value, field, copying);
-        if (kept === undefined) throw new Error(`${quoted(value)} is not ${expected}`);
-        fields[field] = kept;
+        fields[field] = rules[field as keyof Rules<Fields>](value, field, copying);
       } catch (error) {
         // Also when `redact` threw: what it could not clear is never sent.
         alert('invalid', `"${field}" was left out: ${describeError(error)}`);

@@ -3,7 +3,7 @@ import { thresholdsOf } from '../decision/thresholds.js';
 import { chooseAmong } from './choose.js';
 import { cleaner } from './clean.js';
 import { alerter } from './errors.js';
-import { Outbox } from './outbox.js';
+import { createOutbox } from './outbox.js';
 import { policyCache } from './policy-cache.js';
 import { asDelay, request } from './request.js';
 import { type Host, now, resumeRun, startRun } from './run.js';
@@ -37,7 +37,7 @@ export async function connect(options: ClientOptions): Promise<Client> {
   };
   const alert = alerter(options.onError);
   const clean = cleaner(options.redact, alert);
-  const outbox = new Outbox(connection, maxQueue, alert);
+  const outbox = createOutbox(connection, maxQueue, alert);
   const policies = policyCache(connection, options, alert);
   const host: Host = {
     agent,

@@ -7,13 +7,10 @@ import { SCORER_REVISION } from '../scoring/revision.js';
 import { startRunState } from '../scoring/run-state.js';
 import type { Alert } from './errors.js';
 import { type Connection, request } from './request.js';
+import type { ClientOptions } from './types.js';
 
 /** `current` is the last policy that the service gave, or the defaults. */
-export function policyCache(
-  connection: Connection,
-  { agent, version }: { agent: string; version?: string | undefined },
-  alert: Alert,
-) {
+export function policyCache(connection: Connection, { agent, version }: ClientOptions, alert: Alert) {
   const query = version ? `?version=${inUrl(version)}` : '';
   const path = `/v1/agents/${inUrl(agent)}/policy${query}`;
   let policy = defaultPolicy(agent);

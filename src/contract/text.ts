@@ -43,16 +43,15 @@ export function withoutHalfWords(text: string): string {
   return text.replace(/(?<=^…)[!-~]+|(?<![!-~])[!-~]+(?=…$)/g, '');
 }
 
-/** The text of a value that is too long to store whole. JSON counts as its text. */
-function overLimit(value: unknown): string | undefined {
+/** The value itself, unless it is too long to store whole. JSON counts as its text. */
+function unlessTooLong<Value>(value: Value, shorten: (text: string) => string): Value | string {
   const text = typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
-  return cut(text, LIMITS.textCharacters).length < text.length ? text : undefined;
+  return cut(text, LIMITS.textCharacters).length < text.length ? shorten(text) : value;
 }
 
 /** `args` as they are stored. */
 export function withinTextLimit<Value>(value: Value): Value | string {
-  const text = overLimit(value);
-  return text === undefined ? value : cut(text, LIMITS.textCharacters);
+  return unlessTooLong(value, (text) => cut(text, LIMITS.textCharacters));
 }
 
 /** Whether stored `args` were cut. Only a text of just that length is mistaken for one. */
@@ -72,14 +71,12 @@ function withoutMiddle(text: string, characters: number): string {
 
 /** Any other long text as it is stored. A question, a summary or a conclusion often stands last, so the middle is cut. */
 export function startAndEnd<Value>(value: Value): Value | string {
-  const text = overLimit(value);
-  return text === undefined ? value : withoutMiddle(text, LIMITS.textCharacters);
+  return unlessTooLong(value, (text) => withoutMiddle(text, LIMITS.textCharacters));
 }
 
 /** A long value on its way to the service, which masks it and then makes the last cut. Half a secret would get no mask. */
 export function forSending<Value>(value: Value): Value | string {
-  const text = overLimit(value);
-  return text === undefined ? value : withoutMiddle(text, LIMITS.sentCharacters);
+  return unlessTooLong(value, (text) => withoutMiddle(text, LIMITS.sentCharacters));
 }
 
 /** A stored text in one piece, or in two where `startAndEnd` cut it. */

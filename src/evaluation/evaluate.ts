@@ -93,18 +93,14 @@ export function evaluate(labelled: readonly LabelledRun[], options: EvaluationOp
 }
 
 function scoreFigures(results: readonly Fold[], name: Ranker) {
-  const byFold = results.map(({ replayed }) => {
-    const scored = replayed.filter(({ scores }) => scores[name] !== null);
-    return {
-      scores: scored.map(({ scores }) => scores[name] ?? 0),
-      verdicts: scored.map(({ correct }) => correct),
-    };
-  });
-  const scores = byFold.flatMap((fold) => fold.scores);
+  const pairsOf = (folds: readonly Fold[]): [number[], boolean[]] => {
+    const runs = runsWith(folds, name);
+    return [runs.map(({ scores }) => scores[name] ?? 0), runs.map(({ correct }) => correct)];
+  };
+  const [scores, verdicts] = pairsOf(results);
   if (scores.length === 0) return null;
   // Within each fold, since scores from different models do not rank against each other.
-  const areas = byFold.flatMap((fold) => auroc(fold.scores, fold.verdicts) ?? []);
-  const verdicts = byFold.flatMap((fold) => fold.verdicts);
+  const areas = results.flatMap((fold) => auroc(...pairsOf([fold])) ?? []);
   const calibration = name === 'runLength' ? null : calibrationOf(scores, verdicts);
   return {
     runs: scores.length,

@@ -28,34 +28,28 @@ function readPort(text: string): number {
 
 export function defineServe(command: Command): void {
   const options = [
-    new Option('--port <port>', '0 picks a free one')
-      .env('CALIBRANT_PORT')
-      .default(DEFAULT_PORT)
-      .argParser(readPort),
+    new Option('--port <port>', '0 picks a free one').default(DEFAULT_PORT).argParser(readPort),
     new Option('--host <address>', 'any but loopback needs a key')
-      .env('CALIBRANT_HOST')
       .default('127.0.0.1')
       .argParser(parsedBy(z.string().min(1, 'give an address such as 127.0.0.1'))),
     new Option('--allow-keyless [yes]', 'until a key exists, let anyone who can connect do anything')
-      .env('CALIBRANT_ALLOW_KEYLESS')
       .preset('true')
       .argParser(parsedBy(z.stringbool(expected('true or false')))),
-    new Option('--retention-days <days>', 'erase runs older than this (default: keep them)')
-      .env('CALIBRANT_RETENTION_DAYS')
-      .argParser(parsedBy(wholeNumberText(1, 10_000))),
-    new Option('--alert-webhook <url>', 'where to post each alert when it is raised and when it clears')
-      .env('CALIBRANT_ALERT_WEBHOOK')
-      .argParser(secretUrl('--alert-webhook or CALIBRANT_ALERT_WEBHOOK')),
+    new Option('--retention-days <days>', 'erase runs older than this (default: keep them)').argParser(
+      parsedBy(wholeNumberText(1, 10_000)),
+    ),
+    new Option(
+      '--alert-webhook <url>',
+      'where to post each alert when it is raised and when it clears',
+    ).argParser(secretUrl('--alert-webhook or CALIBRANT_ALERT_WEBHOOK')),
     new Option('--upload-timeout <seconds>', 'how long a request may take to arrive')
-      .env('CALIBRANT_UPLOAD_TIMEOUT')
       .default(30)
       .argParser(parsedBy(wholeNumberText(1, 3_600))),
-    new Option('--log-level <level>', 'JSON lines on stderr')
-      .env('CALIBRANT_LOG_LEVEL')
-      .choices(LOG_LEVELS)
-      .default('info'),
+    new Option('--log-level <level>', 'JSON lines on stderr').choices(LOG_LEVELS).default('info'),
   ];
-  for (const option of options) command.addOption(option);
+  // As --log-level is CALIBRANT_LOG_LEVEL.
+  for (const option of options)
+    command.addOption(option.env(`CALIBRANT_${option.name().toUpperCase().replaceAll('-', '_')}`));
   addJudgeFlags(command);
   addDatabaseFlags(command).action((flags: ServeFlags) => serve(locationOf(command), flags));
 }

@@ -1,18 +1,13 @@
 // The fields that a file's columns can fill, how each is read, and the names that other tools give them.
 import { Problem, quoted } from '../../contract/problem.js';
-import {
-  eventSchema,
-  labelSchema,
-  type PostedEvent,
-  type PostedLabel,
-  type PostedRun,
-  runSchema,
-} from '../../contract/run.js';
+import { eventSchema, labelSchema, runSchema } from '../../contract/run.js';
 import { lexicon } from '../../scoring/words.js';
 import { flag } from '../options.js';
 
+const STORED = { ...runSchema.omit({ proposed: true }).shape, ...eventSchema.shape, ...labelSchema.shape };
+
 /** `expected` is never stored. It gives `correct`, and only where the user names it. */
-export type Field = Exclude<keyof (PostedRun & PostedEvent & PostedLabel), 'proposed'> | 'run' | 'expected';
+export type Field = keyof typeof STORED | 'run' | 'expected';
 
 /** How a cell is read. `text` keeps its whitespace, a `name` is trimmed, and a `word` is also lower-cased. */
 const CELL_TYPES = lexicon({
@@ -47,14 +42,8 @@ export function keyOf(heading: string): string {
   return key || heading.trim();
 }
 
-const STORED = Object.keys({
-  ...runSchema.omit({ proposed: true }).shape,
-  ...eventSchema.shape,
-  ...labelSchema.shape,
-});
-
 export const FIELD_BY_KEY = new Map(
-  [...STORED, 'run', 'expected'].map((field) => [keyOf(field), field as Field]),
+  [...Object.keys(STORED), 'run', 'expected'].map((field) => [keyOf(field), field as Field]),
 );
 
 /** The likeliest first. `answer` is often the expected answer, and `reward` or `score` a grade, so they come last. */
