@@ -59,9 +59,8 @@ async function filesIn(folder: string): Promise<InputFile[]> {
       await access(name, constants.R_OK);
       if ((await stat(name)).isFile()) files.push({ name, path: name, found: folder });
     } catch (error) {
-      note(
-        `warning: passed over ${name}: ${codeOf(error) === 'ENOENT' ? 'it links to nothing' : reasonOf(error)}`,
-      );
+      const reason = codeOf(error) === 'ENOENT' ? 'it links to nothing' : reasonOf(error);
+      note(`warning: passed over ${name}: ${reason}`);
     }
   }
   if (files.length > 0) return files;

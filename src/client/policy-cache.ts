@@ -26,10 +26,8 @@ export function policyCache(connection: Connection, { agent, version }: ClientOp
       return true;
     }
     const cause = reply.status === 200 ? 'the answer is no policy that this client can read' : reply.summary;
-    alert(
-      'unreachable',
-      `${cause}; deciding by ${policy.policy ? `policy ${policy.policy}` : 'the defaults'}`,
-    );
+    const inForce = policy.policy ? `policy ${policy.policy}` : 'the defaults';
+    alert('unreachable', `${cause}; deciding by ${inForce}`);
     return false;
   }
 

@@ -142,15 +142,8 @@ function openRun(host: Host, saved: Saved, idSuffix: string): Run {
     const { answer: action, decidedBy, gate } = decideStep(policy, state, fields);
     const given = { ...fields, judgement: fields.judgement ?? state.judgement };
     const known = (['result', 'signals', 'judgement'] as const).filter((field) => given[field] !== undefined);
-    if (decidedBy !== 'question')
-      noteDecision({
-        question: 'answer',
-        action,
-        decidedBy,
-        gate,
-        confidence: given.confidence,
-        known,
-      });
+    const decision = { action, decidedBy, gate, confidence: given.confidence, known };
+    if (decidedBy !== 'question') noteDecision({ question: 'answer', ...decision });
     // How the task then ends is up to whoever takes it over, and says nothing of this run.
     saved.halted = gated && action === 'escalate' && SCORE_NAMES.some((score) => score === decidedBy);
     saved.recovering ||= gated && action === 'recover';

@@ -18,7 +18,7 @@ import { dealFolds } from '../fitting/models/learn.js';
 import { amongFirst, similaritiesOf } from '../scoring/agreement/agreement.js';
 import type { Features } from '../scoring/features/features.js';
 import { withoutJudgement } from '../scoring/features/known.js';
-import { costSaved, trajectoryOf } from '../scoring/trajectory.js';
+import { costSaved, type PlainScores, trajectoryOf } from '../scoring/trajectory.js';
 import { auroc } from '../statistics/metrics/auroc.js';
 import { calibrationOf } from '../statistics/metrics/calibration.js';
 import { answerTo, type Fold, type Replayed, replayFold, STOP_RULES, type StopRule } from './replay.js';
@@ -224,6 +224,8 @@ function costFigures(runs: readonly LabelledRun[], settings: Settings, policyFor
       return (settings.recoveryCost ?? example.intervention.cost) + wrongAnswer * Number(!example.correct);
     return recovery.cost + wrongAnswer * wrong * (1 - mends);
   };
+  const isLow = ({ reported, evidence }: PlainScores): boolean =>
+    isBelow(reported ?? evidence, FIXED_THRESHOLD);
   const meanCost = (decide: (example: Example) => Step['answer']): number =>
     mean(examples.map((example) => example.cost + costOf(example, decide(example))));
   return {
@@ -232,11 +234,7 @@ function costFigures(runs: readonly LabelledRun[], settings: Settings, policyFor
       gates: meanCost(({ task, intent, answers }) => answerTo(policyFor(task), intent, answers)),
       never: meanCost(() => 'accept'),
       always: meanCost(() => 'recover'),
-      fixed: meanCost(({ answers }) =>
-        answers.some(({ reported, evidence }) => isBelow(reported ?? evidence, FIXED_THRESHOLD))
-          ? 'recover'
-          : 'accept',
-      ),
+      fixed: meanCost(({ answers }) => (answers.some(isLow) ? 'recover' : 'accept')),
     },
     /** What is taken to be true of recovery where it did not run. */
     recovery: recovery.description,

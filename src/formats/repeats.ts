@@ -18,12 +18,7 @@ export async function* withRepeatsSettled(
 ): AsyncGenerator<FileItem> {
   const ids = Float64Array.from(files.flatMap(({ ids = [] }) => ids)).sort();
   const repeated = new Set(ids.filter((id, index) => id === ids[index - 1]));
-  if (repeated.size > 0 && !repeats)
-    await compareRows(
-      files.filter(({ ids }) => ids),
-      repeated,
-      warn,
-    );
+  if (repeated.size > 0 && !repeats) await compareRows(files, repeated, warn);
 
   const counts = new Map<string, number>();
   for (const file of files) {
@@ -44,16 +39,12 @@ function rowOf({ kind, raw }: FileItem, repeated: Set<number>): Row | undefined 
   const run = (kind === 'runs' && objectIn(raw)) || {};
   if (typeof run.id !== 'string' && typeof run.id !== 'number') return undefined;
   const key = JSON.stringify([run.agent ?? null, `${run.id}`]);
-  return {
-    key,
-    run,
-    place: { line: raw.line, file: raw.file },
-    mayRepeat: repeated.has(fingerprint(`${run.id}`.trim())),
-  };
+  const mayRepeat = repeated.has(fingerprint(`${run.id}`.trim()));
+  return { key, run, place: { line: raw.line, file: raw.file }, mayRepeat };
 }
 
 async function* repeatedRows(files: Items[], repeated: Set<number>): AsyncGenerator<Row> {
-  for (const file of files)
+  for (const file of files.filter(({ ids }) => ids))
     for await (const item of file.read()) {
       const row = rowOf(item, repeated);
       if (row?.mayRepeat) yield row;

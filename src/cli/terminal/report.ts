@@ -1,11 +1,12 @@
 // A report, a list of runs and the thresholds, as a terminal shows them.
+
 import type { Report } from '../../contract/report.js';
 import type { RunPage } from '../../contract/run-views.js';
 import type { Thresholds } from '../../contract/thresholds.js';
 import { inForce } from '../../decision/gates.js';
 import { fixesOf } from '../../report/overview/fixes.js';
 import { AT_A_GLANCE, overviewOf } from '../../report/overview/overview.js';
-import { counted, named, percent } from '../../report/present/format.js';
+import { counted, named, percent, thatApply } from '../../report/present/format.js';
 import {
   attemptsText,
   forecastText,
@@ -30,16 +31,11 @@ export function renderReport(report: Report, full = false): string {
     ...others.flatMap((answer) => answerLines(answer, full)),
   ];
   if (report.runs === 0) return overview.join('\n');
-  if (!full)
-    return [
-      ...overview,
-      ...titled(
-        'The newest wrong runs',
-        report.doubts?.slice(0, AT_A_GLANCE).flatMap((doubt) => paragraph(doubtText(doubt), 2)) ?? [],
-      ),
-      '',
-      'For the rest, add --full. To list runs: calibrant runs AGENT, with their flags.',
-    ].join('\n');
+  if (!full) {
+    const doubts = report.doubts?.slice(0, AT_A_GLANCE).flatMap((doubt) => paragraph(doubtText(doubt), 2));
+    const hint = 'For the rest, add --full. To list runs: calibrant runs AGENT, with their flags.';
+    return [...overview, ...titled('The newest wrong runs', doubts ?? []), '', hint].join('\n');
+  }
   const more = fixesOf(report).flatMap((item, index) =>
     index < AT_A_GLANCE ? [] : itemLines(item, index, full),
   );
@@ -48,7 +44,7 @@ export function renderReport(report: Report, full = false): string {
 }
 
 function answerLines({ question, headline, status, lines, items = [] }: Answer, full: boolean): string[] {
-  const text = [...(headline ? [`${headline}${status ? ` (${status})` : ''}.`] : []), ...lines].join(' ');
+  const text = thatApply(headline && `${headline}${status ? ` (${status})` : ''}.`, ...lines).join(' ');
   return titled(question, [
     ...(text ? paragraph(text, 2) : []),
     ...items.flatMap((item, index) => itemLines(item, index, full)),
@@ -60,11 +56,9 @@ function itemLines(
   index: number,
   full: boolean,
 ): string[] {
-  const marks = [...(tag ? [tag] : []), ...codes].join(', ');
-  const texts = [
-    `${marks && `[${marks}] `}${text}`,
-    ...(full ? [...more, ...(advice ? [`→ ${advice}`] : [])] : []),
-  ];
+  const marks = thatApply(tag, ...codes).join(', ');
+  const details = full ? thatApply(...more, advice && `→ ${advice}`) : [];
+  const texts = [`${marks && `[${marks}] `}${text}`, ...details];
   const [first = '', ...rest] = texts.flatMap((each) => paragraph(each, 5));
   const flags = Object.entries(runs?.filters ?? {}).flatMap(([name, value]) =>
     value ? `--${name} ${shellWord(value)}` : [],
@@ -105,21 +99,18 @@ export function renderThresholds(thresholds: Thresholds, askedIntent?: string): 
     score !== recommended || next.score === score || !inForce(next)
       ? [own]
       : [stopText(next), ...(thresholds.stop > 0 ? [instead] : [])];
-  const notes = [
+  const notes = thatApply(
     ...forecastText(thresholds),
-    ...(score === recommended ? [] : [`Assessments follow ${recommended}: see --score ${recommended}.`]),
-    ...(askedIntent !== undefined && intent === null
-      ? [
-          `Intent ${named(askedIntent)} has too few runs for gates of its own. These are for all intents together, and their bounds need not hold for it alone.`,
-        ]
-      : []),
+    score !== recommended && `Assessments follow ${recommended}: see --score ${recommended}.`,
+    askedIntent !== undefined &&
+      intent === null &&
+      `Intent ${named(askedIntent)} has too few runs for gates of its own. These are for all intents together, and their bounds need not hold for it alone.`,
     `Run ${percent(controlShare)} of tasks as control runs, so that the gates can still be measured.`,
     ...(score === recommended ? nextSteps(thresholds) : []),
-  ];
+  );
+  const title = `Thresholds on ${score} for ${agent}${intent === null ? '' : `, intent ${named(intent)}`} (policy ${policy}${policy === 0 ? ', the defaults' : ''})`;
   return [
-    ...paragraph(
-      `Thresholds on ${score} for ${agent}${intent === null ? '' : `, intent ${named(intent)}`} (policy ${policy}${policy === 0 ? ', the defaults' : ''})`,
-    ),
+    ...paragraph(title),
     ...[recoveryText(thresholds), ...stops, attemptsText(thresholds)].flatMap(({ rule, status, promise }) => [
       ...paragraph(`${rule} [${status}]`, 2),
       ...paragraph(promise, 4),

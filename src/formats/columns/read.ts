@@ -21,6 +21,8 @@ import { type Layout, ROW_COUNTER } from './columns.js';
 import { cellTypeOf, isOfEvent, isOfLabel, keyOf, SUBSTANCE } from './fields.js';
 import { type Column, unlikeField } from './survey.js';
 
+const NO_RUN = { field: 'run', message: "is blank: give each event its run's id" };
+
 /** Without `makeIds`, an item that has no id is left without one. */
 export async function readByColumns(
   records: Records,
@@ -37,11 +39,7 @@ export async function readByColumns(
 
   async function itemOf(fields: JsonObject, position: number): Promise<FileItem> {
     const kind = isTable ? (hasEvents ? 'events' : 'runs') : kindOf(fields);
-    if (kind === 'events' && fields.run === undefined)
-      return {
-        kind: 'runs',
-        raw: { problem: { field: 'run', message: "is blank: give each event its run's id" } },
-      };
+    if (kind === 'events' && fields.run === undefined) return { kind: 'runs', raw: { problem: NO_RUN } };
     // A label needs no id: it is known by what it says.
     if (idAt && kind !== 'labels' && (fields.id ?? (kind === 'events' ? fields.seq : null) ?? null) === null)
       fields.id = await idAt(position, kind);

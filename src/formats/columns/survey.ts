@@ -76,11 +76,8 @@ export function unlikeField({ field }: CellFormat, value: unknown): string | und
   if (Array.isArray(value) && value.length === 0) return undefined;
   if (field === 'messages' && !isTranscript(value)) return 'a list of chat messages';
   // A span has `events` too, of another kind.
-  if (
-    field === 'events' &&
-    !asList(value).some((event) => firstOf(asObject(event), EVENT_CLUES) !== undefined)
-  )
-    return 'a list of calls';
+  const isCall = (event: unknown): boolean => firstOf(asObject(event), EVENT_CLUES) !== undefined;
+  if (field === 'events' && !asList(value).some(isCall)) return 'a list of calls';
   return (field === 'labels' || field === 'turns') && !Array.isArray(value) ? 'a list' : undefined;
 }
 

@@ -55,11 +55,8 @@ export function tableOf(header: Row, rows: () => AsyncIterable<Row>, delimiter?:
       const message = `the header has ${names.length} cells and this row has ${cells.length}: put quotes round a cell that holds the delimiter`;
       return { problem: { field: null, message }, line, cells };
     }
-    return {
-      value: Object.fromEntries(headings.map((heading, index) => [heading, cells[index]])),
-      line,
-      cells,
-    };
+    const value = Object.fromEntries(headings.map((heading, index) => [heading, cells[index]]));
+    return { value, line, cells };
   }
 
   async function* read(): AsyncGenerator<RawRecord> {

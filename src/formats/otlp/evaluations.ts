@@ -22,21 +22,14 @@ export function namesVerdict(name: string): boolean {
 
 /** `event` is the id of the call that the span is, if it is one. */
 export function labelsOf({ events = [], end }: Span, event: unknown, warn: Warn): JsonObject[] {
+  const at = end && Math.floor(end / 1000);
   return events.flatMap(({ name, attributes }) => {
     if (name !== 'gen_ai.evaluation.result') return [];
     const [by, label, value, note] = ['name', 'score.label', 'score.value', 'explanation'].map((key) =>
       attributes.get(`gen_ai.evaluation.${key}`),
     );
     const correct = attributes.has('error.type') ? undefined : verdictOf(asText(by), asText(label), value);
-    if (correct !== undefined)
-      return {
-        correct,
-        source: 'judge',
-        by: by || undefined,
-        event,
-        note,
-        at: end && Math.floor(end / 1000),
-      };
+    if (correct !== undefined) return { correct, source: 'judge', by: by || undefined, event, note, at };
     warn(
       `results of the evaluation ${quoted(by)} gave no label, since they do not say that the run was right or wrong`,
     );

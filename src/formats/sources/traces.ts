@@ -37,11 +37,8 @@ async function openTraces(source: TraceSource, files: SourceFile[], context: Con
       for (const each of found) {
         if ('attributes' in each)
           traces.add(`${each.trace ?? each.id}`, { span: each, place: { file, line: raw.line } });
-        scores.push(
-          ...('attributes' in each ? annotationsOn(each) : [each]).filter(
-            ({ value }) => (value ?? '') !== '',
-          ),
-        );
+        const given = 'attributes' in each ? annotationsOn(each) : [each];
+        scores.push(...given.filter(({ value }) => (value ?? '') !== ''));
       }
     }
   }

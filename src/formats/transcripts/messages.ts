@@ -37,11 +37,8 @@ export function readMessage(
   if (role !== 'tool' || message.requestor === 'user') return { role, entries: parts };
   const answers = parts.filter(({ is }) => is === 'answer');
   const isApproval = asText(asObject(asList(content)[0]).type) === 'tool-approval-response';
-  return {
-    role,
-    entries:
-      answers.length > 0 || isApproval ? answers : [answerOf(message, message.requestor ? message.id : null)],
-  };
+  if (answers.length > 0 || isApproval) return { role, entries: answers };
+  return { role, entries: [answerOf(message, message.requestor ? message.id : null)] };
 }
 
 export function isMessage(value: unknown): boolean {

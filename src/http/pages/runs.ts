@@ -101,10 +101,8 @@ export const labellingRoutes: Route[] = [
       const undone = await verdictOn(request, id);
       if (undone) await setVerdict(service, { agent, id }, await reviewerOf(service, agent, access), null);
       const { note } = undone?.label ?? {};
-      return c.redirect(
-        withQuery(runPath(agent, id), { queue, notice: 'undone', note: note && cut(note, LONGEST_NOTE) }),
-        303,
-      );
+      const query = { queue, notice: 'undone', note: note && cut(note, LONGEST_NOTE) };
+      return c.redirect(withQuery(runPath(agent, id), query), 303);
     },
   }),
 ];

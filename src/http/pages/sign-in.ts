@@ -26,12 +26,10 @@ export const signInRoutes: Route[] = [
       // A link's preview asks with HEAD, which must not use the link up.
       if (code === undefined || c.env.incoming.method === 'HEAD') return c.html(signInPage({ next: '/' }));
       const { localKey } = service;
+      const error = 'That link was used before, or is over an hour old.';
       if (localKey.redeem(code)) keepKey(c, localKey.secret);
       else if (!(await service.keyring.get()).accessOf(getCookie(c, KEY_COOKIE) ?? ''))
-        return c.html(
-          signInPage({ next: '/', error: 'That link was used before, or is over an hour old.' }),
-          401,
-        );
+        return c.html(signInPage({ next: '/', error }), 401);
       const [only, another] = await listAgentsWithRuns(service.database.queries);
       return c.redirect(only === undefined || another !== undefined ? '/' : agentPath(only), 303);
     },

@@ -59,11 +59,8 @@ export const GATE_RULES = {
     if (gated < ENOUGH_RUNS || (1 - share) ** gated > BY_CHANCE) return null;
     const message = `The last ${counted(gated, 'run')} that obeyed the gates came with no control run, so no gate can be certified anew, and a stop gate cannot be checked.`;
     const picking = 'Post runs with "gated": true, or use a client, and the control runs are picked for you.';
-    return {
-      message,
-      advice: settings.controlShare > 0 ? picking : 'Set controlShare above 0.',
-      data: { gated },
-    };
+    const advice = settings.controlShare > 0 ? picking : 'Set controlShare above 0.';
+    return { message, advice, data: { gated } };
   },
 
   uneven_gate: ({ figures, policy }) =>

@@ -16,12 +16,8 @@ export function trustOf(facts: Facts, findings: readonly ReportFinding[]): Repor
   const block = figures.scores[name];
   if (!block) {
     const headline = `There is no telling without ${figures.labelled > 0 ? 'scores' : 'labels'}.`;
-    return {
-      score,
-      level: 'unknown',
-      headline,
-      detail: 'It takes labelled runs with a confidence or calls.',
-    };
+    const detail = 'It takes labelled runs with a confidence or calls.';
+    return { score, level: 'unknown', headline, detail };
   }
   const isWeak = findings.some(({ code }) => code === 'weak_score');
   const [level, headline]: Judgement = isWeak

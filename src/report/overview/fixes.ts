@@ -97,11 +97,8 @@ function findingFixes(report: Report): Item[] {
     const more = others.slice(0, MOST_MESSAGES).map(({ message }) => message);
     if (others.length > more.length) more.push(`And ${others.length - more.length} more.`);
     const isChange = ALERT_CODES.some((code) => codes.includes(code));
-    const tag = report.alerts.some((code) => codes.includes(code))
-      ? 'alert'
-      : isChange
-        ? 'change'
-        : undefined;
+    const isAlert = report.alerts.some((code) => codes.includes(code));
+    const tag = isAlert ? 'alert' : isChange ? 'change' : undefined;
     return { text: first.message, more, advice: first.advice, codes, tag, runs: runsOf(first, report) };
   });
 }

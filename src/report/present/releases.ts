@@ -1,6 +1,6 @@
 import type { Comparison, VersionFigures } from '../../contract/figures.js';
 import type { Difference } from '../compare.js';
-import { cost, counted, named, points, whole } from './format.js';
+import { cost, counted, named, points, thatApply, whole } from './format.js';
 import type { Row } from './table.js';
 
 export function versionRows(versions: readonly VersionFigures[], costUnit: string): Row[] {
@@ -19,15 +19,15 @@ export function comparisonText(comparison: Comparison): string {
   const fewer = base.labelled < candidate.labelled ? base : candidate;
   if (difference === null)
     return `There is no telling, since ${named(fewer.version ?? '')} has no labelled runs.`;
-  const notes = [
+  const text = differenceText(base.version ?? '', candidate.version ?? '', comparison);
+  return thatApply(
+    text,
     base.stopped + candidate.stopped > 0 &&
       'A run that was stopped counts as wrong, and one that a gate handed over by its probability.',
     !enough &&
       !unauditedJudge &&
       `That is too little to go on: label more runs of ${named(fewer.version ?? '')}.`,
-  ];
-  const text = differenceText(base.version ?? '', candidate.version ?? '', comparison);
-  return [text, ...notes.filter(Boolean)].join(' ');
+  ).join(' ');
 }
 
 export function differenceText(

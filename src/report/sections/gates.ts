@@ -98,19 +98,10 @@ type Curve = { rule: ScoreName | 'step cap'; points: Point[] };
 /** For each rule, its settings from the mildest up. */
 export function curvesOf(whatIf: WhatIf, gate: 'recovery' | 'stop'): Curve[] {
   const byScore: Partial<WhatIf['recovery']> = whatIf[gate];
-  const curves = SCORE_NAMES.map(
-    (rule): Curve => ({
-      rule,
-      points: (byScore[rule] ?? []).map((point) => ({
-        ...point,
-        setting: `${rule} below ${point.threshold}`,
-      })),
-    }),
-  );
-  const caps = whatIf.stepCap.map((point) => ({
-    ...point,
-    setting: `after ${counted(point.steps, 'step')}`,
-  }));
+  const pointsOf = (score: ScoreName): Point[] =>
+    (byScore[score] ?? []).map((point) => ({ ...point, setting: `${score} below ${point.threshold}` }));
+  const curves = SCORE_NAMES.map((rule): Curve => ({ rule, points: pointsOf(rule) }));
+  const caps = whatIf.stepCap.map((cap) => ({ ...cap, setting: `after ${counted(cap.steps, 'step')}` }));
   if (gate === 'stop') curves.push({ rule: 'step cap', points: caps.reverse() });
   return curves.filter(({ points }) => points.length > 0);
 }

@@ -72,23 +72,15 @@ export function rateCall(call: Observation, related: Relevance | undefined): Rat
   const { confidence, relevance, recovery } = call.event;
   const outcome = rateOutcome(call);
   const start = confidence ?? outcome.score;
-  if (recovery && call.status !== 'ok') {
+  if (recovery && call.status !== 'ok')
     return {
       score: Math.min(start, outcome.score),
       reason: `the recovery gained nothing: ${outcome.reason}`,
     };
-  }
-  if (related)
-    return {
-      score: weighRead(start, related.relevance),
-      reason: related.reason,
-      relevance: related.relevance,
-    };
+  if (related) return { ...related, score: weighRead(start, related.relevance) };
   if (relevance !== undefined && relevance < RELEVANT) {
-    return {
-      score: start * (1 - RELEVANT + relevance),
-      reason: `${outcome.reason}, but was posted as ${relevance} relevant`,
-    };
+    const reason = `${outcome.reason}, but was posted as ${relevance} relevant`;
+    return { score: start * (1 - RELEVANT + relevance), reason };
   }
   if (confidence === undefined) return outcome;
   const posted = `posted with a confidence of ${confidence}`;

@@ -195,21 +195,16 @@ function splitExitCode(text: string): Pick<Result, 'exitCode' | 'text' | 'codeIs
   const edges = [...lines.keys()]
     .filter((at) => at < EDGE_LINES || at >= lines.length - EDGE_LINES)
     .reverse();
-  const header = Math.max(
-    0,
-    lines.slice(0, HEADER_LINES).findIndex((line) => OUTPUT_BEGINS.test(line)),
-  );
+  const begins = lines.slice(0, HEADER_LINES).findIndex((line) => OUTPUT_BEGINS.test(line));
+  const header = Math.max(0, begins);
   for (const at of [...lines.slice(0, header).keys(), ...edges]) {
     const line = lines[at] ?? '';
     const [, code, remark = ''] =
       CODE_LINE.exec(line) ?? (at === 0 && NODE_FAILURE.test(line) ? ['', '1'] : []);
     if (code === undefined) continue;
     const others = lines.with(at, remark).filter((other) => !FRAME.test(other));
-    return {
-      exitCode: Number(code),
-      text: others.join('\n'),
-      codeIsInFrame: at < header || CODE_IN_FRAME.test(line),
-    };
+    const codeIsInFrame = at < header || CODE_IN_FRAME.test(line);
+    return { exitCode: Number(code), text: others.join('\n'), codeIsInFrame };
   }
   return undefined;
 }
