@@ -2,7 +2,7 @@ import type { AttemptCount } from '../contract/choice.js';
 import type { Policy } from '../contract/policy.js';
 import type { Known } from '../contract/vocabulary.js';
 import { FEATURE_NAMES, type Features, inputOf } from '../scoring/features/features.js';
-import { isJudge, knows, without } from '../scoring/features/known.js';
+import { isJudge, knows } from '../scoring/features/known.js';
 import { SCORER_REVISION } from '../scoring/revision.js';
 import { logOddsOf, type Predictor, sigmoid } from '../statistics/models/predictor.js';
 import type { Stages } from './choosing/another-attempt.js';
@@ -18,7 +18,7 @@ export type Chooser = {
   byAttempts: AttemptCount[];
 };
 
-/** It was fitted on states `without` these fields, and reads any other as if it lacked them too. */
+/** It was fitted on states `without` these fields, so it has no term for what they give. */
 export type RunPredictor = Predictor & { without?: readonly Known[] };
 
 /** What a policy's `model` holds. Both predictors read the same features. */
@@ -75,7 +75,12 @@ export function readsJudge({ needs = [] }: Pick<Policy, 'needs'>): boolean {
 }
 
 export function logOddsFor(predictor: RunPredictor, features: Features): number {
-  return logOddsOf(predictor, inputOf(without(features, predictor.without), predictor.scales));
+  // Words share their buckets, so an answer's would be taken for others.
+  const seen =
+    features.answerWords && predictor.without?.includes('result')
+      ? { ...features, answerWords: '' }
+      : features;
+  return logOddsOf(predictor, inputOf(seen, predictor.scales));
 }
 
 /** A predictor's score, from 0 to 1. */

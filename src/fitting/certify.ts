@@ -14,7 +14,24 @@ import { casesThatCount, type Sample } from './sample.js';
 import { casesOf, type ScoredCase, type Scorer } from './scorer.js';
 
 /** What one gate is fitted on. */
-export type Basis = { scorer: Scorer; sample: Sample; bound: Bound };
+export type Basis = {
+  scorer: Scorer;
+  sample: Sample;
+  bound: Bound;
+  /** Of the sample's right and wrong runs: held out, and by the served model. NaN where a run has none. */
+  scores: Record<'right' | 'wrong', [heldOut: Float64Array, served: Float64Array]>;
+};
+
+export function basisOf(scorer: Scorer, sample: Sample, bound: Bound): Basis {
+  const scoresOf = (right: boolean): Basis['scores']['right'] => {
+    const runs = sample.examples.filter((run) => isRight(run, scorer.name.action) === right);
+    const by = ({ scoreOf }: Scorer): Float64Array =>
+      Float64Array.from(runs, (run) => scoreOf(run) ?? Number.NaN);
+    const heldOut = by(scorer);
+    return [heldOut, scorer.served ? by(scorer.served) : heldOut];
+  };
+  return { scorer, sample, bound, scores: { right: scoresOf(true), wrong: scoresOf(false) } };
+}
 
 /** A certified gate, or a default one that says why not. A gate that competes with others gets a `share` of the risk. */
 export function certify({ scorer, sample, bound }: Basis, share = 1): Gate {
@@ -25,8 +42,7 @@ export function certify({ scorer, sample, bound }: Basis, share = 1): Gate {
   if (runs < fewest) return { ...tooFewRuns(scorer.name, sample.own, fewest), ...waiting };
 
   const refuse = (reason: string): Gate => ({ status: 'default', runs, needed: 0, reason, ...waiting });
-  const served = scorer.served ?? scorer;
-  if (new Set(sample.all.flatMap(({ run }) => served.scoreOf(run) ?? []).map(roundScore)).size === 1)
+  if (isConstant(scorer.served ?? scorer, sample.all))
     return refuse('every run has the same score, so no threshold can tell them apart');
 
   const sets = calibrationSetsOf(sample, bound, share);
@@ -56,9 +72,18 @@ export function certify({ scorer, sample, bound }: Basis, share = 1): Gate {
     runs: counting.length,
     ...(censored > 0 && { censored }),
     ...waiting,
-    basis: basisOf(counting.filter(isExample)),
+    basis: leastTrustedSource(counting.filter(isExample)),
     certifiedOn: { from: counting[0]?.at ?? '' },
   };
+}
+
+function isConstant({ scoreOf }: Scorer, cases: readonly ScoredCase[]): boolean {
+  const seen = new Set<number>();
+  for (const { run } of cases) {
+    const score = scoreOf(run);
+    if (score !== null && seen.add(roundScore(score)).size > 1) return false;
+  }
+  return seen.size === 1;
 }
 
 /**
@@ -88,24 +113,19 @@ export function tooFewRuns(name: GateName, runs: number, fewest: number): Gate {
   return { status: 'default', runs, needed: Math.max(0, fewest - runs), reason };
 }
 
-export function basisOf(examples: readonly Example[]): LabelSource | undefined {
+export function leastTrustedSource(examples: readonly Example[]): LabelSource | undefined {
   return LABEL_SOURCES.findLast((source) => examples.some((example) => example.source === source));
 }
 
 /** How many of the right and of the wrong runs a threshold fires on. */
-export function firingOf(
-  { scorer, sample }: Basis,
-  threshold: number,
-): Record<'right' | 'wrong', Proportion> {
-  const among = (right: boolean): Proportion => {
-    const runs = sample.examples.filter((run) => isRight(run, scorer.name.action) === right);
-    const countBy = ({ scoreOf }: Scorer): number =>
-      runs.filter((run) => isBelow(scoreOf(run), threshold)).length;
-    // The served model flatters the runs that it saw, so it can only make the figure worse.
-    const count = (right ? Math.max : Math.min)(countBy(scorer), countBy(scorer.served ?? scorer));
-    return { count, n: runs.length };
+export function firingOf({ scores }: Basis, threshold: number): Record<'right' | 'wrong', Proportion> {
+  const fired = (some: Float64Array): number =>
+    some.reduce((count, score) => count + Number(isBelow(score, threshold)), 0);
+  // The served model flatters the runs that it saw, so it can only make the figure worse.
+  return {
+    right: { count: Math.max(...scores.right.map(fired)), n: scores.right[0].length },
+    wrong: { count: Math.min(...scores.wrong.map(fired)), n: scores.wrong[0].length },
   };
-  return { right: among(true), wrong: among(false) };
 }
 
 export function caughtAt(basis: Basis, threshold: number): number | null {

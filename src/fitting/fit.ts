@@ -34,12 +34,12 @@ import {
   type Scope,
   sampledOf,
 } from './example.js';
-import { certifyProposals, fitGates } from './gates.js';
+import { type Context, certifyProposals, fitGates } from './gates.js';
 import { learnModels, type State } from './models/states.js';
 import { outlookOf } from './outlook.js';
 import { adviseAttempts } from './retries.js';
 import type { History } from './sample.js';
-import { heldOutScore } from './scorer.js';
+import { heldOutScore, type Scorer } from './scorer.js';
 import { oldestFirst } from './windows.js';
 
 export type FitInput = Scope & {
@@ -108,7 +108,8 @@ function fitOn(input: FitInput, sampled: Sampled[], unlabelled: Observation[]): 
   if (lineage.driftedAt !== before.lineage.driftedAt) models = learnModels(history);
 
   const { states, probabilities, stopRule, trainedOn, judge } = models;
-  const [usual, ...others] = states.map((state) => fitState(history, state, previous, { intents, now }));
+  const shared = { intents, now, bases: new Map<Scorer, Basis>() };
+  const [usual, ...others] = states.map((state) => fitState(history, state, previous, shared));
   const { basis, ...main } = usual as FittedState;
   const heldOut = (run: Example): number | null =>
     heldOutScore(probabilities, run.task, isTrusted(run) ? run.final : withoutJudgement(run.final));
@@ -177,7 +178,7 @@ function fitState(
   history: History,
   { needs, probability, scorers }: State,
   previous: Policy | null,
-  { intents, now }: { intents: string[]; now: string },
+  { intents, now, bases: known }: Pick<Context, 'intents' | 'bases'> & { now: string },
 ): FittedState {
   const served = servedFor(previous, needs) ?? previous ?? undefined;
   const defaults = fitDefaults(history, scorers.recovery, served?.defaults, now);
@@ -186,7 +187,7 @@ function fitState(
     (run) => !readsJudge({ needs }) || (isTrusted(run) && knows(run.final, needs)),
   );
   const context = { history: { ...history, labelled }, scorers, defaults, intents };
-  const { set, bases } = fitGates(context, served);
+  const { set, bases } = fitGates({ ...context, bases: known }, served);
   const ofIntents = intents
     .map((intent) => [intentKey(intent), fitGates(context, undefined, intent).set] as const)
     .filter(([, own]) => Object.values(own.gates.recovery).some(inForce));

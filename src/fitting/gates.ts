@@ -10,7 +10,7 @@ import { knows } from '../scoring/features/known.js';
 import { wilsonInterval } from '../statistics/bounds/intervals.js';
 import { shiryaevRobertsAlarm } from '../statistics/bounds/shiryaev-roberts.js';
 import { isTrusted } from './audit.js';
-import { type Basis, caughtAt, certify, firingOf, tooFewRuns, withEffect } from './certify.js';
+import { type Basis, basisOf, caughtAt, certify, firingOf, tooFewRuns, withEffect } from './certify.js';
 import { chooseByBound, orBetterDefault } from './choose.js';
 import { chooseByCost } from './costs/by-cost.js';
 import { ALARM, currentOf } from './drift.js';
@@ -25,6 +25,8 @@ export type Context = {
   scorers: PerGate<Scorer>;
   defaults: Policy['defaults'];
   intents: readonly string[];
+  /** Those already worked out for all intents, since states share most of their scorers. */
+  bases?: Map<Scorer, Basis>;
 };
 
 const MODEL_NEEDS = `a model takes ${FEWEST_LABELS.runs} labelled runs, with ${FEWEST_LABELS.ofEachVerdict} of each verdict`;
@@ -42,14 +44,18 @@ export function fitGates(
   const { labelled, settings } = history;
   const bases = buildGates((name): Basis => {
     const scorer = gateAt(scorers, name);
-    return { scorer, sample: sampleOf(history, scorer, intent), bound: boundOf(settings, name.action) };
+    const basis =
+      context.bases?.get(scorer) ??
+      basisOf(scorer, sampleOf(history, scorer, intent), boundOf(settings, name.action));
+    context.bases?.set(scorer, basis);
+    return basis;
   });
 
   const noneWrong = history.sampled.every((run) => isExample(run) && run.correct && isRight(run));
   const audit = labelled.every(isTrusted)
     ? ''
     : "; a judge's labels certify nothing, so audit some of its runs";
-  const recent = history.runs.filter((run) => (intent ?? run.intent) === run.intent);
+  const recent = history.runs.filter((run) => run.live && (intent ?? run.intent) === run.intent);
   const gates = buildGates((name): Gate => {
     const basis = gateAt(bases, name);
     const gate = basis.scorer.lacksModel ? withoutModel(basis) : certify(basis);

@@ -28,7 +28,7 @@ export type Scorer = {
 
 type Predict = (task: string, features: Features) => number | null;
 
-/** Scores are remembered. */
+/** A model's scores are remembered. */
 function scorerBy(name: GateName, predict: Predict): Omit<Scorer, 'lacksModel' | 'served'> {
   const { action, score } = name;
   const isPlain = score === 'reported' || score === 'evidence';
@@ -44,12 +44,16 @@ function scorerBy(name: GateName, predict: Predict): Omit<Scorer, 'lacksModel' |
     }
     if (!('steps' in run)) return [];
     if (isPlain) return run.minima[score];
-    const scores = Array.from(run.costToCome, (_, step) => predict(run.task, unpackStep(run.steps, step)));
+    const scores: (number | null)[] = [];
+    for (let step = 0; step < run.steps.length; step++)
+      scores.push(predict(run.task, unpackStep(run.steps, step)));
     return minimaOf(scores, run.costToCome);
   }
 
   function minimaIn(run: Observation | Example): Minimum[] {
-    const minima = known.get(run) ?? read(run);
+    const remembered = isPlain ? read(run) : known.get(run);
+    if (remembered) return remembered;
+    const minima = read(run);
     known.set(run, minima);
     return minima;
   }

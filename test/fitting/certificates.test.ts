@@ -9,7 +9,7 @@ import { assess } from '../../src/decision/assess.js';
 import { intentKey } from '../../src/decision/gates.js';
 import { servedPolicy } from '../../src/decision/policy.js';
 import { thresholdsOf } from '../../src/decision/thresholds.js';
-import { certify } from '../../src/fitting/certify.js';
+import { basisOf, certify } from '../../src/fitting/certify.js';
 import { recommend } from '../../src/fitting/choose.js';
 import { seededRandom } from '../../src/statistics/random.js';
 import { times } from '../scoring/shorthand.js';
@@ -342,7 +342,7 @@ describe('the recommended gate', () => {
         verdict: example.correct,
         run: example,
       }));
-      return { scorer, sample: { examples, all: cases, ungated: cases, unlabelled: [] }, bound };
+      return basisOf(scorer, { examples, all: cases, ungated: cases, unlabelled: [] }, bound);
     });
     const recovery = perScore((score) => certify(bases[score]));
     return { alone: recovery, ...recommend({ recovery }, bases) };

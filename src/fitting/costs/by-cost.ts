@@ -3,7 +3,7 @@ import type { Gate, GateSet, ScoreGates } from '../../contract/policy.js';
 import { perScore, SCORE_NAMES, type ScoreName } from '../../contract/vocabulary.js';
 import { type GateName, gateAt, inForce, type PerGate, PREFERRED_SCORES } from '../../decision/gates.js';
 import { boundOf, fewestToCertify } from '../../decision/risks.js';
-import { type Basis, basisOf, certify, tooFewRuns } from '../certify.js';
+import { type Basis, certify, leastTrustedSource, tooFewRuns } from '../certify.js';
 import { type Example, isExample, isRight } from '../example.js';
 import { ENOUGH_TO_PRICE, type History } from '../sample.js';
 import type { Scorer } from '../scorer.js';
@@ -203,7 +203,7 @@ export function priceAnswerGate(
     status: 'estimated',
     threshold: cuts.threshold,
     runs: savings.length,
-    basis: basisOf(examples),
+    basis: leastTrustedSource(examples),
     caught:
       wrong.length > 0 ? wrong.filter(({ score }) => score < cuts.threshold).length / wrong.length : null,
     reason: notes.join('; '),

@@ -24,7 +24,7 @@ export async function* searchRuns(
   const wanted = [...new Set(words.split(/\s+/))].map((word) =>
     [...new Set([word, maskText(word, redact)])].map(comparable),
   );
-  const grams = wanted.map((spellings) => spellings.map((word) => [...addGrams(new Set(), word)]));
+  const grams = wanted.map((spellings) => spellings.map((word) => addGrams(noGrams(), word).list));
   const ids = await database.transaction((queries) => findCandidates(queries, agent, grams));
   for await (const page of walkRuns(database, agent, { ...filter, ...(ids ? { ids } : { grams }) }, walk)) {
     const candidates = page.map(({ id }) => id);
@@ -56,6 +56,11 @@ export function textOfEvent({ tool, args, output, target, hits, draft }: RunEven
   return comparable(plainText([tool, args, output, target, hits, draft]));
 }
 
+/** `seen` has a bit for each gram in the list, which is several times as quick as a `Set`. */
+type Grams = { list: number[]; seen: Int32Array };
+
+export const noGrams = (): Grams => ({ list: [], seen: new Int32Array(2 ** 16 / 32) });
+
 const SPACE = 0x20;
 const FIRST_IDEOGRAPH = 0x2e80;
 
@@ -63,13 +68,17 @@ const FIRST_IDEOGRAPH = 0x2e80;
  * Adds a 16-bit hash of every three characters in a row within a word, or two in Chinese, Japanese and Korean.
  * So a text has all the grams of any part of it. They are stored, so a change here takes a migration.
  */
-export function addGrams(grams: Set<number>, text: string): Set<number> {
+export function addGrams(grams: Grams, text: string): Grams {
+  const { list, seen } = grams;
   for (let at = 1; at < text.length; at++) {
     const last = text.charCodeAt(at);
     const second = text.charCodeAt(at - 1);
     const first = last >= FIRST_IDEOGRAPH ? last : at > 1 ? text.charCodeAt(at - 2) : SPACE;
-    if (first > SPACE && second > SPACE && last > SPACE)
-      grams.add(Math.imul((first << 20) ^ (second << 10) ^ last, 0x9e3779b1) >> 16);
+    if (first <= SPACE || second <= SPACE || last <= SPACE) continue;
+    const gram = Math.imul((first << 20) ^ (second << 10) ^ last, 0x9e3779b1) >> 16;
+    const [word, bit] = [(gram & 0xffff) >> 5, 1 << (gram & 31)];
+    if (((seen[word] ?? 0) & bit) === 0) list.push(gram);
+    seen[word] = (seen[word] ?? 0) | bit;
   }
   return grams;
 }

@@ -10,7 +10,7 @@ import type { NewSummary, StoredSummary } from '../../store/queries/summaries.js
 import { readSummary, saveSummaries } from '../../store/queries/summaries.js';
 import { readSettings } from '../policies/current-policy.js';
 import { isFaultOfRun, readForScoring, replay } from './scoring.js';
-import { addGrams, textOfEvent, textOfFields } from './search.js';
+import { addGrams, noGrams, textOfEvent, textOfFields } from './search.js';
 
 type ToolKinds = Settings['toolKinds'];
 
@@ -79,7 +79,7 @@ const MOST_SUMMARY_CHARACTERS = { forTheRun: 250_000, forEachEvent: 400 };
 async function summariesOf(record: RunRecord, toolKinds: ToolKinds): Promise<NewSummary[]> {
   const { id, generation, eventCount } = record;
   try {
-    const grams = addGrams(new Set(), textOfFields(record));
+    const grams = addGrams(noGrams(), textOfFields(record));
     const replayed = await replay(
       record,
       (fields) => startTrajectory(fields, toolKinds),
@@ -89,7 +89,7 @@ async function summariesOf(record: RunRecord, toolKinds: ToolKinds): Promise<New
     const summary = summarise(replayed.run, replayed.trajectory);
     const { forTheRun, forEachEvent } = MOST_SUMMARY_CHARACTERS;
     const fits = JSON.stringify(summary).length <= forTheRun + forEachEvent * eventCount;
-    return fits ? [{ id, generation, summary, grams: [...grams] }] : unscored(record);
+    return fits ? [{ id, generation, summary, grams: grams.list }] : unscored(record);
   } catch (error) {
     if (isFaultOfRun(error)) return unscored(record);
     throw error;

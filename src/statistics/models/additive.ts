@@ -77,7 +77,7 @@ function fitParts(columns: DesignColumn[], verdicts: Uint8Array, weights: Float3
   const parts = PARTS.map((part) => {
     const sums = new Float64Array(weights.length);
     for (const [j, column] of columns.entries())
-      if (column.part === part) addColumn(sums, column, coefficients[j] ?? 0);
+      if (column.part === part) addColumn(sums, column.rows, column.values, coefficients[j] ?? 0);
     const mean = weightedMean(sums, weights);
     return { scores: sums.map((sum) => sum - mean), mean };
   });

@@ -28,7 +28,7 @@ export function fitLogistic(columns: readonly Column[], outcomes: Outcomes, swee
   const coefficients = columns.map(({ prior }) => prior);
   let intercept = baseLogOdds(outcomes);
   const logOdds = new Float64Array(weights.length).fill(intercept);
-  for (const column of columns) addColumn(logOdds, column, column.prior);
+  for (const { rows, values, prior } of columns) if (prior !== 0) addColumn(logOdds, rows, values, prior);
   const curvatures = new Float64Array(weights.length);
 
   for (let sweep = 0; sweep < sweeps; sweep++) {
@@ -39,11 +39,13 @@ export function fitLogistic(columns: readonly Column[], outcomes: Outcomes, swee
       return ((verdicts[row] ?? 0) - 0.5) / curvature;
     });
     const errors = logOdds.map((value, row) => value - (targets[row] ?? 0));
-    columns.forEach((column, j) => {
-      const step = bestStep(column, coefficients[j] ?? 0, errors, curvatures);
-      addColumn(errors, column, step);
-      coefficients[j] = (coefficients[j] ?? 0) + step;
-    });
+    for (const [j, { rows, values, prior, penalty, heavyTailed }] of columns.entries()) {
+      const distance = (coefficients[j] ?? 0) - prior;
+      const pullOfPrior = heavyTailed ? penalty / (1 + penalty * distance ** 2) : penalty;
+      const step = bestStep(rows, values, errors, curvatures, distance, pullOfPrior);
+      addColumn(errors, rows, values, step);
+      coefficients[j] = prior + distance + step;
+    }
     const shift = -weightedMean(errors, curvatures);
     intercept += shift;
     for (let row = 0; row < errors.length; row++)
@@ -52,17 +54,19 @@ export function fitLogistic(columns: readonly Column[], outcomes: Outcomes, swee
   return { intercept, coefficients };
 }
 
-/** How far to move one coefficient while the others stay. */
+// The two inner loops take arrays and not a column, whose many shapes would keep V8 from optimising them.
+
+/** How far to move one coefficient, which is `distance` from its prior, while the others stay. */
 function bestStep(
-  column: Column,
-  coefficient: number,
+  rows: Int32Array,
+  values: Float32Array,
   errors: Float64Array,
   curvatures: Float64Array,
+  distance: number,
+  penalty: number,
 ): number {
-  const { rows, values, prior, penalty, heavyTailed } = column;
-  const distance = coefficient - prior;
-  let curvature = heavyTailed ? penalty / (1 + penalty * distance ** 2) : penalty;
-  let slope = curvature * distance;
+  let curvature = penalty;
+  let slope = penalty * distance;
   for (let i = 0; i < rows.length; i++) {
     const row = rows[i] ?? 0;
     const pull = (curvatures[row] ?? 0) * (values[row] ?? 0);
@@ -73,7 +77,7 @@ function bestStep(
 }
 
 /** Adds `factor` times the column to `sums`. */
-export function addColumn(sums: Float64Array, { rows, values }: Column, factor: number): void {
+export function addColumn(sums: Float64Array, rows: Int32Array, values: Float32Array, factor: number): void {
   for (let i = 0; i < rows.length; i++) {
     const row = rows[i] ?? 0;
     sums[row] = (sums[row] ?? 0) + factor * (values[row] ?? 0);
