@@ -77,7 +77,12 @@ export function rateCall(call: Observation, related: Relevance | undefined): Rat
       score: Math.min(start, outcome.score),
       reason: `the recovery gained nothing: ${outcome.reason}`,
     };
-  if (related) return { ...related, score: weighRead(start, related.relevance) };
+  if (related)
+    return {
+      score: weighRead(start, related.relevance),
+      reason: related.reason,
+      relevance: related.relevance,
+    };
   if (relevance !== undefined && relevance < RELEVANT) {
     const reason = `${outcome.reason}, but was posted as ${relevance} relevant`;
     return { score: start * (1 - RELEVANT + relevance), reason };
