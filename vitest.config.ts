@@ -13,6 +13,8 @@ export default defineConfig({
     globalSetup: 'test/support/setup.ts',
     // Files share a process, with its compiled code and its databases.
     isolate: false,
+    // Optimising the embedded database's WebAssembly costs a short-lived process more than it saves.
+    execArgv: ['--liftoff-only'],
     // Tests often wait for a service's timers, so one more than there are cores keeps those busy.
     maxWorkers: availableParallelism() + 1,
     // Generous, because a timeout here means a hang: speed is measured in bench/, never in tests.

@@ -8,13 +8,11 @@ import { vi } from 'vitest';
 
 export const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 
-/** Optimising the embedded database's WebAssembly costs a short-lived process more than it saves. */
-const OPTIMISE_LESS = '--liftoff-only';
-
 export type Started = { child: ChildProcess; stdout: string; stderr: string; exited: Promise<number | null> };
 
+/** With the flag that vitest.config.ts explains. */
 export function start(args: string[], env: Record<string, string> = {}, main = MAIN, cwd?: string): Started {
-  const child = spawn(process.execPath, [OPTIMISE_LESS, main, ...args], {
+  const child = spawn(process.execPath, ['--liftoff-only', main, ...args], {
     env: { ...process.env, ...env },
     cwd,
   });
