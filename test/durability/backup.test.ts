@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { calibrant } from '../support/command.js';
+import { calibrant, spawnCalibrant } from '../support/command.js';
 import { DATABASES } from '../support/databases.js';
-import { aDatabase, aService } from '../support/fixtures.js';
+import { aDatabase, aService, aServiceOn } from '../support/fixtures.js';
 import { labelledRuns } from '../support/runs.js';
 import { agentPath, apiOf } from '../support/service.js';
 
@@ -23,11 +23,11 @@ describe('backup and restore', () => {
     await old.post(agentPath('a/b', 'fit'));
     const key = (await calibrant(['keys', 'create', ...source.flags])).stdout.trim();
 
-    const backup = await calibrant(['backup', ...source.flags]);
-    expect(await calibrant(['restore', '-', ...target.flags], { input: backup.stdout })).toMatchObject({
+    const backup = await spawnCalibrant(['backup', ...source.flags]);
+    expect(await spawnCalibrant(['restore', '-', ...target.flags], { input: backup.stdout })).toMatchObject({
       code: 0,
     });
-    const moved = await aService(target.flags);
+    const moved = await aServiceOn(target.location);
     for (const view of ['export', 'settings', 'policies', 'policy', 'thresholds', 'report']) {
       const [before, after] = await Promise.all(
         [old, moved].map(({ url }) => apiOf(url, key).send('GET', agentPath('a/b', view))),

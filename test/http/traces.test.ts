@@ -20,8 +20,10 @@ import { modelCalling } from '../client/mock-model.js';
 import { exportOf, keyValues, span, spanId, TOOL, TRACE } from '../formats/otlp/requests.js';
 import { calibrant } from '../support/command.js';
 import { freshDatabase } from '../support/databases.js';
+import { aDatabase, aServiceOn } from '../support/fixtures.js';
 import { needing } from '../support/needs.js';
 import { agentPath, createKey, eventually, serve, startService, useService } from '../support/service.js';
+import { trials } from '../support/trials.js';
 
 const JSON_TYPE = { 'content-type': 'application/json' };
 const PROTOBUF_TYPE = { 'content-type': 'application/x-protobuf' };
@@ -304,7 +306,7 @@ describe('OTLP', () => {
         });
       },
     );
-    await fc.assert(property, { seed: 6, numRuns: 10 });
+    await fc.assert(property, { seed: 6, numRuns: trials(3, 10) });
   });
 
   it('answers a partial success with 200, and stores the other spans', async () => {
@@ -361,19 +363,15 @@ describe('OTLP', () => {
       const body = exportOf([span(2, attributes, { traceId: `${++traces}`.padStart(32, '0') })]);
       expect((await service.send('POST', '/v1/traces', body, JSON_TYPE)).status).toBe(200);
     });
-    await fc.assert(property, { seed: 7, numRuns: 150 });
+    await fc.assert(property, { seed: 7, numRuns: trials(30, 150) });
   });
 });
 
 it('joins the rest of a trace that began under release 0.2', async () => {
   const sample = (name) => `test/formats/samples/half-traced/${name}`;
-  const database = await freshDatabase('embedded');
-  await calibrant(['restore', sample('backup.ndjson'), ...database.flags]);
-  const service = await serve(database.flags);
-  onTestFinished(async () => {
-    await service.kill();
-    await database.remove();
-  });
+  const { flags, location } = await aDatabase('embedded');
+  await calibrant(['restore', sample('backup.ndjson'), ...flags]);
+  const service = await aServiceOn(location);
   const stored = () => service.get(agentPath('traced', `runs/${'a'.repeat(32)}`));
   const send = (name) => service.post('/v1/traces', readFileSync(sample(name), 'utf8'), JSON_TYPE);
   const before = await stored();

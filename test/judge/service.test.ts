@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it } from 'vitest';
 import { seededRandom } from '../../src/statistics/random.js';
 import { times } from '../scoring/shorthand.js';
 import { ANY_DATABASE } from '../support/databases.js';
-import { useJudge } from '../support/judge.js';
+import { startJudge } from '../support/judge.js';
 import { needing } from '../support/needs.js';
 import { agentPath, eventually, startService } from '../support/service.js';
 
@@ -16,8 +16,10 @@ const runOf = (id, score, more) => ({
   ...more,
 });
 
-async function started(...flags) {
-  const judge = await useJudge();
+/** It takes the test's context, since those that only wait for the judge's next look run side by side. */
+async function started({ onTestFinished }, ...flags) {
+  const judge = await startJudge();
+  onTestFinished(judge.stop);
   const service = await startService(ANY_DATABASE, [...judge.flags, ...flags]);
   onTestFinished(service.stop);
   return { judge, service };
@@ -33,8 +35,8 @@ async function untilLookedAt(service, id) {
 const promptsOf = (judge) =>
   judge.requests.map(({ prompt }) => prompt).filter((each) => !each.includes('Task last'));
 
-it('judges each state of a finished run once, and keeps the judgement with the run until it is erased', async () => {
-  const { judge, service } = await started();
+it.concurrent('judges each state of a finished run once, and keeps the judgement with the run until it is erased', async (context) => {
+  const { judge, service } = await started(context);
   await service.patch(agentPath('private', 'settings'), { judgeShare: 0 });
   const runs = [
     runOf(1, 20),
@@ -67,8 +69,8 @@ it('judges each state of a finished run once, and keeps the judgement with the r
   expect(promptsOf(judge)).toHaveLength(3);
 });
 
-it('does not bring back a run that was erased while it was read', async () => {
-  const { judge, service } = await started();
+it.concurrent('does not bring back a run that was erased while it was read', async (context) => {
+  const { judge, service } = await started(context);
   const { reply } = judge;
   judge.reply = async (prompt) => {
     if (prompt.includes('Task 1,')) await service.send('DELETE', agentPath('a', 'runs/1'));
@@ -80,8 +82,8 @@ it('does not bring back a run that was erased while it was read', async () => {
   expect((await service.send('GET', agentPath('a', 'runs/1'))).status).toBe(404);
 });
 
-it('takes labelled runs first, keeps calls for waiting agents, and shows when they are spent', async () => {
-  const { judge, service } = await started('--judge-calls-per-day', '10');
+it.concurrent('takes labelled runs first, keeps calls for waiting agents, and shows when they are spent', async (context) => {
+  const { judge, service } = await started(context, '--judge-calls-per-day', '10');
   const old = { at: '2020-01-01T00:00:00Z', correct: false };
   await service.post(
     '/v1/runs',
@@ -101,25 +103,19 @@ it('takes labelled runs first, keeps calls for waiting agents, and shows when th
   expect(judge.requests).toHaveLength(10);
 });
 
-needing('server', it)('shares the states and the limit among replicas', async () => {
-  const { judge, service } = await started('--judge-calls-per-day', '50');
+it.concurrent('gives up on a run that the judge always fails on, and goes on with the others', async (context) => {
+  const { judge, service } = await started(context);
   const { reply } = judge;
-  judge.reply = (prompt) => sleep(100).then(() => reply(prompt));
-  const replicas = [service, await service.another()];
-  const asked = await Promise.all(
-    replicas.map((each) => each.post('/v1/assess?judge=true', runOf('both', 30))),
-  );
-  expect([...asked.map(({ scores }) => scores.judge), judge.requests.length]).toEqual([0.3, 0.3, 1]);
+  judge.reply = (prompt) => (prompt.includes('Task 9,') ? { status: 500 } : reply(prompt));
   await service.post(
     '/v1/runs',
-    times(80, (id) => runOf(id, 20)),
+    times(10, (id) => runOf(id, 20, id === 9 ? { correct: false } : {})),
   );
-  await untilJudged(service, 39);
-  expect([judge.requests.length, new Set(promptsOf(judge)).size]).toEqual([40, 40]);
+  await untilJudged(service, 9);
 });
 
-it('lets agents go on while the judge fails, says so once, and catches up', async () => {
-  const { judge, service } = await started('--judge-timeout', '1');
+it('lets agents go on while the judge fails, says so once, and catches up', async (context) => {
+  const { judge, service } = await started(context, '--judge-timeout', '1');
   const { reply } = judge;
   judge.reply = () => new Promise(() => {});
   expect((await service.post('/v1/assess?judge=true', runOf('waits', 20))).scores.judge).toBeNull();
@@ -135,19 +131,25 @@ it('lets agents go on while the judge fails, says so once, and catches up', asyn
   await untilJudged(service, 3);
 });
 
-it('gives up on a run that the judge always fails on, and goes on with the others', async () => {
-  const { judge, service } = await started();
+needing('server', it)('shares the states and the limit among replicas', async (context) => {
+  const { judge, service } = await started(context, '--judge-calls-per-day', '50');
   const { reply } = judge;
-  judge.reply = (prompt) => (prompt.includes('Task 9,') ? { status: 500 } : reply(prompt));
+  judge.reply = (prompt) => sleep(100).then(() => reply(prompt));
+  const replicas = [service, await service.another()];
+  const asked = await Promise.all(
+    replicas.map((each) => each.post('/v1/assess?judge=true', runOf('both', 30))),
+  );
+  expect([...asked.map(({ scores }) => scores.judge), judge.requests.length]).toEqual([0.3, 0.3, 1]);
   await service.post(
     '/v1/runs',
-    times(10, (id) => runOf(id, 20, id === 9 ? { correct: false } : {})),
+    times(80, (id) => runOf(id, 20)),
   );
-  await untilJudged(service, 9);
+  await untilJudged(service, 39);
+  expect([judge.requests.length, new Set(promptsOf(judge)).size]).toEqual([40, 40]);
 });
 
-it('judges a stored run when asked, and decides later states without that judgement', async () => {
-  const { service } = await started();
+it('judges a stored run when asked, and decides later states without that judgement', async (context) => {
+  const { service } = await started(context);
   await service.patch(agentPath('a', 'settings'), { judgeShare: 0 });
   const post = async (query, event) =>
     (await service.post(`/v1/events?assess=true${query}`, { agent: 'a', run: 'r', ...event })).assessments[0]
@@ -160,8 +162,8 @@ it('judges a stored run when asked, and decides later states without that judgem
   expect(await post('', { seq: 3, tool: 'search' })).toBeNull();
 });
 
-it('certifies a gate on the labels that a team has, which keeps its promise and is lost with the guidance', async () => {
-  const { judge, service } = await started();
+it('certifies a gate on the labels that a team has, which keeps its promise and is lost with the guidance', async (context) => {
+  const { judge, service } = await started(context);
   const random = seededRandom(5);
   const draw = (id) => {
     const correct = random() < 0.7;
@@ -220,8 +222,8 @@ it('certifies a gate on the labels that a team has, which keeps its promise and 
   expect([withNewJudge.scores.judge, withNewJudge.gate]).toEqual([0, unjudged.gate]);
 });
 
-it('bounds a whole conversation, though its logs were judged only afterwards', async () => {
-  const { service } = await started();
+it('bounds a whole conversation, though its logs were judged only afterwards', async (context) => {
+  const { service } = await started(context);
   const chatOf = (id, replies) => ({
     ...runOf(id, 0, { result: `It is sent, score=${replies.at(-1)}` }),
     turns: replies.flatMap((score) => [

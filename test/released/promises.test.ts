@@ -7,7 +7,7 @@ import { openApiOf } from '../../src/http/openapi.js';
 import { ROUTES } from '../../src/http/routes.js';
 import { calibrant } from '../support/command.js';
 import { DATABASES } from '../support/databases.js';
-import { aDatabase, aService } from '../support/fixtures.js';
+import { aDatabase, aServiceOn } from '../support/fixtures.js';
 import { parseNdjson } from '../support/runs.js';
 import { agentPath, apiOf } from '../support/service.js';
 import { breaksOf, flagsOf } from './surface.mjs';
@@ -54,9 +54,13 @@ describe('a program written against a release keeps working', () => {
     expect(breaksOf(released(), changed).length > 0).toBe(breaks);
   });
 
-  it('finds every flag and variable, and --help explains each', () => {
+  it('finds every flag and variable, and --help explains each', async () => {
     const unexplained = [];
-    const flags = flagsOf([], (help) => unexplained.push(...(help.match(/^ {2}--[\w-]+( <\w+>)?$/gm) ?? [])));
+    const flags = await flagsOf(async (command) => {
+      const { stdout: help } = await calibrant([...command, '--help']);
+      unexplained.push(...(help.match(/^ {2}--[\w-]+( <\w+>)?$/gm) ?? []));
+      return help;
+    });
     expect(flags).toEqual(expect.arrayContaining(read('flags.txt').trim().split('\n')));
     expect(unexplained).toEqual([]);
   });
@@ -85,11 +89,11 @@ describe.each(readdirSync('test/released').filter((entry) => entry.startsWith('s
     const { key, postgres, answers } = JSON.parse(read(folder, 'expected.json'));
 
     it.each(DATABASES)('opens whole on the %s database', async (kind) => {
-      const { flags } = await aDatabase(kind);
+      const { flags, location } = await aDatabase(kind);
       expect(
         (await calibrant(['restore', join('test/released', folder, 'backup.ndjson'), ...flags])).code,
       ).toBe(0);
-      const api = apiOf((await aService(flags)).url, key);
+      const api = apiOf((await aServiceOn(location)).url, key);
 
       expect(parseNdjson((await api.send('GET', agentPath('kept', 'export'))).text)).toEqual(
         parseNdjson(read(folder, 'export.ndjson')),

@@ -70,12 +70,15 @@ async function recordDatabase(folder) {
   cpSync(join('migrations', migrations.at(-1)), join(folder, migrations.at(-1)));
 }
 
+const helpOf = (command) =>
+  execFileSync(process.execPath, ['dist/cli/main.js', ...command, '--help'], { encoding: 'utf8' });
+
 const migrations = readdirSync('migrations')
   .filter((file) => file.endsWith('.sql'))
   .sort();
 try {
   writeFileSync('test/released/openapi.json', `${await call('GET', '/openapi.json')}\n`);
-  writeFileSync('test/released/flags.txt', `${flagsOf().join('\n')}\n`);
+  writeFileSync('test/released/flags.txt', `${(await flagsOf(helpOf)).join('\n')}\n`);
   const folder = `test/released/schema-${migrations.length}`;
   if (!existsSync(folder)) await recordDatabase(folder);
 } finally {

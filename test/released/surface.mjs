@@ -1,5 +1,4 @@
 // Reduces an interface to a list of facts, so that a later one can be checked to hold them all.
-import { execFileSync } from 'node:child_process';
 
 const WORDING = new Set(['description', 'summary', 'info']);
 
@@ -31,17 +30,13 @@ export function breaksOf(released, current) {
 }
 
 /** Every command's flags and variables, as its help gives them. */
-export function flagsOf(command = [], onHelp = (_help) => {}) {
-  const help = execFileSync(process.execPath, ['dist/cli/main.js', ...command, '--help'], {
-    encoding: 'utf8',
-  });
-  onHelp(help);
+export async function flagsOf(helpOf, command = []) {
+  const help = await helpOf(command);
   const [options, commands = ''] = help.split('\nCommands:\n');
   const own = [...options.matchAll(/^ {2}(--[\w-]+)|env:\s+(\w+)/gm)].map(([, flag, variable]) =>
     [...command, flag ?? variable].join(' '),
   );
-  const inner = [...commands.matchAll(/^ {2}(?!help)(\w+)/gm)].flatMap(([, name]) =>
-    flagsOf([...command, name], onHelp),
-  );
-  return [...own, ...inner];
+  const names = [...commands.matchAll(/^ {2}(?!help)(\w+)/gm)].map(([, name]) => name);
+  const inner = await Promise.all(names.map((name) => flagsOf(helpOf, [...command, name])));
+  return [...own, ...inner.flat()];
 }

@@ -4,7 +4,7 @@ import { expect, it, onTestFinished } from 'vitest';
 import { openDatabase } from '../../src/store/open.js';
 import { calibrant } from '../support/command.js';
 import { DATABASES } from '../support/databases.js';
-import { aDatabase, aService } from '../support/fixtures.js';
+import { aDatabase, aServiceOn } from '../support/fixtures.js';
 import { agentPath } from '../support/service.js';
 
 const at = '2026-03-02T09:00:00.000Z';
@@ -44,11 +44,11 @@ it.each(DATABASES)('verdicts stored with schema 4 follow their labels, on the %s
     ]),
   ].flat();
   const lines = [{ backup: 'calibrant', schema: 4 }, ...rows, { rows: rows.length }];
-  const { flags } = await aDatabase(kind);
+  const { flags, location } = await aDatabase(kind);
   const input = lines.map((line) => `${JSON.stringify(line)}\n`).join('');
   expect(await calibrant(['restore', '-', ...flags], { input })).toMatchObject({ code: 0 });
 
-  const api = await aService(flags);
+  const api = await aServiceOn(location);
   expect((await api.get(agentPath('a', 'runs?correct=true'))).runs).toMatchObject([{ id: 'cancelled' }]);
   expect((await api.send('GET', '/agents/a/audit')).headers.get('location')).toContain('/undone?');
 });

@@ -66,7 +66,7 @@ function optionsOf(flags: string[]) {
 }
 
 /** `flags` are those of `calibrant serve`. */
-export async function serveInProcess({ address, jobs }: Backend, flags: string[]) {
+export async function serveInProcess({ address, jobs }: Pick<Backend, 'address' | 'jobs'>, flags: string[]) {
   const options = optionsOf(flags);
   let logged = '';
   const log = pino({ level: options.logLevel }, { write: (line) => (logged += line) });

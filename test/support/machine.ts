@@ -18,5 +18,5 @@ export const NEEDS = {
   chromium: { met: CHROMIUM, what: 'Chromium on PATH or in TEST_CHROMIUM' },
   nginx: { met: NGINX, what: 'nginx on PATH' },
   pgbouncer: { met: PGBOUNCER, what: 'PgBouncer on PATH' },
-  time: { met: process.env.TEST_LONG, what: 'TEST_LONG=1, since only a long run has the power to fail' },
+  time: { met: process.env.TEST_LONG, what: 'TEST_LONG=1, since it only has power at length' },
 };

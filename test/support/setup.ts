@@ -18,6 +18,8 @@ export default async function setup() {
   // The developer's own database, service and keys must never reach a test.
   for (const name of Object.keys(process.env))
     if (/^(DATABASE_URL$|CALIBRANT_)/.test(name)) delete process.env[name];
+  // Each process would parse these as it starts, and tests reach only loopback.
+  delete process.env.NODE_EXTRA_CA_CERTS;
   const scratch = scratchFolder();
   // Postgres and PgBouncer keep files there, and refuse to run as root.
   chmodSync(scratch, 0o755);

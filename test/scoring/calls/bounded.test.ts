@@ -2,12 +2,17 @@ import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { assess } from '../../../src/decision/assess.js';
 import { defaultPolicy } from '../../../src/decision/policy.js';
+import { trials } from '../../support/trials.js';
 import { lastScore, read, search, stateOf, times } from '../shorthand.js';
 
 test.each([
   ['hits', 400, "({ tool: 'grep', hits: Array.from({ length: 3000 }, (_, j) => 'u' + (i * 3000 + j)) })"],
-  ['names', 100, "({ tool: long(i), stage: long(i), target: long(i), hits: [long(-i)], kind: 'edit' })"],
-  ['failure keys', 100, "({ tool: 'pytest', status: 'failed', failureKey: long(i) })"],
+  [
+    'names',
+    trials(30, 100),
+    "({ tool: long(i), stage: long(i), target: long(i), hits: [long(-i)], kind: 'edit' })",
+  ],
+  ['failure keys', trials(30, 100), "({ tool: 'pytest', status: 'failed', failureKey: long(i) })"],
   ['failures', 4000, "({ tool: 'review', status: 'failed', args: long(i, 4000), output: long(i, 4000) })"],
   [
     'folders',
