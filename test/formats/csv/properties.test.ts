@@ -108,6 +108,6 @@ it('answers any bytes with items or a Problem', async () => {
       outcomes.refused++;
     }
   });
-  await fc.assert(property, { seed: 2, numRuns: trials(200, 1000) });
+  await fc.assert(property, { seed: 2, numRuns: trials(400, 1000) });
   expect(Math.min(outcomes.read, outcomes.refused)).toBeGreaterThan(100);
 });
