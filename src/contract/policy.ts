@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { mark, scoreName } from './fields.js';
 import { settingsSchema } from './settings.js';
 import { attemptsAdviceSchema, expectedCostSchema, guaranteeSchema, outlookSchema } from './thresholds.js';
-import { KNOWN, perScore } from './vocabulary.js';
+import { NEEDS, perScore } from './vocabulary.js';
 
 const proportionSchema = z.object({ count: z.number(), n: z.number() });
 
@@ -57,7 +57,7 @@ const lineageSchema = z.object({
 /** What decides for one kind of state: its model, and the gates that were fitted on that. */
 const stateSchema = gateSetSchema.extend({
   needs: z
-    .array(z.union([z.enum(KNOWN), z.templateLiteral(['judge:', z.string()])]))
+    .array(z.union([z.enum(NEEDS), z.templateLiteral(['judge:', z.string()])]))
     .optional()
     .describe('What a run must have given, to be scored by this model.'),
   model: z

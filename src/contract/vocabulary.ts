@@ -43,8 +43,11 @@ export function perScore<Value>(make: (score: ScoreName) => Value): Record<Score
 /** What an agent may give when it asks to answer, or only when it ends. */
 export const KNOWN = ['confidence', 'result', 'signals'] as const;
 
+/** A model may also need the confidence to be that of the answer. A running one, from the calls, has another scale. */
+export const NEEDS = [...KNOWN, 'finalConfidence'] as const;
+
 /** Those, or the opinion of one judge. */
-export type Known = (typeof KNOWN)[number] | `judge:${string}`;
+export type Known = (typeof NEEDS)[number] | `judge:${string}`;
 
 /** What an assessment can find in one run, each in plain words. The report's own findings have other codes. */
 export const FINDING_MEANINGS = {

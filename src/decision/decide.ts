@@ -39,7 +39,7 @@ export function decide(policy: Policy, state: RunState, run: RunFields): Decisio
  */
 export function decideStep(policy: Policy, state: RunState, run: RunFields): StepDecision {
   const features =
-    modelOf(policy) || (run.judgement ?? state.judgement) || policy.needs?.length
+    modelOf(policy) || (run.judgement ?? state.judgement) || policy.needs?.length || policy.otherStates
       ? featuresOf(state, run)
       : null;
   const scores = scoresOf(policy, state, run, features);

@@ -17,7 +17,7 @@ import { isJudge } from '../scoring/features/known.js';
 import { wilsonInterval } from '../statistics/bounds/intervals.js';
 import { shiryaevRobertsAlarm } from '../statistics/bounds/shiryaev-roberts.js';
 import { newestTime, type Observation, type Sampled, type Scope, since } from './example.js';
-import { casesOf, judgeScorer, type Scorer, servedScorer } from './scorer.js';
+import { casesOf, judgeScorer, reportedScorer, type Scorer, servedScorer } from './scorer.js';
 
 /** The odds on a change at which the detector sounds. */
 export const ALARM = 5000;
@@ -67,14 +67,13 @@ export function withDrift(
   if (!watchedFrom) return lineage;
   const own = sampled.filter(({ origin }) => origin === 'own');
   const gates = watched.flatMap(({ served, scorers }) =>
-    // Only the gates on `probability` and `judge` differ from state to state.
+    // Only these gates differ from state to state.
     GATE_NAMES.filter(
-      ({ action, score }) =>
-        served === previous || (action === 'recovery' && (score === 'probability' || score === 'judge')),
+      ({ action, score }) => served === previous || (action === 'recovery' && score !== 'evidence'),
     ).map((name) => ({
       name,
       policy: served,
-      served: scorerIn(served, name),
+      served: scorerIn(served, name, previous),
       scorer: gateAt(scorers, name),
     })),
   );
@@ -107,9 +106,12 @@ export function withDrift(
   };
 }
 
-/** The score that one of a policy's gates reads. */
-export function scorerIn(policy: Policy, name: GateName): Scorer {
+/** The score that one of a policy's gates reads. `policy` may be one state of the `whole`. */
+export function scorerIn(policy: Policy, name: GateName, whole = policy): Scorer {
   if (name.score === 'judge') return judgeScorer(policy.needs?.find(isJudge) ?? 'none');
+  const endsOnConfidence = statesOf(whole).some(({ needs }) => needs?.includes('finalConfidence'));
+  if (name.action === 'recovery' && name.score === 'reported' && endsOnConfidence)
+    return reportedScorer(policy.needs ?? []);
   const states =
     name.action === 'stop' && name.score === 'probability'
       ? statesOf(policy).filter((state) => !readsJudge(state))

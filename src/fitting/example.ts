@@ -11,7 +11,6 @@ import { type Features, type PackedSteps, packSteps } from '../scoring/features/
 import { judgeOf } from '../scoring/features/named-inputs.js';
 import { asksUser } from '../scoring/findings.js';
 import { type Intervention, interventionOf, lowestReadingOf } from '../scoring/intervention.js';
-import { reportedOf } from '../scoring/run-state.js';
 import {
   answersOf,
   costOf,
@@ -34,8 +33,6 @@ export type Gating = {
   judgedAnswers?: Snapshot[];
   intent: string;
   answers: Snapshot[];
-  /** Where its calls gave confidences: it asked on the `running` one, or is taken to have asked on a `final` one. */
-  askedOn?: 'running' | 'final';
   reading?: Reading;
   intervention?: Intervention;
   /** The user spoke again, or else left the run's question without a reply. */
@@ -119,24 +116,10 @@ export function gatingOf(run: SampledRun, trajectory: Trajectory): Gating & { fi
     ...answer,
     features: { ...answer.features, named: { ...lowest, ...answer.features.named } },
   }));
-  const [running, request] = [
-    reportedOf(state),
-    run.decisions?.find(({ question }) => question === 'answer'),
-  ];
-  const isRunning = request && request.confidence === undefined;
-  const askedOn =
-    running === null
-      ? undefined
-      : isRunning
-        ? 'running'
-        : !request && final.reported !== running
-          ? 'final'
-          : undefined;
   return {
     intent: state.intent,
     answers,
     judgedAnswers,
-    askedOn,
     ending,
     reading,
     intervention,
@@ -159,7 +142,6 @@ export function observationOf(run: ObservedRun, gating: Gating, scope: Scope): O
     intent: gating.intent,
     answers: gating.answers,
     ending: gating.ending,
-    askedOn: gating.askedOn,
     judgedAnswers: gating.judgedAnswers,
     reading: gating.reading,
     intervention: gating.intervention,

@@ -72,12 +72,7 @@ export function sampleOf(history: History, scorer: Scorer, intent?: string): Sam
     };
   }
 
-  // A final confidence says nothing of how low the running one is, on which a bare request is scored.
-  const isBare =
-    scorer.name.action === 'recovery' && scorer.name.score !== 'evidence' && asksBare(history.runs);
-  const current = currentOf(history.sampled, history.lineage, intent).filter(
-    ({ askedOn }) => !isBare || askedOn !== 'final',
-  );
+  const current = currentOf(history.sampled, history.lineage, intent);
   let runs = current.filter(({ origin }) => origin === 'own');
   let sample = sampleOn(runs);
   let drifted = lastDrift(history.lineage, intent) !== null;
@@ -94,12 +89,6 @@ export function sampleOf(history: History, scorer: Scorer, intent?: string): Sam
     bound.bounds === 'maxNeedlessRecovery' ? currentOf(history.runs, history.lineage, intent) : [];
   const unlabelled = onePerTask(alongside(runs, others)).flatMap((run) => scorer.scoreOf(run) ?? []);
   return { ...sample, unlabelled, own, drifted };
-}
-
-/** Whether most of the newest runs that asked did so before they gave their final confidence. */
-function asksBare(runs: readonly Observation[]): boolean {
-  const asked = runs.slice(-500).filter(({ reading }) => reading);
-  return 2 * asked.filter(({ askedOn }) => askedOn === 'running').length > asked.length;
 }
 
 /** The runs of other tasks that the sampled ones could have been drawn from: the release's own, and of their time. */

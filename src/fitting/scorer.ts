@@ -28,8 +28,14 @@ export type Scorer = {
 
 type Predict = (task: string, features: Features) => number | null;
 
+const NO_MODEL: Predict = () => null;
+
 /** A model's scores are remembered. */
-function scorerBy(name: GateName, predict: Predict): Omit<Scorer, 'lacksModel' | 'served'> {
+function scorerBy(
+  name: GateName,
+  predict: Predict,
+  reads: (state: Snapshot) => boolean = () => true,
+): Omit<Scorer, 'lacksModel' | 'served'> {
   const { action, score } = name;
   const isPlain = score === 'reported' || score === 'evidence';
   const known = new Map<Observation, Minimum[]>();
@@ -37,7 +43,7 @@ function scorerBy(name: GateName, predict: Predict): Omit<Scorer, 'lacksModel' |
   function read(run: Observation | Example): Minimum[] {
     if (action === 'recovery') {
       const scoreIn = (state: Snapshot): number | null =>
-        isPlain ? state[score] : predict(run.task, state.features);
+        isPlain ? (reads(state) ? state[score] : null) : predict(run.task, state.features);
       const scores = [...(run.judgedAnswers ?? []), ...run.answers].map(scoreIn);
       // A run that answered at once shows at its end what it would have scored, had it given more when it asked.
       return minimaOf(run.ending && scores.at(-1) === null ? [...scores, scoreIn(run.ending)] : scores, []);
@@ -73,6 +79,17 @@ export function scorerOf(name: GateName, models: readonly Learned[]): Scorer {
     ...scorerBy(name, (task, features) => heldOutScore(models, task, features)),
     lacksModel: models.length === 0 && (name.score === 'probability' || name.score === 'next'),
     served: models.length > 0 ? servedScorer(name, models) : null,
+  };
+}
+
+/** For an agent whose runs usually end on a confidence. That certifies nothing for a running one, nor the reverse. */
+export function reportedScorer(needs: readonly Known[]): Scorer {
+  const isFinal = needs.includes('finalConfidence');
+  const reads = ({ features }: Snapshot): boolean => knows(features, ['finalConfidence']) === isFinal;
+  return {
+    ...scorerBy({ action: 'recovery', score: 'reported' }, NO_MODEL, reads),
+    lacksModel: false,
+    served: null,
   };
 }
 

@@ -65,6 +65,8 @@ export function startRunState(
     counts: startCallCounts(),
     /** The latest `runConfidence`. */
     runConfidence: null as number | null,
+    /** The last event gave one with its draft, so it is the confidence in an answer. */
+    hasDraftConfidence: false,
     /** The latest event that had a `draft`. */
     draft: undefined as Pick<RunEvent, 'id' | 'draft' | 'signals'> | undefined,
     /** These two are of the latest event, since any later one makes them stale. */
@@ -168,6 +170,7 @@ export function addEvent(state: RunState, event: RunEvent): void {
   state.events++;
   if (draft !== undefined) state.draft = { id, draft, signals };
   state.reply = draft;
+  state.hasDraftConfidence = draft !== undefined && event.runConfidence !== undefined;
   state.judgement = event.judgement;
   state.runConfidence = event.runConfidence ?? state.runConfidence;
   if (isBareDraft(event)) state.counts.cost += event.cost ?? 0;

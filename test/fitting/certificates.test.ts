@@ -97,6 +97,37 @@ describe('a model that was fitted on answers', () => {
   });
 });
 
+describe.each([45, 400])('%i logs that end surer than their calls were', (count) => {
+  const [agent, random] = [simulatedAgent(21), seededRandom(21)];
+  const runs = (many) =>
+    times(many, () => {
+      const sure = random();
+      const events = [{ id: '1', tool: 'look', output: 'found', runConfidence: 0.6 * sure }];
+      return agent.run({ events, confidence: 0.6 + 0.4 * sure, correct: random() < 0.55 + 0.45 * sure });
+    });
+  const logs = runs(count);
+  const policy = policyOf(logs);
+  const bare = ({ confidence, ...run }) => run;
+  const heldBack = (some, asked) =>
+    shareOf(correctOnes(asked), (run) => assess(some, run).answer !== 'accept');
+
+  test('certify their own confidence', () => {
+    expect(policy.gates.recovery.reported.status).toBe('certified');
+    expect(policy.gates.recovery.reported.threshold).toBeGreaterThan(0.59);
+  });
+
+  test('hold back few right answers of an agent that asks on its calls alone', () => {
+    expect(heldBack(policy, runs(1000).map(bare))).toBeLessThan(0.1);
+  });
+
+  test('leave the running confidence to be certified by the runs that asked on it', () => {
+    const decisions = [{ question: 'answer', after: 1, action: 'accept' }];
+    const live = runs(600).map((run) => ({ ...run, policy: 1, decisions }));
+    const { status, threshold } = policyOf([...logs, ...live]).gates.recovery.reported;
+    expect([status, threshold > 0.02, threshold < 0.1]).toEqual(['certified', true, true]);
+  });
+});
+
 test('a certificate ends with the labels that it rested on', () => {
   const runs = uniformAgent(2)(45).map((run) => labelled(run, ['external', run.confidence > 0.55]));
   const previous = policyOf(runs);

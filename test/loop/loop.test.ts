@@ -139,7 +139,7 @@ describe('an agent that obeys', () => {
       rates.push(await trueRates(`bound${seed}`, habits));
     }
     for (const [gate, bound, fewest] of [
-      ['recovery', 0.1, 20],
+      ['recovery', 0.1, 27],
       ['stop', 0.05, 10],
     ]) {
       const certified = rates.flatMap((rate) => rate[gate] ?? []);

@@ -1,4 +1,4 @@
-import { KNOWN, type Known } from '../../contract/vocabulary.js';
+import { type Known, NEEDS } from '../../contract/vocabulary.js';
 import type { Features } from '../../scoring/features/features.js';
 import { isJudge, knows, without } from '../../scoring/features/known.js';
 import { FEATURE_UNIT } from '../../scoring/features/units.js';
@@ -30,10 +30,11 @@ const MOST_RUNS_OF_OTHER_STATES = 2_000;
  */
 export function learnProbabilities(weights: ReadonlyMap<Example, number>, judgeRefuted: boolean): Learned[] {
   const examples = [...weights.keys()];
-  const hasCalls = examples.some(({ steps }) => steps.length > 0);
   return learnFor(examples, weights, (usual) => [
     usual,
-    ...[usual.filter((field) => field !== 'result'), []].filter((needs) => needs.length > 0 || hasCalls),
+    ...[usual.filter((field) => field !== 'result'), []].filter(
+      (needs) => needs.length > 0 || hasCalls(examples),
+    ),
   ]).map(([learned, those]) => (judgeRefuted ? withoutJudgeBias(learned, those) : learned));
 }
 
@@ -45,21 +46,33 @@ export function learnWithJudge(weights: ReadonlyMap<Example, number>, judge: Kno
   ).map(([learned]) => learned);
 }
 
+const hasCalls = (examples: readonly Example[]): boolean => examples.some(({ steps }) => steps.length > 0);
+
+/** What most of these runs gave. A table of confidences with no calls does not say whether they were final. */
+export function usuallyGiven(examples: readonly Example[]): Known[] {
+  return NEEDS.filter(
+    (field) =>
+      (field !== 'finalConfidence' || hasCalls(examples)) &&
+      2 * examples.filter(({ final }) => knows(final, [field])).length > examples.length,
+  );
+}
+
 /** A model for each distinct kind of state that `kindsOf` gives and that has labels enough, with the runs that taught it. */
 function learnFor(
   examples: readonly Example[],
   weights: ReadonlyMap<Example, number>,
   kindsOf: (usual: Known[]) => Known[][],
 ): [Learned, Example[]][] {
-  const giving = (field: Known): number => examples.filter(({ final }) => knows(final, [field])).length;
-  const usual = KNOWN.filter((field) => 2 * giving(field) > examples.length);
+  const usual = usuallyGiven(examples);
   // A model learns by itself what to make of a field that most runs lack.
-  const optional = KNOWN.filter((field) => !usual.includes(field) && giving(field) > 0);
+  const optional = NEEDS.filter(
+    (field) => !usual.includes(field) && examples.some(({ final }) => knows(final, [field])),
+  );
   const kinds = kindsOf(usual).filter((needs, index, all) => needs.length !== all[index - 1]?.length);
   return kinds.flatMap((needs, index): [Learned, Example[]][] => {
     const state = {
       needs,
-      without: KNOWN.filter((field) => !needs.includes(field) && !optional.includes(field)),
+      without: NEEDS.filter((field) => !needs.includes(field) && !optional.includes(field)),
     };
     const those = examples
       .filter(({ final }) => knows(final, needs))

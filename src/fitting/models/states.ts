@@ -9,9 +9,9 @@ import { isJudge, judgeIn, knows } from '../../scoring/features/known.js';
 import { isTrusted } from '../audit.js';
 import type { Example, Observation } from '../example.js';
 import type { History } from '../sample.js';
-import { judgeScorer, type Scorer, scorerOf } from '../scorer.js';
+import { judgeScorer, reportedScorer, type Scorer, scorerOf } from '../scorer.js';
 import { type Learned, trainingWeights } from './learn.js';
-import { learnProbabilities, learnWithJudge } from './probability.js';
+import { learnProbabilities, learnWithJudge, usuallyGiven } from './probability.js';
 import { learnStopRule } from './stop-rule.js';
 
 export type State = { needs: Known[]; probability: Learned | undefined; scorers: PerGate<Scorer> };
@@ -48,16 +48,23 @@ export function learnModels({ runs, labelled, lineage, settings, judgeRefuted }:
   };
   const shared = buildGates((name) => scorerOf(name, byScore[name.score]));
 
+  const endsOnConfidence = usuallyGiven(trainedOn).includes('finalConfidence');
+
   function stateOf(probability: Learned | undefined, needs = probability?.needs ?? []): State {
     const recovery = {
       ...shared.recovery,
+      ...(endsOnConfidence && { reported: reportedScorer(needs) }),
       probability: scorerOf({ action: 'recovery', score: 'probability' }, probability ? [probability] : []),
       judge: judgeScorer(needs.find(isJudge) ?? 'none'),
     };
     return { needs: [...needs], probability, scorers: { ...shared, recovery } };
   }
   const asked = runs.slice(-RECENT_RUNS).flatMap(({ answers }) => answers.at(-1)?.features ?? []);
-  const plain = unjudged.length > 0 ? unjudged.map((each) => stateOf(each)) : [stateOf(undefined)];
+  const withoutModels = [
+    ...(endsOnConfidence ? [stateOf(undefined, ['finalConfidence'])] : []),
+    stateOf(undefined),
+  ];
+  const plain = unjudged.length > 0 ? unjudged.map((each) => stateOf(each)) : withoutModels;
 
   const judge = commonestJudge(runs);
   const withJudge = judge ? learnWithJudge(weights, judge) : [];

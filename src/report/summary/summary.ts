@@ -11,7 +11,7 @@ import { summariseFindings } from './findings.js';
 import { pathOf } from './path.js';
 
 /** Goes up with every change to what a summary holds, so that stored ones are made again. */
-const SUMMARY_FORMAT = 4;
+const SUMMARY_FORMAT = 5;
 
 export const SUMMARY_REVISION = 1000 * SUMMARY_FORMAT + SCORER_REVISION;
 

@@ -35,6 +35,7 @@ function namedValuesOf(state: RunState, finalConfidence?: number): Record<string
     reported: unit(reported ?? 0.5),
     reportedLogOdds: unit(logit(reported ?? 0.5)),
     hasReported: unit(Number(reported !== null)),
+    hasFinalConfidence: unit(Number(finalConfidence !== undefined || state.hasDraftConfidence)),
     evidence: unit(evidenceOf(state)),
     length: size(calls.length),
 

@@ -1,7 +1,7 @@
 // What a run may give when it asks, or keep until it ends. Features say which it gave, and can leave any out.
-import type { KNOWN, Known } from '../../contract/vocabulary.js';
+import type { Known, NEEDS } from '../../contract/vocabulary.js';
 import { ANSWER_FEATURES, VALUES_WITHOUT_ANSWER } from './answer-values.js';
-import { FEATURE_NAMES, type Features, positionsOf } from './features.js';
+import { type Features, positionsOf } from './features.js';
 import { partsOfName } from './named-inputs.js';
 import { unit } from './units.js';
 
@@ -10,9 +10,9 @@ const [REPORTED = 0, LOG_ODDS = 0, HAS_REPORTED = 0] = positionsOf(
   'reportedLogOdds',
   'hasReported',
 );
-const HAS_ANSWER = FEATURE_NAMES.indexOf('hasAnswer');
+const [HAS_FINAL = 0, HAS_ANSWER = 0] = positionsOf('hasFinalConfidence', 'hasAnswer');
 
-type Field = (typeof KNOWN)[number];
+type Field = (typeof NEEDS)[number];
 
 const isSignal = (input: string): boolean => partsOfName(input).source === 'run';
 
@@ -23,6 +23,10 @@ const FIELDS: Record<Field, { isIn(features: Features): boolean; leaveOut(featur
       ...features,
       values: features.values.with(REPORTED, unit(0.5)).with(LOG_ODDS, 0).with(HAS_REPORTED, 0),
     }),
+  },
+  finalConfidence: {
+    isIn: ({ values }) => values[HAS_FINAL] !== 0,
+    leaveOut: (features) => ({ ...features, values: features.values.with(HAS_FINAL, 0) }),
   },
   result: {
     isIn: ({ values }) => values[HAS_ANSWER] !== 0,
