@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { renderReport } from '../../src/cli/terminal/report.js';
 import { assess } from '../../src/decision/assess.js';
+import { GATE_RULES } from '../../src/report/findings/gates.js';
 import { thresholdText } from '../../src/report/present/guarantees.js';
 import { WHAT_IF } from '../../src/report/sections/gates.js';
 import { trials } from '../support/trials.js';
@@ -119,6 +120,19 @@ describe('two intents', () => {
 
   test('that score alike raise nothing', () => {
     expect(findingOf(analysisOf(mixed(0)).report, 'uneven_gate')).toBeUndefined();
+  });
+
+  test("warn an agent with its own `if`, though the model makes up for the intent's low scores", () => {
+    const { report, policy } = analysisOf(mixed(0.2));
+    const [refund] = Object.values(policy.gates.recovery.reported.byIntent).sort((a, b) => a.n - b.n);
+    const even = { ...policy.gates.recovery.probability, byIntent: {} };
+    const gates = { ...policy.gates, recovery: { ...policy.gates.recovery, probability: even } };
+    const [finding] = GATE_RULES.uneven_gate({
+      figures: report,
+      policy: { ...policy, gates, recommended: 'probability' },
+    });
+    expect(finding.message).toContain("agent's own confidence");
+    expect(finding.data).toMatchObject({ intent: 'refund', rate: refund.count / refund.n });
   });
 
   test('show what a pooled gate does to each', () => {

@@ -21,13 +21,15 @@ export function servedOf(policy: Policy, hasEvents: boolean, intent?: string): R
   return { ...thresholds, recommended: score, version: policy.version };
 }
 
+/** How often a gate breaks its promise among the runs of one intent. */
+export function rateOf({ byIntent }: Gate, intent: string): { runs: number; rate: number } | null {
+  const { count = 0, n = 0 } = byIntent?.[intentKey(intent)] ?? {};
+  return n > 0 ? { runs: n, rate: count / n } : null;
+}
+
 export function gateRatesOf(policy: Policy, intent: string): Report['intents'][number]['gateRates'] {
-  const rateOf = ({ byIntent }: Gate): { runs: number; rate: number } | null => {
-    const { count = 0, n = 0 } = byIntent?.[intentKey(intent)] ?? {};
-    return n > 0 ? { runs: n, rate: count / n } : null;
-  };
   const { recovery, stop } = followedGates(policy, intent);
-  return { recovery: rateOf(recovery), stop: rateOf(stop) };
+  return { recovery: rateOf(recovery, intent), stop: rateOf(stop, intent) };
 }
 
 /** The recovery gate that this intent is served in place of the one for all, if any. */

@@ -1,10 +1,12 @@
 // Gates and findings that do more harm than good, and promises that may not be kept or cannot be checked.
 import { DEFAULT_SETTINGS } from '../../contract/defaults.js';
+import type { Gate } from '../../contract/policy.js';
+import { gatesFor } from '../../decision/decide.js';
 import { riskOf } from '../../decision/risks.js';
 import { wilsonInterval } from '../../statistics/bounds/intervals.js';
 import { BEYOND_NOISE, ENOUGH_OF_A_VERDICT, ENOUGH_RUNS } from '../aggregate/counting.js';
 import { GATING } from '../aggregate/run-table.js';
-import { followedGates } from '../aggregate/served.js';
+import { followedGates, rateOf } from '../aggregate/served.js';
 import { counted, named, percent } from '../present/format.js';
 import { followServed, type Rules } from './rule.js';
 
@@ -64,18 +66,32 @@ export const GATE_RULES = {
   },
 
   uneven_gate: ({ figures, policy }) =>
-    figures.intents.flatMap(({ intent, gateRates }) =>
-      (['recovery', 'stop'] as const).flatMap((action) => {
-        const gate = followedGates(policy, intent)[action];
-        const { maxRate = 1 } = gate;
-        const { runs = 0, rate = 0 } = gateRates[action] ?? {};
-        const { low } = wilsonInterval({ count: rate * runs, n: runs }, BEYOND_NOISE);
-        if (runs < ENOUGH_RUNS || low <= maxRate || rate < FAR_OVER * maxRate) return [];
-        const message = `The ${action} gate's bound of ${percent(maxRate)} is for all intents together. For ${named(intent)} alone, ${riskOf(gate).describe(percent(rate))}.`;
+    figures.intents.flatMap(({ intent }) => {
+      const { recovery, stop } = followedGates(policy, intent);
+      // A model may make up for an intent that scores low. An agent's own `if` reads `reported` all the same.
+      const own = unevenOn(gatesFor(policy, intent).gates.recovery.reported, intent);
+      const uneven = { recovery: unevenOn(recovery, intent) ?? own, stop: unevenOn(stop, intent) };
+      return Object.entries(uneven).flatMap(([action, found]) => {
+        if (!found) return [];
+        const { gate, rate, runs, maxRate } = found;
+        const name = found === own ? "recovery gate on the agent's own confidence" : `${action} gate`;
+        const message = `The ${name} has a bound of ${percent(maxRate)} for all intents together. For ${named(intent)} alone, ${riskOf(gate).describe(percent(rate))}.`;
         const advice = policy.settings.gatesByIntent
           ? 'Label more runs of that intent, until it has gates of its own.'
           : 'Set gatesByIntent, to give each intent with runs enough its own gates.';
         return { message, advice, data: { gate: action, intent, rate, runs, maxRate } };
-      }),
-    ),
+      });
+    }),
 } satisfies Rules;
+
+function unevenOn(
+  gate: Gate,
+  intent: string,
+): { gate: Gate; rate: number; runs: number; maxRate: number } | undefined {
+  const { maxRate = 1 } = gate;
+  const { runs = 0, rate = 0 } = rateOf(gate, intent) ?? {};
+  const { low } = wilsonInterval({ count: rate * runs, n: runs }, BEYOND_NOISE);
+  return runs >= ENOUGH_RUNS && low > maxRate && rate >= FAR_OVER * maxRate
+    ? { gate, rate, runs, maxRate }
+    : undefined;
+}
