@@ -48,7 +48,8 @@ async function obey() {
     const { result, correct } = recovers ? secondLook(run, first) : first;
     run.finish({ result });
     if (order % 3 === 0) run.label(correct, { source: 'test' });
-    if (recovers) saved += WRONG_ANSWER_COST * (correct - first.correct) - 2;
+    // A control run heeds the findings too, but the report does not count it as having obeyed.
+    if (recovers && !run.control) saved += WRONG_ANSWER_COST * (correct - first.correct) - 2;
   }
   if (!(await calibrant.close())) throw new Error('the service did not take every run');
   console.log(`Only a simulation can know it: the gates truly saved ${saved}.`);

@@ -1,4 +1,4 @@
-import { mean, sum } from 'simple-statistics';
+import { mean, standardDeviation, sum } from 'simple-statistics';
 import type { Gate, GateSet, ScoreGates } from '../../contract/policy.js';
 import { perScore, SCORE_NAMES, type ScoreName } from '../../contract/vocabulary.js';
 import { type GateName, gateAt, inForce, type PerGate, PREFERRED_SCORES } from '../../decision/gates.js';
@@ -58,8 +58,17 @@ export function chooseByCost(
 
   const mayServe = (score: ScoreName): boolean =>
     inForce(answers[score].gate) && inForce(limits[score] ?? answers[score].gate);
-  const costOn = (score: ScoreName): number => sum(examples.map(answers[score].answerCost));
-  const [recommended] = PREFERRED_SCORES.filter(mayServe).sort((a, b) => costOn(a) - costOn(b));
+  const [preferred, ...others] = PREFERRED_SCORES.filter(mayServe);
+  // A saving within one standard error is taken for noise, and does not displace the preferred score.
+  const clearSaving = (rival: ScoreName): number => {
+    const saved = examples.map(
+      (run) => answers[preferred ?? rival].answerCost(run) - answers[rival].answerCost(run),
+    );
+    return mean(saved) - standardDeviation(saved) / Math.sqrt(saved.length);
+  };
+  const [recommended = preferred] = others
+    .filter((rival) => clearSaving(rival) > 0)
+    .sort((a, b) => clearSaving(b) - clearSaving(a));
 
   const stopOn = (score: ScoreName | 'next'): ReturnType<typeof priceStopGate> => {
     const { answerCost } = answers[score === 'next' ? (recommended ?? 'evidence') : score];
