@@ -86,6 +86,8 @@ export function withDrift(
       const gate = set && gateAt(set.gates, name);
       const { bounds, maxRate, guaranteeLevel } = gate ?? {};
       if (!gate || !inForce(gate) || isInherited(gate) || !bounds || !maxRate || !guaranteeLevel) return [];
+      // One that never stops a run cannot break its bound, and recovery's own calls would shift its scores.
+      if (name.action === 'stop' && gate.threshold === 0) return [];
       // Each fit moves a gate towards the newest runs, which can hide a change from the gate that was served.
       const shifts = shiftsIn(runs, later.length, scorer, { bounds, maxRate, guaranteeLevel });
       const times = [...alarmsIn(later, served, gate), ...shifts].map(({ at }) => at);
