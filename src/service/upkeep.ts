@@ -37,19 +37,23 @@ export async function keepUp(service: Service, signal: AbortSignal): Promise<voi
 
   /** Each step is one turn: a fit, or a page of summaries. */
   async function* catchUp(agent: string): AsyncGenerator<void> {
+    let after: Position | undefined;
+    async function summarisePage(): Promise<boolean> {
+      after = (await service.jobs.run('summariseChanged', { agent, after }).catch(noteFailure)) ?? undefined;
+      return after !== undefined;
+    }
+
     try {
       // Loaded before anyone asks, so that there is a last known policy in an outage.
       await service.policies.current(agent);
-      yield* refitDue(service, agent);
+      const fits = refitDue(service, agent);
+      // A fit has a thread of its own, so its turn is long enough for many pages.
+      while (!(await repeatWhileWaiting(fits.next(), summarisePage)).done) yield;
     } catch (error) {
       noteFailure(error);
     }
-    let after: Position | undefined;
-    do {
-      after = (await service.jobs.run('summariseChanged', { agent, after }).catch(noteFailure)) ?? undefined;
-      yield;
-      // A fit that has fallen due matters more, and the next pass takes up the summaries.
-    } while (after && !isWaiting(agent));
+    // A fit that has fallen due matters more, and the next pass takes up the summaries.
+    while ((await summarisePage()) && !isWaiting(agent)) yield;
   }
 
   const isWaiting = (agent: string): boolean => {
@@ -84,6 +88,20 @@ export async function keepUp(service: Service, signal: AbortSignal): Promise<voi
   }
 
   await Promise.all([takeTurns(), keepSweeping()]);
+}
+
+/** Where `awaited` takes over a tick, repeats `step` until it gives false or the wait is over. */
+async function repeatWhileWaiting<Value>(
+  awaited: Promise<Value>,
+  step: () => Promise<boolean>,
+): Promise<Value> {
+  let isOver = false;
+  const over = Promise.allSettled([awaited]).then(() => {
+    isOver = true;
+  });
+  await Promise.race([over, sleep(TICK_MS)]);
+  while (!isOver && (await step()));
+  return awaited;
 }
 
 async function sweep({ database, backlog, unwatched, log, retentionDays }: Service): Promise<void> {

@@ -16,18 +16,16 @@ describe('agents that share a service', () => {
       version: `v${i % 40}`,
       correct: i < 40 || undefined,
     }));
-    await api.post('/v1/runs', runs);
-    await eventually(() => latest('many'));
-    await api.post('/v1/runs', { agent: 'one', correct: true });
-    await eventually(() => latest('one'));
+    await api.post('/v1/runs', [...runs, { agent: 'one', correct: true }]);
     const { run } = await aConnection(api.database);
     const waiting = async () =>
       (await run("select id from calibrant.runs where agent = 'many' and summary_stamp is null")).length;
-    expect(await waiting()).toBeGreaterThan(0);
-
-    await eventually(async () => (await waiting()) === 0);
     // Only the newest releases get a policy.
-    expect((await latest('many')).policy).toBe(20);
+    await eventually(async () => (await latest('many'))?.policy === 20 && (await waiting()) === 0);
+    const { policies } = await api.get(agentPath('many', 'policies'));
+    const { fittedAt } = await latest('one');
+    expect(policies.filter((policy) => policy.fittedAt < fittedAt).length).toBeLessThan(3);
+    expect(policies).toHaveLength(20);
   });
 
   it('keep their exports while readers of another stall, and those are cut off', async () => {

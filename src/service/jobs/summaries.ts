@@ -3,6 +3,7 @@ import type { Settings } from '../../contract/settings.js';
 import { SUMMARY_REVISION, summarise } from '../../report/summary/summary.js';
 import { startTrajectory } from '../../scoring/trajectory.js';
 import type { Database } from '../../store/database.js';
+import { readAhead } from '../../store/queries/read-ahead.js';
 import type { Position } from '../../store/queries/run-pages.js';
 import { type RunFilter, type RunRow, type Walk, walkRuns } from '../../store/queries/run-pages.js';
 import type { MeasuredRun, RunKey, RunRecord } from '../../store/queries/runs.js';
@@ -62,12 +63,18 @@ async function* remakeSummaries(
   ids: string[],
   toolKinds: ToolKinds,
 ): AsyncGenerator<NewSummary> {
-  for await (const read of readForScoring(database.queries, agent, ids)) {
-    const made: NewSummary[] = [];
-    if (Array.isArray(read)) for (const record of read) made.push(...(await summariesOf(record, toolKinds)));
-    else made.push(...unscored(read));
-    // Saving only spares the next reader the work, so its failure is no reason to fail this one.
-    await saveSummaries(database.queries, agent, stampOf(toolKinds), made).catch(() => {});
+  async function* batches(): AsyncGenerator<{ made: NewSummary[]; saved: Promise<void> }> {
+    for await (const read of readForScoring(database.queries, agent, ids)) {
+      const made: NewSummary[] = [];
+      if (Array.isArray(read))
+        for (const record of read) made.push(...(await summariesOf(record, toolKinds)));
+      else made.push(...unscored(read));
+      // Saving only spares the next reader the work, so its failure is no reason to fail this one.
+      yield { made, saved: saveSummaries(database.queries, agent, stampOf(toolKinds), made).catch(() => {}) };
+    }
+  }
+  for await (const { made, saved } of readAhead(batches())) {
+    await saved;
     yield* made;
   }
 }
@@ -100,7 +107,7 @@ function unscored({ id, generation }: RunRecord | MeasuredRun): NewSummary[] {
   return [{ id, generation, summary: { unscored: true }, grams: [] }];
 }
 
-const RUNS_AT_A_TURN = 1_000;
+const RUNS_AT_A_TURN = 4_000;
 
 /** Summarises some of the runs that have changed, so that the next report need not. Gives the last one, unless it got to the end. */
 export async function summariseChanged(
