@@ -16,8 +16,8 @@ export type Window = Size & {
 
 type Size = { runs: number; events: number };
 
-export const LARGEST_WINDOW: Size = { runs: 20_000, events: 300_000 };
-const MEDIUM: Size = { runs: 10_000, events: 150_000 };
+/** Twice as many runs would double a fit's time, and let a gate use only a fiftieth more of its bound. */
+export const LARGEST_WINDOW: Size = { runs: 10_000, events: 150_000 };
 const SMALL: Size = { runs: 2_000, events: 60_000 };
 
 /** However long they are, since this many are promised to be enough for a model. */
@@ -28,9 +28,9 @@ export const RUNS_TO_STAND_ALONE = 500;
 
 /** Each is read only while those before it gave fewer than `wanted` trusted runs. */
 const SOURCES = [
-  { origin: 'own', wanted: Infinity, large: LARGEST_WINDOW, small: MEDIUM },
-  { origin: 'release', wanted: RUNS_TO_STAND_ALONE, large: SMALL, small: SMALL },
-  { origin: 'environment', wanted: FEWEST_IN_WINDOW, large: SMALL, small: SMALL },
+  { origin: 'own', wanted: Infinity, size: LARGEST_WINDOW },
+  { origin: 'release', wanted: RUNS_TO_STAND_ALONE, size: SMALL },
+  { origin: 'environment', wanted: FEWEST_IN_WINDOW, size: SMALL },
 ] as const;
 
 type Head = { id: string; at: string };
@@ -58,14 +58,14 @@ export function* runsToRead<Run extends Head>(): Generator<
   let unlabelled: Run[] = [];
   let until: string | undefined;
   let found = 0;
-  for (const { origin, wanted, large, small } of SOURCES) {
+  for (const { origin, wanted, size } of SOURCES) {
     if (found >= wanted) break;
     const at = { origin, until: origin === 'release' ? until : undefined };
     const trusted = [
-      ...(yield { ...at, kind: 'ungated', ...large }),
-      ...(yield { ...at, kind: 'gated', ...small }),
+      ...(yield { ...at, kind: 'ungated', ...size }),
+      ...(yield { ...at, kind: 'gated', ...size }),
     ];
-    labelled.push(trusted, yield { ...at, kind: 'judged', ...small });
+    labelled.push(trusted, yield { ...at, kind: 'judged', ...size });
     found = trusted.length;
     if (origin === 'environment') break;
     if (unlabelled.length < FEWEST_IN_WINDOW) unlabelled = yield { ...at, kind: 'unlabelled', ...SMALL };

@@ -6,8 +6,8 @@ import { labelled, uniformAgent } from './uniform.js';
 
 test.each([
   ['all of a few runs', 50, 10, 50],
-  ['the newest 20,000 short runs', 25_000, 1, 20_000],
-  ['as many as hold 300,000 events', 5_000, 100, 3_000],
+  ['the newest 10,000 short runs', 12_500, 1, 10_000],
+  ['as many as hold 150,000 events', 2_500, 100, 1_500],
   ['100 runs however long they are', 150, 20_000, 100],
 ])('a window takes %s', (_what, count, length, kept) => {
   expect(times(count, () => length).filter(openWindow(LARGEST_WINDOW))).toHaveLength(kept);

@@ -129,7 +129,7 @@ export function inputOf(
   };
 }
 
-// The features of a run's steps in typed arrays, since a fit holds those of 300,000 steps at once.
+// The features of a run's steps in typed arrays, since a fit holds those of 150,000 steps at once.
 
 export type PackedSteps = ReturnType<typeof packSteps>;
 

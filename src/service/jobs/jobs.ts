@@ -49,7 +49,7 @@ function createJobThread(address: DatabaseAddress, jobsAtOnce: number, idleTimeo
     // Waiting on atomics would block the thread's database connection between jobs.
     atomics: 'disabled',
     // Past the first a job fails, and the service lives on. Lower bounds also make V8 collect sooner.
-    resourceLimits: { maxOldGenerationSizeMb: 512, maxYoungGenerationSizeMb: 24 },
+    resourceLimits: { maxOldGenerationSizeMb: 512, maxYoungGenerationSizeMb: 12 },
   });
   // A thread that dies while idle costs no job.
   pool.on('error', () => {});
