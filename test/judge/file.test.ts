@@ -11,7 +11,8 @@ function fileOf(count, labelled) {
   const path = join(scratchFolder(), 'runs.ndjson');
   const runs = times(count, (id) => ({
     id: `run-${id}`,
-    goal: `Task ${id}, score=${(id % 4 ? 60 : 0) + (id % 37)}`,
+    // Of one length, which would otherwise give some wrong runs away.
+    goal: `Task ${1000 + id}, score=${(id % 4 ? 60 : 10) + (id % 37)}`,
     events: [{ tool: !labelled && id % 4 === 0 ? 'billing' : 'search' }],
     result: 'An answer',
     ...(labelled && { correct: id % 4 > 0 }),

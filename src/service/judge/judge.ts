@@ -1,6 +1,6 @@
 // The service's judge. It asks about each state once, and keeps to the day's limit, over all replicas.
 
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import type { Judgement, Run } from '../../contract/run.js';
 import type { Settings } from '../../contract/settings.js';
@@ -87,7 +87,7 @@ export async function createJudge(queries: Queries, options: JudgeOptions, log: 
     said.failed.clear();
     const body = { ...reply, ...signatureOf(model.name, settings), state: key.state };
     // Until the reply is kept, the claim holds back whoever asks the same. So an agent need not wait for that.
-    const kept = finishBeforeStopping(releaseState(queries, key, { body }));
+    const kept = finishBeforeStopping(setImmediate().then(() => releaseState(queries, key, { body })));
     if (!waiting) await kept;
     return body;
   }
