@@ -21,6 +21,7 @@ const ROWS = [
   'start',
   'idle',
   'commits',
+  'phoenix',
 ];
 
 const { values, positionals } = parseArgs({

@@ -54,10 +54,10 @@ export async function freshDatabase(kind) {
   };
 }
 
-function launch(args, stdout, stderr) {
+export function launch(args, stdout, stderr, program = process.execPath) {
   const inherited = Object.entries(process.env).filter(([name]) => !/^(DATABASE_URL$|CALIBRANT_)/.test(name));
   const env = { ...Object.fromEntries(inherited), CALIBRANT_ALLOW_KEYLESS: 'true' };
-  const child = spawn(process.execPath, args, { env, stdio: ['ignore', stdout, stderr] });
+  const child = spawn(program, args, { env, stdio: ['ignore', stdout, stderr] });
   cleanups.push(() => child.kill('SIGKILL'));
   return child;
 }
