@@ -15,8 +15,8 @@ export default defineConfig({
     isolate: false,
     // Optimising the embedded database's WebAssembly costs a short-lived process more than it saves.
     execArgv: ['--liftoff-only'],
-    // Tests often wait for a service's timers, so one more than there are cores keeps those busy.
-    maxWorkers: availableParallelism() + 1,
+    // Tests often wait for a service's timers, so two more than there are cores keep those busy.
+    maxWorkers: availableParallelism() + 2,
     // Generous, because a timeout here means a hang: speed is measured in bench/, never in tests.
     testTimeout: 180_000,
     hookTimeout: 180_000,
