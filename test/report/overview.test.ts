@@ -122,3 +122,15 @@ test('findings that say one thing are shown as one, and keep their codes', () =>
     { codes },
   ]);
 });
+
+test('a finding on the very runs of a pattern is not a second thing to fix', () => {
+  const runs = times(200, (index) => ({
+    result: 'Done.',
+    correct: index % 5 ? index % 17 > 0 : index % 50 === 0,
+    events: [{ tool: 'refund_order', args: index, output: index % 5 ? 'done' : 'Error: amount too high' }],
+  }));
+  const { report } = analysisOf(runs);
+  expect(report.findings.map(({ code }) => code)).toContain('warning_sign');
+  expect(report.patterns.map(({ id }) => id)).not.toContain('finding:action_failed');
+  expect(fixesOf(report).filter(({ runs }) => runs?.count === 40)).toHaveLength(1);
+});

@@ -86,8 +86,7 @@ function findingFixes(report: Report): Item[] {
   const groups = new Map<Code, ReportFinding[]>();
   for (const finding of report.findings) {
     const { code, data } = finding;
-    const isPattern =
-      code === 'warning_sign' && report.patterns.some(({ id }) => id === `finding:${data.finding}`);
+    const isPattern = code === 'warning_sign' && showsAsPattern(data.finding, report);
     if (isPattern || SAID_ELSEWHERE.includes(code)) continue;
     entryOf(groups, ALIKE.find((codes) => codes.includes(code))?.[0] ?? code, () => []).push(finding);
   }
@@ -101,6 +100,18 @@ function findingFixes(report: Report): Item[] {
     const tag = isAlert ? 'alert' : isChange ? 'change' : undefined;
     return { text: first.message, more, advice: first.advice, codes, tag, runs: runsOf(first, report) };
   });
+}
+
+/** By its own name, or by another trait of just as many runs, of which just as many are right and wrong. */
+function showsAsPattern(code: unknown, { patterns, gates }: Report): boolean {
+  const { runs, correct = 0, wrong = 0 } = gates.findings.find((row) => row.code === code) ?? {};
+  return patterns.some(
+    (pattern) =>
+      pattern.id === `finding:${code}` ||
+      (pattern.runs === runs &&
+        pattern.labelled === correct + wrong &&
+        pattern.accuracy === correct / pattern.labelled),
+  );
 }
 
 /** A change leads to the runs since it began. */
