@@ -97,8 +97,8 @@ describe('against a service', () => {
   });
 });
 
-simulation('the demo runs the code-search agent before and after a fit', async () => {
-  const { stdout, stderr } = await run(process.execPath, ['examples/demo.mjs']);
+simulation('the demo runs the code-search agent before and after a fit', { timeout: 900_000 }, async () => {
+  const { stdout, stderr } = await run(process.execPath, ['examples/demo.mjs', '--seeds', '3']);
   expect(stderr).not.toContain('calibrant:');
   const figures = (title: string): number[] =>
     (new RegExp(`^${title}.*`, 'm').exec(stdout)?.[0].match(/\d+(\.\d+)?/g) ?? []).map(Number);
@@ -110,8 +110,11 @@ simulation('the demo runs the code-search agent before and after a fit', async (
   expect(byCost).toBeLessThan(Math.min(own, never));
   const [ownAccuracy, , ...gatedAccuracies] = figures('accuracy');
   expect(Math.min(...gatedAccuracies)).toBeGreaterThan(ownAccuracy - 3);
-  const [estimate, , , truth] = figures('The report says');
-  expect(Math.abs(estimate / truth - 1)).toBeLessThan(0.2);
+  // One round rescues some 25 runs, so five of them are a fifth of its saving.
+  const rounds = stdout.match(/^The report says.*/gm).map((line) => line.match(/\d+/g).map(Number));
+  const total = (place) => rounds.reduce((sum, round) => sum + round[place], 0);
+  expect(Math.abs(total(0) / total(3) - 1)).toBeLessThan(0.15);
+  expect(rounds.filter(([, low, high, truth]) => low <= truth && truth <= high).length).toBeGreaterThan(1);
   // Some questions are too hard for it, in every round.
   expect(figures('accuracy').filter((percent) => percent > 50 && percent < 100)).toHaveLength(4);
 });
