@@ -28,7 +28,7 @@ export type Scorer = {
 
 type Predict = (task: string, features: Features) => number | null;
 
-const NO_MODEL: Predict = () => null;
+const noPrediction: Predict = () => null;
 
 /** A model's scores are remembered. */
 function scorerBy(
@@ -87,7 +87,7 @@ export function reportedScorer(needs: readonly Known[]): Scorer {
   const isFinal = needs.includes('finalConfidence');
   const reads = ({ features }: Snapshot): boolean => knows(features, ['finalConfidence']) === isFinal;
   return {
-    ...scorerBy({ action: 'recovery', score: 'reported' }, NO_MODEL, reads),
+    ...scorerBy({ action: 'recovery', score: 'reported' }, noPrediction, reads),
     lacksModel: false,
     served: null,
   };

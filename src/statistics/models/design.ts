@@ -61,7 +61,7 @@ function valueColumns(
   const spread = Math.sqrt(values.reduce((sum, value) => sum + (value - mean) ** 2, 0) / values.length);
   const [low, high] = [
     Math.floor(mean - MOST_DEVIATIONS * spread),
-    Math.ceil(mean + MOST_DEVIATIONS * spread),
+    rounded(Math.ceil(mean + MOST_DEVIATIONS * spread), 1),
   ];
   const cuts = cutsOf(values);
   const bins = Array.from({ length: cuts.length + 1 }, (): number[] => []);
