@@ -16,9 +16,9 @@ NOT_GIVEN = {"policy", "gated", "undated", "decisions"}
 def contract():
     program = """
       const load = (name) => import(`./dist/contract/${name}.js`);
-      const [event, run, label, limits, words, assessment, choice, thresholds] = await Promise.all(
-        'event run label limits vocabulary assessment choice thresholds'.split(' ').map(load));
-      const schemas = Object.entries({ ...event, ...run, ...label, ...assessment, ...choice, ...thresholds });
+      const [run, limits, words, assessment, choice, thresholds] = await Promise.all(
+        'run limits vocabulary assessment choice thresholds'.split(' ').map(load));
+      const schemas = Object.entries({ ...run, ...assessment, ...choice, ...thresholds });
       const fields = schemas.map(([name, { shape }]) => [name, Object.keys(shape ?? {})]);
       console.log(JSON.stringify({ ...Object.fromEntries(fields), ...limits.LIMITS, ...words }));
     """
