@@ -125,10 +125,17 @@ describe('an agent that obeys', () => {
   test.each([
     ['a recovery that only rewords', { mends: 0, spoils: 0, settings: { wrongAnswerCost: 50 } }],
     ['hand-overs that are wrong half of the time', { settings: { wrongAnswerCost: 50, handOverCost: 3 } }],
-  ])('is not told that it gained by %s', async (agent, own) => {
-    const truth = await work(agent, { ...USUAL, logs: 200, ...own }, 3, trials(1, ROUNDS));
-    const { low, high } = (await service.get(agentPath(agent, 'report'))).savings.total;
-    expect([low <= truth, truth <= high], `${truth} in ${low} to ${high}`).toEqual([true, true]);
+  ])('is not told that it gained by %s', { timeout: 900_000 }, async (name, own) => {
+    const missed = [];
+    for (const seed of times(trials(1, 4), (index) => 3 + index)) {
+      const agent = seed === 3 ? name : `${name} ${seed}`;
+      const truth = await work(agent, { ...USUAL, logs: 200, ...own }, seed, trials(1, ROUNDS));
+      const { low, high } = (await service.get(agentPath(agent, 'report'))).savings.total;
+      expect(low, `${truth} in ${low} to ${high}`).toBeLessThanOrEqual(Math.max(0, truth));
+      if (truth < low || truth > high) missed.push(`${truth} in ${low} to ${high}`);
+    }
+    // An interval at 95% misses two of four once in 70 times.
+    expect(missed.length, missed.join()).toBeLessThanOrEqual(trials(0, 1));
   });
 
   simulation('breaks its certificates no more often than they state', { timeout: 3_600_000 }, async () => {

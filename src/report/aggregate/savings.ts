@@ -133,6 +133,9 @@ export type Effect = (figure: (draw: Draw) => number) => Interval & { estimate: 
 
 const DRAWS = 1_000;
 
+/** The draws leave some doubts out: in simulations, the middle 95% of them held the truth only 92 times in 100. */
+const TAIL = 0.0125;
+
 export function effectOf(tally: SavingsTally, policy: Policy): Effect {
   const [worth, toCome] = [worthOfModel(tally, policy), costToCome(tally)];
   const draw = (normal: () => number): Draw => drawOf(tally, policy, { worth, toCome }, normal);
@@ -140,7 +143,7 @@ export function effectOf(tally: SavingsTally, policy: Policy): Effect {
   const [likely, draws] = [draw(() => 0), Array.from({ length: DRAWS }, () => draw(() => probit(random())))];
   return (figure) => {
     const estimate = figure(likely);
-    const [low = 0, high = 0] = quantile(draws.map(figure), [0.025, 0.975]);
+    const [low = 0, high = 0] = quantile(draws.map(figure), [TAIL, 1 - TAIL]);
     return { estimate, low: Math.min(low, estimate), high: Math.max(high, estimate) };
   };
 }
