@@ -19,7 +19,7 @@ import {
   type Opinion,
 } from '../service/judge/model.js';
 import { isJudgeable, type Prompt, promptOf, signatureOf, stateOf } from '../service/judge/prompt.js';
-import { parsedBy, secretUrl } from './options.js';
+import { parsedBy, secretUrl, withVariable } from './options.js';
 import { createProgress, note } from './output.js';
 
 export type JudgeFlags = {
@@ -51,10 +51,7 @@ export function addJudgeFlags(command: Command): void {
       .argParser(parsedBy(wholeNumberText(1, 600))),
   ];
   // A file is sent nowhere unless the command itself says so.
-  for (const option of options)
-    command.addOption(
-      isService ? option.env(`CALIBRANT_${option.name().toUpperCase().replaceAll('-', '_')}`) : option,
-    );
+  for (const option of options) command.addOption(isService ? withVariable(option) : option);
 }
 
 export function judgeOptionsOf({

@@ -5,6 +5,11 @@ import { Problem } from '../contract/problem.js';
 import type { Database } from '../store/database.js';
 import type { DatabaseLocation, Purpose } from '../store/open.js';
 
+/** Lets a variable stand for the flag, as CALIBRANT_LOG_LEVEL does for --log-level. */
+export function withVariable(option: Option): Option {
+  return option.env(`CALIBRANT_${option.name().toUpperCase().replaceAll('-', '_')}`);
+}
+
 /** Reads a flag's value with a schema. Commander names the flag in the error. */
 export function parsedBy<Value>(schema: z.ZodType<Value>): (text: string) => Value {
   return (text) => {

@@ -55,7 +55,7 @@ export function fitGates(
   const audit = labelled.every(isTrusted)
     ? ''
     : "; a judge's labels certify nothing, so audit some of its runs";
-  const recent = history.runs.filter((run) => run.live && (intent ?? run.intent) === run.intent);
+  const recent = history.runs.filter((run) => (intent ?? run.intent) === run.intent);
   const gates = buildGates((name): Gate => {
     const basis = gateAt(bases, name);
     const gate = basis.scorer.lacksModel ? withoutModel(basis) : certify(basis);

@@ -57,9 +57,8 @@ function scorerBy(
   }
 
   function minimaIn(run: Observation | Example): Minimum[] {
-    const remembered = isPlain ? read(run) : known.get(run);
-    if (remembered) return remembered;
-    const minima = read(run);
+    if (isPlain) return read(run);
+    const minima = known.get(run) ?? read(run);
     known.set(run, minima);
     return minima;
   }

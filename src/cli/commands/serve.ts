@@ -12,7 +12,7 @@ import { createLog, LOG_LEVELS, type LogLevel } from '../../service/telemetry/lo
 import { type DatabaseLocation, openDatabase } from '../../store/open.js';
 import { addJudgeFlags, type JudgeFlags, judgeOptionsOf } from '../judge.js';
 import { saveLocalKey, saveLocalService } from '../local-services.js';
-import { addDatabaseFlags, locationOf, parsedBy, secretUrl } from '../options.js';
+import { addDatabaseFlags, locationOf, parsedBy, secretUrl, withVariable } from '../options.js';
 import { print } from '../output.js';
 
 type ServeFlags = ListenOptions &
@@ -47,9 +47,7 @@ export function defineServe(command: Command): void {
       .argParser(parsedBy(wholeNumberText(1, 3_600))),
     new Option('--log-level <level>', 'JSON lines on stderr').choices(LOG_LEVELS).default('info'),
   ];
-  // As --log-level is CALIBRANT_LOG_LEVEL.
-  for (const option of options)
-    command.addOption(option.env(`CALIBRANT_${option.name().toUpperCase().replaceAll('-', '_')}`));
+  for (const option of options) command.addOption(withVariable(option));
   addJudgeFlags(command);
   addDatabaseFlags(command).action((flags: ServeFlags) => serve(locationOf(command), flags));
 }
